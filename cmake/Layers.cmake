@@ -1,0 +1,32 @@
+# One target per layer. A layer is a folder: every source file in it belongs to its target.
+
+function(warpscope_set_options target)
+    target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR})
+    target_compile_options(${target} PRIVATE
+        "$<IF:$<CXX_COMPILER_ID:MSVC>,/W4;/utf-8,-Wall;-Wextra;-Wno-missing-field-initializers>")
+endfunction()
+
+function(warpscope_precompile target)
+    if(WARPSCOPE_QUICK_BUILD)
+        target_precompile_headers(${target} PRIVATE
+            <algorithm> <filesystem> <functional> <map> <memory> <optional> <span> <string>
+            <unordered_map> <variant> <vector> <fmt/format.h> ${ARGN})
+    endif()
+endfunction()
+
+function(warpscope_use_qt target)
+    set_target_properties(${target} PROPERTIES AUTOMOC ON AUTORCC ON)
+    if(WARPSCOPE_QUICK_BUILD)
+        target_compile_options(${target} PRIVATE -O0)
+    endif()
+endfunction()
+
+# warpscope_add_layer(NAME FOLDER [layers and libraries that it may use...])
+function(warpscope_add_layer name folder)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.h)
+    list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+    add_library(${name} STATIC ${sources})
+    set_target_properties(${name} PROPERTIES LINKER_LANGUAGE CXX)
+    target_link_libraries(${name} PUBLIC ${ARGN})
+    warpscope_set_options(${name})
+endfunction()

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace warpscope {
+
+/// Lines and columns count from 1, columns in bytes of UTF-8. The end is exclusive. Line 0 is
+/// nowhere.
+struct SourceRange {
+    int line = 0;
+    int column = 0;
+    int endLine = 0;
+    int endColumn = 0;
+
+    auto operator<=>(const SourceRange&) const = default;
+};
+
+enum class Severity { Note, Warning, Error };
+
+struct Diagnostic {
+    Severity severity = Severity::Error;
+    SourceRange range;
+    std::string message;
+    std::string file;                     ///< Empty for the input itself.
+    std::uint64_t count = 1;              ///< Repeats are counted, not listed.
+    std::optional<std::uint64_t> request; ///< The request that shows it, in a recorded run.
+};
+
+using Diagnostics = std::vector<Diagnostic>;
+
+/// Input that cannot be run. Assertions are for our own bugs.
+class InputError : public std::runtime_error {
+public:
+    enum class Kind {
+        Invalid,
+        Unsupported, ///< May be valid CUDA, but is outside the built-in language.
+        Limit,
+    };
+
+    explicit InputError(const std::string& message, SourceRange range = {},
+                        Kind kind = Kind::Invalid, std::string file = {});
+
+    Diagnostic diagnostic;
+    Kind kind;
+};
+
+const char* nameOf(Severity severity);
+bool hasErrors(const Diagnostics& diagnostics);
+/// Appends, or counts a repeat of the same message at the same place.
+void addDiagnostic(Diagnostics& diagnostics, Diagnostic diagnostic);
+
+} // namespace warpscope

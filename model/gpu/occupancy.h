@@ -1,0 +1,33 @@
+#pragma once
+
+#include "model/base/dim3.h"
+#include "model/gpu/settings.h"
+
+namespace warpscope {
+
+/// What a launch asks of the GPU.
+struct LaunchShape {
+    Dim3 grid;
+    Dim3 block;
+    std::uint64_t staticSharedBytes = 0;
+    std::uint64_t dynamicSharedBytes = 0;
+    std::uint64_t localBytes = 0; ///< Per thread.
+    int registers = 0;            ///< Per thread. Zero if unknown, and then they limit nothing.
+
+    int warpsPerBlock() const { return static_cast<int>((block.count() + 31) / 32); }
+};
+
+struct Occupancy {
+    enum class Limiter { Warps, Blocks, Registers, SharedMemory };
+
+    int blocksPerSm = 1;
+    int warpsPerSm = 1;
+    Limiter limiter = Limiter::Warps;
+    std::uint64_t l1Bytes = 0;     ///< Per SM, under the split in effect.
+    std::uint64_t sharedBytes = 0; ///< Per SM, under the split in effect.
+};
+
+/// Throws InputError, naming the limit, for a launch that the GPU could not run.
+Occupancy occupancyOf(const Machine& machine, const LaunchShape& shape);
+
+} // namespace warpscope

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "model/base/diagnostic.h"
+#include "model/gpu/gpu.h"
+
+#include <optional>
+
+namespace warpscope {
+
+enum class Dlcm { Ca, Cg };
+enum class SchedulerPolicy { RoundRobin, Greedy, Random };
+enum class Compiler { Auto, Builtin, Nvrtc };
+
+/// What the user asked for, by directive or flag. An empty field takes the GPU's default.
+struct Settings {
+    std::optional<std::string> arch;
+    std::optional<Dlcm> dlcm;
+    std::optional<int> bankBytes; ///< 4 or 8
+    std::optional<int> l1Kb;
+    std::optional<SchedulerPolicy> scheduler;
+    std::optional<Compiler> compiler;
+
+    bool operator==(const Settings&) const = default;
+};
+
+/// Sets "arch", "dlcm", "bank-mode", "l1", "scheduler" or "compiler" from its text, and returns
+/// false for any other name. Throws InputError, with the choices, for a bad value.
+bool setSetting(Settings& settings, std::string_view name, std::string_view value);
+/// The settings that are set, as the names and values that setSetting takes.
+std::vector<std::pair<std::string, std::string>> listSettings(const Settings& settings);
+Settings overridden(Settings base, const Settings& overrides);
+
+const char* nameOf(Dlcm dlcm);
+const char* nameOf(SchedulerPolicy policy);
+const char* nameOf(Compiler compiler);
+
+/// A GPU with the settings in effect.
+struct Machine {
+    std::shared_ptr<const Gpu> gpu;
+    Dlcm dlcm = Dlcm::Ca;
+    int bankBytes = 4;
+    std::optional<int> l1Kb; ///< Empty: each launch gets the split that the driver would choose.
+    SchedulerPolicy scheduler = SchedulerPolicy::RoundRobin;
+};
+
+/// The default GPU is sm_90. A setting that the GPU lacks becomes a warning that says why.
+Machine configure(const Settings& settings, Diagnostics& diagnostics);
+
+struct Split {
+    int l1Kb = 0;
+    int sharedKb = 0;
+};
+
+/// Smallest L1 first. A GPU without a choice offers one.
+std::vector<Split> offeredSplits(const Gpu& gpu);
+/// For "l1", "bank-mode" or "dlcm": a sentence on why this GPU lacks it, or nothing if it has it.
+std::optional<std::string> whyUnavailable(const Gpu& gpu, std::string_view setting);
+
+} // namespace warpscope

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "model/gpu/settings.h"
+#include "model/memory/outcome.h"
+
+namespace warpscope {
+
+/// Moving every address of a global, shared or constant request by a multiple of this moves its
+/// lines and changes nothing else, so one footprint serves many requests.
+inline constexpr std::uint64_t kFootprintPeriod = 256;
+
+struct LineTouch {
+    std::uint64_t address = 0;
+    LineBytes wanted{};
+    SectorMask sectors = 0;
+};
+
+/// A request after coalescing: all that the caches need to know of it.
+struct Footprint {
+    Space space = Space::Global;
+    Op op = Op::Load;
+    CacheOp cacheOp = CacheOp::Default;
+    Path path = Path::L1;
+    Demand demand;
+    /// None for shared memory. Local lines count from the start of the warp's own local memory.
+    std::vector<LineTouch> lines;
+};
+
+/// Applies the machine's coalescing, bank or broadcast rule. Reuses the footprint's storage.
+void measureFootprint(const Machine& machine, const Request& request, Footprint& footprint);
+
+/// Where a shared-memory byte lies. Lanes conflict when they want different rows of one bank.
+struct BankPlace {
+    int bank = 0;
+    std::uint64_t row = 0;
+};
+BankPlace bankPlaceOf(const Machine& machine, std::uint64_t address);
+
+} // namespace warpscope

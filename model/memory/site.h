@@ -1,0 +1,35 @@
+#pragma once
+
+#include "model/base/diagnostic.h"
+#include "model/memory/request.h"
+
+namespace warpscope {
+
+/// One access in the source, or one instruction of a trace, on one array.
+struct Site {
+    SourceRange range; ///< In the input. An access in an included file has the place that calls it.
+    std::string text;  ///< "a[i]"
+    Space space = Space::Global;
+    Op op = Op::Load;
+    CacheOp cacheOp = CacheOp::Default;
+    int bytes = 4;
+    int array = -1;  ///< Index of its ArrayInfo, if known.
+    int ptxLine = 0; ///< As compiled only.
+};
+
+/// An array as people see it. Its place is in the addresses that requests carry.
+struct ArrayInfo {
+    std::string name;
+    Space space = Space::Global;
+    std::uint64_t base = 0;
+    std::uint64_t bytes = 0;
+    std::string elementType = "float";
+    int elementBytes = 4;
+    std::vector<std::uint64_t> extents; ///< As declared, outermost first. Empty for a flat buffer.
+    CacheOp cacheOp = CacheOp::Default; ///< From a cache directive.
+    bool assumed = false;               ///< Nobody declared it: its space and type are guesses.
+    bool inRegisters = false;           ///< A thread's own array that makes no requests.
+    SourceRange declaration;
+};
+
+} // namespace warpscope

@@ -1,0 +1,53 @@
+#pragma once
+
+// What the scheduler needs from a source of requests, be it running code or a trace that lists each
+// warp's requests apart.
+
+#include "model/memory/request.h"
+
+#include <memory>
+
+namespace warpscope {
+
+/// Offsets of each lane from lane 0. One pattern serves many requests, so its address identifies
+/// it.
+struct LanePattern {
+    std::array<std::uint64_t, kWarpLanes> offsets{};
+    std::int64_t lowest = 0;
+    std::int64_t highest = 0;
+};
+
+/// A request as a warp hands it over. With a pattern, lane n's address is base + offsets[n], and
+/// the request's own addresses are left unfilled.
+struct WarpRequest {
+    Request request;
+    const LanePattern* pattern = nullptr;
+    std::uint64_t base = 0;
+
+    void fillAddresses() {
+        for (int lane = 0; pattern != nullptr && lane < kWarpLanes; ++lane)
+            request.addresses[lane] = base + pattern->offsets[lane];
+    }
+};
+
+enum class WarpEvent : std::uint8_t {
+    Request,
+    Barrier, ///< It waits until every warp of its block waits or has finished.
+    Yield,   ///< It ran for a while without a request.
+    Finished,
+};
+
+/// Holds one resident block after another. Different slots may advance on different threads.
+class BlockSlot {
+public:
+    virtual ~BlockSlot() = default;
+
+    /// Takes the launch's next block and returns its linear index, or nothing when none is left.
+    /// Slots are started one at a time.
+    virtual std::optional<std::uint64_t> startNextBlock() = 0;
+    /// Runs one warp to its next event. `worker` numbers the calling thread.
+    virtual WarpEvent advance(int warp, int worker, WarpRequest& request) = 0;
+    virtual void releaseBarrier() {}
+};
+
+} // namespace warpscope

@@ -1,0 +1,287 @@
+#pragma once
+
+// The warp-level IR that both front ends produce.
+//
+// A kernel is a graph of blocks over mutable registers, with every call inlined. Blocks may come in
+// any order, and registers start at zero. A register holds 64 untyped bits per lane: an instruction
+// reads the low bits that its type asks for, and the bits above its result mean nothing. Bool is
+// the lowest bit, and floats are their IEEE patterns.
+//
+// A pointer is a U64 that names its array (see pointerTo), so loads and stores need no address
+// space and every access can be checked against its array's bounds.
+
+#include "model/base/dim3.h"
+#include "model/memory/site.h"
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <span>
+
+namespace warpscope::ir {
+
+enum class Type : std::uint8_t { Bool, I8, U8, I16, U16, I32, U32, I64, U64, F16, BF16, F32, F64 };
+
+constexpr int bytesOf(Type type) {
+    constexpr std::array bytes{1, 1, 1, 2, 2, 4, 4, 8, 8, 2, 2, 4, 8};
+    return bytes[static_cast<int>(type)];
+}
+constexpr bool isFloat(Type type) {
+    return type >= Type::F16;
+}
+constexpr bool isSigned(Type type) {
+    return type == Type::I8 || type == Type::I16 || type == Type::I32 || type == Type::I64;
+}
+
+using Reg = std::uint32_t;
+using BlockId = std::uint32_t;
+using ArrayId = std::uint32_t;
+
+inline constexpr int kArrayShift = 40;
+/// The first byte of an array. Only its low 40 bits survive a cast to a narrower integer.
+constexpr std::uint64_t pointerTo(ArrayId array) {
+    return (std::uint64_t{array} + 1) << kArrayShift;
+}
+
+struct Operand {
+    enum class Kind : std::uint8_t {
+        Register,
+        Constant,
+        Pointer, ///< A constant that points into an array. The slice follows only these.
+    };
+
+    Kind kind = Kind::Constant;
+    std::uint64_t bits = 0; ///< The register's number, or the value.
+
+    static Operand reg(Reg number) { return {Kind::Register, number}; }
+    static Operand constant(std::uint64_t value) { return {Kind::Constant, value}; }
+    static Operand pointer(ArrayId array, std::int64_t offsetBytes = 0) {
+        return {Kind::Pointer, pointerTo(array) + static_cast<std::uint64_t>(offsetBytes)};
+    }
+    bool isRegister() const { return kind == Kind::Register; }
+    bool operator==(const Operand&) const = default;
+};
+
+enum class Opcode : std::uint8_t {
+    // Pure, lane by lane, on operands of the instruction's type.
+    Move,
+    Add,
+    Sub,
+    Mul,
+    MulHigh, ///< The upper half of the double-width product.
+    Div,     ///< By integer zero, an error in the run.
+    Rem,
+    Negate,
+    Abs,
+    Min,
+    Max,
+    MulAdd, ///< a * b + c, fused for floats.
+    And,
+    Or,
+    Xor,
+    Not,
+    ShiftLeft,  ///< The count is a U32. A count past the width shifts everything out, as in PTX.
+    ShiftRight, ///< Arithmetic for signed types.
+    // These yield a Bool. NotEqual alone is true of a NaN.
+    Equal,
+    NotEqual,
+    Less,
+    LessEqual,
+    Greater,
+    GreaterEqual,
+    Select, ///< Bool, then the values for true and for false.
+    /// From `from` to `type`. To Bool is "not zero". Float to integer saturates, and rounds by the
+    /// Rounding in `mode`.
+    Convert,
+    PopCount,
+    LeadingZeros, ///< These two yield a U32.
+    ReverseBits,
+    Math, ///< The MathFunction in `mode`.
+
+    Special, ///< The SpecialRegister in `mode`, as a U32.
+    /// A value that is not modelled, described by `note`. It is an error only if it decides an
+    /// address or a branch.
+    Unknown,
+
+    Load,  ///< Pointer. Each result takes the next element of `type`: a float4 has four.
+    Store, ///< Pointer, then the elements.
+    /// Pointer, value, and for CompareSwap (pointer, expected, desired). AtomicOp in `mode`. Its
+    /// request is
+    /// a reduction if it has no result or nothing reads it.
+    Atomic,
+    /// ldmatrix: a pointer per row, and a U32 result per matrix (1, 2 or 4). `mode` 1 transposes.
+    LoadMatrix,
+    StoreMatrix, ///< stmatrix: the pointer, then a U32 per matrix.
+
+    // Between the lanes that are running together.
+    Shuffle,    ///< Value, lane or distance, width. ShuffleMode in `mode`. A second result says "in
+                ///< range".
+    Vote,       ///< Bool, member mask. VoteMode in `mode`.
+    Match,      ///< Value, member mask. Yields the mask of lanes with the same value.
+    WarpReduce, ///< Value, member mask. AtomicOp in `mode`.
+    WarpSync,   ///< __syncwarp
+    /// __syncthreads. With a Bool operand it yields how many threads passed true, as a U32.
+    Barrier,
+
+    // A hidden stack per lane, which makes no requests. A front end builds recursion from it.
+    Push,
+    Pop,
+    Fail, ///< Stops the run with `note` as the error: a failed assert, a trap.
+};
+
+enum class Rounding : std::uint8_t { TowardZero, NearestEven, Down, Up };
+enum class SpecialRegister : std::uint8_t {
+    ThreadX,
+    ThreadY,
+    ThreadZ,
+    BlockX,
+    BlockY,
+    BlockZ,
+    BlockDimX,
+    BlockDimY,
+    BlockDimZ,
+    GridDimX,
+    GridDimY,
+    GridDimZ,
+    Lane,
+    Warp,
+    Sm,
+    ActiveMask,
+    DynamicSharedBytes,
+    Clock, ///< Rises as the warp runs. It is not a time.
+};
+enum class AtomicOp : std::uint8_t {
+    Add,
+    Min,
+    Max,
+    And,
+    Or,
+    Xor,
+    Exchange,
+    CompareSwap,
+    Increment,
+    Decrement
+};
+enum class ShuffleMode : std::uint8_t { Index, Up, Down, Butterfly };
+enum class VoteMode : std::uint8_t { All, Any, Uniform, Ballot };
+enum class MathFunction : std::uint8_t {
+    Sqrt,
+    Rsqrt,
+    Cbrt,
+    Exp,
+    Exp2,
+    Exp10,
+    Expm1,
+    Log,
+    Log2,
+    Log10,
+    Log1p,
+    Sin,
+    Cos,
+    Tan,
+    Asin,
+    Acos,
+    Atan,
+    Sinh,
+    Cosh,
+    Tanh,
+    Asinh,
+    Acosh,
+    Atanh,
+    Erf,
+    Erfc,
+    Tgamma,
+    Lgamma,
+    Floor,
+    Ceil,
+    Trunc,
+    Round,
+    Rint,
+    // Of two operands.
+    Pow,
+    Atan2,
+    Hypot,
+    CopySign,
+    Remainder,
+};
+
+inline constexpr std::uint32_t kNoSite = ~std::uint32_t{0};
+
+struct Instruction {
+    Opcode opcode = Opcode::Move;
+    Type type = Type::U64;
+    std::vector<Reg> results;
+    std::vector<Operand> operands;
+    std::uint8_t mode = 0;
+    Type from = Type::U64;
+    /// Index in Kernel::sites, whose range, text and cache operator are used. The request's width
+    /// is that of the elements, which must come to a power of two up to 32 bytes and be aligned to
+    /// it. An access without a site moves values and makes no request.
+    std::uint32_t site = kNoSite;
+    SourceRange range;
+    std::string note;
+    std::uint32_t flops = 0; ///< Per lane, for an Unknown. Float arithmetic is counted without it.
+};
+
+struct Terminator {
+    enum class Kind : std::uint8_t {
+        Exit,      ///< The end of the kernel.
+        EarlyExit, ///< A return statement before the end: nobody expects these threads at a
+                   ///< barrier.
+        Jump,
+        Branch,
+    };
+
+    Kind kind = Kind::Exit;
+    Operand condition;
+    BlockId target = 0; ///< Of a jump, or where the condition holds.
+    BlockId otherwise = 0;
+    SourceRange range;
+};
+
+struct Block {
+    std::vector<Instruction> instructions;
+    Terminator terminator;
+};
+
+struct Kernel {
+    std::string name;
+    std::vector<Block> blocks; ///< The first is the entry.
+    std::uint32_t registerCount = 0;
+    std::vector<Reg> parameters; ///< A struct passed by value takes one per scalar member.
+    std::vector<Site> sites;     ///< Space, operation, width and array are filled in by the run.
+    std::uint64_t staticSharedBytes = 0;
+    std::uint64_t localBytes = 0;
+    int hardwareRegisters = 0; ///< From the assembler's report, or zero.
+};
+
+struct Array {
+    /// The front end lays shared, local and constant arrays out by their `base`, and shared arrays
+    /// that overlap there share their values. The run places global ones.
+    ArrayInfo info;
+    enum class Size {
+        Fixed,
+        AsReached,     ///< As large as the kernels reach.
+        DynamicShared, ///< From `base` to the end of the launch's shared memory.
+    } size = Size::Fixed;
+    Type elementType = Type::F32; ///< Of its scalars, for making up test values.
+    /// Writes the initial bytes from an offset on, a page at a time. It may be called from any
+    /// thread and may throw InputError. Without it the array holds zeros that nobody gave.
+    std::function<void(std::uint64_t offsetBytes, std::span<std::byte> bytes)> fill;
+};
+
+struct Launch {
+    std::shared_ptr<const Kernel> kernel;
+    Dim3 grid;
+    Dim3 block;
+    std::uint64_t dynamicSharedBytes = 0;
+    std::vector<Operand> arguments; ///< A constant or pointer per parameter.
+    SourceRange range;
+};
+
+struct Program {
+    std::vector<Array> arrays;
+    std::vector<Launch> launches;
+};
+
+} // namespace warpscope::ir

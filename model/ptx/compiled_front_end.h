@@ -1,0 +1,17 @@
+#pragma once
+
+#include "model/base/control.h"
+#include "model/source/scenario.h"
+
+namespace warpscope {
+
+bool looksLikePtx(std::string_view text);
+/// Whether NVRTC was found. PTX text needs none.
+bool canCompile();
+
+/// Translates PTX text, or CUDA C++ through NVRTC. Notes and warnings go to `diagnostics`, and an
+/// error is thrown as InputError.
+Translation translateAsCompiled(const Scenario& scenario, const Machine& machine,
+                                Diagnostics& diagnostics, const Control& control);
+
+} // namespace warpscope

@@ -1,0 +1,66 @@
+#pragma once
+
+#include "model/memory/hierarchy.h"
+#include "model/simulation/report.h"
+
+namespace warpscope {
+
+/// One request in brief: enough for timelines, charts and searches without a replay.
+struct RecordedRequest {
+    Issuer issuer;
+    std::uint32_t launch = 0;
+    std::uint32_t site = 0;
+    std::uint32_t barriersPassed = 0; ///< By its block, before it.
+    std::uint16_t transactions = 0;
+    std::uint16_t idealTransactions = 0;
+    std::uint16_t sectors = 0;
+    std::uint16_t l1HitSectors = 0;
+    std::uint16_t l2ReadSectors = 0;
+    std::uint16_t l2ReadHitSectors = 0;
+    std::uint16_t dramSectors = 0; ///< Read and written.
+
+    double cost() const {
+        return idealTransactions == 0 ? 1.0 : 1.0 * transactions / idealTransactions;
+    }
+};
+
+/// A stretch of a run's requests, bounded in size, with checkpoints of the caches. It never changes
+/// once the run has returned it. To reach a request outside it, run again with
+/// RunOptions::recordFrom.
+class Recording {
+public:
+    RequestIndex first() const;
+    RequestIndex end() const;
+    bool contains(RequestIndex index) const { return index >= first() && index < end(); }
+    /// Requests that the whole run made. A sampled run counts those before its first cut.
+    RequestIndex runLength() const;
+
+    const RecordedRequest& at(RequestIndex index) const;
+    /// With its addresses.
+    Request request(RequestIndex index) const;
+};
+
+/// The state of a run just after one request.
+struct Step {
+    RequestIndex index = 0;
+    RecordedRequest record;
+    Request request;
+    Outcome outcome;
+    Counters before; ///< Of all earlier requests.
+    Counters soFar;  ///< With this one.
+};
+
+/// A position in a recording. It moves by replaying from the nearest checkpoint.
+class Playhead {
+public:
+    /// Starts at the first request. The recording must not be empty.
+    explicit Playhead(std::shared_ptr<const Recording> recording);
+
+    /// The index is clamped to the recording.
+    const Step& seek(RequestIndex index);
+    const Step& step() const;
+    /// The caches just after the step.
+    const Hierarchy& caches() const;
+};
+
+} // namespace warpscope

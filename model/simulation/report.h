@@ -1,0 +1,61 @@
+#pragma once
+
+#include "model/gpu/occupancy.h"
+#include "model/memory/site.h"
+#include "model/memory/tally.h"
+
+namespace warpscope {
+
+/// Tallies by kind of request.
+class Counters {
+public:
+    Tally& of(Space space, Op op) { return tallies_[indexOf(space, op)]; }
+    const Tally& of(Space space, Op op) const { return tallies_[indexOf(space, op)]; }
+    Tally of(Space space) const;
+    Tally total() const;
+
+    Counters& operator+=(const Counters& more);
+    bool operator==(const Counters&) const = default;
+
+private:
+    static int indexOf(Space space, Op op) {
+        return static_cast<int>(space) * kOpCount + static_cast<int>(op);
+    }
+
+    std::array<Tally, kSpaceCount * kOpCount> tallies_{};
+};
+
+struct SiteReport {
+    Site site;
+    Tally tally;
+};
+
+/// How a launch that was too large to finish was estimated.
+struct Sampling {
+    double fractionRun = 0; ///< Of its requests.
+    double relativeError =
+        0; ///< Standard error of its transactions, from the spread between blocks.
+};
+
+struct LaunchReport {
+    std::string kernel;
+    LaunchShape shape;
+    Occupancy occupancy;
+    std::vector<SiteReport> sites;      ///< Request::site indexes these.
+    std::uint64_t warpInstructions = 0; ///< Including those that the slice dropped.
+    std::uint64_t flops = 0;
+    std::uint64_t barriers = 0; ///< Passed, summed over blocks.
+    std::optional<Sampling> sampling;
+
+    Counters counters() const;
+};
+
+struct Report {
+    std::vector<LaunchReport> launches;
+    std::vector<ArrayInfo> arrays;
+
+    Counters counters() const;
+    bool sampled() const;
+};
+
+} // namespace warpscope

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "model/base/control.h"
+#include "model/simulation/recording.h"
+#include "model/source/scenario.h"
+
+namespace warpscope {
+
+struct Run;
+
+struct RunOptions {
+    bool exact = false; ///< Never sample.
+    int threads = 0;    ///< Zero uses every core. No result depends on it.
+    /// Scales the work done before sampling starts: 1 is about two seconds.
+    double effort = 1;
+    bool record = false;
+    RequestIndex recordFrom = 0;
+    /// Computes everything that is stored, on made-up distinct values where nobody gave any, and
+    /// fills Run::resultDigests. It implies `exact`.
+    bool computeResults = false;
+    Control control;
+    /// Called on the simulating thread, with the first requests of a long recorded run.
+    std::function<void(std::shared_ptr<const Run>)> onPreview;
+};
+
+struct Run {
+    Scenario scenario;
+    Preamble preamble;
+    Machine machine; ///< Has no GPU if the settings could not be read.
+    Outline outline;
+    bool fromTrace = false;
+    bool preview = false; ///< The report covers only the first requests.
+    Report report;
+    std::shared_ptr<const Recording> recording; ///< If asked for. It may be empty.
+    Diagnostics diagnostics;
+    std::map<std::string, std::uint64_t> resultDigests; ///< Of each global array that was written.
+
+    bool failed() const { return hasErrors(diagnostics); }
+};
+
+/// Runs code or a trace. Bad input becomes an error among the diagnostics: only Cancelled is
+/// thrown.
+Run simulate(const Scenario& scenario, const RunOptions& options = {});
+
+} // namespace warpscope

@@ -1,0 +1,78 @@
+// Runs the test file named by the first argument, or all of them. Other arguments go to QtTest.
+
+#include "tests/support/test.h"
+
+#include <QApplication>
+#include <QStandardPaths>
+
+#include <cstdlib>
+#include <fstream>
+#include <iostream>
+#include <map>
+#include <sstream>
+
+namespace warpscope::test {
+namespace {
+
+constexpr int kSkippedStatus = 77;
+
+auto& suites() {
+    static std::map<std::string, std::function<std::unique_ptr<QObject>()>> byFileStem;
+    return byFileStem;
+}
+
+} // namespace
+
+bool registerSuite(const char* file, std::function<std::unique_ptr<QObject>()> make) {
+    return suites().emplace(std::filesystem::path(file).stem().string(), std::move(make)).second;
+}
+
+std::filesystem::path projectPath(const std::filesystem::path& relative) {
+    return std::filesystem::path(PROJECT_FOLDER) / relative;
+}
+
+std::filesystem::path sharedPath(const std::filesystem::path& relative) {
+    return projectPath("../shared") / relative;
+}
+
+std::string readFile(const std::filesystem::path& path) {
+    std::ifstream file(path, std::ios::binary);
+    if (!file)
+        throw std::runtime_error("cannot read " + path.string());
+    std::ostringstream text;
+    text << file.rdbuf();
+    return text.str();
+}
+
+QString programPath() {
+    return QCoreApplication::applicationDirPath() + "/warpscope";
+}
+
+void skipSuite(const std::string& reason) {
+    std::cout << "SKIP: " << reason << std::endl;
+    std::_Exit(kSkippedStatus);
+}
+
+} // namespace warpscope::test
+
+int main(int argc, char** argv) {
+    if (qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM"))
+        qputenv("QT_QPA_PLATFORM", "offscreen");
+    if (qEnvironmentVariableIsEmpty("RC_PARAMS"))
+        qputenv("RC_PARAMS", "seed=1");
+    const QApplication application(argc, argv);
+    QStandardPaths::setTestModeEnabled(true);
+
+    QStringList arguments = QApplication::arguments();
+    const std::string chosen = arguments.size() > 1 ? arguments.takeAt(1).toStdString() : "";
+    if (!chosen.empty() && !warpscope::test::suites().contains(chosen)) {
+        std::cerr << "no test file is named " << chosen << "\n";
+        return 2;
+    }
+    int failures = 0;
+    for (const auto& [name, make] : warpscope::test::suites()) {
+        if (chosen.empty() || chosen == name)
+            failures += QTest::qExec(make().get(), arguments);
+    }
+    return failures == 0 ? 0 : 1;
+}
