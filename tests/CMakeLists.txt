@@ -3,7 +3,9 @@ find_package(rapidcheck REQUIRED)
 
 warpscope_add_layer(test_support support model_base Qt6::Test Qt6::Widgets rapidcheck)
 target_sources(test_support PRIVATE support/main.cpp)
-target_compile_definitions(test_support PRIVATE PROJECT_FOLDER="${PROJECT_SOURCE_DIR}")
+file(RELATIVE_PATH project_from_programs ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} ${PROJECT_SOURCE_DIR})
+set_source_files_properties(support/main.cpp PROPERTIES
+    COMPILE_DEFINITIONS PROJECT_FROM_PROGRAMS="${project_from_programs}")
 warpscope_use_qt(test_support)
 warpscope_precompile(test_support <QtTest> <QtWidgets>)
 

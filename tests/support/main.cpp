@@ -28,7 +28,8 @@ bool registerSuite(const char* file, std::function<std::unique_ptr<QObject>()> m
 }
 
 std::filesystem::path projectPath(const std::filesystem::path& relative) {
-    return std::filesystem::path(PROJECT_FOLDER) / relative;
+    const std::filesystem::path programs = QCoreApplication::applicationDirPath().toStdU16String();
+    return (programs / PROJECT_FROM_PROGRAMS / relative).lexically_normal();
 }
 
 std::filesystem::path sharedPath(const std::filesystem::path& relative) {
