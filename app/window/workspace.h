@@ -1,0 +1,36 @@
+#pragma once
+
+#include "model/simulation/simulate.h"
+
+#include <QObject>
+
+namespace warpscope {
+
+/// What a panel or dialog may know about the window that it is in, and may ask of it.
+class Workspace : public QObject {
+    Q_OBJECT
+
+public:
+    using QObject::QObject;
+
+    /// The text as it is now, which may be newer than run()'s. Settings from the command line have
+    /// been written into it as directives.
+    virtual Scenario scenario() const = 0;
+    /// The last run without errors, with its recording. Null until there is one.
+    virtual std::shared_ptr<const Run> run() const = 0;
+    /// The request in view.
+    virtual RequestIndex position() const = 0;
+    /// The view in front, by the name that `export --view` takes.
+    virtual std::string viewName() const = 0;
+    virtual bool darkTheme() const = 0;
+
+    /// Replaces the text as one step of undo, and runs it.
+    virtual void applyEdit(const std::string& text) = 0;
+
+signals:
+    void runChanged();
+    void positionChanged();
+    void themeChanged();
+};
+
+} // namespace warpscope
