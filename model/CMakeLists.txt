@@ -7,6 +7,8 @@ warpscope_add_layer(model_ptx ptx model_source ${CMAKE_DL_LIBS})
 warpscope_add_layer(model_trace trace model_memory LibArchive::LibArchive)
 warpscope_add_layer(model_simulation simulation model_ptx model_trace)
 warpscope_add_layer(model_analysis analysis model_simulation)
+include(${PROJECT_SOURCE_DIR}/cmake/Lessons.cmake)
+warpscope_embed_lessons(model_analysis)
 
 warpscope_precompile(model_base)
 if(WARPSCOPE_QUICK_BUILD)
