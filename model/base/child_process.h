@@ -1,0 +1,68 @@
+#pragma once
+
+// Other programs and libraries. This header's source file is the only place with platform calls.
+
+#include "model/base/control.h"
+
+#include <chrono>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace warpscope {
+
+/// A program to run without a shell, so its arguments stay text.
+struct ChildCommand {
+    std::filesystem::path program;
+    std::vector<std::string> arguments;
+    std::string input;
+    std::chrono::milliseconds timeLimit = std::chrono::minutes(1);
+    std::uint64_t memoryLimitBytes = 0;      ///< Of address space. Zero sets none.
+    std::size_t outputLimitBytes = 64 << 20; ///< Output and errors together.
+};
+
+struct ChildResult {
+    enum class End { Exited, NotStarted, Crashed, TimedOut, TooMuchOutput };
+
+    End end = End::NotStarted;
+    int status = 0; ///< If it exited.
+    std::string output;
+    std::string errors;
+
+    bool succeeded() const { return end == End::Exited && status == 0; }
+};
+
+/// Waits for the program. On cancellation it ends the program and throws Cancelled.
+ChildResult runChild(const ChildCommand& command, const Control& control = {});
+
+/// Looks in `firstFolders`, then on the PATH.
+std::optional<std::filesystem::path>
+findProgram(const std::string& name, const std::vector<std::filesystem::path>& firstFolders = {});
+/// Where the running program lies.
+std::filesystem::path ownProgramFolder();
+/// Empty if the variable is not set.
+std::string environmentVariable(const char* name);
+/// Makes standard input and output pass bytes unchanged, where the platform would translate them.
+void useBinaryStandardStreams();
+
+/// A shared library, which stays loaded until the program ends.
+class DynamicLibrary {
+public:
+    /// Throws std::runtime_error with the loader's reason.
+    explicit DynamicLibrary(const std::filesystem::path& path);
+
+    /// Null if the library lacks it.
+    template <typename Function>
+    Function* function(const char* name) const {
+        return reinterpret_cast<Function*>(symbol(name));
+    }
+
+private:
+    void* symbol(const char* name) const;
+
+    void* handle = nullptr;
+};
+
+} // namespace warpscope
