@@ -24,6 +24,7 @@ struct Scenario {
     std::string name = "snippet"; ///< The file's name in diagnostics.
     std::filesystem::path folder; ///< Where its includes and data files lie. Empty allows none.
     Overrides overrides;
+    std::shared_ptr<const void> keepAlive; ///< The temporary copy of a trace that came by a pipe.
 };
 
 /// The directives that can be read without compiling anything.

@@ -1,0 +1,58 @@
+#pragma once
+
+// A command declares its options and gets them back parsed. Only command_line.cpp sees the parser,
+// which is slow to compile.
+
+#include "model/simulation/simulate.h"
+
+namespace warpscope {
+
+inline constexpr int kExitDone = 0;
+inline constexpr int kExitBadInput = 1;
+inline constexpr int kExitBadUsage = 2;
+
+/// A mistake in the command line itself.
+struct UsageError : std::runtime_error {
+    using std::runtime_error::runtime_error;
+};
+
+struct CommandOption {
+    std::string names;     ///< "--json" or "-o,--output"
+    std::string valueName; ///< "FILE". Empty for a flag.
+    std::string help;
+    std::vector<std::string> choices; ///< Empty allows any value.
+    bool required = false;
+};
+
+struct Invocation {
+    std::vector<Scenario> scenarios; ///< The inputs, opened, with the settings as their overrides.
+    Control control;                 ///< Shows progress, and stops on Ctrl-C.
+    std::map<std::string, std::vector<std::string>> options; ///< By their last name: "--output".
+
+    bool has(const std::string& name) const { return options.contains(name); }
+    /// The last one given.
+    std::optional<std::string> value(const std::string& name) const;
+    std::vector<std::string> values(const std::string& name) const;
+    /// With the control, and --exact and --threads if the command declares them.
+    RunOptions runOptions() const;
+};
+
+struct Command {
+    std::string name;
+    std::string summary;
+    int maxInputs = 1; ///< Unless this is 0, one is required, and the settings are accepted.
+    std::vector<CommandOption> options;
+    std::vector<std::string> exclusive; ///< Options of which only one may be given.
+    std::string example;                ///< For --help.
+    /// Returns the exit status. It may throw UsageError, InputError, WriteError and Cancelled.
+    std::function<int(const Invocation&)> run;
+};
+
+CommandOption jsonOption();
+CommandOption exactOption();
+CommandOption threadsOption();
+
+/// Applies settings as typed on the command line, "--dlcm cg -D PAD=1". Throws UsageError.
+Overrides withSettings(Overrides overrides, const std::string& settings);
+
+} // namespace warpscope

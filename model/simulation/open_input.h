@@ -1,0 +1,26 @@
+#pragma once
+
+#include "model/base/control.h"
+#include "model/source/scenario.h"
+
+namespace warpscope {
+
+enum class InputKind {
+    Text,     ///< A snippet, CUDA or PTX. Only this kind may be saved back to its file.
+    Trace,    ///< The scenario is a `//@ trace` line that names the file.
+    Exported, ///< The scenario was embedded in an SVG, PNG or HTML file.
+};
+
+struct OpenedInput {
+    Scenario scenario;
+    InputKind kind = InputKind::Text;
+};
+
+/// Opens a file, a folder of Accel-Sim traces, or standard input for "-". What it is follows from
+/// its content, whatever its name, compression or encoding. Throws InputError.
+OpenedInput openInput(const std::filesystem::path& path, const Control& control = {});
+
+/// Text from the command line. Its includes lie in the current folder.
+Scenario snippetScenario(std::string_view text);
+
+} // namespace warpscope
