@@ -1,0 +1,91 @@
+#pragma once
+
+// Whatever can leave the program as a picture: a view, a comparison, a chart. A drawing paints only
+// itself. The exporters put its title, settings, counters and caption around it.
+
+#include "model/source/embedded_scenario.h"
+#include "views/theme/theme.h"
+
+#include <QPainter>
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+namespace warpscope {
+
+struct DrawingStyle {
+    const Theme* theme = &Theme::of(ThemeKind::Light);
+    bool legend = true;
+    bool sourceLine = true;
+    bool hideAnswer = false;
+};
+
+/// One stage of one step. A PDF has a page for each, and the player stops at each.
+struct Beat {
+    std::size_t step = 0; ///< From 0, rising by one.
+    QString name;         ///< "transaction 2 of 4"
+    QString caption;      ///< What happens in it.
+    double seconds = 2;
+    bool moves = false; ///< Whether the phase changes the picture.
+};
+
+struct BeatTime {
+    std::size_t beat = 0;
+    double phase = 1; ///< From 0 to 1.
+};
+
+struct StatedCounter {
+    QString label;
+    QString value;
+};
+
+/// The words around one step. All are plain text, and any may be empty.
+struct DrawingNotes {
+    QString title;
+    QString settings; ///< The GPU and its toggles: see settingsLine.
+    QString position; ///< "Request 2 of 8"
+    QString headline;
+    QString detail;
+    QString fix;
+    QString question;    ///< Takes the place of the three above on a worksheet.
+    QString description; ///< The picture in words, for those who cannot see it.
+    std::vector<StatedCounter> counters;
+    double cost = 1; ///< Over the ideal. It colours the caption and the player's timeline.
+};
+
+class Drawing {
+public:
+    virtual ~Drawing() = default;
+
+    /// At least one. A diagram shows the end of the first step.
+    virtual std::vector<Beat> beats() { return {Beat{}}; }
+    virtual DrawingNotes notes(std::size_t step) = 0;
+    /// Widths run from about 520 for a paper's column to 1200 for a slide.
+    virtual double heightFor(double width, std::size_t step, const DrawingStyle& style) = 0;
+    /// The area is at least as high as heightFor asked. Its background is already painted.
+    virtual void paint(QPainter& painter, const QRectF& area, BeatTime time,
+                       const DrawingStyle& style) = 0;
+    /// What opening the exported file should restore.
+    virtual std::optional<EmbeddedScenario> scenario() { return std::nullopt; }
+};
+
+/// A drawing that does not move, such as a chart or a table.
+struct StillDrawing : Drawing {
+    DrawingNotes words;
+    std::optional<EmbeddedScenario> source;
+    std::function<double(double width)> height = [](double width) { return width / 2; };
+    std::function<void(QPainter&, const QRectF&, const DrawingStyle&)> painting;
+
+    DrawingNotes notes(std::size_t) override { return words; }
+    double heightFor(double width, std::size_t, const DrawingStyle&) override {
+        return height(width);
+    }
+    void paint(QPainter& painter, const QRectF& area, BeatTime,
+               const DrawingStyle& style) override {
+        painting(painter, area, style);
+    }
+    std::optional<EmbeddedScenario> scenario() override { return source; }
+};
+
+} // namespace warpscope

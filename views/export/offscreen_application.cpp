@@ -1,0 +1,27 @@
+#include "views/export/offscreen_application.h"
+
+#include <QApplication>
+
+namespace warpscope {
+
+OffscreenApplication::OffscreenApplication() {
+    if (QCoreApplication::instance() != nullptr)
+        return;
+    // A file must not depend on the desktop that made it, and a theme plugin may want a display.
+    for (const char* variable : {"QT_QPA_PLATFORMTHEME", "QT_STYLE_OVERRIDE", "QT_SCALE_FACTOR",
+                                 "QT_SCREEN_SCALE_FACTORS", "QT_FONT_DPI", "SESSION_MANAGER"})
+        qunsetenv(variable);
+#ifndef Q_OS_WIN // There the offscreen platform has no fonts, and the native one always starts.
+    qputenv("QT_QPA_PLATFORM", "offscreen");
+#endif
+    QApplication::setDesktopSettingsAware(false);
+
+    static int argumentCount = 1;
+    static char name[] = "warpscope";
+    static char* arguments[] = {name, nullptr};
+    application_ = std::make_unique<QApplication>(argumentCount, arguments);
+}
+
+OffscreenApplication::~OffscreenApplication() = default;
+
+} // namespace warpscope
