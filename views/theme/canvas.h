@@ -2,6 +2,7 @@
 
 #include "views/theme/theme.h"
 
+#include <QHash>
 #include <QPainter>
 #include <QPainterPath>
 
@@ -9,7 +10,7 @@
 
 namespace warpscope {
 
-struct TextStyle {
+struct TypeStyle {
     int pixels = 12;
     QFont::Weight weight = QFont::Normal;
     bool mono = false;
@@ -17,15 +18,15 @@ struct TextStyle {
 
 /// The type scale.
 namespace type {
-inline constexpr TextStyle kFigure{24, QFont::Bold};
-inline constexpr TextStyle kTitle{15, QFont::Bold};
-inline constexpr TextStyle kBody{13};
-inline constexpr TextStyle kStrong{13, QFont::DemiBold};
-inline constexpr TextStyle kCode{13, QFont::Normal, true};
-inline constexpr TextStyle kSmall{11};
-inline constexpr TextStyle kLabel{11, QFont::DemiBold};
-inline constexpr TextStyle kAddress{11, QFont::Normal, true};
-inline constexpr TextStyle kTiny{9, QFont::Medium};
+inline constexpr TypeStyle kFigure{24, QFont::Bold};
+inline constexpr TypeStyle kTitle{15, QFont::Bold};
+inline constexpr TypeStyle kBody{13};
+inline constexpr TypeStyle kStrong{13, QFont::DemiBold};
+inline constexpr TypeStyle kCode{13, QFont::Normal, true};
+inline constexpr TypeStyle kSmall{11};
+inline constexpr TypeStyle kLabel{11, QFont::DemiBold};
+inline constexpr TypeStyle kAddress{11, QFont::Normal, true};
+inline constexpr TypeStyle kTiny{9, QFont::Medium};
 } // namespace type
 
 struct DrawnText {
@@ -34,9 +35,9 @@ struct DrawnText {
     bool elided = false;
 };
 
-double widthOf(const QString& text, TextStyle style);
+double widthOf(const QString& text, TypeStyle style);
 /// Breaks at spaces.
-QStringList wrapped(const QString& text, TextStyle style, double width);
+QStringList wrapped(const QString& text, TypeStyle style, double width);
 
 /// The shapes that all pictures are made of. It uses no clipping, gradient or image on vector
 /// devices, so SVG and PDF get plain shapes and real text. It restores the painter when it ends.
@@ -47,7 +48,10 @@ public:
     Canvas(const Canvas&) = delete;
     Canvas& operator=(const Canvas&) = delete;
 
-    QPainter& painter() { return painter_; }
+    QPainter& painter() {
+        currentFont_ = -1;
+        return painter_;
+    }
     const Theme& theme() const { return theme_; }
     /// Appends every text drawn from now on.
     void logTextsTo(std::vector<DrawnText>* log) { log_ = log; }
@@ -65,25 +69,27 @@ public:
     void dot(QPointF centre, double radius, const QColor& colour);
 
     /// One line, centred vertically and elided to fit. Returns the width that it took.
-    double label(const QRectF& rect, const QString& text, TextStyle style, const QColor& colour,
+    double label(const QRectF& rect, const QString& text, TypeStyle style, const QColor& colour,
                  Qt::Alignment alignment = Qt::AlignLeft);
     /// A label whose digits all take the same width, for numbers that change.
-    double figures(const QRectF& rect, const QString& text, TextStyle style, const QColor& colour,
+    double figures(const QRectF& rect, const QString& text, TypeStyle style, const QColor& colour,
                    Qt::Alignment alignment = Qt::AlignRight);
     /// Centred, in the largest size up to the style's that fits. Nothing if none is legible.
-    void fittedLabel(const QRectF& rect, const QString& text, TextStyle style,
+    void fittedLabel(const QRectF& rect, const QString& text, TypeStyle style,
                      const QColor& colour);
     /// Coloured text on a wash of the same colour.
     void pill(const QRectF& rect, const QString& text, const QColor& colour);
 
 private:
-    QRect toDevice(const QRectF& rect) const;
     void roundedShape(const QRectF& rect, const QColor& colour, double radius, double frameWidth);
-    void drawTextAt(QPointF baseline, const QString& text, TextStyle style, const QColor& colour);
+    void record(const QRectF& line, const QString& text, TypeStyle style, bool elided);
+    void drawTextAt(QPointF baseline, const QString& text, TypeStyle style, const QColor& colour);
 
     QPainter& painter_;
     const Theme& theme_;
     bool raster_ = false;
+    QHash<int, QFont> fonts_;
+    int currentFont_ = -1;
     std::vector<DrawnText>* log_ = nullptr;
 };
 

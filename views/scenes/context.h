@@ -1,0 +1,77 @@
+#pragma once
+
+// What the scenes share. They lay themselves out in unscaled pixels.
+
+#include "views/scenes/scene.h"
+
+namespace warpscope::scenes {
+
+inline constexpr double kCardPadding = 14;
+inline constexpr double kCardGap = 10;
+inline constexpr double kLegendHeight = 22;
+
+struct Context {
+    Canvas& canvas;
+    const Theme& theme;
+    const SceneInput& input;
+    const SceneStyle& style;
+    PaintedScene& painted;
+
+    const Run& run() const { return *input.run; }
+    const Step& step() const { return *input.step; }
+    void addRegion(HitRegion region) const { painted.regions.push_back(std::move(region)); }
+    /// The ring around whatever is selected.
+    void highlight(const QRectF& rect, double radius) const;
+    /// A card with a title, and a note beside it. Returns the room that is left inside.
+    QRectF titledCard(const QRectF& rect, const QString& title, const QString& note) const;
+    /// Centred lines of muted text.
+    void hint(const QRectF& rect, const QString& text) const;
+};
+
+struct LegendEntry {
+    enum class Mark { Fill, Hatch, Frame, Dot, Bar };
+
+    QString text;
+    QColor colour;
+    Mark mark = Mark::Fill;
+};
+
+double legendWidth(const std::vector<LegendEntry>& entries);
+/// From the left, as many as fit.
+void paintLegend(const Context& context, const QRectF& rect,
+                 const std::vector<LegendEntry>& entries);
+
+/// A length in a column or row that gives and takes.
+struct Flex {
+    double least = 0;
+    double preferred = 0;
+    double most = 0;
+    double stretch = 0; ///< Its share of what is left when all have their most.
+};
+
+/// Lengths that add up to `total`, unless nothing stretches. All give way at the same rate.
+std::vector<double> distribute(const std::vector<Flex>& items, double total);
+
+/// Slow at both ends.
+double eased(double phase);
+/// The part of a phase between two points of it, as a phase of its own.
+double within(double phase, double from, double to);
+QRectF between(const QRectF& from, const QRectF& to, double amount);
+QColor faded(QColor colour, double opacity);
+
+// Each view paints itself into an area, and knows the height that it would like.
+
+void paintJourney(const Context& context, const QRectF& area);
+double journeyHeight(const SceneInput& input, const SceneStyle& style, double width);
+void paintArray(const Context& context, const QRectF& area);
+double arrayHeight(const SceneInput& input, const SceneStyle& style, double width);
+void paintCaches(const Context& context, const QRectF& area);
+double cachesHeight(const SceneInput& input, const SceneStyle& style, double width);
+void paintWarps(const Context& context, const QRectF& area);
+double warpsHeight(const SceneInput& input, const SceneStyle& style, double width);
+void paintOverview(const Context& context, const QRectF& area);
+double overviewHeight(const SceneInput& input, const SceneStyle& style, double width);
+void paintAccesses(const Context& context, const QRectF& area);
+double accessesHeight(const SceneInput& input, const SceneStyle& style, double width);
+
+} // namespace warpscope::scenes

@@ -1,0 +1,63 @@
+#pragma once
+
+// Addresses, warps and accesses as people call them.
+
+#include "views/scenes/scene.h"
+
+namespace warpscope::scenes {
+
+inline constexpr int kWordBytes = 4;
+
+inline QString qt(const std::string& text) {
+    return QString::fromStdString(text);
+}
+QString countOf(std::uint64_t count, std::string_view noun);
+QString bytesText(std::uint64_t bytes);
+QString hexText(std::uint64_t value);
+/// "12", or "3, 1" where the shape has more dimensions.
+QString coordinatesText(const Dim3& shape, std::uint64_t index);
+
+const LaunchReport& launchOf(const Run& run, const Step& step);
+const Site& siteOf(const Run& run, SiteRef site);
+inline SiteRef siteRefOf(const RecordedRequest& record) {
+    return {record.launch, record.site};
+}
+/// On one line, and of bounded length.
+QString siteText(const Site& site);
+/// "load", "store.cg", "ldmatrix"
+QString operationText(Op op, CacheOp cacheOp);
+/// "warp 3 of block 12"
+QString warpText(const Issuer& issuer);
+
+/// A byte of an array. A local array's offset is within one thread's copy.
+struct ArrayPlace {
+    int array = -1;
+    std::uint64_t offset = 0;
+};
+
+/// Finds arrays by address. Launches reuse shared and local addresses, so there it looks only at
+/// the arrays of one launch.
+class ArrayFinder {
+public:
+    ArrayFinder(const Run& run, const Step& step);
+
+    /// Local addresses are interleaved ones.
+    std::optional<ArrayPlace> find(Space space, std::uint64_t address) const;
+    /// "a[12]", "tile[3][4]", "p[2] + 8"; the address if no array holds it.
+    QString elementText(Space space, std::uint64_t address) const;
+    /// Short, for the side of a row: the offset in its array, or a local array's index.
+    QString lineLabel(Space space, std::uint64_t address) const;
+    /// "a + 0x180", "spill[3]"
+    QString lineText(Space space, std::uint64_t address) const;
+
+private:
+    const std::vector<ArrayInfo>& arrays_;
+    std::vector<int> candidates_;
+};
+
+/// Of an address that a cache holds.
+Space spaceOfCached(std::uint64_t address);
+/// The bytes that a lane wants; of a wide local access, the first word.
+ByteRange bytesOfLane(const Step& step, int lane);
+
+} // namespace warpscope::scenes

@@ -1,0 +1,254 @@
+#include "views/scenes/scene.h"
+
+#include "model/base/wording.h"
+#include "views/scenes/context.h"
+#include "views/scenes/naming.h"
+
+#include <algorithm>
+
+namespace warpscope {
+namespace {
+
+using scenes::qt;
+
+/// Smaller areas get the same picture, scaled down.
+constexpr QSizeF kSmallestScene(520, 380);
+constexpr double kSceneHintHeight = 160;
+
+struct ViewKind {
+    const char* name;
+    const char* title;
+    const char* purpose;
+    bool needsStep;
+    void (*paint)(const scenes::Context&, const QRectF&);
+    double (*height)(const SceneInput&, const SceneStyle&, double);
+};
+
+constexpr std::array kViewKinds{
+    ViewKind{"journey", "Journey", "One request, from the warp's lanes down to DRAM and back.",
+             true, scenes::paintJourney, scenes::journeyHeight},
+    ViewKind{"array", "Array", "The array in its own shape, with this warp's elements lit.", true,
+             scenes::paintArray, scenes::arrayHeight},
+    ViewKind{"caches", "Caches", "What L1 and L2 hold after this request.", true,
+             scenes::paintCaches, scenes::cachesHeight},
+    ViewKind{"warps", "Warps", "The warps of one SM over time, and whose lines they use.", true,
+             scenes::paintWarps, scenes::warpsHeight},
+    ViewKind{"overview", "Overview", "The whole run's traffic, from the SMs to DRAM.", false,
+             scenes::paintOverview, scenes::overviewHeight},
+    ViewKind{"accesses", "Accesses", "Every access against its ideal, worst first.", false,
+             scenes::paintAccesses, scenes::accessesHeight},
+};
+
+const ViewKind& kindOf(View view) {
+    return kViewKinds[static_cast<std::size_t>(view)];
+}
+
+bool hasStep(const SceneInput& input) {
+    return input.run != nullptr && input.step != nullptr;
+}
+
+std::optional<QString> whyNoPicture(View view, const SceneInput& input) {
+    const Run* run = input.run;
+    if (run == nullptr || !run->machine.gpu)
+        return "Type an access such as a[threadIdx.x * 2], or open a lesson, to see where it goes.";
+    if (hasStep(input) && (view != View::Caches || input.caches != nullptr))
+        return std::nullopt;
+    if (run->report.counters().total().demand.requests == 0) {
+        return run->failed()
+                   ? "Nothing ran. Mend the error to see the requests."
+                   : "This code makes no memory request. Try an access such as a[threadIdx.x].";
+    }
+    if (kindOf(view).needsStep)
+        return "No request is chosen.";
+    return std::nullopt;
+}
+
+/// The card under an exported picture.
+class ExplanationCard {
+public:
+    ExplanationCard(const SceneInput& input, const SceneStyle& style, double width) {
+        if (!style.explanation || !hasStep(input))
+            return;
+        if (input.hideAnswer) {
+            headline_ = qt(questionFor(*input.run, *input.step));
+            return;
+        }
+        const Explanation explanation = explain(*input.run, *input.step);
+        headline_ = qt(explanation.headline);
+        detail_ = wrapped(qt(explanation.detail), type::kBody, width - 2 * kMargin);
+        fix_ = wrapped(qt(explanation.fix), type::kBody, width - 2 * kMargin);
+        cost_ = input.step->outcome.tally.cost();
+    }
+
+    double heightWithGap() const {
+        return headline_.isEmpty() ? 0
+                                   : scenes::kCardGap + 44 + (detail_.size() + fix_.size()) * kLine;
+    }
+
+    void paint(Canvas& canvas, const QRectF& area) const {
+        if (headline_.isEmpty())
+            return;
+        const Theme& theme = canvas.theme();
+        QRectF card = area;
+        card.setTop(area.bottom() - heightWithGap() + scenes::kCardGap);
+        canvas.card(card);
+        canvas.fill({card.left(), card.top() + 12, 4, card.height() - 24},
+                    cost_ ? theme.costColour(*cost_) : theme.accent, 2);
+        QRectF line(card.left() + kMargin, card.top() + 12, card.width() - 2 * kMargin, kLine);
+        canvas.label(line, headline_, type::kTitle, theme.text);
+        line.translate(0, 3);
+        for (const QString& text : detail_)
+            canvas.label(line = line.translated(0, kLine), text, type::kBody, theme.muted);
+        for (const QString& text : fix_)
+            canvas.label(line = line.translated(0, kLine), text, type::kBody, theme.accent);
+    }
+
+private:
+    static constexpr double kMargin = 18;
+    static constexpr double kLine = 19;
+
+    QString headline_;
+    QStringList detail_;
+    QStringList fix_;
+    std::optional<double> cost_;
+};
+
+double scaleForWidth(const SceneStyle& style, double width) {
+    return std::min(style.scale, width / kSmallestScene.width());
+}
+
+double unscaledHeight(View view, const SceneInput& input, const SceneStyle& style, double width) {
+    if (whyNoPicture(view, input))
+        return kSceneHintHeight;
+    return kindOf(view).height(input, style, width) +
+           ExplanationCard(input, style, width).heightWithGap();
+}
+
+double scaleFor(View view, const SceneInput& input, const SceneStyle& style, QSizeF size) {
+    const double scale = scaleForWidth(style, size.width());
+    const double width = size.width() / scale;
+    const double least =
+        kSmallestScene.height() + ExplanationCard(input, style, width).heightWithGap();
+    if (size.height() / scale >= least)
+        return scale;
+    return std::min(scale,
+                    size.height() / std::min(least, unscaledHeight(view, input, style, width)));
+}
+
+void mapToPainter(PaintedScene& painted, const QTransform& transform) {
+    for (HitRegion& region : painted.regions)
+        region.rect = transform.mapRect(region.rect);
+    for (DrawnText& text : painted.texts)
+        text.bounds = transform.mapRect(text.bounds);
+    for (HitGrid& grid : painted.grids)
+        grid.rect = transform.mapRect(grid.rect);
+}
+
+} // namespace
+
+const char* nameOf(View view) {
+    return kindOf(view).name;
+}
+
+std::optional<View> viewNamed(std::string_view name) {
+    for (const View view : kViews) {
+        if (name == nameOf(view))
+            return view;
+    }
+    return std::nullopt;
+}
+
+QString titleOf(View view) {
+    return kindOf(view).title;
+}
+
+QString purposeOf(View view) {
+    return kindOf(view).purpose;
+}
+
+bool isAnimated(View view) {
+    return view == View::Journey;
+}
+
+std::optional<HitRegion> PaintedScene::regionAt(QPointF point) const {
+    for (auto region = regions.rbegin(); region != regions.rend(); ++region) {
+        if (region->rect.contains(point))
+            return *region;
+    }
+    for (const HitGrid& grid : grids) {
+        if (!grid.rect.contains(point))
+            continue;
+        const QSizeF size(grid.rect.width() / grid.columns, grid.rect.height() / grid.rows);
+        const QPointF offset = point - grid.rect.topLeft();
+        const int column = std::min(grid.columns - 1, static_cast<int>(offset.x() / size.width()));
+        const int row = std::min(grid.rows - 1, static_cast<int>(offset.y() / size.height()));
+        std::optional<HitRegion> region = grid.cell(column, row);
+        if (region)
+            region->rect = {
+                grid.rect.topLeft() + QPointF(column * size.width(), row * size.height()), size};
+        return region;
+    }
+    return std::nullopt;
+}
+
+PaintedScene paintScene(QPainter& painter, const QRectF& area, View view, const SceneInput& input,
+                        const SceneStyle& style) {
+    PaintedScene painted;
+    if (area.width() < 1 || area.height() < 1)
+        return painted;
+    Canvas canvas(painter, *style.theme);
+    canvas.logTextsTo(&painted.texts);
+    if (style.background)
+        canvas.fill(area, style.theme->background);
+
+    const double scale = scaleFor(view, input, style, area.size());
+    const QTransform transform(scale, 0, 0, scale, area.left(), area.top());
+    painter.setWorldTransform(transform, true);
+    const QRectF whole(QPointF(), area.size() / scale);
+    const scenes::Context context{canvas, *style.theme, input, style, painted};
+    if (const std::optional<QString> reason = whyNoPicture(view, input)) {
+        canvas.card(whole);
+        context.hint(whole.adjusted(24, 0, -24, 0), *reason);
+    } else {
+        const ExplanationCard card(input, style, whole.width());
+        kindOf(view).paint(context, whole.adjusted(0, 0, 0, -card.heightWithGap()));
+        card.paint(canvas, whole);
+    }
+    mapToPainter(painted, transform);
+    return painted;
+}
+
+double naturalHeight(View view, const SceneInput& input, const SceneStyle& style, double width) {
+    const double scale = scaleForWidth(style, std::max(width, 1.0));
+    return scale * unscaledHeight(view, input, style, std::max(width, 1.0) / scale);
+}
+
+double fittingScale(QSizeF size) {
+    return std::max(1.0, std::min(size.width() / 840, size.height() / 560));
+}
+
+QString describeScene(View view, const SceneInput& input) {
+    if (const std::optional<QString> reason = whyNoPicture(view, input))
+        return *reason;
+    if (input.hideAnswer && hasStep(input))
+        return purposeOf(view) + " " + qt(questionFor(*input.run, *input.step));
+    if (input.hideAnswer)
+        return purposeOf(view);
+    if (!kindOf(view).needsStep) {
+        const Tally total = input.run->report.counters().total();
+        return QString("%1 %2 want %3. L2 supplies %4, and DRAM %5.")
+            .arg(purposeOf(view), scenes::countOf(total.demand.requests, "request"),
+                 scenes::bytesText(total.demand.distinctBytes),
+                 scenes::bytesText(total.traffic.l2ReadSectors * kSectorBytes),
+                 scenes::bytesText(total.traffic.dramReadSectors * kSectorBytes));
+    }
+    const Step& step = *input.step;
+    const Explanation explanation = explain(*input.run, step);
+    return QString("%1 The %2 %3 by %4: %5. %6")
+        .arg(purposeOf(view), scenes::operationText(step.request.op, step.request.cacheOp),
+             scenes::siteText(scenes::siteOf(*input.run, scenes::siteRefOf(step.record))),
+             scenes::warpText(step.record.issuer), qt(explanation.headline),
+             qt(explanation.detail));
+}
+
+} // namespace warpscope
