@@ -1,4 +1,14 @@
 warpscope_add_layer(app_cli cli model_analysis CLI11::CLI11)
+target_compile_definitions(app_cli PRIVATE WARPSCOPE_VERSION="${PROJECT_VERSION}")
+if(NOT MSVC)
+    # The parser runs once, and optimising it would take longer than the rest of this layer.
+    set_source_files_properties(cli/argument_parser.cpp PROPERTIES COMPILE_OPTIONS -O0)
+endif()
+
+# Every command that needs no Qt, for quick builds while working on the model.
+add_executable(warpscope-cli EXCLUDE_FROM_ALL cli/main.cpp)
+target_link_libraries(warpscope-cli PRIVATE app_cli)
+warpscope_set_options(warpscope-cli)
 
 warpscope_add_layer(app_window window views spdlog::spdlog)
 warpscope_use_qt(app_window)
@@ -6,6 +16,5 @@ warpscope_precompile(app_window <QtWidgets>)
 
 add_executable(warpscope main.cpp)
 target_link_libraries(warpscope PRIVATE app_cli app_window)
-target_compile_definitions(warpscope PRIVATE WARPSCOPE_VERSION="${PROJECT_VERSION}")
 warpscope_set_options(warpscope)
 install(TARGETS warpscope RUNTIME DESTINATION ${CMAKE_INSTALL_BINDIR})

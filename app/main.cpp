@@ -1,3 +1,42 @@
-int main() {
-    return 0;
+#include "app/cli/command_line.h"
+#include "app/cli/commands.h"
+#include "app/cli/console.h"
+#include "app/window/run_window.h"
+
+#include <QString>
+
+#include <cstdlib>
+
+namespace warpscope {
+namespace {
+
+/// Qt aborts when it cannot reach a display, and offers no way to ask first.
+void explainMissingDisplay(QtMsgType type, const QMessageLogContext& /*context*/,
+                           const QString& message) {
+    if (type == QtFatalMsg && message.contains("platform plugin")) {
+        printRemark("warpscope: error: the window needs a display, and none could be opened. "
+                    "Commands such as `warpscope run FILE` need none; see `warpscope --help`.");
+        std::_Exit(kExitBadInput);
+    }
+    if (type >= QtWarningMsg && type != QtInfoMsg)
+        printRemark(message.toStdString());
+}
+
+int showWindow(const WindowRequest& request, char** argv) {
+    WindowStart start{.path = request.path, .overrides = request.overrides};
+    if (request.input)
+        start.scenario = request.input->scenario;
+    qInstallMessageHandler(explainMissingDisplay);
+    int argc = 1; // The arguments are ours, and Qt must not read a snippet as one of its own.
+    return runWindow(argc, argv, start);
+}
+
+} // namespace
+} // namespace warpscope
+
+int main(int argc, char** argv) {
+    using namespace warpscope;
+    const std::vector<Command> commands = modelCommands();
+    return runCommandLine(argc, argv, commands,
+                          [&](const WindowRequest& request) { return showWindow(request, argv); });
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-// A command declares its options and gets them back parsed. Only command_line.cpp sees the parser,
+// A command declares its options and gets them back parsed. Only argument_parser.cpp sees the parser,
 // which is slow to compile.
 
 #include "model/simulation/simulate.h"

@@ -17,4 +17,8 @@ void printDiagnostics(const Diagnostics& diagnostics, const Scenario& scenario);
 /// Prints the run's diagnostics, and returns its exit status.
 int printDiagnostics(const Run& run);
 
+/// On a terminal, draws a bar once a job has taken a moment. Printing anything erases it.
+void showProgress(double fraction);
+void eraseProgress();
+
 } // namespace warpscope

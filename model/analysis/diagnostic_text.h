@@ -5,8 +5,8 @@
 
 namespace warpscope {
 
-/// "file:line:column: error: ...", and for a place in the scenario its line, clipped, and a caret.
-/// Past a screenful the rest are counted, but errors are always shown.
+/// "file:line:column: error: ...", with the line, clipped, and a caret.
+/// Past a screenful, the least severe are counted and not listed.
 std::string diagnosticsText(const Diagnostics& diagnostics, const Scenario& scenario,
                             const TextStyle& style = {});
 

@@ -14,6 +14,8 @@ enum class InputKind {
 struct OpenedInput {
     Scenario scenario;
     InputKind kind = InputKind::Text;
+    std::string view;                    ///< What an exported file showed, such as "journey".
+    std::optional<RequestIndex> request; ///< The request that it showed.
 };
 
 /// Opens a file, a folder of Accel-Sim traces, or standard input for "-". What it is follows from

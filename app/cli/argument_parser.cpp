@@ -1,0 +1,159 @@
+#include "app/cli/argument_parser.h"
+
+#include "app/cli/setting_options.h"
+
+#include <CLI/CLI.hpp>
+#include <fmt/format.h>
+
+namespace warpscope {
+namespace {
+
+constexpr const char* kProgramSummary =
+    "warpscope shows where a CUDA warp's memory traffic goes. With no command it opens the window.";
+constexpr const char* kProgramExamples =
+    "Examples:\n"
+    "  warpscope -e 'LocalArray[threadIdx.x]' --arch k40\n"
+    "  warpscope run -e 'a[2 * i]'\n"
+    "  warpscope run transpose.cu -D PAD=1 --json\n\n"
+    "`warpscope COMMAND --help` describes a command. Exit status: 0 done, 1 bad input, 2 bad usage.";
+
+CLI::Option* declareOption(CLI::App& app, const CommandOption& declared, OptionValues& values) {
+    const std::string name = declared.names.substr(declared.names.rfind(',') + 1);
+    if (declared.valueName.empty())
+        return app.add_flag_callback(
+            declared.names, [&values, name] { values[name]; }, declared.help);
+    CLI::Option* option = app.add_option(
+        declared.names,
+        CLI::callback_t([&values, name](const CLI::results_t& given) {
+            values[name].insert(values[name].end(), given.begin(), given.end());
+            return true;
+        }),
+        declared.help);
+    option->take_all()->required(declared.required)->option_text(declared.valueName);
+    if (!declared.choices.empty())
+        option->check(CLI::IsMember(declared.choices));
+    return option;
+}
+
+class ArgumentParser {
+public:
+    explicit ArgumentParser(const std::vector<Command>& commands) : commands_(commands) {
+        program_.get_formatter()->column_width(28);
+        program_.get_formatter()->label("SUBCOMMAND", "COMMAND");
+        program_.set_help_flag("-h,--help", "Print this help");
+        program_.set_version_flag("--version", "warpscope " WARPSCOPE_VERSION, "Print the version");
+        program_.require_subcommand(0, 1);
+        for (const Command& command : commands)
+            declareCommand(command);
+        declareInputs(program_, 1);
+        program_.footer(kProgramExamples);
+    }
+
+    ParsedArguments parse(std::vector<std::string> arguments) {
+        std::reverse(arguments.begin(), arguments.end());
+        try {
+            program_.parse(arguments);
+        } catch (const CLI::CallForVersion& version) {
+            return {.answer = std::string(version.what()) + "\n"};
+        } catch (const CLI::Success&) {
+            return {.answer = program_.help()};
+        } catch (const CLI::Error& error) {
+            throw UsageError(error.what());
+        }
+        collectInputs(program_);
+        for (const Command& command : commands_) {
+            if (program_.got_subcommand(command.name)) {
+                parsed_.command = &command;
+                collectInputs(*program_.get_subcommand(command.name));
+            }
+        }
+        parsed_.options.erase("--snippet");
+        return std::move(parsed_);
+    }
+
+private:
+    void declareCommand(const Command& command) {
+        CLI::App& app = *program_.add_subcommand(command.name, command.summary)->group("Commands");
+        for (const CommandOption& option : command.options)
+            declareOption(app, option, parsed_.options);
+        for (const std::string& one : command.exclusive) {
+            for (const std::string& other : command.exclusive) {
+                if (one < other)
+                    app.get_option(one)->excludes(other);
+            }
+        }
+        if (command.maxInputs > 0)
+            declareInputs(app, command.maxInputs);
+        if (!command.example.empty())
+            app.footer("Example:\n  " + command.example);
+    }
+
+    void declareInputs(CLI::App& app, int maxInputs) {
+        for (int input = 1; input <= maxInputs; ++input)
+            app.add_option(input == 1 ? "INPUT" : fmt::format("INPUT{}", input),
+                           CLI::callback_t([](const CLI::results_t&) { return true; }),
+                           input == 1 ? "A scenario, PTX, a trace or an exported picture; - reads "
+                                        "standard input"
+                                      : "Another")
+                ->option_text(" ");
+        declareOption(app, {"-e,--snippet", "TEXT", "Take this snippet as the input"},
+                      parsed_.options);
+        for (const CommandOption& option : settingOptions())
+            declareOption(app, option, parsed_.options)->group("Settings");
+    }
+
+    /// Files and snippets count in the order given.
+    void collectInputs(const CLI::App& app) {
+        std::size_t snippets = 0;
+        for (const CLI::Option* option : app.parse_order()) {
+            if (option->get_positional())
+                parsed_.inputs.push_back({option->results().at(0), false});
+            else if (option->check_lname("snippet"))
+                parsed_.inputs.push_back({option->results().at(snippets++), true});
+        }
+    }
+
+    const std::vector<Command>& commands_;
+    CLI::App program_{kProgramSummary, "warpscope"};
+    ParsedArguments parsed_;
+};
+
+/// People bring nvcc's spelling with them.
+void respellCompilerFlags(std::vector<std::string>& arguments) {
+    for (std::string& argument : arguments) {
+        const std::string name = argument.substr(0, argument.find('='));
+        if (name == "-dlcm" || name == "-arch")
+            argument.insert(0, "-");
+    }
+}
+
+} // namespace
+
+ParsedArguments parseArguments(const std::vector<Command>& commands,
+                               std::vector<std::string> arguments) {
+    respellCompilerFlags(arguments);
+    if (!arguments.empty() && arguments.front() == "help") {
+        arguments.erase(arguments.begin());
+        arguments.emplace_back("--help");
+    }
+    return ArgumentParser(commands).parse(std::move(arguments));
+}
+
+OptionValues parseOptions(const std::vector<CommandOption>& options, const std::string& text) {
+    OptionValues values;
+    CLI::App app;
+    app.set_help_flag();
+    for (const CommandOption& option : options)
+        declareOption(app, option, values);
+    std::vector<std::string> arguments = CLI::detail::split_up(text);
+    respellCompilerFlags(arguments);
+    std::reverse(arguments.begin(), arguments.end());
+    try {
+        app.parse(arguments);
+    } catch (const CLI::Error& error) {
+        throw UsageError(fmt::format("in the settings \"{}\": {}", text, error.what()));
+    }
+    return values;
+}
+
+} // namespace warpscope

@@ -1,0 +1,128 @@
+#include "app/cli/command_line.h"
+
+#include "app/cli/argument_parser.h"
+#include "app/cli/console.h"
+#include "app/cli/interruption.h"
+#include "app/cli/setting_options.h"
+#include "model/base/file_handle.h"
+#include "model/base/wording.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace warpscope {
+namespace {
+
+OpenedInput openArgument(const InputArgument& argument, const Overrides& overrides,
+                         const Control& control) {
+    const std::filesystem::path path = pathFromUtf8(argument.text);
+    std::error_code ignored;
+    if (!argument.isSnippet && argument.text.find('[') != std::string::npos &&
+        !std::filesystem::exists(path, ignored))
+        throw InputError(fmt::format("there is no file named '{0}'; for a snippet, write -e '{0}'",
+                                     clipped(argument.text, 80)));
+    OpenedInput input = argument.isSnippet ? OpenedInput{snippetScenario(argument.text)}
+                                           : openInput(path, control);
+    input.scenario.overrides = overrides;
+    return input;
+}
+
+void checkInputCount(const std::vector<InputArgument>& inputs, const std::string& taker,
+                     std::size_t least, std::size_t most) {
+    if (inputs.size() < least)
+        throw UsageError(taker + " needs an input: a file, - for standard input, or -e SNIPPET");
+    if (inputs.size() > most)
+        throw UsageError(fmt::format("{} takes {}{}, but got {}", taker, most > 1 ? "up to " : "",
+                                     counted(most, "input"), inputs.size()));
+    const auto isStandardInput = [](const InputArgument& input) {
+        return !input.isSnippet && input.text == "-";
+    };
+    if (std::ranges::count_if(inputs, isStandardInput) > 1)
+        throw UsageError("standard input can be read only once");
+}
+
+/// A bare word that names no file was most likely meant as a command.
+void refuseUnknownCommand(const std::vector<std::string>& arguments,
+                          const std::vector<Command>& commands) {
+    if (arguments.empty())
+        return;
+    const std::string& word = arguments.front();
+    std::vector<std::string> names;
+    names.reserve(commands.size());
+    for (const Command& command : commands)
+        names.push_back(command.name);
+    std::error_code ignored;
+    if (word.find_first_of("-./\\[") == std::string::npos && word != "help" &&
+        std::ranges::count(names, word) == 0 &&
+        !std::filesystem::exists(pathFromUtf8(word), ignored))
+        throw UsageError(fmt::format("'{}' is neither a command nor a file; the commands are {}",
+                                     clipped(word, 80), fmt::join(names, ", ")));
+}
+
+int startWindow(const ParsedArguments& parsed, const OpenWindow& openWindow) {
+    checkInputCount(parsed.inputs, "the window", 0, 1);
+    WindowRequest request{.overrides = withSettingOptions({}, {.options = parsed.options})};
+    for (const InputArgument& argument : parsed.inputs) {
+        request.input = openArgument(argument, request.overrides, {});
+        std::error_code ignored;
+        const std::filesystem::path path = pathFromUtf8(argument.text);
+        if (!argument.isSnippet && argument.text != "-" &&
+            !std::filesystem::is_other(path, ignored))
+            request.path = path;
+    }
+    return openWindow(request);
+}
+
+int startCommand(const ParsedArguments& parsed, const Control& control, Scenario& atFault) {
+    const Command& command = *parsed.command;
+    checkInputCount(parsed.inputs, command.name, std::min(command.maxInputs, 1), command.maxInputs);
+    Invocation invocation{.control = control, .options = parsed.options};
+    const Overrides overrides = withSettingOptions({}, invocation);
+    for (const InputArgument& argument : parsed.inputs)
+        invocation.scenarios.push_back(openArgument(argument, overrides, control).scenario);
+    if (!invocation.scenarios.empty())
+        atFault = {invocation.scenarios.front().text, invocation.scenarios.front().name};
+    return command.run(invocation);
+}
+
+} // namespace
+
+int runCommandLine(int argc, char** argv, const std::vector<Command>& commands,
+                   const OpenWindow& openWindow) {
+    // It outlives the handlers below, so that partial files are gone before a signal ends us.
+    std::optional<Interruption> interruption;
+    Scenario atFault{.name = "warpscope"};
+    const std::vector<std::string> arguments(argv + std::min(argc, 1), argv + argc);
+    try {
+        refuseUnknownCommand(arguments, commands);
+        const ParsedArguments parsed = parseArguments(commands, arguments);
+        if (parsed.answer) {
+            printResult(*parsed.answer);
+            return kExitDone;
+        }
+        if (parsed.command == nullptr)
+            return startWindow(parsed, openWindow);
+        const Control control{interruption.emplace().token(), showProgress};
+        const int status = startCommand(parsed, control, atFault);
+        eraseProgress();
+        return status;
+    } catch (const UsageError& error) {
+        const bool named = !arguments.empty() &&
+                           std::ranges::count(commands, arguments.front(), &Command::name) > 0;
+        printRemark(fmt::format("warpscope: error: {}", clipped(error.what(), 1000)));
+        printRemark(fmt::format("See `warpscope {}--help`.", named ? arguments.front() + " " : ""));
+        return kExitBadUsage;
+    } catch (const InputError& error) {
+        printDiagnostics({error.diagnostic}, atFault);
+    } catch (const Cancelled&) {
+        printRemark("warpscope: stopped");
+    } catch (const std::bad_alloc&) {
+        printRemark("warpscope: error: out of memory");
+    } catch (const std::exception& error) {
+        printRemark(fmt::format("warpscope: error: {}", error.what()));
+    }
+    return kExitBadInput;
+}
+
+} // namespace warpscope

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "app/cli/command.h"
+#include "model/simulation/open_input.h"
+
+namespace warpscope {
+
+/// What to show when the command line names no command.
+struct WindowRequest {
+    std::optional<OpenedInput> input;
+    std::filesystem::path path; ///< Empty for a snippet or standard input.
+    Overrides overrides;
+};
+
+using OpenWindow = std::function<int(const WindowRequest&)>;
+
+/// Runs a command or opens the window, reports any failure, and returns the exit status.
+int runCommandLine(int argc, char** argv, const std::vector<Command>& commands,
+                   const OpenWindow& openWindow);
+
+} // namespace warpscope

@@ -1,0 +1,110 @@
+#include "app/cli/setting_options.h"
+
+#include "app/cli/argument_parser.h"
+#include "model/base/file_handle.h"
+#include "model/base/text_decoding.h"
+#include "model/base/wording.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+
+namespace warpscope {
+namespace {
+
+constexpr std::size_t kQuotedOptionBytes = 60;
+
+Dim3 parseShapeOption(const std::string& option, const std::string& text) {
+    std::array<std::uint32_t, 3> extents{1, 1, 1};
+    const char* at = text.data();
+    const char* end = at + text.size();
+    for (std::uint32_t& extent : extents) {
+        at = std::find_if(at, end, [](char each) { return each != ' '; });
+        const auto parsed = std::from_chars(at, end, extent);
+        if (parsed.ec != std::errc() || extent == 0)
+            break;
+        if (parsed.ptr == end)
+            return {extents[0], extents[1], extents[2]};
+        if (*parsed.ptr != ',' && *parsed.ptr != 'x')
+            break;
+        at = parsed.ptr + 1;
+    }
+    throw UsageError(fmt::format("{} takes one to three positive 32-bit numbers, as in 32,8, "
+                                 "not '{}'",
+                                 option, clipped(text, kQuotedOptionBytes)));
+}
+
+void addDefineOption(Overrides& overrides, const std::string& text) {
+    const std::size_t equals = text.find('=');
+    const std::string name = text.substr(0, equals);
+    const auto isNamePart = [](unsigned char each) { return std::isalnum(each) || each == '_'; };
+    const bool isName = !name.empty() && std::ranges::all_of(name, isNamePart) &&
+                        std::isdigit(static_cast<unsigned char>(name[0])) == 0;
+    if (!isName || text.find('\n') != std::string::npos)
+        throw UsageError(fmt::format("-D takes NAME=VALUE, as in -D PAD=1, not '{}'",
+                                     clipped(text, kQuotedOptionBytes)));
+    overrides.defines[name] = equals == std::string::npos ? "1" : text.substr(equals + 1);
+}
+
+void applyMachineOption(Settings& settings, const std::string& name, const std::string& value) {
+    try {
+        setSetting(settings, name, value);
+        // A fault in a GPU file is bad input, which the run reports. An unknown name is bad usage.
+        std::error_code ignored;
+        if (name == "arch" && !value.ends_with(".json") &&
+            !std::filesystem::exists(pathFromUtf8(value), ignored))
+            findGpu(value);
+    } catch (const InputError& error) {
+        throw UsageError(fmt::format("--{}: {}", name, error.what()));
+    }
+}
+
+} // namespace
+
+std::vector<CommandOption> settingOptions() {
+    return {
+        {"--arch", "GPU", "sm_90 (the default), hopper, h100 or FILE.json; see `warpscope gpus`"},
+        {"--dlcm", "ca|cg", "Cache global loads in L1 and L2, or in L2 only"},
+        {"--bank-mode", "4|8", "Bytes per shared-memory bank, on Kepler (also 32|64 bits)"},
+        {"--l1", "KB", "L1's part of the split with shared memory"},
+        {"--scheduler", "POLICY", "How warps take turns: round-robin, greedy or random"},
+        {"--compiler", "NAME", "auto, builtin (accesses as written) or nvrtc (as compiled)"},
+        {"--kernel", "NAME", "The kernel to run, of several"},
+        {"--grid", "X[,Y[,Z]]", "Blocks in the grid"},
+        {"--block", "X[,Y[,Z]]", "Threads in a block"},
+        {"-D,--define", "NAME=VALUE", "Set a macro, a constant or a kernel's parameter"},
+        {"-I,--include", "FOLDER", "Let #include, file(...) and traces come from here too"},
+    };
+}
+
+Overrides withSettings(Overrides overrides, const std::string& settings) {
+    return withSettingOptions(std::move(overrides),
+                              {.options = parseOptions(settingOptions(), settings)});
+}
+
+Overrides withSettingOptions(Overrides overrides, const Invocation& invocation) {
+    for (const std::string name : {"arch", "dlcm", "bank-mode", "l1", "scheduler", "compiler"}) {
+        for (const std::string& value : invocation.values("--" + name))
+            applyMachineOption(overrides.settings, name, value);
+    }
+    if (invocation.has("--kernel"))
+        overrides.kernel = invocation.value("--kernel");
+    for (const std::string& text : invocation.values("--grid"))
+        overrides.grid = parseShapeOption("--grid", text);
+    for (const std::string& text : invocation.values("--block"))
+        overrides.block = parseShapeOption("--block", text);
+    for (const std::string& text : invocation.values("--define"))
+        addDefineOption(overrides, withPlainPunctuation(toValidUtf8(text)));
+    for (const std::string& text : invocation.values("--include")) {
+        std::error_code error;
+        const std::filesystem::path folder = std::filesystem::canonical(pathFromUtf8(text), error);
+        if (!std::filesystem::is_directory(folder, error))
+            throw UsageError(fmt::format("-I takes a folder, and '{}' is none", text));
+        overrides.includeFolders.push_back(folder);
+    }
+    return overrides;
+}
+
+} // namespace warpscope

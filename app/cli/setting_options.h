@@ -1,0 +1,12 @@
+#pragma once
+
+#include "app/cli/command.h"
+
+namespace warpscope {
+
+/// The options that every command with an input takes.
+std::vector<CommandOption> settingOptions();
+/// Applies those among the invocation's options. Throws UsageError.
+Overrides withSettingOptions(Overrides overrides, const Invocation& invocation);
+
+} // namespace warpscope

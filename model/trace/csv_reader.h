@@ -1,0 +1,55 @@
+#pragma once
+
+#include "model/trace/line_reader.h"
+
+#include <vector>
+
+namespace warpscope {
+
+using CsvCells = std::vector<std::string_view>;
+
+/// Without spaces, tabs and non-breaking spaces at either end.
+std::string_view trimmedCell(std::string_view text);
+/// Only its letters and digits, in lower case: "Lane 0" and "lane_0" are both "lane0".
+std::string columnKey(std::string_view heading);
+
+/// Reads rows under a header. Cells are trimmed and unquoted, and valid until the reader moves.
+class CsvReader {
+public:
+    explicit CsvReader(LineReader& lines) : lines_(lines) {}
+
+    /// Whether the current line passes the test when it is split at commas, semicolons, tabs or
+    /// bars. That separator then holds for the rows.
+    bool atHeader(const std::function<bool(const CsvCells&)>& isHeader);
+    /// Moves to the next row that has something in it. Throws InputError for an unclosed quote,
+    /// unless the file was cut off in it.
+    bool nextRow();
+
+    const CsvCells& cells() const { return cells_; }
+    /// Empty for a column that the row or the file lacks.
+    std::string_view cell(std::size_t column) const {
+        return column < cells_.size() ? cells_[column] : std::string_view();
+    }
+    char separator() const { return separator_; }
+    bool endsInQuote() const { return endsInQuote_; }
+
+private:
+    /// False if a quote is left open.
+    bool split(std::string_view row);
+    bool takeQuoted(std::string_view& rest);
+    void joinQuotedLines();
+
+    LineReader& lines_;
+    char separator_ = ',';
+    CsvCells cells_;
+    std::string unescaped_;
+    std::string joined_;
+    bool endsInQuote_ = false;
+};
+
+inline constexpr std::size_t kNoColumn = static_cast<std::size_t>(-1);
+
+/// The first column whose heading has this key, or kNoColumn.
+std::size_t findColumn(const CsvCells& headings, std::string_view key);
+
+} // namespace warpscope

@@ -1,0 +1,111 @@
+#include "model/trace/input_bytes.h"
+
+#include "model/base/diagnostic.h"
+#include "model/base/wording.h"
+#include "model/trace/trace_limits.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace warpscope {
+namespace {
+
+constexpr std::size_t kInputChunkBytes = std::size_t{64} << 10;
+
+} // namespace
+
+InputBytes::InputBytes(const InputFile& file) : name_(file.name) {
+    if (file.bytes) {
+        unread_ = *file.bytes;
+        storedBytes_ = unread_.size();
+    } else {
+        file_ = openFile(file.path, "rb");
+        if (!file_)
+            throw InputError("cannot read the file: " + lastSystemError(), {},
+                             InputError::Kind::Invalid, name_);
+        std::error_code error;
+        storedBytes_ = std::filesystem::file_size(file.path, error);
+        chunk_.resize(kInputChunkBytes);
+    }
+    refill();
+    decompressor_ = decompressorFor(pending_);
+}
+
+void InputBytes::refill() {
+    if (file_) {
+        pending_ = {chunk_.data(), std::fread(chunk_.data(), 1, chunk_.size(), file_.get())};
+        if (std::ferror(file_.get()) != 0)
+            throw InputError("cannot read the file: " + lastSystemError(), {},
+                             InputError::Kind::Invalid, name_);
+    } else {
+        pending_ = unread_.substr(0, kInputChunkBytes);
+        unread_.remove_prefix(pending_.size());
+    }
+    fetchedBytes_ += pending_.size();
+}
+
+void InputBytes::copyInto(std::span<char>& output) {
+    const std::size_t count = pending_.copy(output.data(), output.size());
+    pending_.remove_prefix(count);
+    output = output.subspan(count);
+    ended_ = count == 0;
+}
+
+void InputBytes::decompressInto(std::span<char>& output) {
+    using State = Decompressor::State;
+    const bool inputEnded = pending_.empty();
+    const std::size_t room = output.size();
+    const State state = decompressor_->decompress(pending_, output);
+    if (state == State::Damaged)
+        throw InputError(fmt::format("the {} data is damaged, at or before byte {}",
+                                     decompressor_->name(),
+                                     formatCount(fetchedBytes_ - pending_.size())),
+                         {}, InputError::Kind::Invalid, name_);
+    if (state == State::TooLarge)
+        throw InputError(fmt::format("this {} data needs more than the limit of {} to decompress; "
+                                     "decompress it first",
+                                     decompressor_->name(),
+                                     formatBytes(std::uint64_t{1} << kMaxDecompressorMemoryLog2)),
+                         {}, InputError::Kind::Limit, name_);
+    ended_ = inputEnded && (state == State::Finished || output.size() == room);
+    cutOff_ = ended_ && state != State::Finished;
+}
+
+std::size_t InputBytes::read(std::span<char> buffer) {
+    std::span<char> output = buffer;
+    while (!output.empty() && !ended_) {
+        if (pending_.empty())
+            refill();
+        if (decompressor_)
+            decompressInto(output);
+        else
+            copyInto(output);
+    }
+    const std::size_t count = buffer.size() - output.size();
+    deliveredBytes_ += count;
+    if (deliveredBytes_ > kBytesAtAnyCompressionRatio &&
+        deliveredBytes_ / kMaxCompressionRatio > fetchedBytes_)
+        throw InputError(fmt::format("the file decompresses to more than {} times its size, which "
+                                     "is the limit; if it is a real trace, decompress it first",
+                                     formatCount(kMaxCompressionRatio)),
+                         {}, InputError::Kind::Limit, name_);
+    return count;
+}
+
+std::string InputBytes::readUpTo(std::size_t maxBytes) {
+    std::string bytes;
+    while (bytes.size() < maxBytes && !ended_) {
+        const std::size_t kept = bytes.size();
+        bytes.resize(std::min(maxBytes, kept + kInputChunkBytes));
+        bytes.resize(kept + read(std::span(bytes).subspan(kept)));
+    }
+    return bytes;
+}
+
+double InputBytes::fractionRead() const {
+    const auto used = static_cast<double>(fetchedBytes_ - pending_.size());
+    return storedBytes_ == 0 ? 1 : std::min(1.0, used / static_cast<double>(storedBytes_));
+}
+
+} // namespace warpscope

@@ -1,0 +1,114 @@
+#include "model/trace/line_reader.h"
+
+#include "model/base/wording.h"
+#include "model/trace/trace_limits.h"
+
+#include <algorithm>
+#include <climits>
+
+namespace warpscope {
+namespace {
+
+constexpr std::size_t kLineChunkBytes = std::size_t{256} << 10;
+
+} // namespace
+
+LineReader::LineReader(const InputFile& file, Control control)
+    : bytes_(file), name_(file.name), control_(std::move(control)) {
+    readStart();
+}
+
+void LineReader::readStart() {
+    undecoded_ = bytes_.readUpTo(kLineChunkBytes);
+    const DetectedEncoding detected = detectEncoding(undecoded_);
+    encoding_ = detected.encoding;
+    undecoded_.erase(0, detected.markBytes);
+    decodeInto(text_);
+    // Spreadsheets on old Macs end lines with a carriage return alone.
+    if (text_.find('\n') == std::string::npos && text_.find('\r') != std::string::npos)
+        lineEnd_ = '\r';
+}
+
+void LineReader::decodeInto(std::string& text) {
+    if (encoding_ == TextEncoding::Bytes) {
+        text += undecoded_;
+        undecoded_.clear();
+    } else {
+        undecoded_.erase(0, appendUtf16(text, undecoded_, encoding_));
+    }
+}
+
+bool LineReader::refill() {
+    control_.progress(bytes_.fractionRead());
+    text_.erase(0, unreadAt_);
+    unreadAt_ = 0;
+    std::string& target = encoding_ == TextEncoding::Bytes ? text_ : undecoded_;
+    const std::size_t kept = target.size();
+    target.resize(kept + kLineChunkBytes);
+    const std::size_t count = bytes_.read(std::span(target).subspan(kept));
+    target.resize(kept + count);
+    decodeInto(text_);
+    return count > 0;
+}
+
+bool LineReader::takeLine() {
+    line_ = {};
+    std::size_t end = text_.find(lineEnd_, unreadAt_);
+    while (end == std::string::npos) {
+        const std::size_t searched = text_.size() - unreadAt_;
+        if (searched > kMaxTraceLineBytes) {
+            ++lineNumber_;
+            throw error("this line is longer than the limit of " + formatBytes(kMaxTraceLineBytes),
+                        {}, InputError::Kind::Limit);
+        }
+        if (refill()) {
+            end = text_.find(lineEnd_, searched);
+        } else if (text_.empty()) {
+            return false;
+        } else {
+            end = text_.size();
+            unterminated_ = text_.back() != '\r';
+        }
+    }
+    line_ = std::string_view(text_).substr(unreadAt_, end - unreadAt_);
+    unreadAt_ = std::min(end + 1, text_.size());
+    bytesRead_ += line_.size() + 1;
+    ++lineNumber_;
+    while (line_.ends_with('\r'))
+        line_.remove_suffix(1);
+    return true;
+}
+
+bool LineReader::next() {
+    for (std::uint64_t blanks = 0; takeLine(); ++blanks) {
+        if (std::ranges::any_of(line_, [](char each) { return each != ' ' && each != '\t'; }))
+            return true;
+        if (blanks == kMaxBlankLinesInARow)
+            throw error("more than " + formatCount(blanks) + " empty lines in a row", {},
+                        InputError::Kind::Limit);
+    }
+    return false;
+}
+
+Diagnostic LineReader::diagnostic(Severity severity, const std::string& message,
+                                  std::string_view part) const {
+    const std::less<> before;
+    if (before(part.data(), line_.data()) || before(line_.data() + line_.size(), part.data()))
+        part = line_;
+    const int line = static_cast<int>(std::min<std::uint64_t>(lineNumber_, INT_MAX));
+    const int column = static_cast<int>(part.data() - line_.data()) + 1;
+    return {.severity = severity,
+            .range = {line, column, line, column + static_cast<int>(part.size())},
+            .message = toValidUtf8(message),
+            .file = name_,
+            .lineText = std::string(line_)};
+}
+
+InputError LineReader::error(const std::string& message, std::string_view part,
+                             InputError::Kind kind) const {
+    InputError failure(message, {}, kind);
+    failure.diagnostic = diagnostic(Severity::Error, message, part);
+    return failure;
+}
+
+} // namespace warpscope

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "model/base/control.h"
+#include "model/base/diagnostic.h"
+#include "model/base/text_decoding.h"
+#include "model/trace/input_bytes.h"
+
+namespace warpscope {
+
+/// Streams the lines of a file in bounded memory, whatever its compression, encoding and line ends,
+/// and places diagnostics in them. Bytes that are not ASCII may be Latin-1.
+class LineReader {
+public:
+    LineReader(const InputFile& file, Control control);
+
+    /// Moves to the next line that is not empty. Reports progress, and throws Cancelled.
+    bool next();
+    /// Without its line end. It is valid until the next move.
+    std::string_view line() const { return line_; }
+    std::uint64_t lineNumber() const { return lineNumber_; }
+    std::uint64_t bytesRead() const { return bytesRead_; }
+
+    /// Whether the file ends in this line, with no line end after it.
+    bool unterminated() const { return unterminated_; }
+    /// Whether the file is known to have had more, because its compressed data stopped short.
+    bool cutOff() const { return bytes_.cutOff(); }
+
+    /// At `part` of the current line, or at the whole line if `part` is not a view of it.
+    Diagnostic diagnostic(Severity severity, const std::string& message, std::string_view part = {}) const;
+    InputError error(const std::string& message, std::string_view part = {},
+                     InputError::Kind kind = InputError::Kind::Invalid) const;
+
+private:
+    bool takeLine();
+    /// Keeps the unread text, and appends more. False at the end of the file.
+    bool refill();
+    void readStart();
+    void decodeInto(std::string& text);
+
+    InputBytes bytes_;
+    std::string name_;
+    Control control_;
+    TextEncoding encoding_ = TextEncoding::Bytes;
+    char lineEnd_ = '\n';
+    std::string undecoded_;
+    std::string text_;
+    std::size_t unreadAt_ = 0;
+    std::string_view line_;
+    std::uint64_t lineNumber_ = 0;
+    std::uint64_t bytesRead_ = 0;
+    bool unterminated_ = false;
+};
+
+} // namespace warpscope
