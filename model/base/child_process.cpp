@@ -17,6 +17,7 @@
 #include <csignal>
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <sys/ioctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -308,6 +309,23 @@ void useBinaryStandardStreams() {
 #ifdef _WIN32
     _setmode(_fileno(stdin), _O_BINARY);
     _setmode(_fileno(stdout), _O_BINARY);
+#endif
+}
+
+std::optional<int> terminalColumns(std::FILE* stream) {
+    constexpr int kUsualColumns = 80;
+#ifdef _WIN32
+    const auto console = reinterpret_cast<HANDLE>(_get_osfhandle(_fileno(stream)));
+    DWORD mode = 0;
+    if (!GetConsoleMode(console, &mode) ||
+        !SetConsoleMode(console, mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING))
+        return std::nullopt;
+    return kUsualColumns;
+#else
+    winsize size{};
+    if (ioctl(fileno(stream), TIOCGWINSZ, &size) != 0)
+        return std::nullopt;
+    return size.ws_col > 0 ? size.ws_col : kUsualColumns;
 #endif
 }
 

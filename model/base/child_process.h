@@ -6,6 +6,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <cstdio>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -46,6 +47,8 @@ std::filesystem::path ownProgramFolder();
 std::string environmentVariable(const char* name);
 /// Makes standard input and output pass bytes unchanged, where the platform would translate them.
 void useBinaryStandardStreams();
+/// The width of the terminal that a stream goes to, if it goes to one that takes ANSI codes.
+std::optional<int> terminalColumns(std::FILE* stream);
 
 /// A shared library, which stays loaded until the program ends.
 class DynamicLibrary {
