@@ -1,5 +1,7 @@
 warpscope_add_layer(model_base base fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
 warpscope_add_layer(model_gpu gpu model_base nlohmann_json::nlohmann_json)
+include(${PROJECT_SOURCE_DIR}/cmake/EmbedGpus.cmake)
+warpscope_embed_gpus(model_gpu)
 warpscope_add_layer(model_memory memory model_gpu)
 warpscope_add_layer(model_program program model_memory)
 warpscope_add_layer(model_source source model_program)

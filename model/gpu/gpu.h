@@ -28,22 +28,82 @@ enum class CoalescingRule {
 
 enum class BankRule { Tesla, Fermi, Kepler, Modern };
 
+/// Whether ordinary global loads stay in L1.
+enum class GlobalCaching { Never, OnRequest, ByDefault };
+/// What a global store does at L1 on its way to L2.
+enum class GlobalStorePolicy { Invalidate, Allocate };
+enum class LocalCaching { None, WriteBack, WriteThrough };
+/// Where `ld.global.nc` is cached.
+enum class ReadOnlyPath { None, OwnCache, L1 };
+enum class SetIndex { Modulo, Hashed };
+/// The L1/shared split of a launch that asks for none.
+enum class DefaultSplit { MostShared, KeepOccupancy };
+enum class Profilers { Nvprof, Both, NsightCompute };
+
+/// docs/memory-model.md defines each figure, and gpu_file.cpp names it in files.
 struct Gpu {
-    std::string arch;          ///< "sm_35", or "toy"
-    std::string family;        ///< "Kepler"
-    std::string name;          ///< "Tesla K40"
+    std::string arch;   ///< "sm_35", or "toy"
+    std::string family; ///< "Kepler"
+    std::string name;   ///< "Tesla K40"
+    std::vector<std::string> aliases;
     int computeCapability = 0; ///< 35 for 3.5
+    Profilers profilers = Profilers::Both;
+
     int smCount = 1;
     int clockMhz = 0;
     int dramGbPerSecond = 0;
+    int fp32LanesPerSm = 0;
+    int schedulersPerSm = 1;
+    int l1LatencyCycles = 0;
+    int l2LatencyCycles = 0;
+    int dramLatencyCycles = 0;
+
     int maxWarpsPerSm = 0;
     int maxBlocksPerSm = 0;
-    CoalescingRule coalescing = CoalescingRule::Sectors;
+    int maxThreadsPerBlock = 0;
+    int maxGridX = 0;
+    int maxGridZ = 0;
+    int registersPerSm = 0;
+    int maxRegistersPerThread = 0;
+    int registerPartitions = 1;
+    int registerUnit = 1; ///< A warp's registers are allocated in multiples of this.
+    int maxLocalBytes = 0;
+
+    std::vector<int> sharedKbChoices; ///< Ascending.
+    int unifiedKb = 0;                ///< L1 and shared memory together, or zero if they are apart.
+    int separateL1Kb = 0;
+    DefaultSplit defaultSplit = DefaultSplit::MostShared;
+    int maxStaticSharedBytes = 0;
+    int maxSharedBytesPerBlock = 0;
+    int reservedSharedBytes = 0; ///< Per block.
+    int sharedUnitBytes = 1;
     BankRule banks = BankRule::Modern;
     int bankCount = 32;
-    std::uint64_t l2Bytes = 0; ///< Nominal. Zero where there is no L2.
+
+    CoalescingRule coalescing = CoalescingRule::Sectors;
+    GlobalCaching globalCaching = GlobalCaching::Never;
+    GlobalStorePolicy globalStores = GlobalStorePolicy::Invalidate;
+    LocalCaching localCaching = LocalCaching::None;
+    int l1Sets = 0; ///< One of these two is fixed, and the other, zero here, follows from the size.
+    int l1Ways = 0;
+    int l1ReservedBytes = 0;         ///< Part of L1 that holds no cached lines.
+    bool l1ReadsWrittenBytes = true; ///< Written bytes of a partly written sector are a hit.
+    bool bypassDropsLine = false;    ///< A load that bypasses L1 also removes its line from it.
+    SetIndex setIndex = SetIndex::Hashed;
+
+    ReadOnlyPath readOnlyPath = ReadOnlyPath::None;
+    int readOnlyBytes = 0; ///< Of each scheduler's own cache.
+    int constantCacheBytes = 0;
+
+    std::uint64_t l2Bytes = 0;       ///< Nominal. Zero where there is no L2.
+    std::uint64_t l2UsableBytes = 0; ///< Less, where lines are kept in two partitions at once.
+    int l2Ways = 16;
+    int dramFetchBytes = 32;
+
     std::vector<Figure> figures;
 };
+
+const char* nameOf(Basis basis);
 
 /// Oldest first, and the toy GPU last.
 const std::vector<std::shared_ptr<const Gpu>>& builtInGpus();

@@ -25,7 +25,11 @@ struct Occupancy {
     Limiter limiter = Limiter::Warps;
     std::uint64_t l1Bytes = 0;     ///< Per SM, under the split in effect.
     std::uint64_t sharedBytes = 0; ///< Per SM, under the split in effect.
+    std::uint64_t localBytes = 0;  ///< Per thread, if known. It packs the warps' local memory.
 };
+
+/// "warps", "blocks", "registers" or "shared memory"
+const char* nameOf(Occupancy::Limiter limiter);
 
 /// Throws InputError, naming the limit, for a launch that the GPU could not run.
 Occupancy occupancyOf(const Machine& machine, const LaunchShape& shape);

@@ -13,6 +13,9 @@ struct LineTouch {
     std::uint64_t address = 0;
     LineBytes wanted{};
     SectorMask sectors = 0;
+    SectorMask moved = 0; ///< With those that come along: the rest of a line or a segment.
+    /// Sectors that go down again: for atomics on one word, and on a GPU without caches.
+    std::uint8_t repeats = 0;
 };
 
 /// A request after coalescing: all that the caches need to know of it.
@@ -28,6 +31,12 @@ struct Footprint {
 
 /// Applies the machine's coalescing, bank or broadcast rule. Reuses the footprint's storage.
 void measureFootprint(const Machine& machine, const Request& request, Footprint& footprint);
+/// The same, and fills in the outcome's path, addresses, passes and lines, but no lookup.
+void measureFootprint(const Machine& machine, const Request& request, Footprint& footprint,
+                      Outcome& outcome);
+
+/// The first cache that such an access meets.
+Path pathOf(const Machine& machine, Space space, Op op, CacheOp cacheOp);
 
 /// Where a shared-memory byte lies. Lanes conflict when they want different rows of one bank.
 struct BankPlace {

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "model/gpu/occupancy.h"
+#include "model/memory/address_map.h"
+#include "model/memory/cache.h"
 #include "model/memory/footprint.h"
 
 #include <span>
@@ -15,30 +17,10 @@ struct L2Access {
     SectorMask sectors = 0;
     Op op = Op::Load;
     CacheOp cacheOp = CacheOp::Default;
+    std::uint8_t repeats = 0; ///< As in LineTouch.
 };
 
 enum class CacheLevel { L1, ReadOnly, Constant, L2 };
-
-struct CacheShape {
-    int sets = 0; ///< Zero where the GPU lacks this cache.
-    int ways = 0;
-    int lineBytes = kLineBytes;
-};
-
-struct CachedLine {
-    std::uint64_t address = 0;
-    SectorMask valid = 0; ///< None for an empty way.
-    SectorMask dirty = 0;
-    RequestIndex fetchedBy = 0;
-};
-
-/// Which warp's local memory a line belongs to, and the offset in its threads' frames.
-struct LocalPlace {
-    int sm = 0;
-    int slot = 0;
-    std::uint64_t frameOffset = 0;
-};
-std::optional<LocalPlace> localPlaceOf(std::uint64_t address);
 
 /// Every cache of a GPU. A copy is a checkpoint. An SM's caches are allocated when it is first
 /// used.
@@ -68,10 +50,52 @@ public:
                             std::vector<L2Access>& below);
     void serveInL2(std::span<const L2Access> accesses, std::span<Traffic> accounts);
 
-    const Machine& machine() const;
+    /// Keeps history from now on. Lines that are cached already have no known fetcher.
+    void startHistory() { tracking_ = Tracking::History; }
+    /// About what a copy would take.
+    std::size_t storageBytes() const;
+
+    const Machine& machine() const { return machine_; }
+    /// Each scheduler has a read-only cache of its own: their sets are numbered one after another.
     CacheShape shapeOf(CacheLevel level) const;
     int setOf(CacheLevel level, std::uint64_t address) const;
     CachedLine lineAt(CacheLevel level, int sm, int set, int way) const;
+
+private:
+    // An SM's caches, in this order. The read-only ones come last.
+    static constexpr int kL1 = 0;
+    static constexpr int kConstant = 1;
+    static constexpr int kFirstReadOnly = 2;
+
+    /// One request on its way through an SM.
+    struct Visit {
+        const Footprint& footprint;
+        Cache& cache;
+        std::uint32_t account;
+        std::vector<L2Access>& below;
+    };
+
+    CacheShape shapeOfSmCache(int number) const;
+    int cacheNumberFor(Path path, const Issuer& issuer) const;
+    Cache& cacheFor(Path path, const Issuer& issuer);
+    std::uint64_t placed(Space space, const Issuer& issuer, std::uint64_t address) const;
+
+    SectorMask serveLine(const Visit& visit, const LineTouch& line, std::uint64_t address,
+                         const Witness* witness) const;
+    void bypass(const Visit& visit, const LineTouch& line, std::uint64_t address) const;
+    /// Returns the sectors read from DRAM.
+    SectorMask serveBelow(const L2Access& access, Traffic& traffic, const Witness* witness);
+    void serveWithHistory(const Issuer& issuer, RequestIndex index, Outcome* outcome,
+                          Traffic& traffic);
+
+    Machine machine_;
+    Tracking tracking_;
+    std::uint64_t l1Bytes_ = 0;
+    std::uint64_t frameBytes_ = 0;
+    std::vector<std::vector<Cache>> sms_;
+    alignas(64) Cache l2_; ///< On host cache lines of its own, since it has its own thread.
+    Footprint footprint_;  ///< Storage that serve() reuses.
+    std::vector<L2Access> below_;
 };
 
 } // namespace warpscope

@@ -1,0 +1,158 @@
+#include "model/gpu/figure_table.h"
+
+#include "model/gpu/gpu_file.h"
+
+#include <algorithm>
+
+namespace warpscope {
+namespace {
+
+using FigureKind = FigureSpec::Kind;
+
+constexpr std::uint64_t kKb = 1024;
+constexpr std::uint64_t kMb = 1024 * kKb;
+constexpr std::uint64_t kLargestGrid = 0x7FFFFFFF;
+
+template <typename Value>
+FigureSpec figure(const char* key, const char* label, Value Gpu::*member, FigureKind kind,
+                  std::uint64_t lowest, std::uint64_t highest) {
+    FigureSpec spec{key, label, kind, lowest, highest};
+    spec.store = [member](Gpu& gpu, std::uint64_t value) {
+        if constexpr (std::is_same_v<Value, std::vector<int>>)
+            (gpu.*member).push_back(static_cast<int>(value));
+        else
+            gpu.*member = static_cast<Value>(value);
+    };
+    return spec;
+}
+
+FigureSpec count(const char* key, const char* label, int Gpu::*member, std::uint64_t lowest,
+                 std::uint64_t highest, const char* unit = "") {
+    FigureSpec spec = figure(key, label, member, FigureKind::Count, lowest, highest);
+    spec.unit = unit;
+    return spec;
+}
+
+template <typename Value>
+FigureSpec bytes(const char* key, const char* label, Value Gpu::*member, std::uint64_t lowest,
+                 std::uint64_t highest) {
+    return figure(key, label, member, FigureKind::Bytes, lowest, highest);
+}
+
+FigureSpec flag(const char* key, const char* label, bool Gpu::*member) {
+    return figure(key, label, member, FigureKind::Flag, 0, 1);
+}
+
+template <typename Enum>
+FigureSpec choice(const char* key, const char* label, Enum Gpu::*member,
+                  std::vector<std::string_view> choices) {
+    FigureSpec spec = figure(key, label, member, FigureKind::Choice, 0, 0);
+    spec.choices = std::move(choices);
+    return spec;
+}
+
+FigureSpec ifGiven(FigureSpec spec) {
+    spec.required = false;
+    return spec;
+}
+
+std::vector<FigureSpec> boardFigures() {
+    return {
+        count("sm_count", "SMs", &Gpu::smCount, 1, kMaxSms),
+        count("clock_mhz", "Clock", &Gpu::clockMhz, 1, 100'000, " MHz"),
+        count("dram_gb_per_second", "DRAM bandwidth", &Gpu::dramGbPerSecond, 1, 1'000'000, " GB/s"),
+        count("fp32_lanes_per_sm", "FP32 lanes per SM", &Gpu::fp32LanesPerSm, 1, 4096),
+        count("schedulers_per_sm", "Warp schedulers per SM", &Gpu::schedulersPerSm, 1, 16),
+        count("l1_latency_cycles", "L1 latency", &Gpu::l1LatencyCycles, 1, 100'000, " cycles"),
+        ifGiven(
+            count("l2_latency_cycles", "L2 latency", &Gpu::l2LatencyCycles, 0, 100'000, " cycles")),
+        count("dram_latency_cycles", "DRAM latency", &Gpu::dramLatencyCycles, 1, 100'000,
+              " cycles"),
+        ifGiven(choice("profilers", "Profilers", &Gpu::profilers,
+                       {"nvprof", "both", "nsight_compute"})),
+    };
+}
+
+std::vector<FigureSpec> limitFigures() {
+    return {
+        count("max_warps_per_sm", "Warps per SM", &Gpu::maxWarpsPerSm, 1, kMaxWarpsPerSm),
+        count("max_blocks_per_sm", "Blocks per SM", &Gpu::maxBlocksPerSm, 1, kMaxWarpsPerSm),
+        count("max_threads_per_block", "Threads per block", &Gpu::maxThreadsPerBlock, 32, 1024),
+        count("max_grid_x", "Longest grid in x", &Gpu::maxGridX, 1, kLargestGrid),
+        count("max_grid_z", "Longest grid in z", &Gpu::maxGridZ, 1, 65535),
+        count("registers_per_sm", "Registers per SM", &Gpu::registersPerSm, 1024, kMb),
+        count("max_registers_per_thread", "Registers per thread", &Gpu::maxRegistersPerThread, 1,
+              1024),
+        count("register_partitions", "Register file partitions", &Gpu::registerPartitions, 1, 16),
+        count("register_unit", "Register allocation unit", &Gpu::registerUnit, 1, 4096),
+        bytes("max_local_bytes", "Local memory per thread", &Gpu::maxLocalBytes, 0, 16 * kMb),
+    };
+}
+
+std::vector<FigureSpec> sharedMemoryFigures() {
+    return {
+        figure("shared_kb", "Shared memory per SM", &Gpu::sharedKbChoices, FigureKind::KilobyteList,
+               0, 4096),
+        ifGiven(figure("unified_kb", "L1 and shared memory together", &Gpu::unifiedKb,
+                       FigureKind::Kilobytes, 0, 4096)),
+        ifGiven(figure("separate_l1_kb", "L1 apart from shared memory", &Gpu::separateL1Kb,
+                       FigureKind::Kilobytes, 0, 4096)),
+        ifGiven(choice("default_split", "Default L1/shared split", &Gpu::defaultSplit,
+                       {"most_shared", "keep_occupancy"})),
+        bytes("max_static_shared_bytes", "Static shared memory per block",
+              &Gpu::maxStaticSharedBytes, 0, 4 * kMb),
+        bytes("max_shared_bytes_per_block", "Shared memory per block", &Gpu::maxSharedBytesPerBlock,
+              0, 4 * kMb),
+        ifGiven(bytes("reserved_shared_bytes", "Shared memory reserved per block",
+                      &Gpu::reservedSharedBytes, 0, 64 * kKb)),
+        bytes("shared_unit_bytes", "Shared allocation unit", &Gpu::sharedUnitBytes, 1, 64 * kKb),
+        choice("bank_rule", "Bank rule", &Gpu::banks, {"tesla", "fermi", "kepler", "modern"}),
+        count("bank_count", "Banks", &Gpu::bankCount, 4, 32),
+    };
+}
+
+std::vector<FigureSpec> cacheFigures() {
+    return {
+        choice("coalescing", "Coalescing rule", &Gpu::coalescing,
+               {"strict_half_warp", "half_warp_segments", "lines_with_replays", "sectors"}),
+        choice("global_caching", "L1 caches global loads", &Gpu::globalCaching,
+               {"never", "on_request", "by_default"}),
+        ifGiven(choice("global_stores", "Global stores at L1", &Gpu::globalStores,
+                       {"invalidate", "allocate"})),
+        choice("local_caching", "L1 caches local memory", &Gpu::localCaching,
+               {"never", "write_back", "write_through"}),
+        ifGiven(count("l1_sets", "L1 sets", &Gpu::l1Sets, 0, 4096)),
+        ifGiven(count("l1_ways", "L1 ways", &Gpu::l1Ways, 0, 4096)),
+        ifGiven(bytes("l1_reserved_bytes", "L1 that holds no lines", &Gpu::l1ReservedBytes, 0,
+                      4 * kMb)),
+        ifGiven(flag("l1_reads_written_bytes", "Partly written sectors hit in L1",
+                     &Gpu::l1ReadsWrittenBytes)),
+        ifGiven(
+            flag("bypass_drops_line", "A bypassing load drops its L1 line", &Gpu::bypassDropsLine)),
+        ifGiven(choice("set_index", "Set index", &Gpu::setIndex, {"modulo", "hashed"})),
+        ifGiven(choice("read_only_path", "Read-only loads are cached in", &Gpu::readOnlyPath,
+                       {"none", "own_cache", "l1"})),
+        ifGiven(
+            bytes("read_only_bytes", "Read-only cache per scheduler", &Gpu::readOnlyBytes, 0, kMb)),
+        bytes("constant_cache_bytes", "Constant cache", &Gpu::constantCacheBytes, 128, kMb),
+        bytes("l2_bytes", "L2 size", &Gpu::l2Bytes, 0, 512 * kMb),
+        ifGiven(bytes("l2_usable_bytes", "L2 that holds distinct data", &Gpu::l2UsableBytes, 0,
+                      512 * kMb)),
+        ifGiven(count("l2_ways", "L2 ways", &Gpu::l2Ways, 1, 4096)),
+        ifGiven(bytes("dram_fetch_bytes", "DRAM read unit", &Gpu::dramFetchBytes, 32, 128)),
+    };
+}
+
+} // namespace
+
+std::span<const FigureSpec> figureSpecs() {
+    static const std::vector<FigureSpec> specs = [] {
+        std::vector<FigureSpec> all;
+        for (const auto group : {boardFigures, limitFigures, sharedMemoryFigures, cacheFigures})
+            std::ranges::move(group(), std::back_inserter(all));
+        return all;
+    }();
+    return specs;
+}
+
+} // namespace warpscope

@@ -1,0 +1,67 @@
+#include "model/memory/line_gatherer.h"
+
+#include "model/memory/line_index.h"
+
+namespace warpscope {
+
+int LineGatherer::indexOf(std::uint64_t lineAddress) {
+    std::size_t bucket = scrambled(lineAddress) >> (64 - kBucketBits);
+    for (; buckets_[bucket] != 0; bucket = (bucket + 1) % buckets_.size()) {
+        if (lines_[buckets_[bucket] - 1].address == lineAddress)
+            return buckets_[bucket] - 1;
+    }
+    lines_.emplace_back().address = lineAddress;
+    buckets_[bucket] = static_cast<std::uint16_t>(lines_.size());
+    return buckets_[bucket] - 1;
+}
+
+inline LineGatherer::Share& LineGatherer::shareOf(std::uint64_t lineAddress) {
+    if (lastShare_ != nullptr && lines_[lastShare_->line].address == lineAddress)
+        return *lastShare_;
+    const int line = indexOf(lineAddress);
+    if (shareOfLine_[line] >= shareCount_ || shares_[shareOfLine_[line]].line != line) {
+        shareOfLine_[line] = static_cast<std::uint8_t>(shareCount_);
+        shares_[shareCount_++] = {line, 0, 0};
+    }
+    lastShare_ = &shares_[shareOfLine_[line]];
+    return *lastShare_;
+}
+
+/// The bytes must lie in one sector.
+inline void LineGatherer::want(int lane, std::uint64_t address, int bytes) {
+    Share& share = shareOf(lineOf(address));
+    const auto sector = address % kLineBytes / kSectorBytes;
+    const auto offset = address % kSectorBytes;
+    share.lanes |= 1U << lane;
+    share.sectors |= 1 << sector;
+
+    std::uint32_t& wanted = lines_[share.line].wanted[sector];
+    const std::uint32_t bits = ~std::uint32_t{0} >> (kSectorBytes - bytes) << offset;
+    if ((wanted >> (offset & ~3U) & 0xF) == 0)
+        ++wordsPerBank_[address % kLineBytes / kWordBytes];
+    if ((wanted & bits) == 0)
+        distinctBytes_ += bytes;
+    else if ((wanted & bits) != bits)
+        distinctBytes_ += std::popcount(bits & ~wanted);
+    wanted |= bits;
+}
+
+std::span<const LineGatherer::Share> LineGatherer::gather(const WarpPart& part) {
+    shareCount_ = 0;
+    lastShare_ = nullptr;
+    forEachLane(part.lanes, [&](int lane) {
+        std::uint64_t address = part.addressOf(lane);
+        for (int left = part.bytes; left > 0;) {
+            const int bytes = std::min<int>(left, kSectorBytes - address % kSectorBytes);
+            want(lane, address, bytes);
+            address += bytes;
+            left -= bytes;
+        }
+    });
+    const std::span shares(shares_.data(), shareCount_);
+    for (const Share& share : shares)
+        lines_[share.line].sectors |= share.sectors;
+    return shares;
+}
+
+} // namespace warpscope
