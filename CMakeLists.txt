@@ -26,6 +26,8 @@ find_package(ZLIB REQUIRED)
 find_package(LibLZMA REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
+pkg_check_modules(cgif REQUIRED IMPORTED_TARGET cgif)
+pkg_check_modules(imagequant REQUIRED IMPORTED_TARGET imagequant)
 find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Charts Svg)
 
 add_subdirectory(model)

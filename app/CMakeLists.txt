@@ -10,11 +10,13 @@ add_executable(warpscope-cli EXCLUDE_FROM_ALL cli/main.cpp)
 target_link_libraries(warpscope-cli PRIVATE app_cli)
 warpscope_set_options(warpscope-cli)
 
+warpscope_add_layer(app_export export app_cli views)
+
 warpscope_add_layer(app_window window views spdlog::spdlog)
 warpscope_use_qt(app_window)
 warpscope_precompile(app_window <QtWidgets>)
 
 add_executable(warpscope main.cpp)
-target_link_libraries(warpscope PRIVATE app_cli app_window)
+target_link_libraries(warpscope PRIVATE app_cli app_export app_window)
 warpscope_set_options(warpscope)
 install(TARGETS warpscope RUNTIME DESTINATION ${CMAKE_INSTALL_BINDIR})

@@ -1,6 +1,7 @@
 #include "app/cli/command_line.h"
 #include "app/cli/commands.h"
 #include "app/cli/console.h"
+#include "app/export/export_command.h"
 #include "app/window/run_window.h"
 
 #include <QString>
@@ -36,7 +37,8 @@ int showWindow(const WindowRequest& request, char** argv) {
 
 int main(int argc, char** argv) {
     using namespace warpscope;
-    const std::vector<Command> commands = modelCommands();
+    std::vector<Command> commands = modelCommands();
+    commands.push_back(exportCommand());
     return runCommandLine(argc, argv, commands,
                           [&](const WindowRequest& request) { return showWindow(request, argv); });
 }

@@ -51,7 +51,8 @@ struct DrawingNotes {
     QString question;    ///< Takes the place of the three above on a worksheet.
     QString description; ///< The picture in words, for those who cannot see it.
     std::vector<StatedCounter> counters;
-    double cost = 1; ///< Over the ideal. It colours the caption and the player's timeline.
+    int sourceLine = 0; ///< In the scenario's text, or zero.
+    double cost = 1;    ///< Over the ideal. It colours the caption and the player's timeline.
 };
 
 class Drawing {
@@ -61,6 +62,8 @@ public:
     /// At least one. A diagram shows the end of the first step.
     virtual std::vector<Beat> beats() { return {Beat{}}; }
     virtual DrawingNotes notes(std::size_t step) = 0;
+    /// Where no size is asked for.
+    virtual double preferredWidth() { return 880; }
     /// Widths run from about 520 for a paper's column to 1200 for a slide.
     virtual double heightFor(double width, std::size_t step, const DrawingStyle& style) = 0;
     /// The area is at least as high as heightFor asked. Its background is already painted.

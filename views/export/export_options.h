@@ -1,24 +1,29 @@
 #pragma once
 
+#include "model/base/diagnostic.h"
 #include "views/theme/theme.h"
 
 #include <QSize>
 
 #include <filesystem>
 #include <optional>
-#include <stdexcept>
 
 namespace warpscope {
 
-/// An export that cannot be made or written. Any earlier file of that name is still whole.
-struct ExportError : std::runtime_error {
-    using std::runtime_error::runtime_error;
+/// An export that cannot be made as asked. One that cannot be written is a WriteError.
+struct ExportError : InputError {
+    using InputError::InputError;
 };
 
 inline constexpr int kMinExportSide = 64;
 inline constexpr int kMaxExportSide = 16'384;
 inline constexpr std::int64_t kMaxDiagramPixels = 100'000'000;
 inline constexpr std::int64_t kMaxFramePixels = 4096 * 2304;
+inline constexpr double kMinExportScale = 0.1;
+inline constexpr double kMaxExportScale = 32;
+inline constexpr double kMinExportSpeed = 0.1;
+inline constexpr double kMaxExportSpeed = 16;
+inline constexpr int kMaxFramesPerSecond = 60;
 inline constexpr std::uint64_t kMaxExportSteps = 1000;
 inline constexpr std::size_t kMaxExportFrames = 20'000;
 
@@ -32,6 +37,9 @@ const char* extensionOf(ExportFormat format);
 bool isSequence(ExportFormat format);
 bool canBeTransparent(ExportFormat format);
 bool canCarryScenario(ExportFormat format);
+/// Whether it can be a worksheet.
+bool canHideAnswer(ExportFormat format);
+bool isRaster(ExportFormat format);
 
 enum class SizePreset {
     Content, ///< As high as its content.
@@ -55,9 +63,13 @@ struct ExportOptions {
     bool counters = true;
     bool scenario = true;
     bool hideAnswer = false; ///< A worksheet's blank figure, which never carries its scenario.
+    bool everyStage = true;  ///< False gives each step one page or frame, with its end.
 
     double speed = 1;
     std::optional<int> framesPerSecond; ///< Empty suits the format.
 };
+
+/// Throws ExportError for options that are out of range or do not go together.
+void checkExportOptions(const ExportOptions& options);
 
 } // namespace warpscope

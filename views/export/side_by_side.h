@@ -4,7 +4,7 @@
 
 namespace warpscope {
 
-/// Two drawings that step together, each under its own settings and counters. At a column's width
+/// Two drawings that step together, each under its own settings. At a column's width
 /// one stands above the other. It carries the second one's scenario.
 std::unique_ptr<Drawing> sideBySide(std::unique_ptr<Drawing> before,
                                     std::unique_ptr<Drawing> after);

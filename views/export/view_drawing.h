@@ -1,6 +1,7 @@
 #pragma once
 
-#include "views/export/drawing.h"
+#include "views/export/export_options.h"
+#include "views/export/run_notes.h"
 #include "views/scenes/scene.h"
 
 namespace warpscope {
@@ -14,12 +15,17 @@ struct RequestRange {
 };
 
 /// A view of a recorded run, with a step for each request of the range that the recording holds.
+/// Throws ExportError past kMaxExportSteps.
 std::unique_ptr<Drawing> drawingOfView(std::shared_ptr<const Run> run, View view,
                                        RequestRange range, const ViewOptions& options = {});
 
-/// "Tesla K40 (sm_35) · L1 16 KB · 4-byte banks · -dlcm=cg · as written"
-QString settingsLine(const Run& run);
-/// The run's text with its flags written in.
-EmbeddedScenario scenarioToEmbed(const Run& run);
+/// Whether the view shows a request, rather than the whole run.
+bool showsRequest(View view);
+/// The recorded request that says most: the first of the costliest, or the last for a view of what
+/// builds up. The recording must not be empty.
+RequestIndex tellingRequest(const Recording& recording, View view);
+/// As many requests as make a short animation or page, from `first` on where the recording allows.
+RequestRange usualRange(const Recording& recording, View view, ExportFormat format,
+                        RequestIndex first);
 
 } // namespace warpscope

@@ -1,0 +1,177 @@
+#include "app/export/export_command.h"
+
+#include "app/cli/console.h"
+#include "app/export/export_flags.h"
+#include "model/analysis/report_csv.h"
+#include "model/analysis/report_json.h"
+#include "model/base/atomic_file.h"
+#include "model/base/wording.h"
+#include "model/simulation/trace_export.h"
+#include "views/export/exporter.h"
+#include "views/export/frame_files.h"
+#include "views/export/offscreen_application.h"
+
+#include <fmt/format.h>
+
+namespace warpscope {
+namespace {
+
+void reportWritten(const std::vector<std::filesystem::path>& files) {
+    if (files.size() > 2)
+        printRemark(fmt::format("Wrote {}, {} to {}", counted(files.size(), "frame"),
+                                utf8Of(files.front()), utf8Of(files.back())));
+    else
+        for (const std::filesystem::path& file : files)
+            printRemark("Wrote " + utf8Of(file));
+}
+
+void refuseToReplaceTrace(const Scenario& scenario, const std::filesystem::path& output) {
+    std::error_code ignored;
+    if (const auto trace = readPreamble(scenario).trace;
+        trace &&
+        std::filesystem::equivalent(scenario.folder / pathFromUtf8(*trace), output, ignored))
+        throw UsageError(utf8Of(output) + " is the trace being read: choose another name");
+}
+
+/// A trace, the counters, or the scenario with its flags written in.
+int exportText(const Invocation& invocation, const std::filesystem::path& output,
+               const QString& extension) {
+    const Scenario& scenario = invocation.scenarios.front();
+    refuseToReplaceTrace(scenario, output);
+    const bool trace = extension == ".csv" && !invocation.has("--data");
+    const Run run = trace ? exportTrace(scenario, output, invocation.control)
+                          : simulate(scenario, invocation.runOptions());
+    if (const int status = printDiagnostics(run); run.failed())
+        return status;
+    if (!trace)
+        writeFileAtomically(output, extension == ".json"  ? reportJsonText(run)
+                                    : extension == ".csv" ? reportCsv(run.report)
+                                                          : scenarioToEmbed(run).text);
+    reportWritten({output});
+    return kExitDone;
+}
+
+RequestIndex firstRequestOfLine(const Run& run, int line) {
+    const Recording& recording = *run.recording;
+    for (RequestIndex index = recording.first(); index < recording.end(); ++index) {
+        const RecordedRequest& request = recording.at(index);
+        if (run.report.launches[request.launch].sites[request.site].site.range.line == line)
+            return index;
+    }
+    throw ExportError(fmt::format("line {} makes none of the first {}", line,
+                                  counted(recording.end(), "request")));
+}
+
+RequestRange askedRange(const Recording& recording, const PictureFlags& flags, RequestIndex first) {
+    if (!recording.contains(first))
+        throw ExportError(fmt::format("there is no step {}: the run has {}", formatCount(first + 1),
+                                      counted(recording.runLength(), "request")));
+    const RequestRange range{
+        first, std::min(flags.lastStep.value_or(recording.end()), recording.end() - 1)};
+    if (!isSequence(flags.options.format) && range.count() > 1) {
+        printRemark(fmt::format("note: a diagram shows one step, so this is step {}", first + 1));
+        return {first, first};
+    }
+    if (flags.lastStep > range.last && range.count() <= kMaxExportSteps)
+        printRemark(fmt::format("note: the steps end at {}", formatCount(range.last + 1)));
+    return range;
+}
+
+RequestRange rangeToExport(const Run& run, const PictureFlags& flags) {
+    if (!showsRequest(flags.view))
+        return {};
+    if (!run.recording || run.recording->runLength() == 0)
+        throw ExportError("there is nothing to draw, since the code makes no memory request");
+    const Recording& recording = *run.recording;
+    if (flags.firstStep)
+        return askedRange(recording, flags, *flags.firstStep);
+    if (!flags.line)
+        return usualRange(recording, flags.view, flags.options.format,
+                          tellingRequest(recording, flags.view));
+    const RequestIndex first = firstRequestOfLine(run, *flags.line);
+    return {first, usualRange(recording, flags.view, flags.options.format, first).last};
+}
+
+ViewOptions viewOptionsFor(const Run& run, const PictureFlags& flags) {
+    ViewOptions options = flags.viewOptions;
+    if (options.sm >= run.machine.gpu->smCount)
+        throw ExportError(fmt::format("the {} has SMs 0 to {}", run.machine.gpu->name,
+                                      run.machine.gpu->smCount - 1));
+    if (!flags.array)
+        return options;
+    std::vector<std::string> names;
+    for (const ArrayInfo& array : run.report.arrays) {
+        if (array.name == *flags.array) {
+            options.array = static_cast<int>(names.size());
+            return options;
+        }
+        names.push_back(array.name);
+    }
+    throw ExportError(fmt::format("no array is named '{}'; the arrays are {}",
+                                  clipped(*flags.array, 40),
+                                  clipped(fmt::format("{}", fmt::join(names, ", ")), 200)));
+}
+
+void warnOfOlderFrames(const std::filesystem::path& output, std::size_t frameCount) {
+    std::error_code ignored;
+    const std::filesystem::path next = framePath(output, frameCount + 1);
+    if (std::filesystem::exists(next, ignored))
+        printRemark(fmt::format("warning: the frames from {} on are left from an earlier export",
+                                utf8Of(next)));
+}
+
+int exportPicture(const Invocation& invocation, const std::filesystem::path& output) {
+    const PictureFlags flags = readPictureFlags(invocation, output);
+    RunOptions runOptions = invocation.runOptions();
+    runOptions.record = true;
+    runOptions.recordFrom = showsRequest(flags.view) ? flags.firstStep.value_or(0) : 0;
+    const auto run =
+        std::make_shared<const Run>(simulate(invocation.scenarios.front(), runOptions));
+    if (const int status = printDiagnostics(*run); run->failed())
+        return status;
+
+    const OffscreenApplication application;
+    const auto drawing =
+        drawingOfView(run, flags.view, rangeToExport(*run, flags), viewOptionsFor(*run, flags));
+    const auto files = flags.worksheet
+                           ? exportWorksheet(*drawing, output, flags.options, invocation.control)
+                           : exportDrawing(*drawing, output, flags.options, invocation.control);
+    reportWritten(files);
+    if (flags.options.format == ExportFormat::PngFrames)
+        warnOfOlderFrames(output, files.size());
+    return kExitDone;
+}
+
+int runExport(const Invocation& invocation) {
+    const std::filesystem::path output = pathFromUtf8(invocation.value("--output").value_or(""));
+    const QString extension = QString::fromStdString(utf8Of(output.extension())).toLower();
+    const bool table = extension == ".csv" || extension == ".json";
+    if (invocation.has("--data") && !table)
+        throw UsageError("--data writes the counters, so the output must end in .csv or .json");
+    return table || extension == ".cu" ? exportText(invocation, output, extension)
+                                       : exportPicture(invocation, output);
+}
+
+} // namespace
+
+Command exportCommand() {
+    std::vector<CommandOption> options = pictureOptions();
+    options.insert(options.begin(),
+                   {"-o,--output",
+                    "FILE",
+                    "Its ending chooses the format: svg, pdf, png, gif, mp4, webm, html, csv (a "
+                    "trace), json (the report) or cu (the scenario)",
+                    {},
+                    true});
+    options.push_back({"--data", "", "Write the counters of each access instead of a trace"});
+    options.push_back(exactOption());
+    options.push_back(threadsOption());
+    return {.name = "export",
+            .summary = "Write a diagram, an animation, a web page, a worksheet or data",
+            .options = options,
+            .exclusive = {"--steps", "--line"},
+            .example = "warpscope export -e 'a[3 * i]' --arch fermi -o stride.gif",
+            .run = runExport};
+}
+
+} // namespace warpscope

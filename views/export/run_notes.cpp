@@ -1,0 +1,157 @@
+#include "views/export/run_notes.h"
+
+#include "model/analysis/explanation.h"
+#include "model/base/wording.h"
+#include "model/source/directive_edits.h"
+
+#include <fmt/format.h>
+
+namespace warpscope {
+namespace {
+
+class CounterList {
+public:
+    void add(const std::string& label, const std::string& value) {
+        counters.push_back({QString::fromStdString(label), QString::fromStdString(value)});
+    }
+
+    void addShare(const std::string& label, std::uint64_t part, std::uint64_t whole) {
+        if (whole > 0)
+            add(label, formatPercent(static_cast<double>(part) / static_cast<double>(whole)));
+    }
+
+    /// For global and local memory.
+    void addTraffic(const Tally& tally, const Gpu& gpu) {
+        const Traffic& traffic = tally.traffic;
+        addShare("of bytes used", tally.demand.distinctBytes, tally.demand.movedBytes);
+        if (gpu.l2Bytes > 0) {
+            addShare("L1 hit rate", traffic.l1HitSectors, tally.demand.sectors);
+            add("L2 sectors", formatCount(traffic.l2ReadSectors + traffic.l2WriteSectors +
+                                          traffic.l2AtomicSectors));
+        }
+        add("DRAM traffic",
+            formatBytes((traffic.dramReadSectors + traffic.dramWriteSectors) * kSectorBytes));
+    }
+
+    std::vector<StatedCounter> counters;
+};
+
+/// "sectors" for 4 and "sector".
+std::string nounFor(std::uint64_t count, std::string_view noun) {
+    const std::string both = counted(count, noun);
+    return both.substr(both.find(' ') + 1);
+}
+
+QString titleOfRun(const Run& run, std::size_t launch) {
+    if (!run.preamble.title.empty())
+        return QString::fromStdString(clipped(run.preamble.title, 200));
+    if (run.outline.snippet || launch >= run.report.launches.size())
+        return {};
+    return QString::fromStdString(clipped(run.report.launches[launch].kernel, 80));
+}
+
+std::string cacheSettingsOf(const Run& run) {
+    const Machine& machine = run.machine;
+    const auto offers = [&](const char* setting) { return !whyUnavailable(*machine.gpu, setting); };
+    const auto& launches = run.report.launches;
+    std::string text;
+    if (!launches.empty() && launches.front().occupancy.l1Bytes > 0) {
+        const std::uint64_t bytes = launches.front().occupancy.l1Bytes;
+        const bool same = std::all_of(launches.begin(), launches.end(), [&](const auto& launch) {
+            return launch.occupancy.l1Bytes == bytes;
+        });
+        text += " · L1 " + (same ? formatBytes(bytes) : "split per launch");
+    }
+    if (offers("bank-mode"))
+        text += fmt::format(" · {}-bit banks", machine.bankBytes * 8);
+    if (offers("dlcm"))
+        text += fmt::format(" · -dlcm={}", nameOf(machine.dlcm));
+    if (machine.scheduler != SchedulerPolicy::RoundRobin)
+        text += fmt::format(" · {} scheduler", nameOf(machine.scheduler));
+    return text;
+}
+
+std::string parametersOf(const Run& run) {
+    constexpr std::size_t kMostStated = 6;
+    std::vector<std::string> values;
+    for (const Parameter& parameter : run.outline.parameters) {
+        const bool chosen = parameter.origin != Parameter::Origin::Constant ||
+                            run.scenario.overrides.defines.contains(parameter.name);
+        if (chosen)
+            values.push_back(fmt::format("{}={}", clipped(parameter.name, 24), parameter.value));
+    }
+    if (values.size() > kMostStated) {
+        values.resize(kMostStated);
+        values.emplace_back("…");
+    }
+    return values.empty() ? "" : fmt::format(" · {}", fmt::join(values, ", "));
+}
+
+} // namespace
+
+QString settingsLine(const Run& run) {
+    const Gpu& gpu = *run.machine.gpu;
+    const char* origin = run.fromTrace                             ? "from a trace"
+                         : run.outline.compiler == Compiler::Nvrtc ? "as compiled"
+                                                                   : "as written";
+    return QString::fromStdString(fmt::format("{} ({}){}{} · {}", gpu.name, gpu.arch,
+                                              cacheSettingsOf(run), parametersOf(run), origin));
+}
+
+EmbeddedScenario scenarioToEmbed(const Run& run) {
+    return {withOverrides(run.scenario.text, run.scenario.overrides),
+            run.scenario.name.substr(run.scenario.name.find_last_of("/\\") + 1)};
+}
+
+DrawingNotes notesOfRun(const Run& run) {
+    const Counters counters = run.report.counters();
+    Tally cached = counters.of(Space::Global);
+    cached += counters.of(Space::Local);
+
+    CounterList list;
+    const std::uint64_t requests = counters.total().demand.requests;
+    list.add(nounFor(requests, "request"), formatCount(requests));
+    list.add("of the ideal cost", formatFactor(counters.total().cost()));
+    if (cached.demand.requests > 0)
+        list.addTraffic(cached, *run.machine.gpu);
+
+    return {.title = titleOfRun(run, run.report.launches.size() == 1 ? 0 : ~std::size_t{0}),
+            .settings = settingsLine(run),
+            .position = run.preview            ? "The first requests only"
+                        : run.report.sampled() ? "Estimated from a sample"
+                                               : "The whole run",
+            .counters = list.counters,
+            .cost = counters.total().cost()};
+}
+
+DrawingNotes notesOfRequest(const Run& run, const Step& step) {
+    const Tally& tally = step.outcome.tally;
+    const Space space = step.request.space;
+    const Gpu& gpu = *run.machine.gpu;
+
+    CounterList list;
+    list.add(nounFor(2, costUnitOf(gpu, space)), formatCount(tally.demand.transactions));
+    list.add("at best", formatCount(tally.demand.idealTransactions));
+    if (space == Space::Global || space == Space::Local)
+        list.addTraffic(tally, gpu);
+    else
+        list.add("wanted", formatBytes(tally.demand.distinctBytes));
+
+    std::string position = "Request " + formatCount(step.index + 1);
+    if (!run.preview && !run.report.sampled())
+        position += " of " + formatCount(run.recording->runLength());
+    const Explanation explanation = explain(run, step);
+    const Site& site = run.report.launches[step.record.launch].sites[step.record.site].site;
+    return {.title = titleOfRun(run, step.record.launch),
+            .settings = settingsLine(run),
+            .position = QString::fromStdString(position),
+            .headline = QString::fromStdString(explanation.headline),
+            .detail = QString::fromStdString(explanation.detail),
+            .fix = QString::fromStdString(explanation.fix),
+            .question = QString::fromStdString(questionFor(run, step)),
+            .counters = list.counters,
+            .sourceLine = run.fromTrace ? 0 : site.range.line,
+            .cost = tally.cost()};
+}
+
+} // namespace warpscope

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "model/simulation/simulate.h"
+#include "views/export/drawing.h"
+
+namespace warpscope {
+
+/// "Tesla K40 (sm_35) · L1 16 KB · 32-bit banks · -dlcm=cg · as written"
+QString settingsLine(const Run& run);
+/// The run's text with its flags written in.
+EmbeddedScenario scenarioToEmbed(const Run& run);
+
+/// The title, settings and totals of a whole run.
+DrawingNotes notesOfRun(const Run& run);
+/// The same for one request, with its explanation and question.
+DrawingNotes notesOfRequest(const Run& run, const Step& step);
+
+} // namespace warpscope
