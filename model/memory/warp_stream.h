@@ -17,6 +17,13 @@ struct LanePattern {
     std::int64_t highest = 0;
 };
 
+inline std::uint64_t hashOfLanes(const std::array<std::uint64_t, kWarpLanes>& lanes) {
+    std::uint64_t sum = 0;
+    for (const std::uint64_t lane : lanes)
+        sum = std::rotl(sum, 7) + lane;
+    return (sum ^ sum >> 32) * 0x9E3779B97F4A7C15 >> 32;
+}
+
 /// A request as a warp hands it over. With a pattern, lane n's address is base + offsets[n], and
 /// the request's own addresses are left unfilled.
 struct WarpRequest {

@@ -1,0 +1,84 @@
+#include "model/program/warp.h"
+
+#include <algorithm>
+
+namespace warpscope::ir {
+
+void Warp::restart(LaneMask lanes) {
+    std::fill_n(values_.begin(), code_.liveness.carriedCount(), WarpValue());
+    waiting.assign(1, {0, lanes});
+    active = 0;
+    polls = 0;
+    requests = 0;
+    blocksEntered = 0;
+    lastRequestLanes = 0;
+    for (auto& array : localValues)
+        std::ranges::fill(array, std::byte{0});
+    for (auto& stack : stacks)
+        stack.clear();
+}
+
+bool Warp::othersNeed(Slot slot) const {
+    return static_cast<std::uint32_t>(slot) < code_.liveness.carriedCount() &&
+           std::ranges::any_of(waiting, [&](const Group& group) {
+               return code_.liveness.isLive(group.block, slot);
+           });
+}
+
+LaneMask Warp::scatteredTruthOf(Slot slot) const {
+    LaneMask truth = 0;
+    for (int lane = 0; lane < kWarpLanes; ++lane)
+        truth |= static_cast<LaneMask>((*scattered_[slot])[lane] & 1) << lane;
+    return truth;
+}
+
+void Warp::assign(Slot slot, Lanes lanes, WarpArithmetic& arithmetic) {
+    ++arithmetic.slowOperations;
+    if (!waiting.empty() && othersNeed(slot)) {
+        const Lanes old = lanesOf(slot);
+        for (int lane = 0; lane < kWarpLanes; ++lane)
+            lanes[lane] = (active >> lane & 1) != 0 ? lanes[lane] : old[lane];
+    }
+    values_[slot] = arithmetic.intern(step, lanes);
+    if (values_[slot].pattern != nullptr)
+        return;
+    scattered_.resize(values_.size());
+    if (!scattered_[slot])
+        scattered_[slot] = std::make_unique<Lanes>();
+    *scattered_[slot] = lanes;
+}
+
+void Warp::park(const Group& group) {
+    const auto same = std::ranges::find_if(waiting, [&](const Group& each) {
+        return each.block == group.block && each.state == group.state;
+    });
+    if (same == waiting.end())
+        waiting.push_back(group);
+    else
+        same->lanes |= group.lanes;
+}
+
+std::optional<BlockId> Warp::resume() {
+    const auto isReady = [](const Group& group) { return group.state == Group::State::Ready; };
+    if (std::ranges::none_of(waiting, isReady))
+        wakeSpinningGroups();
+    std::optional<BlockId> first;
+    for (const Group& group : waiting)
+        if (isReady(group) && (!first || group.block < *first))
+            first = group.block;
+    active = 0;
+    std::erase_if(waiting, [&](const Group& group) {
+        const bool joins = isReady(group) && group.block == first;
+        active |= joins ? group.lanes : 0;
+        return joins;
+    });
+    return first;
+}
+
+void Warp::wakeSpinningGroups() {
+    for (Group& group : waiting)
+        if (group.state == Group::State::Spinning)
+            group.state = Group::State::Ready;
+}
+
+} // namespace warpscope::ir
