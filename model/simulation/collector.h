@@ -1,6 +1,7 @@
 #pragma once
 
-#include "model/memory/warp_stream.h"
+#include "model/simulation/pipeline.h"
+#include "model/simulation/recorder.h"
 #include "model/simulation/simulate.h"
 
 namespace warpscope {
@@ -15,16 +16,45 @@ public:
     void beginLaunch(LaunchReport launch);
     /// Returns the number for Request::site.
     std::uint32_t addSite(Site site);
-    LaunchReport& launch();
+    LaunchReport& launch() { return run_.report.launches.back(); }
 
     /// Serves one request now, for traces that fix their own order.
     void serve(const Request& request, const Issuer& issuer, std::uint32_t barriersPassed = 0);
     /// Deals blocks to SMs and interleaves their warps under the machine's policy, on this thread,
     /// until no block is left. Slots may add sites as they go.
-    void schedule(const std::function<std::unique_ptr<BlockSlot>(int sm)>& makeSlot);
+    void schedule(const Scheduler::SlotMaker& makeSlot);
+
+    // The same a round at a time, for a caller that may stop early or use several threads.
+    Scheduler makeScheduler(Scheduler::SlotMaker makeSlot);
+    /// Returns false once the launch is over.
+    bool runRound(Scheduler& scheduler, bool inParallel);
+    int workers() const { return workers_; }
+    Pipeline& pipeline() { return pipeline_; }
+    const Recording* recording() const { return recorder_ ? &recorder_->soFar() : nullptr; }
+
+    /// Completes the launch's report. After this its tallies may be changed.
+    void endLaunch();
+    /// Puts the ended launch's sites in the order of the source, whichever thread met them first.
+    void sortSites();
+    /// The rest of this launch is left out, so no later request can be replayed.
+    void cutRecording();
 
     /// Completes the last launch and hands the recording to the run. Call it after an error too.
     void finish();
+
+private:
+    void observe(const Request& request, const Issuer& issuer, std::uint32_t barriersPassed);
+    void updateTallies(LaunchReport& launch);
+    bool isObserved() const { return options_.onRequest || (recorder_ && recorder_->wantsMore()); }
+
+    Run& run_;
+    const RunOptions& options_;
+    int workers_;
+    Pipeline pipeline_;
+    std::optional<Recorder> recorder_;
+    bool launchIsOpen_ = false;
+    bool cut_ = false;
+    RequestIndex runLength_ = 0;
 };
 
 } // namespace warpscope

@@ -3,6 +3,8 @@
 #include "model/memory/hierarchy.h"
 #include "model/simulation/report.h"
 
+#include <deque>
+
 namespace warpscope {
 
 /// One request in brief: enough for timelines, charts and searches without a replay.
@@ -29,15 +31,49 @@ struct RecordedRequest {
 /// RunOptions::recordFrom.
 class Recording {
 public:
-    RequestIndex first() const;
-    RequestIndex end() const;
+    RequestIndex first() const { return first_; }
+    RequestIndex end() const { return first_ + entries_.size(); }
     bool contains(RequestIndex index) const { return index >= first() && index < end(); }
     /// Requests that the whole run made. A sampled run counts those before its first cut.
-    RequestIndex runLength() const;
+    RequestIndex runLength() const { return runLength_; }
 
-    const RecordedRequest& at(RequestIndex index) const;
+    const RecordedRequest& at(RequestIndex index) const { return entries_[index - first_].record; }
     /// With its addresses.
     Request request(RequestIndex index) const;
+
+private:
+    friend class Recorder;
+    friend class Playhead;
+
+    struct Entry {
+        RecordedRequest record;
+        std::uint64_t base = 0;
+        std::uint32_t pattern =
+            0; ///< Most requests share their lanes' offsets with an earlier one.
+        LaneMask mask = 0;
+        Space space = Space::Global;
+        Op op = Op::Load;
+        CacheOp cacheOp = CacheOp::Default;
+        std::uint8_t bytes = 0;
+    };
+
+    /// Everything that a replay needs to go on from request `next`.
+    struct Checkpoint {
+        Hierarchy caches;
+        Counters counters;
+        RequestIndex next = 0;
+        std::uint32_t launchesBegun = 0;
+    };
+
+    Tally advance(Checkpoint& state, std::uint32_t launch, const Request& request,
+                  const Issuer& issuer, Outcome* outcome) const;
+
+    RequestIndex first_ = 0;
+    RequestIndex runLength_ = 0;
+    std::deque<Entry> entries_;
+    std::deque<std::array<std::uint64_t, kWarpLanes>> patterns_;
+    std::vector<Occupancy> occupancies_; ///< Per launch.
+    std::vector<std::shared_ptr<const Checkpoint>> checkpoints_;
 };
 
 /// The state of a run just after one request.
@@ -58,9 +94,14 @@ public:
 
     /// The index is clamped to the recording.
     const Step& seek(RequestIndex index);
-    const Step& step() const;
+    const Step& step() const { return step_; }
     /// The caches just after the step.
-    const Hierarchy& caches() const;
+    const Hierarchy& caches() const { return state_.caches; }
+
+private:
+    std::shared_ptr<const Recording> recording_;
+    Recording::Checkpoint state_;
+    Step step_;
 };
 
 } // namespace warpscope

@@ -19,6 +19,11 @@ struct RunOptions {
     /// fills Run::resultDigests. It implies `exact`.
     bool computeResults = false;
     Control control;
+    /// Sees every request in the order served, on the calling thread, with the run as far as it has
+    /// got: its machine, arrays and last launch's sites. It implies `exact`.
+    std::function<void(const Request&, const Issuer&, std::uint32_t barriersPassed,
+                       const Run& soFar)>
+        onRequest;
     /// Called on the simulating thread, with the first requests of a long recorded run.
     std::function<void(std::shared_ptr<const Run>)> onPreview;
 };

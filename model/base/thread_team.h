@@ -1,0 +1,37 @@
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <functional>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+namespace warpscope {
+
+/// Threads that share out batch after batch of numbered jobs. The caller works too, as worker 0.
+class ThreadTeam {
+public:
+    using Job = std::function<void(std::size_t job, int worker)>;
+
+    explicit ThreadTeam(int workers);
+
+    /// Returns when all jobs have run. If several throw, the lowest-numbered one's exception is
+    /// passed on, so that timing never decides which error is seen.
+    void run(std::size_t jobCount, const Job& job);
+
+private:
+    void work(int worker);
+    void serve(const std::stop_token& stop, int worker);
+
+    std::mutex mutex_;
+    std::condition_variable_any changed_;
+    std::uint64_t batch_ = 0;
+    std::size_t busyThreads_ = 0;
+    const Job* job_ = nullptr;
+    std::atomic<std::size_t> nextJob_ = 0;
+    std::vector<std::exception_ptr> failures_; ///< One per job.
+    std::vector<std::jthread> threads_;
+};
+
+} // namespace warpscope

@@ -1,0 +1,140 @@
+#include "model/simulation/collector.h"
+
+#include <algorithm>
+#include <numeric>
+#include <tuple>
+#include <utility>
+
+namespace warpscope {
+namespace {
+
+// A run that ends sooner than this needs no preview.
+constexpr RequestIndex kPreviewRequests = 30'000;
+constexpr int kMaxWorkers = 64;
+
+int workersFor(const RunOptions& options) {
+    const int wanted = options.threads > 0 ? options.threads
+                                           : static_cast<int>(std::thread::hardware_concurrency());
+    return std::clamp(wanted, 1, kMaxWorkers);
+}
+
+} // namespace
+
+Collector::Collector(Run& run, const RunOptions& options)
+    : run_(run), options_(options), workers_(workersFor(options)),
+      pipeline_(run.machine, workers_) {
+    if (options.record)
+        recorder_.emplace(run.machine, options.recordFrom);
+}
+
+void Collector::beginLaunch(LaunchReport launch) {
+    endLaunch();
+    pipeline_.beginLaunch(launch.occupancy);
+    if (recorder_)
+        recorder_->beginLaunch(launch.occupancy);
+    run_.report.launches.push_back(std::move(launch));
+    launchIsOpen_ = true;
+}
+
+std::uint32_t Collector::addSite(Site site) {
+    launch().sites.push_back({std::move(site)});
+    return static_cast<std::uint32_t>(launch().sites.size() - 1);
+}
+
+void Collector::serve(const Request& request, const Issuer& issuer, std::uint32_t barriersPassed) {
+    pipeline_.serve(request, issuer);
+    if (isObserved())
+        observe(request, issuer, barriersPassed);
+}
+
+void Collector::schedule(const Scheduler::SlotMaker& makeSlot) {
+    Scheduler scheduler = makeScheduler(makeSlot);
+    while (runRound(scheduler, false)) {
+    }
+}
+
+Scheduler Collector::makeScheduler(Scheduler::SlotMaker makeSlot) {
+    return {run_.machine.scheduler, run_.machine.gpu->smCount, launch().occupancy.blocksPerSm,
+            launch().shape.warpsPerBlock(), std::move(makeSlot)};
+}
+
+bool Collector::runRound(Scheduler& scheduler, bool inParallel) {
+    options_.control.throwIfCancelled();
+    const std::vector<int>& busySms = scheduler.dealBlocks();
+    if (isObserved())
+        pipeline_.runRound(
+            scheduler, busySms,
+            [this](const Request& request, const Issuer& issuer, std::uint32_t barriersPassed) {
+                observe(request, issuer, barriersPassed);
+            });
+    else if (inParallel && workers_ > 1 && busySms.size() > 1)
+        pipeline_.runRoundInParallel(scheduler, busySms);
+    else
+        pipeline_.runRound(scheduler, busySms, {});
+    return !busySms.empty();
+}
+
+void Collector::observe(const Request& request, const Issuer& issuer,
+                        std::uint32_t barriersPassed) {
+    if (options_.onRequest)
+        options_.onRequest(request, issuer, barriersPassed, run_);
+    if (!recorder_ || !recorder_->wantsMore())
+        return;
+    recorder_->observe(request, issuer, barriersPassed);
+    if (options_.onPreview && recorder_->seen() == options_.recordFrom + kPreviewRequests) {
+        auto preview = std::make_shared<Run>(run_);
+        preview->preview = true;
+        preview->recording = recorder_->snapshot();
+        updateTallies(preview->report.launches.back());
+        options_.onPreview(std::move(preview));
+    }
+}
+
+void Collector::updateTallies(LaunchReport& launch) {
+    const std::vector<Tally> tallies = pipeline_.tallies();
+    for (std::size_t site = 0; site < std::min(tallies.size(), launch.sites.size()); ++site)
+        launch.sites[site].tally = tallies[site];
+}
+
+void Collector::endLaunch() {
+    if (!std::exchange(launchIsOpen_, false))
+        return;
+    updateTallies(launch());
+    if (!cut_)
+        runLength_ += launch().counters().total().demand.requests;
+}
+
+void Collector::sortSites() {
+    std::vector<SiteReport>& sites = launch().sites;
+    std::vector<std::uint32_t> order(sites.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::sort(order, {}, [&](std::uint32_t number) {
+        const Site& site = sites[number].site;
+        return std::tie(site.range, site.ptxLine, site.op, site.array, site.bytes, site.text,
+                        site.cacheOp);
+    });
+    std::vector<SiteReport> sorted;
+    std::vector<std::uint32_t> newNumbers(sites.size());
+    for (const std::uint32_t number : order) {
+        newNumbers[number] = static_cast<std::uint32_t>(sorted.size());
+        sorted.push_back(std::move(sites[number]));
+    }
+    sites = std::move(sorted);
+    if (recorder_)
+        recorder_->renumberSites(newNumbers);
+}
+
+void Collector::cutRecording() {
+    cut_ = true;
+    if (recorder_)
+        recorder_->stop();
+}
+
+void Collector::finish() {
+    endLaunch();
+    if (recorder_)
+        run_.recording = recorder_->finish(runLength_);
+    recorder_.reset();
+}
+
+} // namespace warpscope

@@ -1,0 +1,100 @@
+#include "model/simulation/recorder.h"
+
+#include "model/memory/warp_stream.h"
+
+namespace warpscope {
+namespace {
+
+constexpr std::size_t kMaxCheckpoints = 16;
+constexpr std::uint64_t kFirstCheckpointSectors = 200'000;
+constexpr std::size_t kRecentPatterns = 4096;
+
+} // namespace
+
+Recorder::Recorder(const Machine& machine, RequestIndex first)
+    : state_{Hierarchy(machine, Hierarchy::Tracking::History)},
+      sectorsBetweenCheckpoints_(kFirstCheckpointSectors), recentPatterns_(kRecentPatterns) {
+    recording_.first_ = first;
+}
+
+void Recorder::beginLaunch(const Occupancy& occupancy) {
+    recording_.occupancies_.push_back(occupancy);
+}
+
+void Recorder::observe(const Request& request, const Issuer& issuer, std::uint32_t barriersPassed) {
+    if (stopped_)
+        return;
+    const bool keeps = seen_ >= recording_.first_;
+    if (seen_ == recording_.first_ ||
+        (keeps && sectorsSinceCheckpoint_ >= sectorsBetweenCheckpoints_))
+        saveCheckpoint();
+    const auto launch = static_cast<std::uint32_t>(recording_.occupancies_.size() - 1);
+    const auto [demand, traffic] = recording_.advance(state_, launch, request, issuer, nullptr);
+    ++seen_;
+    if (!keeps)
+        return;
+    sectorsSinceCheckpoint_ += 4 + demand.sectors;
+
+    const auto narrow = [](std::uint64_t count) { return static_cast<std::uint16_t>(count); };
+    const RecordedRequest record{issuer,
+                                 launch,
+                                 request.site,
+                                 barriersPassed,
+                                 narrow(demand.transactions),
+                                 narrow(demand.idealTransactions),
+                                 narrow(demand.sectors),
+                                 narrow(traffic.l1HitSectors),
+                                 narrow(traffic.l2ReadSectors),
+                                 narrow(traffic.l2ReadHitSectors),
+                                 narrow(traffic.dramReadSectors + traffic.dramWriteSectors)};
+    const std::uint64_t base = request.addresses[std::countr_zero(request.mask) % kWarpLanes];
+    recording_.entries_.push_back({record, base, patternOf(request, base), request.mask,
+                                   request.space, request.op, request.cacheOp, request.bytes});
+    stopped_ =
+        recording_.entries_.size() == kMaxRequests || recording_.patterns_.size() == kMaxPatterns;
+}
+
+std::uint32_t Recorder::patternOf(const Request& request, std::uint64_t base) {
+    std::array<std::uint64_t, kWarpLanes> offsets{};
+    for (int lane = 0; lane < kWarpLanes; ++lane)
+        offsets[lane] = (request.mask >> lane & 1) != 0 ? request.addresses[lane] - base : 0;
+    std::uint32_t& recent = recentPatterns_[hashOfLanes(offsets) % kRecentPatterns];
+    if (recording_.patterns_.empty() || recording_.patterns_[recent] != offsets) {
+        recent = static_cast<std::uint32_t>(recording_.patterns_.size());
+        recording_.patterns_.push_back(offsets);
+    }
+    return recent;
+}
+
+void Recorder::saveCheckpoint() {
+    auto& checkpoints = recording_.checkpoints_;
+    if (checkpoints.size() == kMaxCheckpoints) {
+        for (std::size_t kept = 1; kept < kMaxCheckpoints / 2; ++kept)
+            checkpoints[kept] = checkpoints[2 * kept];
+        checkpoints.resize(kMaxCheckpoints / 2);
+        sectorsBetweenCheckpoints_ *= 2;
+    }
+    checkpoints.push_back(std::make_shared<Recording::Checkpoint>(state_));
+    sectorsSinceCheckpoint_ = 0;
+}
+
+void Recorder::renumberSites(const std::vector<std::uint32_t>& newNumbers) {
+    auto& entries = recording_.entries_;
+    for (auto each = entries.rbegin();
+         each != entries.rend() && each->record.launch + 1 == recording_.occupancies_.size();
+         ++each)
+        each->record.site = newNumbers[each->record.site];
+}
+
+std::shared_ptr<const Recording> Recorder::snapshot() const {
+    auto copy = std::make_shared<Recording>(recording_);
+    copy->runLength_ = seen_;
+    return copy;
+}
+
+std::shared_ptr<const Recording> Recorder::finish(RequestIndex runLength) {
+    recording_.runLength_ = runLength;
+    return std::make_shared<Recording>(std::move(recording_));
+}
+
+} // namespace warpscope
