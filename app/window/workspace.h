@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/simulation/simulate.h"
+#include "views/scenes/scene.h"
 
 #include <QObject>
 
@@ -22,6 +23,8 @@ public:
     virtual RequestIndex position() const = 0;
     /// The view in front, by the name that `export --view` takes.
     virtual std::string viewName() const = 0;
+    /// What that view's own controls are set to.
+    virtual ViewOptions viewOptions() const { return {}; }
     virtual bool darkTheme() const = 0;
 
     /// Replaces the text as one step of undo, and runs it.
