@@ -2,9 +2,12 @@
 
 namespace warpscope {
 
-std::vector<Command> modelCommands() {
+std::vector<Command> modelCommands(const ChartWriter& writeChart) {
     std::vector<Command> commands;
     commands.push_back(runCommand());
+    commands.push_back(compareCommand());
+    commands.push_back(sweepCommand(writeChart));
+    commands.push_back(adviseCommand());
     commands.push_back(gpusCommand());
     return commands;
 }

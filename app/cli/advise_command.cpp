@@ -1,0 +1,53 @@
+#include "app/cli/commands.h"
+#include "app/cli/console.h"
+#include "model/analysis/what_if_output.h"
+#include "model/base/atomic_file.h"
+
+namespace warpscope {
+namespace {
+
+std::string describeRepair(const Repair& repaired, const std::string& path) {
+    if (repaired.applied.empty())
+        return "Wrote " + path + " with its code unchanged: there is no fix that can be applied.";
+    std::string remark = "Wrote " + path + " with: ";
+    for (const Fix& fix : repaired.applied)
+        remark += fix.title + (&fix == &repaired.applied.back() ? "." : "; ");
+    return remark;
+}
+
+int adviseAndRepair(const Invocation& invocation) {
+    const RunOptions options = invocation.runOptions();
+    const Advice advice = advise(invocation.scenarios.front(), options);
+    const int status = printDiagnostics(advice.baseline);
+    const std::optional<std::string> path = invocation.value("--output");
+    std::optional<Repair> repaired;
+    if (path && status == kExitDone) {
+        if (advice.baseline.fromTrace)
+            throw InputError("a trace has no code to rewrite: leave out -o to see the advice");
+        repaired = repair(advice, options);
+        writeFileAtomically(pathFromUtf8(*path), repaired->text);
+    }
+    if (invocation.has("--json"))
+        printResult(adviceJsonText(advice, repaired ? &*repaired : nullptr));
+    else if (status == kExitDone)
+        printResult(adviceText(advice, outputStyle()));
+    if (path && repaired)
+        printRemark(describeRepair(*repaired, *path));
+    return status;
+}
+
+} // namespace
+
+Command adviseCommand() {
+    return {.name = "advise",
+            .summary = "Search for layouts and settings that make the costly accesses cheaper",
+            .options = {jsonOption(),
+                        {"-o,--output", "FIXED.cu",
+                         "Write the input with the fixes that keep its results"},
+                        exactOption(),
+                        threadsOption()},
+            .example = "warpscope advise transpose.cu -o fixed.cu",
+            .run = adviseAndRepair};
+}
+
+} // namespace warpscope

@@ -1,0 +1,85 @@
+#include "app/cli/commands.h"
+#include "app/cli/console.h"
+#include "model/analysis/what_if_output.h"
+
+namespace warpscope {
+namespace {
+
+constexpr std::size_t kMostSweptAxes = 2;
+
+struct SweepRequest {
+    std::vector<SweepAxis> axes;
+    std::vector<Metric> metrics;
+};
+
+SweepRequest sweepRequestOf(const Invocation& invocation) {
+    SweepRequest request;
+    try {
+        for (const std::string& axis : invocation.values("--over"))
+            request.axes.push_back(parseAxis(axis));
+        for (const std::string& name : invocation.values("--metric"))
+            request.metrics.push_back(findMetric(name));
+    } catch (const InputError& error) {
+        throw UsageError(error.what());
+    }
+    if (request.axes.size() > kMostSweptAxes)
+        throw UsageError("--over can be given once or twice");
+    return request;
+}
+
+int sweepAndReport(const Invocation& invocation, const ChartWriter& writeChart) {
+    const SweepRequest request = sweepRequestOf(invocation);
+    if (invocation.has("--output") && !writeChart)
+        throw UsageError("this program was built without Qt and draws no charts: use --csv");
+    const Scenario& scenario = invocation.scenarios.front();
+    Sweep sweep = planSweep(scenario, request.axes);
+    runSweep(sweep, scenario, invocation.runOptions());
+
+    const Diagnostics diagnostics = diagnosticsOf(sweep);
+    printDiagnostics(diagnostics, scenario);
+    if (hasErrors(diagnostics))
+        return kExitBadInput;
+    if (invocation.has("--output"))
+        writeChart(sweep,
+                   request.metrics.empty() ? sweep.suggestedMetric() : request.metrics.back(),
+                   invocation);
+    else if (invocation.has("--json"))
+        printResult(sweepJsonText(sweep));
+    else if (invocation.has("--csv"))
+        printResult(sweepCsv(sweep));
+    else
+        printResult(sweepText(
+            sweep, request.metrics.empty() ? usualColumns(sweep) : request.metrics, outputStyle()));
+    return kExitDone;
+}
+
+} // namespace
+
+Command sweepCommand(const ChartWriter& writeChart) {
+    return {.name = "sweep",
+            .summary = "Run over a range of one or two parameters or settings",
+            .options =
+                {{"--over",
+                  "NAME=VALUES",
+                  "What to vary, once or twice: stride=1..32, n=0..64:8, n=32..4096:x2, "
+                  "arch=sm_20,sm_90, arch=all, block=32x8,16x16, cache:a=ca,cg",
+                  {},
+                  true},
+                 {"--metric", "NAME",
+                  "What to plot or list, such as efficiency, l1.hit_rate, seconds or any counter"},
+                 jsonOption(),
+                 {"--csv", "", "Print a row of counters per point"},
+                 {"-o,--output", "CHART", "Draw a chart as .svg, .pdf or .png"},
+                 {"--size", "WxH", "The chart's size in pixels"},
+                 {"--theme", "NAME", "The chart's colours", {"light", "dark", "greyscale"}},
+                 exactOption(),
+                 threadsOption()},
+            .exclusive = {"--json", "--csv", "--output"},
+            .example =
+                "warpscope sweep -e 'a[i * stride]' --over stride=1..32 --over arch=sm_20,sm_90",
+            .run = [writeChart](const Invocation& invocation) {
+                return sweepAndReport(invocation, writeChart);
+            }};
+}
+
+} // namespace warpscope

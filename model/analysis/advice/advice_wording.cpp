@@ -1,0 +1,94 @@
+// What advice says about itself, in the window and on the command line alike.
+
+#include "model/analysis/advisor.h"
+#include "model/base/wording.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace warpscope {
+
+const char* nameOf(FixKind kind) {
+    constexpr std::array kNames{"padding",     "swizzle",          "thread-roles",
+                                "block-shape", "transposed-array", "pitched-array",
+                                "alignment",   "struct-of-arrays", "cache-operator",
+                                "setting",     "local-to-shared",  "parameter"};
+    return kNames[static_cast<int>(kind)];
+}
+
+const char* nameOf(ResultCheck check) {
+    constexpr std::array kNames{"same", "same-in-first-blocks", "nothing-stored", "code-unchanged",
+                                "not-checked"};
+    return kNames[static_cast<int>(check)];
+}
+
+std::vector<MetricChange> Fix::effects() const {
+    // Two samples of one launch differ a little by chance.
+    const double noise = comparison.before.sampled || comparison.after.sampled ? 0.05 : 0.005;
+    std::vector<MetricChange> effects;
+    for (const MetricChange& change : comparison.metrics) {
+        const double before = change.before.value_or(0);
+        const bool moved = std::abs(change.after.value_or(0) - before) > noise * before;
+        if ((moved && change.metric->countsTraffic()) ||
+            change.metric->unit == Metric::Unit::Seconds)
+            effects.push_back(change);
+    }
+    return effects;
+}
+
+std::string Fix::price() const {
+    const RunSummary& before = comparison.before;
+    const RunSummary& after = comparison.after;
+    const std::string memory =
+        after.sharedBytes > before.sharedBytes
+            ? fmt::format("{} more shared memory a block",
+                          formatBytes(after.sharedBytes - before.sharedBytes))
+            : "No more shared memory";
+    if (after.occupancy == before.occupancy)
+        return fmt::format("{}; occupancy stays at {}.", memory, formatPercent(after.occupancy));
+    return fmt::format("{}; occupancy {} from {} to {}.", memory,
+                       after.occupancy < before.occupancy ? "falls" : "rises",
+                       formatPercent(before.occupancy), formatPercent(after.occupancy));
+}
+
+std::string Fix::assurance() const {
+    if (!hostChange.empty())
+        return hostChange;
+    constexpr std::array kSentences{
+        "The results are the same: both versions were run with their values computed.",
+        "The results of the first blocks are the same: both versions were run with their values "
+        "computed.",
+        "Nothing is stored to global memory, so there are no results to compare.",
+        "The code is unchanged, and so are its results.",
+        "Its results could not be computed for comparison. Ask again with a smaller launch."};
+    return kSentences[static_cast<int>(check)];
+}
+
+double Finding::cost() const {
+    const Demand& demand = tally.demand;
+    return tally.cost() > 1 || demand.idealSectors == 0
+               ? tally.cost()
+               : static_cast<double>(demand.sectors) / static_cast<double>(demand.idealSectors);
+}
+
+std::string Advice::headline() const {
+    if (baseline.failed())
+        return "The input does not run.";
+    if (baseline.report.counters().total().demand.requests == 0)
+        return "There are no memory accesses to improve.";
+    const std::string help =
+        fixes.size() == 1 ? "1 change helps" : fmt::format("{} changes help", fixes.size());
+    if (findings.empty()) {
+        return fixes.empty()
+                   ? "Every access is already ideal. There is nothing to change."
+                   : fmt::format("Every access is already ideal, but {} the caches.", help);
+    }
+    return fmt::format(
+        "{} more than {} need. {}.",
+        findings.size() == 1 ? "1 access costs" : fmt::format("{} accesses cost", findings.size()),
+        findings.size() == 1 ? "it" : "they", fixes.empty() ? "We found nothing that helps" : help);
+}
+
+} // namespace warpscope

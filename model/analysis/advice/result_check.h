@@ -1,0 +1,38 @@
+#pragma once
+
+#include "model/analysis/advice/buffer_lines.h"
+#include "model/analysis/advice/subject.h"
+
+#include <mutex>
+
+namespace warpscope::advice {
+
+/// Runs the original and an edit with all values computed, on distinct inputs, and compares what
+/// they store. The original is run once, when first needed. It may be used from several threads.
+class ResultChecker {
+public:
+    explicit ResultChecker(const Run& baseline) : baseline_(baseline) {}
+
+    /// Nothing if the results differ, or if a speculative edit could not be compared.
+    std::optional<ResultCheck> check(const Candidate& candidate, const RunOptions& options);
+
+private:
+    struct Original {
+        std::once_flag once;
+        Run run;
+    };
+
+    void chooseInputs(const RunOptions& options);
+    Run compute(std::string text, bool firstBlocksOnly, const RunOptions& options) const;
+
+    const Run& baseline_;
+    std::once_flag inputsChosen_;
+    std::optional<Contents> madeUp_;
+    Original whole_;
+    Original firstBlocks_;
+};
+
+/// An edit that adds one has broken something: a bound, a barrier, an initialisation.
+std::size_t warningCount(const Run& run);
+
+} // namespace warpscope::advice

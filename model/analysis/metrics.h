@@ -1,0 +1,64 @@
+#pragma once
+
+// The figures that comparisons list, sweeps plot and advice quotes.
+
+#include "model/simulation/simulate.h"
+
+namespace warpscope {
+
+/// What is kept of a run when there are many.
+struct RunSummary {
+    Counters counters;
+    double seconds = 0; ///< Estimated.
+    std::string bottleneck;
+    std::uint64_t sharedBytes = 0; ///< Per block, of the launch that takes most.
+    double occupancy = 0;          ///< Resident warps over the SM's limit, of the lowest launch.
+    bool sampled = false;
+};
+
+/// The run must not have failed.
+RunSummary summaryOf(const Run& run);
+
+struct Metric {
+    enum class Unit { Count, Ratio, Factor, Bytes, Share, Seconds, BytesPerSecond };
+    enum class Better { Lower, Higher };
+
+    std::string name;  ///< "l1.hit_rate", as `--metric` and JSON have it.
+    std::string label; ///< "L1 hit rate"
+    Unit unit = Unit::Count;
+    Better better = Better::Lower;
+    /// Nothing where the run has no such traffic.
+    std::function<std::optional<double>(const RunSummary&)> of;
+
+    /// It counts transactions or bytes at one level, and is not derived from such counts.
+    bool countsTraffic() const {
+        return unit != Unit::Share && name.find('.') != std::string::npos;
+    }
+};
+
+/// From the lanes down to DRAM, then the price and the time.
+const std::vector<Metric>& metrics();
+/// One of those, or any counter of the report. Throws InputError with the choices.
+Metric findMetric(std::string_view name);
+/// "1,024", "12.5%", "3.2 µs"
+std::string formatMetric(Metric::Unit unit, double value);
+
+struct MetricChange {
+    const Metric* metric = nullptr;
+    std::optional<double> before;
+    std::optional<double> after;
+
+    bool changed() const;
+    bool improved() const;
+    /// "−75%", "4×", "+12.5 pt", or empty if nothing changed.
+    std::string difference() const;
+};
+
+/// For each metric that either run has.
+std::vector<MetricChange> changesBetween(const RunSummary& before, const RunSummary& after);
+/// "−75%", "+20%", "4×", "new", or empty if they are equal.
+std::string formatChange(double before, double after);
+/// A dash for nothing.
+std::string formatMetric(const Metric& metric, std::optional<double> value);
+
+} // namespace warpscope
