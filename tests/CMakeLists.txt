@@ -47,3 +47,11 @@ warpscope_add_suite(views views)
 warpscope_add_suite(export views)
 warpscope_add_suite(cli model_analysis)
 warpscope_add_suite(window app_window)
+
+find_path(CUDA_OCCUPANCY_FOLDER cuda_occupancy.h
+    HINTS ENV CUDA_PATH ENV CUDA_HOME ENV CONDA_PREFIX PATHS /usr/local/cuda
+    PATH_SUFFIXES include targets/x86_64-linux/include)
+if(CUDA_OCCUPANCY_FOLDER)
+    target_include_directories(test_gpu SYSTEM PRIVATE ${CUDA_OCCUPANCY_FOLDER})
+    target_compile_definitions(test_gpu PRIVATE WARPSCOPE_HAS_CUDA_OCCUPANCY)
+endif()

@@ -99,6 +99,8 @@ std::vector<FigureSpec> sharedMemoryFigures() {
                        FigureKind::Kilobytes, 0, 4096)),
         ifGiven(choice("default_split", "Default L1/shared split", &Gpu::defaultSplit,
                        {"most_shared", "keep_occupancy"})),
+        ifGiven(figure("spare_shared_kb", "Largest carve-out with room to spare",
+                       &Gpu::spareSharedKb, FigureKind::Kilobytes, 0, 4096)),
         bytes("max_static_shared_bytes", "Static shared memory per block",
               &Gpu::maxStaticSharedBytes, 0, 4 * kMb),
         bytes("max_shared_bytes_per_block", "Shared memory per block", &Gpu::maxSharedBytesPerBlock,
@@ -112,6 +114,7 @@ std::vector<FigureSpec> sharedMemoryFigures() {
 }
 
 std::vector<FigureSpec> cacheFigures() {
+    const std::vector<std::string_view> setIndexes{"modulo", "hashed", "prime", "paged"};
     return {
         choice("coalescing", "Coalescing rule", &Gpu::coalescing,
                {"strict_half_warp", "half_warp_segments", "lines_with_replays", "sectors"}),
@@ -129,7 +132,7 @@ std::vector<FigureSpec> cacheFigures() {
                      &Gpu::l1ReadsWrittenBytes)),
         ifGiven(
             flag("bypass_drops_line", "A bypassing load drops its L1 line", &Gpu::bypassDropsLine)),
-        ifGiven(choice("set_index", "Set index", &Gpu::setIndex, {"modulo", "hashed"})),
+        ifGiven(choice("set_index", "Set index in an SM", &Gpu::setIndex, setIndexes)),
         ifGiven(choice("read_only_path", "Read-only loads are cached in", &Gpu::readOnlyPath,
                        {"none", "own_cache", "l1"})),
         ifGiven(
@@ -139,6 +142,9 @@ std::vector<FigureSpec> cacheFigures() {
         ifGiven(bytes("l2_usable_bytes", "L2 that holds distinct data", &Gpu::l2UsableBytes, 0,
                       512 * kMb)),
         ifGiven(count("l2_ways", "L2 ways", &Gpu::l2Ways, 1, 4096)),
+        ifGiven(choice("l2_set_index", "Set index in L2", &Gpu::l2SetIndex, setIndexes)),
+        ifGiven(count("l2_partial_lines", "Partly written lines that L2 keeps",
+                      &Gpu::l2PartialLines, 0, 4 * kMb)),
         ifGiven(bytes("dram_fetch_bytes", "DRAM read unit", &Gpu::dramFetchBytes, 32, 128)),
     };
 }

@@ -1,6 +1,8 @@
 #include "model/gpu/gpu.h"
 
 #include "model/base/diagnostic.h"
+#include "model/base/file_handle.h"
+#include "model/base/text_decoding.h"
 #include "model/base/wording.h"
 #include "model/gpu/embedded_gpus.h"
 #include "model/gpu/gpu_file.h"
@@ -48,7 +50,7 @@ bool answersTo(const Gpu& gpu, const std::string& wanted) {
 }
 
 std::shared_ptr<const Gpu> loadGpuFile(const std::string& name) {
-    const std::filesystem::path path(std::u8string(name.begin(), name.end()));
+    const std::filesystem::path path = pathFromUtf8(name);
     std::error_code ignored;
     std::ifstream file;
     if (std::filesystem::is_regular_file(path, ignored))
@@ -59,7 +61,7 @@ std::shared_ptr<const Gpu> loadGpuFile(const std::string& name) {
         throw InputError(fmt::format("the GPU file '{}' is larger than {}", name,
                                      formatBytes(kMaxGpuFileBytes)));
     const std::string text(std::istreambuf_iterator<char>(file), {});
-    return std::make_shared<const Gpu>(parseGpu(text, name));
+    return std::make_shared<const Gpu>(parseGpu(decodeText(text), name));
 }
 
 } // namespace

@@ -35,7 +35,13 @@ enum class GlobalStorePolicy { Invalidate, Allocate };
 enum class LocalCaching { None, WriteBack, WriteThrough };
 /// Where `ld.global.nc` is cached.
 enum class ReadOnlyPath { None, OwnCache, L1 };
-enum class SetIndex { Modulo, Hashed };
+/// How a line finds its set.
+enum class SetIndex {
+    Modulo,
+    Hashed, ///< Each run of as many lines as there are sets is turned by a pseudo-random amount.
+    Prime,  ///< Modulo a prime number of sets, which spreads every power-of-two stride evenly.
+    Paged,  ///< Like Prime, but each 2 MB page starts at a pseudo-random set.
+};
 /// The L1/shared split of a launch that asks for none.
 enum class DefaultSplit { MostShared, KeepOccupancy };
 enum class Profilers { Nvprof, Both, NsightCompute };
@@ -73,6 +79,7 @@ struct Gpu {
     int unifiedKb = 0;                ///< L1 and shared memory together, or zero if they are apart.
     int separateL1Kb = 0;
     DefaultSplit defaultSplit = DefaultSplit::MostShared;
+    int spareSharedKb = 0; ///< Up to here, the driver carves out room for more blocks than fit.
     int maxStaticSharedBytes = 0;
     int maxSharedBytesPerBlock = 0;
     int reservedSharedBytes = 0; ///< Per block.
@@ -98,6 +105,9 @@ struct Gpu {
     std::uint64_t l2Bytes = 0;       ///< Nominal. Zero where there is no L2.
     std::uint64_t l2UsableBytes = 0; ///< Less, where lines are kept in two partitions at once.
     int l2Ways = 16;
+    SetIndex l2SetIndex = SetIndex::Hashed;
+    /// Older partly written lines than these are completed from DRAM. Zero: they never are.
+    int l2PartialLines = 0;
     int dramFetchBytes = 32;
 
     std::vector<Figure> figures;

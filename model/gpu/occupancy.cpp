@@ -75,15 +75,37 @@ Split splitHolding(const std::vector<Split>& splits, std::uint64_t sharedBytes) 
     return found == splits.rend() ? splits.front() : *found;
 }
 
+/// The shared memory that the driver carves out when nobody chooses. Where the GPU file allows it
+/// spare room, it makes room for twice the blocks that fit, or for four times as many if they use
+/// no shared memory of their own. This describes H100 readings: NVIDIA publishes no rule.
+std::uint64_t defaultSharedBytes(const Gpu& gpu, const LaunchShape& shape, int blocksOtherwise) {
+    const std::uint64_t blockBytes = sharedBytesPerBlock(gpu, shape);
+    if (blockBytes == 0)
+        return 0;
+    const int blocks =
+        std::min<int>(blocksOtherwise, gpu.sharedKbChoices.back() * 1024U / blockBytes);
+    int roomFor = blocks;
+    if (blocks > 1 && shape.staticSharedBytes + shape.dynamicSharedBytes == 0)
+        roomFor = 4 * (gpu.maxWarpsPerSm / shape.warpsPerBlock());
+    else if (blocks > 1 && shape.warpsPerBlock() * 32 < gpu.maxThreadsPerBlock)
+        roomFor = 2 * blocks;
+    const std::uint64_t spare = std::min(roomFor, gpu.maxBlocksPerSm) * blockBytes;
+    return std::max(blocks * blockBytes, std::min<std::uint64_t>(spare, gpu.spareSharedKb * 1024U));
+}
+
 /// A chosen split is a preference: it gives way when not even one block would fit.
-Split splitFor(const Machine& machine, std::uint64_t blockBytes, int blocksWanted) {
-    const std::vector<Split> splits = offeredSplits(*machine.gpu);
+Split splitFor(const Machine& machine, const LaunchShape& shape, int blocksOtherwise) {
+    const Gpu& gpu = *machine.gpu;
+    const std::uint64_t blockBytes = sharedBytesPerBlock(gpu, shape);
+    const std::vector<Split> splits = offeredSplits(gpu);
     const auto chosen = std::ranges::find(splits, machine.l1Kb.value_or(-1), &Split::l1Kb);
     if (chosen != splits.end() && chosen->sharedKb * 1024U >= blockBytes)
         return *chosen;
-    if (machine.gpu->defaultSplit == DefaultSplit::MostShared)
+    if (gpu.defaultSplit == DefaultSplit::MostShared)
         return splits.front();
-    return splitHolding(splits, chosen != splits.end() ? blockBytes : blockBytes * blocksWanted);
+    return splitHolding(splits, chosen != splits.end()
+                                    ? blockBytes
+                                    : defaultSharedBytes(gpu, shape, blocksOtherwise));
 }
 
 } // namespace
@@ -103,7 +125,7 @@ Occupancy occupancyOf(const Machine& machine, const LaunchShape& shape) {
     // In the order of Occupancy::Limiter.
     std::array limits{gpu.maxWarpsPerSm / shape.warpsPerBlock(), gpu.maxBlocksPerSm,
                       blocksByRegisters(gpu, shape), kNoBlockLimit};
-    const Split split = splitFor(machine, blockBytes, std::ranges::min(limits));
+    const Split split = splitFor(machine, shape, std::ranges::min(limits));
     Occupancy occupancy;
     occupancy.l1Bytes = split.l1Kb * 1024U;
     occupancy.sharedBytes = split.sharedKb * 1024U;

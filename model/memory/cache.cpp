@@ -1,5 +1,7 @@
 #include "model/memory/cache.h"
 
+#include <utility>
+
 namespace warpscope {
 
 void Cache::reset(const CacheShape& shape) {
@@ -29,6 +31,15 @@ SectorMask Cache::drop(std::uint64_t address, MissCause cause) {
 void Cache::markClean(std::uint64_t address, SectorMask sectors) {
     if (holds(address))
         tags_[tags_.find(tags_.setFor(address), address)].dirty &= ~sectors;
+}
+
+SectorMask Cache::completeSectors(std::uint64_t address) {
+    const std::uint32_t number = tags_.find(tags_.setFor(address), address);
+    if (number == TagStore::kAbsent)
+        return 0;
+    TagStore::Line& line = tags_[number];
+    line.valid |= line.partial;
+    return std::exchange(line.partial, 0);
 }
 
 SectorMask Cache::writtenSectorsCovering(std::uint32_t number, const CacheAccess& access) {

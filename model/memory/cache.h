@@ -35,6 +35,7 @@ struct CacheResult {
     SectorMask hit = 0;
     SectorMask fetched = 0;     ///< From the level below.
     SectorMask writtenBack = 0; ///< Of the line that made room. See Cache::lastWriteBack.
+    bool becamePartial = false; ///< The line had no partly written sector, and now has.
 };
 
 struct WriteBack {
@@ -48,14 +49,14 @@ public:
     void reset(const CacheShape& shape);
     const CacheShape& shape() const { return tags_.shape(); }
 
-    /// A miss fetches every sector of `fill` that is not here whole.
+    /// A miss fetches every sector of `fill` that neither hit nor is here whole.
     CacheResult read(const CacheAccess& access, SectorMask fill) {
         CacheResult result;
         const Place place = claim(access, result);
         TagStore::Line& line = tags_[place.number];
         result.hit = heldSectors(place.number, access);
         if (result.hit != access.sectors)
-            result.fetched = fill & ~line.valid;
+            result.fetched = fill & ~(line.valid | result.hit);
         if (access.witness != nullptr)
             describe(access, place, result, result.fetched);
         line.valid |= result.fetched;
@@ -73,8 +74,10 @@ public:
         if (access.witness != nullptr)
             describe(access, place, result, access.sectors);
         line.valid |= fullSectors(*access.bytes);
-        if ((access.sectors & ~line.valid) != 0)
+        if ((access.sectors & ~line.valid) != 0) {
+            result.becamePartial = line.partial == 0;
             mergeBytes(place.number, access);
+        }
         line.partial &= ~line.valid;
         line.dirty |= access.leavesDirty ? access.sectors : 0;
         return result;
@@ -85,6 +88,8 @@ public:
     SectorMask drop(std::uint64_t address, MissCause cause);
     /// Their data will not be wanted again, so it need not be written back.
     void markClean(std::uint64_t address, SectorMask sectors);
+    /// Fetches the rest of the line's partly written sectors, and returns them.
+    SectorMask completeSectors(std::uint64_t address);
 
     const WriteBack& lastWriteBack() const { return writeBack_; }
     CachedLine lineAt(int set, int way) const;

@@ -9,17 +9,6 @@ namespace {
 constexpr int kConstantWays = 4;
 constexpr int kReadOnlySets = 4;
 
-/// One of `sets` and `ways` is given, and the other is zero.
-CacheShape shapeHolding(const Gpu& gpu, std::uint64_t bytes, int sets, int ways) {
-    constexpr std::uint64_t kMostWays = 0xFFFF;
-    const std::uint64_t lines = std::max<std::uint64_t>(bytes / kLineBytes, 1);
-    const std::uint64_t given = std::clamp<std::uint64_t>(sets + ways, 1, lines);
-    if (sets > 0)
-        return {static_cast<int>(given), static_cast<int>(std::min(lines / given, kMostWays)),
-                kLineBytes, gpu.setIndex};
-    return {static_cast<int>(lines / given), static_cast<int>(given), kLineBytes, gpu.setIndex};
-}
-
 bool isEvictFirst(CacheOp cacheOp) {
     return cacheOp == CacheOp::Cs || cacheOp == CacheOp::Lu;
 }
@@ -30,7 +19,7 @@ Hierarchy::Hierarchy(Machine machine, Tracking tracking)
     : machine_(std::move(machine)), tracking_(tracking), sms_(machine_.gpu->smCount) {
     const Gpu& gpu = *machine_.gpu;
     if (gpu.l2Bytes > 0)
-        l2_.reset(shapeHolding(gpu, gpu.l2UsableBytes, 0, gpu.l2Ways));
+        l2_.reset(CacheShape::holding(gpu.l2UsableBytes, 0, gpu.l2Ways, gpu.l2SetIndex));
     beginLaunch(occupancyOf(machine_, {}));
 }
 
@@ -46,15 +35,15 @@ void Hierarchy::beginLaunch(const Occupancy& occupancy) {
 CacheShape Hierarchy::shapeOfSmCache(int number) const {
     const Gpu& gpu = *machine_.gpu;
     if (number == kConstant)
-        return shapeHolding(gpu, gpu.constantCacheBytes, 0, kConstantWays);
+        return CacheShape::holding(gpu.constantCacheBytes, 0, kConstantWays, SetIndex::Modulo);
     if (number >= kFirstReadOnly)
         return gpu.readOnlyPath == ReadOnlyPath::OwnCache
-                   ? shapeHolding(gpu, gpu.readOnlyBytes, kReadOnlySets, 0)
+                   ? CacheShape::holding(gpu.readOnlyBytes, kReadOnlySets, 0, gpu.setIndex)
                    : CacheShape{};
     if (gpu.l1Sets + gpu.l1Ways == 0)
         return {};
     const std::uint64_t reserved = std::min<std::uint64_t>(gpu.l1ReservedBytes, l1Bytes_);
-    return shapeHolding(gpu, l1Bytes_ - reserved, gpu.l1Sets, gpu.l1Ways);
+    return CacheShape::holding(l1Bytes_ - reserved, gpu.l1Sets, gpu.l1Ways, gpu.setIndex);
 }
 
 inline int Hierarchy::cacheNumberFor(Path path, const Issuer& issuer) const {
@@ -146,6 +135,19 @@ std::uint32_t Hierarchy::serveInSm(const Footprint& footprint, std::uint64_t shi
     return hits;
 }
 
+SectorMask Hierarchy::queuePartialLine(std::uint64_t address) {
+    const std::size_t limit = machine_.gpu->l2PartialLines;
+    if (limit == 0)
+        return 0;
+    if (partialLines_.size() < limit) {
+        partialLines_.push_back(address);
+        return 0;
+    }
+    std::swap(address, partialLines_[oldestPartial_]);
+    oldestPartial_ = oldestPartial_ + 1 == limit ? 0 : oldestPartial_ + 1;
+    return l2_.completeSectors(address);
+}
+
 inline SectorMask Hierarchy::serveBelow(const L2Access& access, Traffic& traffic,
                                         const Witness* witness) {
     const std::uint32_t sectors = countSectors(access.sectors) + access.repeats;
@@ -172,6 +174,8 @@ inline SectorMask Hierarchy::serveBelow(const L2Access& access, Traffic& traffic
     } else {
         traffic.l2AtomicSectors += sectors;
     }
+    if (result.becamePartial)
+        traffic.dramReadSectors += countSectors(queuePartialLine(access.address));
     traffic.dramReadSectors += countSectors(result.fetched);
     traffic.dramWriteSectors += countSectors(result.writtenBack);
     return result.fetched;
@@ -239,7 +243,8 @@ Tally Hierarchy::serve(const Request& request, const Issuer& issuer, RequestInde
 }
 
 std::size_t Hierarchy::storageBytes() const {
-    std::size_t bytes = l2_.storageBytes() + sms_.size() * sizeof(std::vector<Cache>);
+    std::size_t bytes = l2_.storageBytes() + partialLines_.size() * sizeof(std::uint64_t) +
+                        sms_.size() * sizeof(std::vector<Cache>);
     for (const std::vector<Cache>& caches : sms_) {
         for (const Cache& cache : caches)
             bytes += cache.storageBytes();

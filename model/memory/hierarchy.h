@@ -85,6 +85,8 @@ private:
     void bypass(const Visit& visit, const LineTouch& line, std::uint64_t address) const;
     /// Returns the sectors read from DRAM.
     SectorMask serveBelow(const L2Access& access, Traffic& traffic, const Witness* witness);
+    /// Returns the sectors that DRAM supplied to complete the line that this one displaced.
+    SectorMask queuePartialLine(std::uint64_t address);
     void serveWithHistory(const Issuer& issuer, RequestIndex index, Outcome* outcome,
                           Traffic& traffic);
 
@@ -94,7 +96,9 @@ private:
     std::uint64_t frameBytes_ = 0;
     std::vector<std::vector<Cache>> sms_;
     alignas(64) Cache l2_; ///< On host cache lines of its own, since it has its own thread.
-    Footprint footprint_;  ///< Storage that serve() reuses.
+    std::vector<std::uint64_t> partialLines_; ///< A ring of the lines of L2 last written in part.
+    std::size_t oldestPartial_ = 0;
+    Footprint footprint_; ///< Storage that serve() reuses.
     std::vector<L2Access> below_;
 };
 

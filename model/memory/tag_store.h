@@ -3,35 +3,13 @@
 // The tags of a set-associative cache, with each set's ways in a ring from newest to oldest. A set
 // gets its storage when first used, so a large L2 costs nothing to make and little to copy.
 
-#include "model/gpu/gpu.h"
+#include "model/memory/cache_shape.h"
 #include "model/memory/line_index.h"
 #include "model/memory/outcome.h"
 
 #include <cstring>
 
 namespace warpscope {
-
-struct CacheShape {
-    int sets = 0; ///< Zero where the GPU lacks this cache.
-    int ways = 0;
-    int lineBytes = kLineBytes;
-    SetIndex setIndex = SetIndex::Modulo;
-
-    /// Hashing turns each run of `sets` lines by a pseudo-random amount. Consecutive lines still
-    /// spread evenly, and no stride maps to one set.
-    std::uint32_t setOf(std::uint64_t address) const {
-        constexpr int kRunBits = 29;
-        const std::uint64_t line = address / kLineBytes;
-        const auto count = static_cast<std::uint32_t>(sets);
-        if (setIndex == SetIndex::Modulo)
-            return line % count;
-        const std::uint32_t low = line % (1U << kRunBits);
-        std::uint64_t mixed = scrambled((line >> kRunBits << kRunBits) + low / count);
-        mixed = scrambled(mixed ^ mixed >> 32);
-        const std::uint32_t set = low % count + ((mixed >> 32) * count >> 32);
-        return set >= count ? set - count : set;
-    }
-};
 
 class TagStore {
 public:

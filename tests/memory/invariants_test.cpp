@@ -1,0 +1,230 @@
+// Seeded random requests on every GPU, against laws that hold whatever the addresses are.
+
+#include "tests/memory/memory_support.h"
+#include "tests/support/test.h"
+
+#include <list>
+#include <random>
+#include <set>
+
+using namespace warpscope;
+using namespace warpscope::test;
+
+namespace {
+
+constexpr int kRequestsPerMachine = 1200;
+
+class RandomRequests {
+public:
+    explicit RandomRequests(bool wellFormed) : wellFormed_(wellFormed) {}
+
+    Request next() {
+        Access access{static_cast<Space>(below(kSpaceCount)), static_cast<Op>(below(4)),
+                      1 << below(5), static_cast<CacheOp>(below(2) * below(11)),
+                      below(2) == 0 ? kAllLanes : static_cast<LaneMask>(random_() | 1)};
+        if (access.space == Space::Constant || below(2) == 0)
+            access.op = Op::Load;
+        const std::uint64_t first = below(1 << below(16));
+        const std::uint64_t stride = below(1 << below(7));
+        const std::uint64_t jitter = 1 << below(2) * below(10);
+        if (wellFormed_)
+            return access.at(
+                [&](auto lane) { return (first + stride * lane + below(jitter)) * access.bytes; });
+        access.bytes = 1 + static_cast<int>(below(32));
+        return access.at(
+            [&](auto lane) { return stride == 0 ? random_() : stride * lane - first; });
+    }
+
+    Issuer nextIssuer() {
+        return {0, static_cast<std::uint16_t>(below(2)), 0, static_cast<std::uint8_t>(below(3))};
+    }
+
+    std::uint64_t below(std::uint64_t end) { return random_() % end; }
+
+private:
+    std::mt19937_64 random_{7};
+    bool wellFormed_;
+};
+
+std::uint64_t distinctUnits(const Request& request, std::uint64_t unitBytes) {
+    std::set<std::uint64_t> units;
+    forEachLane(request.mask, [&](int lane) {
+        for (int byte = 0; byte < request.bytes; ++byte) {
+            const std::uint64_t address = request.addresses[lane] + byte;
+            units.insert((request.space == Space::Local ? interleaved(address, lane) : address) /
+                         unitBytes);
+        }
+    });
+    return units.size();
+}
+
+/// A set-associative LRU cache, written as plainly as possible.
+class PlainCache {
+public:
+    explicit PlainCache(CacheShape shape) : shape_(shape), sets_(shape.sets) {}
+
+    bool hits(std::uint64_t address) {
+        std::list<std::uint64_t>& set = sets_[shape_.setOf(address)];
+        const bool found = set.remove(address) > 0;
+        set.push_front(address);
+        if (static_cast<int>(set.size()) > shape_.ways)
+            set.pop_back();
+        return found;
+    }
+
+private:
+    CacheShape shape_;
+    std::vector<std::list<std::uint64_t>> sets_;
+};
+
+} // namespace
+
+class InvariantsTest : public QObject {
+    Q_OBJECT
+
+    static void addMachines() {
+        QTest::addColumn<bool>("unused");
+        for (const auto& gpu : builtInGpus())
+            QTest::newRow(gpu->arch.c_str()) << true;
+        for (const char* settings : {"sm_20 dlcm cg", "sm_35 dlcm ca bank-mode 8", "sm_90 l1 28"})
+            QTest::newRow(settings) << true;
+    }
+
+    static void checkDemand(const Request& request, const Outcome& outcome) {
+        const Demand& demand = outcome.tally.demand;
+        QVERIFY(demand.transactions >= demand.idealTransactions && demand.idealTransactions > 0);
+        QVERIFY(demand.sectors >= demand.idealSectors);
+        QVERIFY(demand.movedBytes >= demand.distinctBytes);
+        QCOMPARE(demand.distinctBytes, distinctUnits(request, 1));
+        if (request.space != Space::Shared && request.op <= Op::Store)
+            QCOMPARE(demand.sectors, distinctUnits(request, kSectorBytes));
+        LaneMask served = 0;
+        for (const Pass& pass : outcome.passes)
+            served |= pass.lanes;
+        QCOMPARE(served, request.mask);
+    }
+
+    /// What misses at one level is what the next is asked for.
+    static void checkLoadTraffic(const Gpu& gpu, const Outcome& outcome) {
+        Traffic seen;
+        for (const LineOutcome& line : outcome.lines) {
+            const SectorMask missedL1 = line.l1.asked & ~line.l1.hit;
+            const SectorMask missedL2 = line.l2.asked & ~line.l2.hit;
+            QCOMPARE(missedL1 & ~line.l2.asked, 0);
+            QCOMPARE(missedL2 & ~line.dramRead, 0);
+            QCOMPARE(line.dramRead &
+                         ~widenedTo(gpu.dramFetchBytes, missedL2 != 0 ? line.l2.asked : 0),
+                     0);
+            QCOMPARE(missedL2 != 0, line.l2.cause != MissCause::None);
+            seen.l1HitSectors += countSectors(line.l1.hit);
+            seen.l2ReadSectors += countSectors(line.l2.asked);
+            seen.dramReadSectors += countSectors(line.dramRead);
+        }
+        const auto& [demand, traffic] = outcome.tally;
+        QCOMPARE(traffic.l1HitSectors, seen.l1HitSectors);
+        QCOMPARE(traffic.l2ReadSectors, seen.l2ReadSectors);
+        QCOMPARE(traffic.dramReadSectors, seen.dramReadSectors);
+        if (gpu.coalescing == CoalescingRule::Sectors && outcome.path != Path::ConstantCache)
+            QCOMPARE(traffic.l1HitSectors + traffic.l2ReadSectors, demand.sectors);
+    }
+
+private slots:
+    void bytesAreConservedAndNothingBeatsTheIdeal_data() { addMachines(); }
+    void bytesAreConservedAndNothingBeatsTheIdeal() {
+        Bench bench(QTest::currentDataTag());
+        const Gpu& gpu = *bench.caches.machine().gpu;
+        RandomRequests random(true);
+        Traffic total;
+        for (int count = 0; count < kRequestsPerMachine && !QTest::currentTestFailed(); ++count) {
+            const Request request = random.next();
+            const Outcome outcome = bench.serve(request, random.nextIssuer());
+            const auto& [demand, traffic] = outcome.tally;
+            checkDemand(request, outcome);
+            total += traffic;
+            if (outcome.path == Path::Uncached && request.op <= Op::Store)
+                QCOMPARE((traffic.dramReadSectors + traffic.dramWriteSectors) * kSectorBytes,
+                         demand.movedBytes);
+            if (gpu.l2Bytes > 0 && request.op == Op::Load && request.space != Space::Shared)
+                checkLoadTraffic(gpu, outcome);
+        }
+        QVERIFY(gpu.l2Bytes == 0 ||
+                total.dramWriteSectors <= total.l2WriteSectors + total.l2AtomicSectors);
+    }
+
+    void theFastHalvesAndACheckpointAgreeWithServe_data() { addMachines(); }
+    void theFastHalvesAndACheckpointAgreeWithServe() {
+        Bench described(QTest::currentDataTag());
+        const Machine machine = described.caches.machine();
+        Hierarchy halves(machine, Hierarchy::Tracking::Counters);
+        RandomRequests random(true);
+        std::vector<Traffic> expected;
+        std::vector<Traffic> accounts(kRequestsPerMachine);
+        std::vector<L2Access> below;
+        Footprint footprint;
+        for (std::uint32_t count = 0; count < kRequestsPerMachine; ++count) {
+            Request request = random.next();
+            const Issuer issuer = random.nextIssuer();
+            measureFootprint(machine, request, footprint);
+            const std::uint64_t shift =
+                request.space == Space::Local ? 0 : random.below(4) * kFootprintPeriod;
+            accounts[count].l1HitSectors = halves.serveInSm(footprint, shift, issuer, count, below);
+
+            for (std::uint64_t& address : request.addresses)
+                address += shift;
+            if (count == kRequestsPerMachine / 2)
+                described = Bench(described);
+            const Tally tally = described.serve(request, issuer).tally;
+            QVERIFY(tally.demand == footprint.demand);
+            expected.push_back(tally.traffic);
+        }
+        halves.serveInL2(below, accounts);
+        QVERIFY(accounts == expected);
+    }
+
+    void anyAddressAndWidthIsServed_data() { addMachines(); }
+    void anyAddressAndWidthIsServed() {
+        Bench bench(QTest::currentDataTag());
+        RandomRequests random(false);
+        for (int count = 0; count < kRequestsPerMachine / 4; ++count) {
+            const Demand demand = bench.serve(random.next(), {0, 999, 31, 255}).tally.demand;
+            QVERIFY(demand.transactions >= demand.idealTransactions);
+            QVERIFY(demand.distinctBytes <= demand.requestedBytes);
+        }
+    }
+
+    void hitsAndMissCausesEqualThoseOfPlainLruCaches() {
+        for (const char* settings : {"toy", "sm_20 l1 48", "sm_35 dlcm ca l1 32", "sm_90 l1 28"}) {
+            Bench bench(settings);
+            const CacheShape shape = bench.caches.shapeOf(CacheLevel::L1);
+            PlainCache plain(shape);
+            PlainCache fullyAssociative({1, shape.sets * shape.ways});
+            std::set<std::uint64_t> touched;
+            RandomRequests random(true);
+            for (int count = 0; count < 4000; ++count) {
+                const std::uint64_t line = random.below(2 * shape.sets * shape.ways);
+                MissCause cause = fullyAssociative.hits(line * kLineBytes) ? MissCause::SetConflict
+                                                                           : MissCause::Capacity;
+                if (touched.insert(line).second)
+                    cause = MissCause::FirstTouch;
+                if (plain.hits(line * kLineBytes))
+                    cause = MissCause::None;
+                QCOMPARE(bench.line(line).lines[0].l1.cause, cause);
+            }
+        }
+    }
+
+    void historyIsBounded() {
+        Bench bench("toy");
+        const auto bytesAfterMoreLines = [&] {
+            for (int count = 0; count < 400; ++count)
+                bench.serve(
+                    Access{}.at(strided(kLineBytes, bench.served * kWarpLanes * kLineBytes)));
+            return bench.caches.storageBytes();
+        };
+        const std::size_t earlier = bytesAfterMoreLines();
+        QCOMPARE(bytesAfterMoreLines(), earlier);
+    }
+};
+
+WARPSCOPE_TEST(InvariantsTest)
+#include "invariants_test.moc"
