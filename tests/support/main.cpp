@@ -61,6 +61,8 @@ int main(int argc, char** argv) {
         qputenv("QT_QPA_PLATFORM", "offscreen");
     if (qEnvironmentVariableIsEmpty("RC_PARAMS"))
         qputenv("RC_PARAMS", "seed=1");
+    // QtTest would attach a debugger to a crashed test, and can wait for it forever.
+    qputenv("QTEST_DISABLE_STACK_DUMP", "1");
     const QApplication application(argc, argv);
     QStandardPaths::setTestModeEnabled(true);
 

@@ -1,0 +1,105 @@
+#include "model/program/lane_arithmetic.h"
+#include "model/program/warp_arithmetic.h"
+#include "tests/support/test.h"
+
+#include <rapidcheck.h>
+
+#include <random>
+
+using namespace warpscope;
+using namespace warpscope::ir;
+
+namespace {
+
+/// Lanes in a regular pattern, near the places where some type wraps.
+Lanes awkwardLanes(std::mt19937_64& random) {
+    constexpr std::array<std::uint64_t, 8> edges{0,          128,        256,        1 << 16,
+                                                 1ULL << 31, 1ULL << 32, 1ULL << 62, 1ULL << 63};
+    constexpr std::array<std::int64_t, 8> strides{0, 0, 0, 1, 1, -1, 33, 1 << 28};
+    const std::uint64_t base =
+        random() % 2 == 0 ? random() % 40 : edges[random() % edges.size()] + random() % 80 - 40;
+    const std::int64_t stride = strides[random() % strides.size()];
+    const int period = 4 << random() % 4;
+    Lanes lanes;
+    for (int lane = 0; lane < kWarpLanes; ++lane)
+        lanes[lane] = base + lane % period * stride;
+    return lanes;
+}
+
+Operation randomIntegerOperation(std::mt19937_64& random) {
+    const auto integerType = [&] { return static_cast<Type>(1 + random() % 8); };
+    return {static_cast<Opcode>(random() % static_cast<int>(Opcode::Math)), integerType(), 0,
+            integerType()};
+}
+
+bool agreesWithEvaluate(const Operation& operation, const std::array<Lanes, 3>& in,
+                        const Lanes& out) {
+    for (int lane = 0; lane < kWarpLanes; ++lane)
+        if (extend(resultType(operation), out[lane]) !=
+            evaluate(operation, in[0][lane], in[1][lane], in[2][lane]))
+            return false;
+    return true;
+}
+
+WarpValue byPattern(WarpArithmetic& arithmetic, std::uint32_t step, const Operation& operation,
+                    const std::array<WarpValue, 3>& in) {
+    const Opcode opcode = operation.opcode;
+    if (opcode == Opcode::Add || opcode == Opcode::Sub)
+        return arithmetic.add(step, operation, in[0], in[1]);
+    if (opcode == Opcode::Mul)
+        return arithmetic.multiply(step, operation, in[0], in[1]);
+    if (opcode == Opcode::Convert)
+        return arithmetic.widen(step, operation, in[0]);
+    if (resultType(operation) == Type::Bool)
+        return arithmetic.compare(step, operation, in[0], in[1]);
+    return arithmetic.apply(step, operation, in[0], in[1], in[2]);
+}
+
+} // namespace
+
+class WarpArithmeticTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void fastPathsAgreeWithThePlainRule() {
+        QVERIFY(rc::check([](std::uint64_t seed) {
+            constexpr std::uint32_t steps = 40;
+            std::mt19937_64 random(seed);
+            WarpArithmetic arithmetic(steps);
+            int patterned = 0;
+            for (std::uint32_t step = 0; step < steps; ++step) {
+                const Operation operation = randomIntegerOperation(random);
+                for (int repeat = 0; repeat < 20; ++repeat) {
+                    const std::array in{awkwardLanes(random), awkwardLanes(random),
+                                        awkwardLanes(random)};
+                    RC_ASSERT(agreesWithEvaluate(operation, in,
+                                                 evaluateLanes(operation, in[0], in[1], in[2])));
+                    const WarpValue result =
+                        byPattern(arithmetic, step, operation,
+                                  {arithmetic.intern(step, in[0]), arithmetic.intern(step, in[1]),
+                                   arithmetic.intern(step, in[2])});
+                    if (result.pattern == nullptr)
+                        continue;
+                    RC_ASSERT(agreesWithEvaluate(operation, in, result.lanes()));
+                    ++patterned;
+                }
+            }
+            RC_ASSERT(patterned > 400);
+        }));
+    }
+
+    void equalOffsetsShareOnePattern() {
+        PatternTable table;
+        int allowance = 1;
+        Lanes lanes;
+        std::iota(lanes.begin(), lanes.end(), 7);
+        const WarpValue first = table.intern(lanes, allowance);
+        std::iota(lanes.begin(), lanes.end(), 100);
+        QVERIFY(table.intern(lanes, allowance) == (WarpValue{100, first.pattern}));
+        lanes[3] = 0;
+        QVERIFY(table.intern(lanes, allowance) == kScattered);
+    }
+};
+
+WARPSCOPE_TEST(WarpArithmeticTest)
+#include "warp_arithmetic_test.moc"
