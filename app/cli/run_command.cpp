@@ -1,8 +1,10 @@
 #include "app/cli/commands.h"
 #include "app/cli/console.h"
+#include "model/analysis/profile_comparison.h"
 #include "model/analysis/report_csv.h"
 #include "model/analysis/report_json.h"
 #include "model/analysis/report_text.h"
+#include "model/base/file_handle.h"
 
 namespace warpscope {
 namespace {
@@ -11,13 +13,23 @@ int runAndReport(const Invocation& invocation) {
     const bool forPeople = !invocation.has("--json") && !invocation.has("--csv");
     RunOptions options = invocation.runOptions();
     options.record = forPeople; // The worst access is explained from one of its requests.
-    const Run run = simulate(invocation.scenarios.front(), options);
+    Run run = simulate(invocation.scenarios.front(), options);
+
+    std::optional<ProfileComparison> profile;
+    if (const auto measured = invocation.value("--measured"); measured && !run.failed()) {
+        profile = compareWithProfile(run, pathFromUtf8(*measured));
+        for (const Diagnostic& diagnostic : profile->diagnostics)
+            run.diagnostics.push_back(diagnostic);
+    }
 
     const int status = printDiagnostics(run);
     if (invocation.has("--json"))
-        printResult(reportJsonText(run));
-    else if (!run.failed())
-        printResult(forPeople ? reportText(run, outputStyle()) : reportCsv(run.report));
+        printResult(reportJsonText(run, profile ? &*profile : nullptr));
+    else if (status == kExitDone && !forPeople)
+        printResult(profile ? profileComparisonCsv(*profile) : reportCsv(run.report));
+    else if (status == kExitDone)
+        printResult(reportText(run, outputStyle()) +
+                    (profile ? profileComparisonText(*profile, outputStyle()) : ""));
     return status;
 }
 
@@ -29,7 +41,9 @@ Command runCommand() {
             .options = {jsonOption(),
                         {"--csv", "", "Print a row of counters per access"},
                         exactOption(),
-                        threadsOption()},
+                        threadsOption(),
+                        {"--measured", "FILE.csv",
+                         "Put figures from Nsight Compute or nvprof beside ours"}},
             .exclusive = {"--json", "--csv"},
             .example = "warpscope run -e 'a[2 * i]' --arch k40",
             .run = runAndReport};

@@ -38,11 +38,20 @@ std::string l1ChoicesText(const Gpu& gpu) {
 
 std::string gpuListText(const TextStyle& style) {
     constexpr auto right = TextTable::Align::Right;
-    TextTable table({{"--arch"}, {"Family"}, {"Board"}, {"SMs", right}, {"L1", right},
-                     {"L2", right}, {"Banks", right}, {"Settings"}});
+    TextTable table({{"--arch"},
+                     {"Family"},
+                     {"Board"},
+                     {"SMs", right},
+                     {"L1", right},
+                     {"L2", right},
+                     {"Banks", right},
+                     {"Settings"}});
     for (const auto& gpu : builtInGpus())
-        table.addRow({{gpu->arch, Emphasis::Strong}, gpu->family, gpu->name,
-                      std::to_string(gpu->smCount), l1ChoicesText(*gpu),
+        table.addRow({{gpu->arch, Emphasis::Strong},
+                      gpu->family,
+                      gpu->name,
+                      std::to_string(gpu->smCount),
+                      l1ChoicesText(*gpu),
                       gpu->l2Bytes > 0 ? formatBytes(gpu->l2Bytes) : "none",
                       std::to_string(gpu->bankCount),
                       fmt::format("{}", fmt::join(togglesOf(*gpu), ", "))});
@@ -50,14 +59,13 @@ std::string gpuListText(const TextStyle& style) {
 }
 
 std::string gpuListJsonText() {
-    constexpr std::array basisNames{"documented", "measured", "simulator", "assumed"};
     auto gpus = nlohmann::ordered_json::array();
     for (const auto& gpu : builtInGpus()) {
         auto figures = nlohmann::ordered_json::object();
         for (const Figure& figure : gpu->figures)
             figures[figure.key] = {{"label", figure.label},
                                    {"value", figure.value},
-                                   {"basis", basisNames[static_cast<int>(figure.basis)]},
+                                   {"basis", nameOf(figure.basis)},
                                    {"source", figure.source}};
         gpus.push_back({{"arch", gpu->arch},
                         {"family", gpu->family},

@@ -1,5 +1,6 @@
 #include "model/analysis/report_csv.h"
 
+#include "model/analysis/profile_comparison.h"
 #include "model/base/csv_cell.h"
 
 #include <fmt/format.h>
@@ -55,6 +56,17 @@ std::string reportCsv(const Report& report) {
                 fmt::format_to(out, ",{}", tally.traffic.*column.field);
             fmt::format_to(out, ",{:.4g},{}\n", tally.cost(), launch.sampling ? 1 : 0);
         }
+    }
+    return text;
+}
+
+std::string profileComparisonCsv(const ProfileComparison& profile) {
+    std::string text = "launch,kernel,metric,unit,measured,simulated\n";
+    for (const ProfiledLaunch& launch : profile.launches) {
+        for (const ProfiledMetric& metric : launch.metrics)
+            text +=
+                fmt::format("{},{},{},{},{},{}\n", launch.launch, csvCell(launch.kernel),
+                            csvCell(metric.name), metric.unit, metric.measured, metric.simulated);
     }
     return text;
 }

@@ -1,6 +1,7 @@
 #include "model/analysis/report_json.h"
 
 #include "model/analysis/profile_comparison.h"
+#include "model/analysis/time_estimate.h"
 #include "model/simulation/counter_names.h"
 
 #include <nlohmann/json.hpp>
@@ -45,12 +46,15 @@ ReportJson siteJson(const SiteReport& report, const std::vector<ArrayInfo>& arra
 }
 
 ReportJson launchJson(const Run& run, const LaunchReport& launch) {
+    const TimeEstimate estimate = estimateTime(run.machine, launch);
     ReportJson json{{"kernel", launch.kernel},
                     {"grid", dim3Json(launch.shape.grid)},
                     {"block", dim3Json(launch.shape.block)},
                     {"blocks_per_sm", launch.occupancy.blocksPerSm},
                     {"l1_bytes", launch.occupancy.l1Bytes},
-                    {"counters", countersJson(launch.counters())}};
+                    {"counters", countersJson(launch.counters())},
+                    {"estimated_seconds", estimate.seconds},
+                    {"bottleneck", nameOf(estimate.bottleneck)}};
     if (launch.sampling)
         json["sampling"] = {{"fraction_run", launch.sampling->fractionRun},
                             {"relative_error", launch.sampling->relativeError}};

@@ -2,6 +2,7 @@
 
 #include "model/analysis/explanation.h"
 #include "model/analysis/profile_comparison.h"
+#include "model/analysis/time_estimate.h"
 #include "model/base/text_decoding.h"
 #include "model/base/wording.h"
 
@@ -117,7 +118,14 @@ private:
             fmt::format("{}<<<{}, {}>>>", printable(clipped(launch.kernel, kListedKernelBytes)),
                         dim3Text(launch.shape.grid), dim3Text(launch.shape.block));
         text_ += run_.report.launches.size() > 1 ? fmt::format("\nLaunch {}: ", index) : "\n";
-        text_ += style_.emphasised(call, Emphasis::Strong) + "\n";
+        const TimeEstimate estimate = estimateTime(run_.machine, launch);
+        const bool slight = estimate.seconds < 2 * estimate.launchSeconds;
+        const std::string time =
+            fmt::format("estimated at {}, {}", formatSeconds(estimate.seconds),
+                        slight ? "mostly the launch itself"
+                               : fmt::format("bound by {}", nameOf(estimate.bottleneck)));
+        text_ += style_.emphasised(call, Emphasis::Strong) + "  " +
+                 style_.emphasised(time, Emphasis::Faint) + "\n";
         if (launch.sampling)
             text_ += style_.wrapped(
                 fmt::format("Sampled: these figures are scaled up from {:.2g}% of the launch, and "
@@ -160,9 +168,17 @@ private:
             text_ += "  It makes no memory requests.\n";
             return;
         }
-        TextTable table({{"Line"}, {"Access"}, {"Array"}, {"Kind"}, {"Requests", Align::Right},
-                         {"Per request"}, {"Ideal", Align::Right}, {"Cost", Align::Right}, {""},
-                         {"Used", Align::Right}, {"L1 hits", Align::Right}});
+        TextTable table({{"Line"},
+                         {"Access"},
+                         {"Array"},
+                         {"Kind"},
+                         {"Requests", Align::Right},
+                         {"Per request"},
+                         {"Ideal", Align::Right},
+                         {"Cost", Align::Right},
+                         {""},
+                         {"Used", Align::Right},
+                         {"L1 hits", Align::Right}});
         for (std::size_t rank = 0; rank < std::min(order.size(), kListedSites); ++rank)
             table.addRow(siteRow(sites[order[rank]]));
         text_ += table.text(style_);
@@ -208,9 +224,12 @@ private:
     void printTotals() {
         const Counters counters = run_.report.counters();
         TextTable table({{run_.report.sampled() ? "Total, sampled" : "Total"},
-                         {"Requests", Align::Right}, {"Transactions", Align::Right},
-                         {"Ideal", Align::Right}, {"Cost", Align::Right},
-                         {"Sectors", Align::Right}, {"L1 hits", Align::Right}});
+                         {"Requests", Align::Right},
+                         {"Transactions", Align::Right},
+                         {"Ideal", Align::Right},
+                         {"Cost", Align::Right},
+                         {"Sectors", Align::Right},
+                         {"L1 hits", Align::Right}});
         for (int kind = 0; kind < kSpaceCount * kOpCount; ++kind) {
             const auto space = static_cast<Space>(kind / kOpCount);
             const auto op = static_cast<Op>(kind % kOpCount);
@@ -229,7 +248,8 @@ private:
     void printTraffic() {
         const Traffic traffic = run_.report.counters().total().traffic;
         TextTable table({{run_.report.sampled() ? "Traffic, sampled" : "Traffic"},
-                         {"Sectors", Align::Right}, {"Bytes", Align::Right},
+                         {"Sectors", Align::Right},
+                         {"Bytes", Align::Right},
                          {"Hits", Align::Right}});
         const auto addLevel = [&](const char* level, std::uint64_t sectors,
                                   std::optional<std::uint64_t> hits) {
@@ -277,14 +297,20 @@ std::string reportText(const Run& run, const TextStyle& style) {
 std::string profileComparisonText(const ProfileComparison& profile, const TextStyle& style) {
     std::string text;
     for (const ProfiledLaunch& launch : profile.launches) {
-        TextTable table({{"Metric"}, {"Measured", Align::Right}, {"Simulated", Align::Right},
+        TextTable table({{"Metric"},
+                         {"Measured", Align::Right},
+                         {"Simulated", Align::Right},
                          {"Difference", Align::Right}});
         for (const ProfiledMetric& metric : launch.metrics) {
+            if (metric.measured == 0 && metric.simulated == 0)
+                continue;
+            const std::string note = metric.unit == "second" ? " (ours is an estimate)" : "";
             const std::optional<double> difference = metric.relativeDifference();
             const bool close = difference && std::abs(*difference) <= 0.05;
             const std::string differenceText =
                 !difference ? "differs" : (*difference > 0 ? "+" : "") + formatPercent(*difference);
-            table.addRow({metric.name, formatMetric(metric.measured, metric.unit),
+            table.addRow({metric.name + note,
+                          formatMetric(metric.measured, metric.unit),
                           formatMetric(metric.simulated, metric.unit),
                           {differenceText, close ? Emphasis::Good : Emphasis::Caution}});
         }

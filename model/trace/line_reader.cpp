@@ -13,8 +13,8 @@ constexpr std::size_t kLineChunkBytes = std::size_t{256} << 10;
 
 } // namespace
 
-LineReader::LineReader(const InputFile& file, Control control)
-    : bytes_(file), name_(file.name), control_(std::move(control)) {
+LineReader::LineReader(const InputFile& file, Control control, std::uint64_t maxBytes)
+    : bytes_(file), name_(file.name), control_(std::move(control)), maxBytes_(maxBytes) {
     readStart();
 }
 
@@ -80,7 +80,7 @@ bool LineReader::takeLine() {
 }
 
 bool LineReader::next() {
-    for (std::uint64_t blanks = 0; takeLine(); ++blanks) {
+    for (std::uint64_t blanks = 0; bytesRead_ < maxBytes_ && takeLine(); ++blanks) {
         if (std::ranges::any_of(line_, [](char each) { return each != ' ' && each != '\t'; }))
             return true;
         if (blanks == kMaxBlankLinesInARow)

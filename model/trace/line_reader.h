@@ -11,7 +11,8 @@ namespace warpscope {
 /// and places diagnostics in them. Bytes that are not ASCII may be Latin-1.
 class LineReader {
 public:
-    LineReader(const InputFile& file, Control control);
+    /// After `maxBytes` of text it stops, between two lines.
+    LineReader(const InputFile& file, Control control, std::uint64_t maxBytes = ~std::uint64_t{0});
 
     /// Moves to the next line that is not empty. Reports progress, and throws Cancelled.
     bool next();
@@ -26,7 +27,8 @@ public:
     bool cutOff() const { return bytes_.cutOff(); }
 
     /// At `part` of the current line, or at the whole line if `part` is not a view of it.
-    Diagnostic diagnostic(Severity severity, const std::string& message, std::string_view part = {}) const;
+    Diagnostic diagnostic(Severity severity, const std::string& message,
+                          std::string_view part = {}) const;
     InputError error(const std::string& message, std::string_view part = {},
                      InputError::Kind kind = InputError::Kind::Invalid) const;
 
@@ -40,6 +42,7 @@ private:
     InputBytes bytes_;
     std::string name_;
     Control control_;
+    std::uint64_t maxBytes_;
     TextEncoding encoding_ = TextEncoding::Bytes;
     char lineEnd_ = '\n';
     std::string undecoded_;

@@ -23,17 +23,6 @@ bool followedByDigit(std::string_view line, std::string_view part) {
            line.substr(at + part.size()).find_first_of("0123456789") == 0;
 }
 
-/// mem_trace's own source has the same words, but no numbers after them.
-bool isMemTraceLine(std::string_view line) {
-    return (followedByDigit(line, "CTA ") && followedByDigit(line, " - warp ")) ||
-           (followedByDigit(line, " - grid size ") && followedByDigit(line, " - block size "));
-}
-
-bool isAccelSimLine(std::string_view line) {
-    return line.starts_with("-kernel name =") || line.starts_with("-grid dim =") ||
-           line.starts_with("#BEGIN_TB");
-}
-
 class Recogniser {
 public:
     explicit Recogniser(LineReader& lines) : lines_(lines), csv_(lines) {}
@@ -111,6 +100,17 @@ std::optional<TraceFormat> recogniseTrace(const InputFile& file, const Control& 
             return std::nullopt;
         throw;
     }
+}
+
+/// mem_trace's own source has the same words, but no numbers after them.
+bool isMemTraceLine(std::string_view line) {
+    return (followedByDigit(line, "CTA ") && followedByDigit(line, " - warp ")) ||
+           (followedByDigit(line, " - grid size ") && followedByDigit(line, " - block size "));
+}
+
+bool isAccelSimLine(std::string_view line) {
+    return line.starts_with("-kernel name =") || line.starts_with("-grid dim =") ||
+           line.starts_with("#BEGIN_TB");
 }
 
 std::optional<std::uint64_t> laneOfColumn(std::string_view key) {

@@ -13,6 +13,9 @@ std::optional<TraceFormat> recogniseTrace(const InputFile& file, const Control& 
 
 // The marks of each format, which its reader looks for too.
 
+bool isAccelSimLine(std::string_view line);
+/// A record or a launch line.
+bool isMemTraceLine(std::string_view line);
 bool isNativeHeader(const CsvCells& cells);
 /// 7 for the key "lane7".
 std::optional<std::uint64_t> laneOfColumn(std::string_view key);

@@ -23,8 +23,14 @@ inline constexpr std::size_t kMaxTraceSites = 500'000;
 /// Longer names of kernels and sites are clipped.
 inline constexpr std::size_t kMaxTraceNameBytes = 400;
 
+inline constexpr std::uint64_t kMaxExportedTraceBytes = std::uint64_t{16} << 30;
+
 /// A block has at most 1024 threads.
 inline constexpr int kMaxWarpsPerTracedBlock = 32;
+inline constexpr int kMaxTracedRegisters = 1024;
+inline constexpr int kMaxOpcodesAtOnePc = 256;
+/// Far more than any GPU runs at once. Past it, a reader forgets what it knew of earlier blocks.
+inline constexpr std::size_t kMaxRememberedBlocks = 200'000;
 /// No SM holds more warps.
 inline constexpr int kMaxWarpSlots = 64;
 /// The size of the shared and the local window of the generic address space. No offset in shared,

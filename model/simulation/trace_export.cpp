@@ -1,0 +1,105 @@
+#include "model/simulation/trace_export.h"
+
+#include "model/base/atomic_file.h"
+#include "model/base/csv_cell.h"
+#include "model/base/wording.h"
+#include "model/trace/native_csv.h"
+#include "model/trace/trace_limits.h"
+
+#include <fmt/format.h>
+
+namespace warpscope {
+namespace {
+
+constexpr std::size_t kTraceWriteChunkBytes = std::size_t{1} << 20;
+
+TracedLaunch tracedLaunchOf(const Run& run) {
+    const LaunchReport& launch = run.report.launches.back();
+    const LaunchShape& shape = launch.shape;
+    Settings settings = run.preamble.settings;
+    settings.arch = run.machine.gpu->arch;
+    settings.compiler.reset();
+    return {.kernel = launch.kernel,
+            .grid = shape.grid,
+            .block = shape.block,
+            .sharedBytes = shape.staticSharedBytes + shape.dynamicSharedBytes,
+            .localBytes = launch.occupancy.localBytes,
+            .registers = shape.registers,
+            .l1Bytes = launch.occupancy.l1Bytes,
+            .settings = settings};
+}
+
+class TraceWriter {
+public:
+    explicit TraceWriter(const std::filesystem::path& path) : file_(path) {}
+
+    void write(const Request& request, const Issuer& issuer, std::uint32_t barriersPassed,
+               const Run& soFar) {
+        if (launches_ != soFar.report.launches.size()) {
+            launches_ = soFar.report.launches.size();
+            launch_.emplace(launches_ - 1, tracedLaunchOf(soFar));
+            siteCells_.clear();
+            textUses_.clear();
+        }
+        appendNativeRow(text_, *launch_, siteCell(soFar.report.launches.back(), request.site),
+                        request, issuer, barriersPassed);
+        if (text_.size() >= kTraceWriteChunkBytes)
+            flush();
+    }
+
+    void commit() {
+        flush();
+        file_.commit();
+    }
+
+private:
+    /// Rows with one text would be reported together, so a repeated text is numbered.
+    const std::string& siteCell(const LaunchReport& launch, std::uint32_t number) {
+        siteCells_.resize(launch.sites.size());
+        std::string& cell = siteCells_[number];
+        if (cell.empty()) {
+            const Site& site = launch.sites[number].site;
+            const std::string text = clipped(site.text, kMaxTraceNameBytes / 2);
+            const int uses = ++textUses_[{text, site.space, site.op}];
+            cell = csvCell(uses == 1 && !text.empty() ? text : fmt::format("{} #{}", text, uses));
+        }
+        return cell;
+    }
+
+    void flush() {
+        writtenBytes_ += text_.size();
+        if (writtenBytes_ > kMaxExportedTraceBytes)
+            throw InputError(fmt::format("the trace would be larger than the limit of {}; export a "
+                                         "smaller launch",
+                                         formatBytes(kMaxExportedTraceBytes)),
+                             {}, InputError::Kind::Limit);
+        file_.write(text_);
+        text_.clear();
+    }
+
+    AtomicFile file_;
+    std::string text_ = nativeHeaderRow();
+    std::uint64_t writtenBytes_ = 0;
+    std::size_t launches_ = 0;
+    std::optional<NativeLaunchCells> launch_;
+    std::vector<std::string> siteCells_;
+    std::map<std::tuple<std::string, Space, Op>, int> textUses_;
+};
+
+} // namespace
+
+Run exportTrace(const Scenario& scenario, const std::filesystem::path& path,
+                const Control& control) {
+    TraceWriter writer(path);
+    RunOptions options{.exact = true, .control = control};
+    options.onRequest = [&](const Request& request, const Issuer& issuer,
+                            std::uint32_t barriersPassed, const Run& soFar) {
+        writer.write(request, issuer, barriersPassed, soFar);
+    };
+    Run run = simulate(scenario, options);
+    if (!run.failed())
+        writer.commit();
+    return run;
+}
+
+} // namespace warpscope

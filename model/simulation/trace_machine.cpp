@@ -1,0 +1,88 @@
+#include "model/simulation/trace_machine.h"
+
+#include "model/base/text_decoding.h"
+#include "model/base/wording.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace warpscope {
+namespace {
+
+constexpr std::size_t kMaxLaunchWarnings = 200;
+
+/// The newest that is no newer, since that is the generation whose rules it follows.
+std::string nearestBuiltInArch(int computeCapability, Diagnostics& diagnostics) {
+    const Gpu* nearest = builtInGpus().front().get();
+    for (const auto& gpu : builtInGpus()) {
+        if (gpu->arch.starts_with("sm_") && gpu->computeCapability <= computeCapability)
+            nearest = gpu.get();
+    }
+    if (nearest->computeCapability != computeCapability)
+        diagnostics.push_back(
+            {Severity::Note,
+             {},
+             fmt::format("the trace is from sm_{}, and is replayed on the nearest "
+                         "built-in GPU, {}",
+                         computeCapability, nearest->arch)});
+    return nearest->arch;
+}
+
+/// A trace may come from a stranger, so it must not make us read a file.
+bool isBuiltInArch(const std::string& arch) {
+    return std::ranges::any_of(builtInGpus(), [&](const auto& gpu) { return gpu->arch == arch; });
+}
+
+} // namespace
+
+Settings settingsForTrace(const TracedLaunch& first, const Settings& chosen,
+                          Diagnostics& diagnostics) {
+    Settings recorded = first.settings;
+    if (chosen.arch)
+        return overridden(recorded, chosen);
+    if (recorded.arch && !isBuiltInArch(*recorded.arch)) {
+        diagnostics.push_back(
+            {Severity::Warning,
+             {},
+             fmt::format("the trace was written for '{}', which is not a built-in "
+                         "GPU; give its file with --arch",
+                         printable(clipped(*recorded.arch, 40)))});
+        recorded.arch.reset();
+    }
+    if (first.computeCapability > 0)
+        recorded.arch = nearestBuiltInArch(first.computeCapability, diagnostics);
+    return overridden(recorded, chosen);
+}
+
+LaunchShape shapeOfTraced(const TracedLaunch& launch) {
+    return {.grid = launch.grid.value_or(Dim3{}),
+            .block = launch.block.value_or(Dim3{kWarpLanes}),
+            .dynamicSharedBytes = launch.sharedBytes,
+            .localBytes = launch.localBytes,
+            .registers = launch.registers};
+}
+
+Occupancy occupancyForTrace(const Machine& machine, const LaunchShape& shape,
+                            Diagnostics& diagnostics) {
+    LaunchShape oneBlock = shape;
+    oneBlock.grid = {};
+    try {
+        return occupancyOf(machine, oneBlock);
+    } catch (const InputError& refusal) {
+        if (diagnostics.size() < kMaxLaunchWarnings)
+            addDiagnostic(diagnostics, {Severity::Warning,
+                                        {},
+                                        fmt::format("{}; it is replayed all the same, one "
+                                                    "block per SM",
+                                                    refusal.what())});
+    }
+    const auto sharedBytes =
+        std::min<std::uint64_t>(shape.dynamicSharedBytes, machine.gpu->maxSharedBytesPerBlock);
+    Occupancy occupancy = occupancyOf(machine, {.dynamicSharedBytes = sharedBytes});
+    occupancy.blocksPerSm = 1;
+    occupancy.warpsPerSm = shape.warpsPerBlock();
+    return occupancy;
+}
+
+} // namespace warpscope

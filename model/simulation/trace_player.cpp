@@ -1,0 +1,193 @@
+#include "model/simulation/trace_player.h"
+
+#include "model/base/wording.h"
+#include "model/simulation/trace_machine.h"
+#include "model/trace/kernel_name.h"
+#include "model/trace/trace_limits.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace warpscope {
+namespace {
+
+InputError traceTooLarge(std::size_t limit, const char* things) {
+    return InputError(fmt::format("the trace has more {} than the limit of {}; split it, or choose "
+                                  "one kernel with --kernel",
+                                  things, formatCount(limit)),
+                      {}, InputError::Kind::Limit);
+}
+
+std::uint64_t firstActiveAddress(const Request& request) {
+    return request.addresses[std::countr_zero(request.mask)];
+}
+
+} // namespace
+
+class TracePlayer::Slot final : public BlockSlot {
+public:
+    Slot(TracePlayer& player, const BlockReader& readBlock, PageStore& pages, int warps)
+        : player_(player), readBlock_(readBlock), warps_(warps, WarpQueue(pages)) {}
+
+    std::optional<std::uint64_t> startNextBlock() override { return readBlock_(warps_); }
+
+    WarpEvent advance(int warp, int /*worker*/, WarpRequest& request) override {
+        const WarpEvent event = warps_[warp].pop(request.request);
+        if (event == WarpEvent::Request)
+            player_.prepare(request.request);
+        return event;
+    }
+
+    void releaseBarrier() override { ++player_.collector_->launch().barriers; }
+
+private:
+    TracePlayer& player_;
+    const BlockReader& readBlock_;
+    std::vector<WarpQueue> warps_;
+};
+
+TracePlayer::TracePlayer(Run& run, const RunOptions& options, std::vector<ArrayInfo> arrays,
+                         std::optional<std::string> kernel)
+    : run_(run), options_(options), knownArrays_(std::move(arrays)), kernel_(std::move(kernel)),
+      l1WasChosen_(run.preamble.settings.l1Kb.has_value()) {}
+
+void TracePlayer::noteAllocation(std::uint64_t base, std::uint64_t bytes) {
+    finder_.noteAllocation(base, bytes);
+}
+
+void TracePlayer::configureFor(const TracedLaunch& launch) {
+    if (collector_)
+        return;
+    run_.preamble.settings = settingsForTrace(launch, run_.preamble.settings, run_.diagnostics);
+    run_.machine = configure(run_.preamble.settings, run_.diagnostics);
+    collector_.emplace(run_, options_);
+}
+
+void TracePlayer::beginLaunch(const TracedLaunch& launch) {
+    if (kernel_ && !isKernelNamed(launch.kernel, *kernel_)) {
+        if (kernelsLeftOut_.size() < kMaxTraceLaunches)
+            kernelsLeftOut_.insert(launch.kernel);
+        return;
+    }
+    if (run_.report.launches.size() == kMaxTraceLaunches)
+        throw traceTooLarge(kMaxTraceLaunches, "launches");
+    configureFor(launch);
+    launch_ = Launch{launch};
+    launch_->onRecordedGpu =
+        launch.settings.arch.value_or(run_.machine.gpu->arch) == run_.machine.gpu->arch;
+
+    LaunchReport report{launch.kernel, shapeOfTraced(launch)};
+    report.occupancy = occupancyForTrace(run_.machine, report.shape, run_.diagnostics);
+    if (launch.l1Bytes && launch_->onRecordedGpu && !l1WasChosen_ && report.occupancy.l1Bytes > 0)
+        report.occupancy.l1Bytes = *launch.l1Bytes;
+    collector_->beginLaunch(std::move(report));
+}
+
+std::uint32_t TracePlayer::addInstruction(TracedInstruction instruction) {
+    if (!launch_)
+        return 0;
+    if (siteAddresses_.size() >= kMaxTraceSites || launch_->instructions.size() >= kMaxTraceSites)
+        throw traceTooLarge(kMaxTraceSites, "sites");
+    launch_->instructions.push_back({std::move(instruction)});
+    return static_cast<std::uint32_t>(launch_->instructions.size() - 1);
+}
+
+std::uint32_t TracePlayer::siteOf(Instruction& instruction, int array, const Request& request) {
+    for (const auto& [known, site] : instruction.siteOfArray) {
+        if (known == array)
+            return site;
+    }
+    Site site = instruction.traced.site;
+    site.cacheOp = request.cacheOp;
+    siteAddresses_.push_back(firstActiveAddress(request));
+    return instruction.siteOfArray.emplace_back(array, collector_->addSite(std::move(site))).second;
+}
+
+void TracePlayer::prepare(Request& request) {
+    Instruction& instruction = launch_->instructions[request.site];
+    const bool identified = instruction.traced.identified;
+    finder_.note(request, identified);
+    const int array = arrayAt(knownArrays_, request.space, firstActiveAddress(request));
+    if (array >= 0 && knownArrays_[array].cacheOp != CacheOp::Default &&
+        (request.op == Op::Load || request.op == Op::Store))
+        request.cacheOp = knownArrays_[array].cacheOp;
+    // Where one opcode stands for many instructions, the array is all that tells them apart.
+    request.site = siteOf(instruction, identified ? -1 : array, request);
+}
+
+Issuer TracePlayer::issuerOf(const TracedRequest& traced) {
+    const LaunchReport& report = collector_->launch();
+    Launch& launch = *launch_;
+    const std::uint64_t warp = traced.warp % kMaxWarpsPerTracedBlock;
+    launch.blocksSeen = std::max(launch.blocksSeen, traced.block + 1);
+    launch.warpsSeen = std::max(launch.warpsSeen, warp + 1);
+
+    const std::uint64_t sms = run_.machine.gpu->smCount;
+    const std::uint64_t warpsPerBlock =
+        launch.traced.block ? report.shape.warpsPerBlock() : std::bit_ceil(launch.warpsSeen);
+    const std::uint64_t slots = std::clamp(launch.traced.block ? report.occupancy.warpsPerSm
+                                                               : run_.machine.gpu->maxWarpsPerSm,
+                                           1, kMaxWarpSlots);
+    const std::uint64_t slot = traced.slot && launch.onRecordedGpu
+                                   ? *traced.slot % kMaxWarpSlots
+                                   : (traced.block / sms * warpsPerBlock + traced.warp) % slots;
+    return {traced.block, static_cast<std::uint16_t>(traced.sm.value_or(traced.block) % sms),
+            static_cast<std::uint8_t>(warp), static_cast<std::uint8_t>(slot)};
+}
+
+void TracePlayer::serve(TracedRequest& traced) {
+    if (!launch_)
+        return;
+    prepare(traced.request);
+    collector_->serve(traced.request, issuerOf(traced), traced.barriersPassed);
+}
+
+void TracePlayer::schedule(int warpsPerBlock, const BlockReader& readBlock) {
+    if (!launch_)
+        return TraceSink::schedule(warpsPerBlock, readBlock);
+    PageStore pages;
+    collector_->schedule(
+        [&](int /*sm*/) { return std::make_unique<Slot>(*this, readBlock, pages, warpsPerBlock); });
+}
+
+void TracePlayer::endLaunch(const TracedWork& work) {
+    if (!launch_)
+        return;
+    LaunchReport& report = collector_->launch();
+    report.warpInstructions = work.warpInstructions;
+    report.flops = work.flops;
+    report.barriers += work.barriers;
+    LaunchShape& shape = report.shape;
+    if (shape.grid.count() < launch_->blocksSeen)
+        shape.grid = {launch_->blocksSeen};
+    if (!launch_->traced.block || shape.block.count() <= (launch_->warpsSeen - 1) * kWarpLanes) {
+        shape.block = {launch_->warpsSeen * kWarpLanes};
+        Diagnostics ignored;
+        const Occupancy occupancy = occupancyForTrace(run_.machine, shape, ignored);
+        report.occupancy.blocksPerSm = occupancy.blocksPerSm;
+        report.occupancy.warpsPerSm = occupancy.warpsPerSm;
+    }
+    finder_.endLaunch();
+    launch_.reset();
+}
+
+void TracePlayer::finish(std::vector<ArrayInfo> named) {
+    endLaunch({});
+    configureFor({});
+    collector_->finish();
+    std::vector<ArrayInfo>& arrays = run_.report.arrays;
+    arrays = finder_.arrays(std::move(named));
+    for (ArrayInfo& array : arrays) {
+        const auto known = std::ranges::find(knownArrays_, array.name, &ArrayInfo::name);
+        if (known != knownArrays_.end())
+            array.cacheOp = known->cacheOp;
+    }
+    auto address = siteAddresses_.begin();
+    for (LaunchReport& launch : run_.report.launches) {
+        for (SiteReport& each : launch.sites)
+            each.site.array = arrayAt(arrays, each.site.space, *address++);
+    }
+}
+
+} // namespace warpscope

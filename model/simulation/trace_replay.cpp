@@ -1,0 +1,170 @@
+#include "model/simulation/trace_replay.h"
+
+#include "model/base/atomic_file.h"
+#include "model/base/wording.h"
+#include "model/simulation/trace_directives.h"
+#include "model/simulation/trace_player.h"
+#include "model/source/sandbox.h"
+#include "model/trace/array_survey.h"
+#include "model/trace/read_trace.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace warpscope {
+namespace {
+
+constexpr std::uint64_t kWholeTrace = std::numeric_limits<std::uint64_t>::max();
+/// Read in a few hundredths of a second.
+constexpr std::uint64_t kTracePreviewBytes = std::uint64_t{4} << 20;
+/// A longer mem_trace file is not read twice just to split its opcodes by array.
+constexpr std::uint64_t kTraceSurveyBytes = std::uint64_t{64} << 20;
+
+/// The scenario's own name, where the scenario only stands for the trace.
+std::string shownTraceName(const Scenario& scenario, const std::string& relative) {
+    if (scenario.keepAlive)
+        return scenario.name;
+    return utf8Of(pathFromUtf8(scenario.name).lexically_normal().parent_path() /
+                  pathFromUtf8(relative));
+}
+
+InputFile locateTrace(const Scenario& scenario, const std::string& path, const SourceRange& range) {
+    const source::Sandbox sandbox(scenario);
+    const source::Sandbox::Lookup file = sandbox.find(path);
+    if (file.path)
+        return {*file.path, shownTraceName(scenario, path)};
+    for (const char* list :
+         {"/kernelslist.g", "/kernelslist", "/traces/kernelslist.g", "/traces/kernelslist"}) {
+        for (const char* suffix : {"", ".xz", ".gz", ".zst"}) {
+            const std::string name = path + list + suffix;
+            if (const auto found = sandbox.find(name).path)
+                return {*found, utf8Of(pathFromUtf8(name).lexically_normal())};
+        }
+    }
+    throw InputError(
+        fmt::format(file.refused
+                        ? fmt::runtime("'{}' is neither a regular file nor a folder with a "
+                                       "kernelslist, or it lies outside the scenario's "
+                                       "folder and those given with -I")
+                        : fmt::runtime("there is no trace '{}' in the scenario's folder"),
+                    clipped(path, 200)),
+        range);
+}
+
+class TraceReplay {
+public:
+    TraceReplay(Run& run, const RunOptions& options)
+        : options_(options), directives_(readTraceDirectives(run.scenario, run.diagnostics)),
+          file_(locateTrace(run.scenario, *run.preamble.trace, directives_.traceRange)),
+          format_(formatOfTrace(file_, options.control)) {
+        // A piped kernel list has no folder of its own.
+        std::error_code ignored;
+        folder_ = run.scenario.keepAlive ? std::filesystem::current_path(ignored)
+                                         : file_.path.parent_path();
+        // A long trace's first requests are known only once every resident block has been read, so
+        // the preview is a run of its own.
+        options_.onPreview = {};
+    }
+
+    /// Replays the trace's first bytes, and returns whether that was all of it.
+    bool play(Run& run, std::uint64_t maxBytes) const {
+        RunOptions options = options_;
+        if (maxBytes != kWholeTrace)
+            options.control.onProgress = {};
+        TracePlayer player(run, options, knownArrays(maxBytes, options.control),
+                           directives_.kernel);
+        TraceReading reading{player, run.diagnostics, options.control, maxBytes, folder_};
+        try {
+            readTrace(file_, format_, reading);
+        } catch (const InputError& error) {
+            run.diagnostics.push_back(error.diagnostic);
+        } catch (const WriteError& error) {
+            run.diagnostics.push_back({Severity::Error, {}, error.what()});
+        }
+        player.finish(directives_.arrays);
+        if (reading.bytesLeft == 0)
+            return false;
+        if (!run.failed())
+            checkResult(run, player.kernelsLeftOut());
+        return true;
+    }
+
+private:
+    /// A first pass finds the arrays, where the replay itself depends on them.
+    std::vector<ArrayInfo> knownArrays(std::uint64_t maxBytes, const Control& control) const {
+        if (directives_.caches.empty() && format_ != TraceFormat::MemTrace)
+            return {};
+        if (directives_.caches.empty())
+            maxBytes = std::min(maxBytes, kTraceSurveyBytes);
+        ArraySurvey survey(directives_.kernel);
+        Diagnostics repeated;
+        TraceReading reading{survey, repeated, control, maxBytes, folder_};
+        if (directives_.caches.empty())
+            reading.control.onProgress = {};
+        try {
+            readTrace(file_, format_, reading);
+        } catch (const InputError&) {
+            // The replay meets the same fault, and reports it with all that came before.
+        }
+        const bool inconclusive = reading.bytesLeft == 0 && directives_.caches.empty();
+        std::vector<ArrayInfo> arrays = survey.arrays(directives_.arrays);
+        if (inconclusive)
+            std::erase_if(arrays, [](const ArrayInfo& array) { return array.extents.empty(); });
+        for (const TraceDirectives::Cache& cache : directives_.caches) {
+            const auto array = std::ranges::find(arrays, cache.array, &ArrayInfo::name);
+            if (array != arrays.end() && array->space != Space::Shared)
+                array->cacheOp = cache.cacheOp;
+        }
+        return arrays;
+    }
+
+    void checkResult(Run& run, const std::set<std::string>& kernelsLeftOut) const {
+        const auto report = [&](Severity severity, SourceRange range, std::string message) {
+            run.diagnostics.push_back({severity, range, std::move(message)});
+        };
+        if (run.report.launches.empty() && !kernelsLeftOut.empty())
+            return report(
+                Severity::Error, {},
+                fmt::format("the trace has no kernel '{}'; it has {}",
+                            clipped(*directives_.kernel, 80),
+                            clipped(fmt::to_string(fmt::join(kernelsLeftOut, ", ")), 400)));
+        if (run.report.launches.empty())
+            return report(Severity::Error, {}, "the trace holds no launch and no request");
+        for (const ArrayInfo& array : run.report.arrays) {
+            if (array.bytes == 0)
+                report(Severity::Warning, array.declaration, "no request reaches this address");
+        }
+        for (const TraceDirectives::Cache& cache : directives_.caches) {
+            if (std::ranges::count(run.report.arrays, cache.array, &ArrayInfo::name) == 0)
+                report(Severity::Error, cache.range,
+                       fmt::format("the trace has no array '{}'", clipped(cache.array, 80)));
+        }
+    }
+
+    RunOptions options_;
+    TraceDirectives directives_;
+    InputFile file_;
+    TraceFormat format_;
+    std::filesystem::path folder_;
+};
+
+} // namespace
+
+void replayTrace(Run& run, const RunOptions& options) {
+    const TraceReplay replay(run, options);
+    if (options.onPreview && options.record && options.recordFrom == 0 && !options.onRequest) {
+        const auto first = std::make_shared<Run>(run);
+        if (replay.play(*first, kTracePreviewBytes)) {
+            run = std::move(*first);
+            return;
+        }
+        first->preview = true;
+        first->diagnostics.clear();
+        if (first->recording->end() > 0)
+            options.onPreview(first);
+    }
+    replay.play(run, kWholeTrace);
+}
+
+} // namespace warpscope

@@ -1,0 +1,298 @@
+// A header, and then either the instructions of all warps as they ran (.trace), or each block's and
+// warp's apart (.traceg). Several such files may follow each other in one stream.
+
+#include "model/base/wording.h"
+#include "model/trace/accel_sim_header.h"
+#include "model/trace/accel_sim_line.h"
+#include "model/trace/read_trace.h"
+#include "model/trace/trace_limits.h"
+
+#include <fmt/format.h>
+
+#include <unordered_map>
+#include <utility>
+
+namespace warpscope {
+namespace {
+
+int flopsPerLane(std::string_view name) {
+    if (!name.starts_with('F') && !name.starts_with('D'))
+        return 0;
+    const std::string_view operation = name.substr(1, 3);
+    return operation == "FMA" ? 2 : operation == "ADD" || operation == "MUL" ? 1 : 0;
+}
+
+/// BAR.ARV arrives without waiting.
+bool waitsAtBarrier(std::string_view opcode) {
+    return opcode.starts_with("BAR") && opcodeName(opcode) == "BAR" &&
+           !opcode.starts_with("BAR.ARV");
+}
+
+const char* remarkOnUntraced(std::string_view name) {
+    if (name == "LDC")
+        return "the tracer gives no addresses for constant loads (LDC), so they are not counted";
+    if (name == "TEX" || name == "TLD" || name == "TEXS" || name == "TLDS" || name == "TLD4" ||
+        name == "SULD" || name == "SUST")
+        return "texture and surface instructions are not modelled, so they are not counted";
+    return nullptr;
+}
+
+class AccelSimReader {
+public:
+    AccelSimReader(LineReader& lines, TraceReading& reading) : lines_(lines), reading_(reading) {}
+
+    void read() {
+        do
+            advance();
+        while (kind_ != Line::End && !isAccelSimLine(trimmedCell(lines_.line())));
+        if (kind_ == Line::End)
+            throw lines_.error("there is no Accel-Sim header, with lines such as -kernel name");
+        while (kind_ != Line::End)
+            readLaunch();
+    }
+
+private:
+    enum class Line { End, Header, BeginBlock, EndBlock, Block, Warp, Count, Instruction };
+    enum class Effect { None, Request, Barrier };
+
+    struct Launch {
+        AccelSimHeader header;
+        int warpsPerBlock = 1;
+        std::optional<AccelSimLayout> layout;
+        std::unordered_multimap<std::uint64_t, std::pair<std::string, SassInstruction>> byPc;
+        TracedWork work;
+        std::uint64_t blocks = 0;
+    };
+
+    static std::optional<Line> kindOf(std::string_view line) {
+        if (line.empty())
+            return std::nullopt;
+        if (line[0] >= '0' && line[0] <= '9')
+            return Line::Instruction;
+        if (line[0] == '#')
+            return line == "#BEGIN_TB" ? std::optional(Line::BeginBlock)
+                   : line == "#END_TB" ? std::optional(Line::EndBlock)
+                                       : std::nullopt;
+        return line[0] == '-'                     ? Line::Header
+               : line.starts_with("thread block") ? Line::Block
+               : line.starts_with("warp")         ? Line::Warp
+               : line.starts_with("insts")        ? Line::Count
+                                                  : Line::Instruction;
+    }
+
+    /// The tracer ends each instruction with a space, so a last line without one has lost digits.
+    bool lastLineIsWhole() {
+        if (kind_ != Line::Instruction || lines_.cutOff())
+            return kind_ == Line::EndBlock;
+        try {
+            parseInstruction(lines_, launch_.layout ? *launch_.layout : layoutOfInstruction(lines_),
+                             traced_.request.addresses);
+            return !spaceEndsLines_ || lines_.line().ends_with(' ');
+        } catch (const InputError&) {
+            return false;
+        }
+    }
+
+    void advance() {
+        std::optional<Line> kind;
+        while (!kind)
+            kind = lines_.next() ? kindOf(trimmedCell(lines_.line())) : Line::End;
+        kind_ = *kind;
+        if (kind_ != Line::End && lines_.unterminated() && !lastLineIsWhole()) {
+            reading_.remarkCutOff(lines_);
+            cutOff_ = true;
+            kind_ = Line::End;
+        }
+        if (kind_ == Line::Instruction)
+            spaceEndsLines_ = lines_.line().ends_with(' ');
+    }
+
+    void readLaunch() {
+        launch_ = {};
+        const TracedLaunch& launch = launch_.header.launch;
+        for (; kind_ == Line::Header; advance()) {
+            if (launch.grid && launch.block && lines_.line().starts_with("-kernel name"))
+                break;
+            readHeaderLine(lines_, launch_.header);
+        }
+        if (cutOff_ && !launch.block)
+            return;
+        if (!launch.grid || !launch.block)
+            throw lines_.error("the header above lacks its -grid dim or -block dim line");
+        launch_.warpsPerBlock = static_cast<int>((launch.block->count() - 1) / kWarpLanes + 1);
+
+        reading_.sink.beginLaunch(launch);
+        if (kind_ == Line::Instruction)
+            readInterleaved();
+        else
+            readGrouped();
+        reading_.sink.endLaunch(launch_.work);
+    }
+
+    std::uint64_t checkedBlock(const std::optional<Dim3>& block) const {
+        const Dim3& grid = *launch_.header.launch.grid;
+        const auto index = block ? linearBlockIndex(*block, grid) : std::nullopt;
+        if (!index)
+            throw lines_.error(fmt::format("expected a block of the header's grid, ({},{},{})",
+                                           grid.x, grid.y, grid.z));
+        return *index;
+    }
+
+    int checkedWarp(std::optional<std::uint64_t> warp) const {
+        if (!warp || *warp >= static_cast<std::uint64_t>(launch_.warpsPerBlock))
+            throw lines_.error(
+                fmt::format("expected a warp from 0 to {}, by the header's block size",
+                            launch_.warpsPerBlock - 1));
+        return static_cast<int>(*warp);
+    }
+
+    SassInstruction* knownInstruction() {
+        const auto [first, last] = launch_.byPc.equal_range(instruction_.pc);
+        for (auto each = first; each != last; ++each) {
+            if (each->second.first == instruction_.opcode)
+                return &each->second.second;
+        }
+        const std::optional<MemoryOpcode> opcode = decodeMemoryOpcode(instruction_.opcode);
+        if (!opcode)
+            return nullptr;
+        // Each device function counts its PCs from zero, but few opcodes can share one.
+        if (std::distance(first, last) >= kMaxOpcodesAtOnePc)
+            throw lines_.error("too many different instructions have this PC", instruction_.opcode,
+                               InputError::Kind::Limit);
+        std::string text = fmt::format("{:04x} {}", instruction_.pc,
+                                       printable(clipped(instruction_.opcode, kMaxTraceNameBytes)));
+        if (instruction_.sourceLine != 0)
+            text += fmt::format(" (line {})", instruction_.sourceLine);
+        const auto added = launch_.byPc.emplace(
+            instruction_.pc, std::pair(std::string(instruction_.opcode),
+                                       SassInstruction(*opcode, std::move(text), true)));
+        return &added->second.second;
+    }
+
+    Effect readInstruction() {
+        if (!launch_.layout)
+            launch_.layout = layoutOfInstruction(lines_);
+        instruction_ = parseInstruction(lines_, *launch_.layout, traced_.request.addresses);
+        ++launch_.work.warpInstructions;
+        const std::string_view opcode = instruction_.opcode;
+        if (instruction_.mask == 0)
+            return Effect::None;
+        if (!instruction_.hasAddresses) {
+            launch_.work.flops += flopsPerLane(opcode) * std::popcount(instruction_.mask);
+            if (const char* remark = remarkOnUntraced(opcodeName(opcode)))
+                reading_.remark(lines_, Severity::Note, remark, opcode);
+            return waitsAtBarrier(opcode) ? Effect::Barrier : Effect::None;
+        }
+        SassInstruction* known = knownInstruction();
+        if (known == nullptr) {
+            reading_.remark(lines_, Severity::Warning, unknownOpcodeMessage(opcode), opcode);
+            return Effect::None;
+        }
+        traced_.request.mask = instruction_.mask;
+        known->complete(traced_.request, launch_.header.windows, reading_.sink);
+        return Effect::Request;
+    }
+
+    void readInterleaved() {
+        std::unordered_map<std::uint64_t, std::array<std::uint32_t, kMaxWarpsPerTracedBlock>>
+            barriersByBlock;
+        for (; kind_ == Line::Instruction; advance()) {
+            const Effect effect = readInstruction();
+            if (!launch_.layout->namesWarp)
+                throw lines_.error("this instruction names no block and warp, and no #BEGIN_TB "
+                                   "comes before it");
+            traced_.block = checkedBlock(instruction_.block);
+            traced_.warp = checkedWarp(instruction_.warp);
+            if (effect == Effect::Barrier) {
+                if (barriersByBlock.size() > kMaxRememberedBlocks)
+                    barriersByBlock.clear();
+                ++barriersByBlock[traced_.block][traced_.warp];
+                launch_.work.barriers += traced_.warp == 0 ? 1 : 0;
+            } else if (effect == Effect::Request) {
+                const auto passed = barriersByBlock.find(traced_.block);
+                traced_.barriersPassed =
+                    passed == barriersByBlock.end() ? 0 : passed->second[traced_.warp];
+                traced_.sm =
+                    launch_.layout->namesSm ? std::optional(instruction_.sm) : std::nullopt;
+                traced_.slot = traced_.sm ? std::optional(instruction_.slot) : std::nullopt;
+                reading_.sink.serve(traced_);
+            }
+        }
+        if (kind_ != Line::End && kind_ != Line::Header)
+            throw lines_.error("a line of a grouped trace cannot follow interleaved instructions");
+    }
+
+    void readGrouped() {
+        reading_.sink.schedule(launch_.warpsPerBlock,
+                               [this](std::span<WarpQueue> warps) { return readBlock(warps); });
+        const std::uint64_t blocks = launch_.header.launch.grid->count();
+        if (launch_.blocks < blocks && !cutOff_)
+            reading_.remark(lines_, Severity::Note,
+                            fmt::format("the trace holds {} of the launch's {}",
+                                        formatCount(launch_.blocks), counted(blocks, "block")));
+    }
+
+    /// False if the trace has ended instead.
+    bool at(Line kind, const char* expected) {
+        if (kind_ == Line::End && !std::exchange(cutOff_, true))
+            reading_.remark(lines_, Severity::Warning,
+                            "the trace is cut off inside a block, and was read up to here");
+        if (kind_ != kind && kind_ != Line::End)
+            throw lines_.error(fmt::format("expected {}", expected));
+        return kind_ == kind;
+    }
+
+    std::string_view lineValue() const { return keyAndValue(lines_.line()).second; }
+
+    std::optional<std::uint64_t> readBlock(std::span<WarpQueue> warps) {
+        if (kind_ == Line::End || kind_ == Line::Header || !at(Line::BeginBlock, "#BEGIN_TB"))
+            return std::nullopt;
+        advance();
+        if (!at(Line::Block, "'thread block = x,y,z'"))
+            return std::nullopt;
+        const std::uint64_t block = checkedBlock(parseTriple(lineValue()));
+        ++launch_.blocks;
+        advance();
+        while (kind_ == Line::Warp)
+            readWarp(warps[checkedWarp(TokenCursor(lineValue()).decimal())]);
+        if (at(Line::EndBlock, "'warp = n' or #END_TB"))
+            advance();
+        return block;
+    }
+
+    void readWarp(WarpQueue& queue) {
+        advance();
+        if (!at(Line::Count, "'insts = n'"))
+            return;
+        const std::optional<std::uint64_t> announced = TokenCursor(lineValue()).decimal();
+        std::uint64_t found = 0;
+        for (advance(); kind_ == Line::Instruction; advance(), ++found) {
+            const Effect effect = readInstruction();
+            if (effect == Effect::Request)
+                queue.push(traced_.request);
+            else if (effect == Effect::Barrier)
+                queue.pushBarrier();
+        }
+        if (found != announced && kind_ != Line::End)
+            reading_.remark(lines_, Severity::Warning,
+                            "the warp above has another number of instructions than its 'insts' "
+                            "line says, so the trace may be damaged");
+    }
+
+    LineReader& lines_;
+    TraceReading& reading_;
+    Line kind_ = Line::End;
+    bool spaceEndsLines_ = false;
+    bool cutOff_ = false;
+    Launch launch_;
+    AccelSimInstruction instruction_;
+    TracedRequest traced_;
+};
+
+} // namespace
+
+void readAccelSim(LineReader& lines, TraceReading& reading) {
+    AccelSimReader(lines, reading).read();
+}
+
+} // namespace warpscope

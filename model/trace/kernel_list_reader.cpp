@@ -1,0 +1,83 @@
+// Accel-Sim's kernelslist: copies from the host and the names of trace files, in program order.
+
+#include "model/base/wording.h"
+#include "model/trace/read_trace.h"
+#include "model/trace/token_cursor.h"
+#include "model/trace/trace_limits.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace warpscope {
+namespace {
+
+void readHostCopy(const LineReader& lines, TraceReading& reading) {
+    std::string fields(lines.line());
+    std::ranges::replace(fields, ',', ' ');
+    TokenCursor cursor(fields);
+    cursor.word();
+    const std::optional<std::uint64_t> base = cursor.hexadecimal();
+    const std::optional<std::uint64_t> bytes = cursor.decimal();
+    if (base && bytes)
+        reading.sink.noteAllocation(*base, *bytes);
+    else
+        reading.remark(lines, Severity::Warning,
+                       "expected MemcpyHtoD,0xADDRESS,BYTES; this copy is ignored");
+}
+
+/// People compress or decompress the files and leave the list as it was.
+InputFile findListedTrace(const LineReader& lines, const InputFile& list,
+                          const std::filesystem::path& folder) {
+    const std::string_view listed = trimmedCell(lines.line());
+    if (listed.find_first_of("/\\") != std::string_view::npos)
+        throw lines.error("a listed trace must lie in the list's own folder", listed);
+    const std::string name = toValidUtf8(listed);
+    const std::string stem = name.ends_with(".xz") ? name.substr(0, name.size() - 3) : name;
+    for (const std::string& each : {name, stem, stem + ".xz", stem + ".gz", stem + ".zst"}) {
+        std::error_code ignored;
+        const std::filesystem::path file = pathFromUtf8(each);
+        if (std::filesystem::is_regular_file(folder / file, ignored))
+            return {folder / file, utf8Of(pathFromUtf8(list.name).parent_path() / file)};
+    }
+    throw lines.error(fmt::format("there is no file {} beside the list", clipped(name, 80)),
+                      listed);
+}
+
+} // namespace
+
+void readKernelList(const InputFile& list, TraceReading& reading) {
+    std::vector<std::pair<InputFile, double>> files;
+    double totalBytes = 1;
+    LineReader lines(list, {reading.control.stop, {}});
+    while (lines.next()) {
+        const std::string_view line = trimmedCell(lines.line());
+        if (line.starts_with("MemcpyHtoD"))
+            readHostCopy(lines, reading);
+        if (!line.starts_with("kernel"))
+            continue;
+        if (files.size() == kMaxTraceLaunches)
+            throw lines.error("more launches than the limit of " + formatCount(files.size()), {},
+                              InputError::Kind::Limit);
+        InputFile file = findListedTrace(lines, list, reading.folder);
+        std::error_code ignored;
+        const auto bytes = static_cast<double>(std::filesystem::file_size(file.path, ignored));
+        files.emplace_back(std::move(file), bytes);
+        totalBytes += bytes;
+    }
+
+    const Control whole = reading.control;
+    double doneBytes = 0;
+    for (const auto& [file, bytes] : files) {
+        if (reading.bytesLeft == 0)
+            break;
+        reading.control.onProgress = [whole, doneBytes, totalBytes, own = bytes](double fraction) {
+            whole.progress((doneBytes + fraction * own) / totalBytes);
+        };
+        readTrace(file, TraceFormat::AccelSim, reading);
+        doneBytes += bytes;
+    }
+    reading.control = whole;
+}
+
+} // namespace warpscope

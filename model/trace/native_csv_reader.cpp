@@ -1,0 +1,319 @@
+#include "model/base/csv_cell.h"
+#include "model/base/wording.h"
+#include "model/trace/native_csv.h"
+#include "model/trace/number_cell.h"
+#include "model/trace/read_trace.h"
+#include "model/trace/trace_limits.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+#include <unordered_map>
+
+namespace warpscope {
+namespace {
+
+enum NativeColumn {
+    LaunchColumn,
+    KernelColumn,
+    SmColumn,
+    L1BytesColumn,
+    BlockColumn,
+    WarpColumn,
+    SiteColumn,
+    SpaceColumn,
+    OpColumn,
+    BytesColumn,
+    CacheColumn,
+    DescriptionColumn,
+    BarriersColumn,
+    SlotColumn,
+    FirstLaneColumn,
+};
+
+constexpr std::array<std::string_view, FirstLaneColumn> kNativeColumnKeys{
+    "launch", "kernel", "sm",    "l1bytes", "block",     "warp",           "site",
+    "space",  "op",     "bytes", "cache",   "warpscope", "barrierspassed", "warpslot"};
+
+constexpr std::uint64_t kMaxTracedL1Bytes = std::uint64_t{1} << 20;
+constexpr std::uint64_t kMaxTracedIndex = std::uint64_t{1} << 62;
+
+std::string usualSpelling(std::string_view cell) {
+    constexpr std::array<std::pair<std::string_view, std::string_view>, 10> synonyms{
+        {{"read", "load"},
+         {"ld", "load"},
+         {"write", "store"},
+         {"st", "store"},
+         {"atom", "atomic"},
+         {"red", "reduce"},
+         {"ldmatrix", "matrix"},
+         {"const", "constant"},
+         {"smem", "shared"},
+         {"noallocate", "no_allocate"}}};
+    std::string key = columnKey(cell);
+    for (const auto& [synonym, usual] : synonyms) {
+        if (key == synonym)
+            return std::string(usual);
+    }
+    return key;
+}
+
+bool spaceHasOp(Space space, Op op) {
+    if (op == Op::Matrix)
+        return space == Space::Shared;
+    return op == Op::Load || space == Space::Global || space == Space::Shared ||
+           (space == Space::Local && op == Op::Store);
+}
+
+class NativeCsvReader {
+public:
+    NativeCsvReader(LineReader& lines, TraceReading& reading)
+        : lines_(lines), csv_(lines), reading_(reading) {}
+
+    void read() {
+        do {
+            if (!lines_.next())
+                throw lines_.error("there is no header with the columns lane0 to lane31");
+        } while (!csv_.atHeader(isNativeHeader));
+        readHeader();
+        while (csv_.nextRow()) {
+            if (isHeaderAgain())
+                readHeader();
+            else if (!isComment() && isWholeRow())
+                readRow();
+        }
+        if (launchKey_)
+            reading_.sink.endLaunch({});
+    }
+
+private:
+    void readHeader() {
+        columns_.fill(kNoColumn);
+        headings_.assign(csv_.cells().begin(), csv_.cells().end());
+        while (headings_.back().empty())
+            headings_.pop_back();
+        for (std::size_t index = 0; index < headings_.size(); ++index) {
+            const std::string key = columnKey(headings_[index]);
+            const std::optional<std::uint64_t> lane = laneOfColumn(key);
+            if (lane >= static_cast<std::uint64_t>(kWarpLanes))
+                throw lines_.error("lanes count from lane0 to lane31", csv_.cell(index));
+            const std::size_t column =
+                lane ? FirstLaneColumn + *lane
+                     : std::ranges::find(kNativeColumnKeys, key) - kNativeColumnKeys.begin();
+            if (!lane && column == FirstLaneColumn)
+                continue;
+            if (columns_[column] != kNoColumn)
+                throw lines_.error("this column is there twice", csv_.cell(index));
+            columns_[column] = index;
+        }
+        const auto lanes = std::span(columns_).subspan(FirstLaneColumn);
+        firstLaneAt_ = *std::ranges::min_element(lanes);
+        if (const auto absent = std::ranges::count(lanes, kNoColumn); absent > 0)
+            reading_.remark(
+                lines_, Severity::Warning,
+                fmt::format("the header lacks {} of the 32 lane columns, so those lanes "
+                            "are inactive",
+                            absent));
+    }
+
+    /// Files that were joined end to end repeat it.
+    bool isHeaderAgain() const {
+        return csv_.cell(firstLaneAt_) == headings_[firstLaneAt_] && isNativeHeader(csv_.cells());
+    }
+
+    /// A site may be named "#1", but then its row has lanes.
+    bool isComment() const {
+        return csv_.cell(0).starts_with('#') &&
+               (firstLaneAt_ == 0 || csv_.cells().size() < headings_.size());
+    }
+
+    /// Whether the file's last cell, if it is an address, is much shorter than the one before it.
+    bool lastAddressLostDigits() const {
+        const std::size_t last = csv_.cells().size() - 1;
+        return last > firstLaneAt_ && last == columns_.back() &&
+               lostDigits(csv_.cell(last), csv_.cell(last - 1).size());
+    }
+
+    bool isWholeRow() {
+        const CsvCells& cells = csv_.cells();
+        const bool isShort = cells.size() < headings_.size();
+        if (csv_.endsInQuote() ||
+            (lines_.unterminated() &&
+             (lines_.cutOff() || (isShort && !sawShortRow_) || lastAddressLostDigits()))) {
+            reading_.remarkCutOff(lines_);
+            return false;
+        }
+        for (std::size_t index = headings_.size(); index < cells.size(); ++index) {
+            if (!cells[index].empty())
+                throw lines_.error(fmt::format("this row has more cells than the header's {}; put "
+                                               "quotes around a cell with a '{}' in it",
+                                               headings_.size(), csv_.separator()),
+                                   cells[index]);
+        }
+        if (isShort)
+            reading_.remark(
+                lines_, Severity::Warning,
+                "this row has fewer cells than the header, and the rest count as empty");
+        sawShortRow_ = sawShortRow_ || isShort;
+        return true;
+    }
+
+    std::string_view cell(int column) const { return csv_.cell(columns_[column]); }
+
+    std::optional<std::uint64_t> number(int column, std::uint64_t most) const {
+        const std::string_view text = cell(column);
+        if (text.empty())
+            return std::nullopt;
+        const std::string& heading = headings_[columns_[column]];
+        const std::uint64_t value = wholeNumberIn(text, heading, lines_, csv_.separator() != ',');
+        if (value > most)
+            throw lines_.error(fmt::format("{} is {}, past the limit of {}", heading, value, most),
+                               text);
+        return value;
+    }
+
+    template <typename Enum>
+    Enum choice(int column, std::optional<Enum> (*named)(std::string_view), const char* choices) {
+        const std::string_view text = cell(column);
+        std::optional<Enum> value = text.empty() ? Enum{} : named(text);
+        if (!value)
+            value = named(usualSpelling(text));
+        if (!value)
+            throw lines_.error(fmt::format("{} is '{}', but should be {}",
+                                           kNativeColumnKeys[column], clipped(text, 40), choices),
+                               text);
+        return *value;
+    }
+
+    void readKind(Request& request) {
+        request.space = choice(SpaceColumn, spaceNamed, "global, local, shared or constant");
+        request.op = choice(OpColumn, opNamed, "load, store, atomic, reduce or matrix");
+        request.cacheOp = choice(CacheColumn, cacheOpNamed,
+                                 "empty, ca, cg, cs, lu, cv, nc, wb, wt, volatile or no_allocate");
+        if (!spaceHasOp(request.space, request.op))
+            throw lines_.error(
+                fmt::format("{} memory has no {}", nameOf(request.space), nameOf(request.op)),
+                cell(OpColumn));
+        if (request.space == Space::Shared && request.op == Op::Reduce)
+            request.op = Op::Atomic;
+        const bool matrix = request.op == Op::Matrix;
+        const std::uint64_t bytes = number(BytesColumn, kMaxTracedIndex).value_or(matrix ? 16 : 4);
+        if (!std::has_single_bit(bytes) || bytes > 32 || (matrix && bytes != 16))
+            throw lines_.error(matrix ? "a matrix row has 16 bytes"
+                                      : "bytes is the width per lane: 1, 2, 4, 8, 16 or 32",
+                               cell(BytesColumn));
+        request.bytes = static_cast<std::uint8_t>(bytes);
+    }
+
+    void readAddresses(Request& request) {
+        request.mask = 0;
+        for (int lane = 0; lane < kWarpLanes; ++lane) {
+            const auto address = number(FirstLaneColumn + lane, ~std::uint64_t{0});
+            if (!address)
+                continue;
+            const std::string_view text = cell(FirstLaneColumn + lane);
+            if (request.space != Space::Global && *address >= kAddressWindowBytes)
+                throw lines_.error(fmt::format("a {} address is a byte offset below {}",
+                                               nameOf(request.space),
+                                               formatBytes(kAddressWindowBytes)),
+                                   text);
+            if ((*address & (request.bytes - 1U)) != 0)
+                reading_.remark(
+                    lines_, Severity::Warning,
+                    "this address is not a multiple of the width, so a GPU would fault; "
+                    "addresses count bytes, not elements",
+                    text);
+            request.addresses[lane] = *address;
+            request.mask |= LaneMask{1} << lane;
+        }
+    }
+
+    /// An empty cell continues the launch above, as merged cells do.
+    void enterLaunch() {
+        const std::string_view key = cell(LaunchColumn);
+        const std::string_view kernel = withoutFormulaGuard(cell(KernelColumn));
+        if (launchKey_ && (key.empty() || key == *launchKey_) &&
+            (kernel.empty() || kernel == kernel_) && cell(DescriptionColumn).empty())
+            return;
+        if (launchKey_)
+            reading_.sink.endLaunch({});
+        if (!key.empty() && key != launchKey_ &&
+            !earlierLaunches_.insert(std::hash<std::string_view>()(key)).second)
+            reading_.remark(lines_, Severity::Warning,
+                            "this launch was left earlier; rows replay in file order, so it counts "
+                            "as another launch",
+                            key);
+        launchKey_ = key;
+        kernel_ = kernel;
+        sites_.clear();
+
+        TracedLaunch launch{.l1Bytes = number(L1BytesColumn, kMaxTracedL1Bytes)};
+        if (!kernel.empty())
+            launch.kernel = clipped(printable(kernel), kMaxTraceNameBytes);
+        readLaunchDescription(cell(DescriptionColumn), lines_, launch);
+        reading_.sink.beginLaunch(launch);
+    }
+
+    std::uint32_t instructionOf(const Request& request) {
+        const std::string_view text = withoutFormulaGuard(cell(SiteColumn));
+        siteKey_.assign(text.substr(0, kMaxTraceNameBytes));
+        siteKey_ += static_cast<char>(request.space);
+        siteKey_ += static_cast<char>(request.op);
+        const auto [site, isNew] = sites_.try_emplace(siteKey_);
+        if (isNew)
+            site->second = reading_.sink.addInstruction(
+                {{{},
+                  text.empty() ? fmt::format("{} {}", nameOf(request.space), nameOf(request.op))
+                               : clipped(printable(text), kMaxTraceNameBytes),
+                  request.space,
+                  request.op,
+                  request.cacheOp,
+                  request.bytes}});
+        return site->second;
+    }
+
+    void readRow() {
+        Request& request = traced_.request;
+        readKind(request);
+        readAddresses(request);
+        if (request.mask == 0)
+            return reading_.remark(lines_, Severity::Note,
+                                   "this row has no active lane, so it is no request");
+        traced_.block = number(BlockColumn, kMaxTracedIndex).value_or(0);
+        traced_.warp = number(WarpColumn, kMaxTracedIndex).value_or(0);
+        traced_.sm = number(SmColumn, kMaxTracedIndex);
+        traced_.slot = number(SlotColumn, kMaxTracedIndex);
+        traced_.barriersPassed =
+            static_cast<std::uint32_t>(number(BarriersColumn, ~std::uint32_t{0}).value_or(0));
+        if (traced_.warp >= kMaxWarpsPerTracedBlock)
+            reading_.remark(lines_, Severity::Note,
+                            "a block has at most 32 warps, so this one is shown modulo 32",
+                            cell(WarpColumn));
+        enterLaunch();
+        request.site = instructionOf(request);
+        reading_.sink.serve(traced_);
+    }
+
+    LineReader& lines_;
+    CsvReader csv_;
+    TraceReading& reading_;
+    std::vector<std::string> headings_;
+    std::array<std::size_t, FirstLaneColumn + kWarpLanes> columns_{};
+    std::size_t firstLaneAt_ = 0;
+    bool sawShortRow_ = false;
+    std::optional<std::string> launchKey_;
+    std::set<std::size_t> earlierLaunches_; ///< Hashed, since a key may be as long as a line.
+    std::string kernel_;
+    std::string siteKey_;
+    std::unordered_map<std::string, std::uint32_t> sites_;
+    TracedRequest traced_;
+};
+
+} // namespace
+
+void readNativeCsv(LineReader& lines, TraceReading& reading) {
+    NativeCsvReader(lines, reading).read();
+}
+
+} // namespace warpscope

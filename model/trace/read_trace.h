@@ -1,0 +1,41 @@
+#pragma once
+
+#include "model/trace/line_reader.h"
+#include "model/trace/recognition.h"
+#include "model/trace/trace_sink.h"
+
+#include <limits>
+
+namespace warpscope {
+
+/// One pass over a trace: where its contents go, and when to stop.
+struct TraceReading {
+    TraceSink& sink;
+    Diagnostics& diagnostics;
+    Control control;
+    /// Of text. It counts down, and at zero the trace is treated as ended.
+    std::uint64_t bytesLeft = std::numeric_limits<std::uint64_t>::max();
+    /// Where a kernel list's files lie.
+    std::filesystem::path folder;
+
+    /// Reports at `part` of the current line. Repeats are counted at the first place.
+    void remark(const LineReader& lines, Severity severity, std::string_view message,
+                std::string_view part = {});
+    /// For a last line that is incomplete.
+    void remarkCutOff(const LineReader& lines);
+};
+
+/// Throws InputError for a file that is no trace.
+TraceFormat formatOfTrace(const InputFile& file, const Control& control = {});
+/// Throws InputError and Cancelled.
+void readTrace(const InputFile& file, TraceFormat format, TraceReading& reading);
+
+// One reader per format.
+
+void readAccelSim(LineReader& lines, TraceReading& reading);
+void readKernelList(const InputFile& list, TraceReading& reading);
+void readMemTrace(LineReader& lines, TraceReading& reading);
+void readNativeCsv(LineReader& lines, TraceReading& reading);
+void readAddressList(LineReader& lines, TraceReading& reading);
+
+} // namespace warpscope

@@ -1,0 +1,134 @@
+#include "model/trace/sass_opcode.h"
+
+#include "model/base/text_decoding.h"
+#include "model/base/wording.h"
+#include "model/trace/trace_limits.h"
+
+#include <algorithm>
+
+namespace warpscope {
+namespace {
+
+using Addressing = MemoryOpcode::Addressing;
+
+constexpr std::array<std::pair<std::string_view, MemoryOpcode>, 16> kMemoryOpcodes{{
+    {"LDG", {Space::Global, Op::Load}},
+    {"STG", {Space::Global, Op::Store}},
+    {"ATOMG", {Space::Global, Op::Atomic}},
+    {"RED", {Space::Global, Op::Reduce}},
+    {"REDG", {Space::Global, Op::Reduce}},
+    {"LDS", {Space::Shared, Op::Load}},
+    {"STS", {Space::Shared, Op::Store}},
+    {"ATOMS", {Space::Shared, Op::Atomic}},
+    {"LDSM", {Space::Shared, Op::Matrix}},
+    {"LDL", {Space::Local, Op::Load}},
+    {"STL", {Space::Local, Op::Store}},
+    {"LDC", {Space::Constant, Op::Load}},
+    {"LD", {Space::Global, Op::Load, Addressing::Generic}},
+    {"ST", {Space::Global, Op::Store, Addressing::Generic}},
+    {"ATOM", {Space::Global, Op::Atomic, Addressing::Generic}},
+    {"LDGSTS", {Space::Global, Op::Load, Addressing::AsyncCopy}},
+}};
+
+/// The first that an opcode has decides, so a bypass of L1 wins over an eviction hint.
+constexpr std::array<std::pair<std::string_view, CacheOp>, 11> kCacheModifiers{{
+    {".STRONG.GPU.", CacheOp::Cg},
+    {".STRONG.SYS.", CacheOp::Volatile},
+    {".BYPASS.", CacheOp::Cg},
+    {".CG.", CacheOp::Cg},
+    {".CV.", CacheOp::Cv},
+    {".NA.", CacheOp::NoAllocate},
+    {".EF.", CacheOp::Cs},
+    {".CS.", CacheOp::Cs},
+    {".LU.", CacheOp::Lu},
+    {".CONSTANT.", CacheOp::Nc},
+    {".CI.", CacheOp::Nc},
+}};
+
+std::uint8_t widthOfModifiers(std::string_view modifiers) {
+    constexpr std::array<std::string_view, 6> widths{"8", "16", "32", "64", "128", "256"};
+    while (!modifiers.empty()) {
+        modifiers.remove_prefix(1);
+        std::string_view modifier = opcodeName(modifiers);
+        modifiers.remove_prefix(modifier.size());
+        modifier.remove_prefix(modifier.find_first_of("USF") == 0 ? 1 : 0);
+        if (const auto* width = std::ranges::find(widths, modifier); width != widths.end())
+            return static_cast<std::uint8_t>(1 << (width - widths.begin()));
+    }
+    return 4;
+}
+
+bool inAddressWindow(std::uint64_t address, std::uint64_t base) {
+    return base != 0 && address - base < kAddressWindowBytes;
+}
+
+Space spaceReached(const MemoryOpcode& opcode, std::uint64_t address,
+                   const AddressWindows& windows) {
+    if (opcode.addressing == Addressing::Fixed)
+        return opcode.space;
+    if (inAddressWindow(address, windows.shared))
+        return Space::Shared;
+    if (opcode.addressing == Addressing::AsyncCopy)
+        return address >> 32 == 0 ? Space::Shared : Space::Global;
+    // An atomic on local memory faults, so no trace has one.
+    const bool local = opcode.op != Op::Atomic && inAddressWindow(address, windows.local);
+    return local ? Space::Local : Space::Global;
+}
+
+} // namespace
+
+std::string_view opcodeName(std::string_view opcode) {
+    return opcode.substr(0, opcode.find('.'));
+}
+
+std::optional<MemoryOpcode> decodeMemoryOpcode(std::string_view opcode) {
+    const std::string_view name = opcodeName(opcode);
+    const auto* known =
+        std::ranges::find(kMemoryOpcodes, name, [](auto& each) { return each.first; });
+    if (known == kMemoryOpcodes.end())
+        return std::nullopt;
+
+    MemoryOpcode decoded = known->second;
+    const std::string modifiers = std::string(opcode.substr(name.size())) + ".";
+    const auto has = [&](std::string_view part) { return modifiers.find(part) != modifiers.npos; };
+    decoded.bytes = decoded.op == Op::Matrix ? 16 : widthOfModifiers(modifiers);
+    if (decoded.op == Op::Matrix)
+        decoded.addressedLanes = has(".4.") ? kAllLanes : has(".2.") ? 0xFFFF : 0xFF;
+    const auto* modifier =
+        std::ranges::find_if(kCacheModifiers, [&](const auto& each) { return has(each.first); });
+    if (modifier != kCacheModifiers.end() && (decoded.op == Op::Load || decoded.op == Op::Store))
+        decoded.cacheOp = modifier->second;
+    return decoded;
+}
+
+std::string unknownOpcodeMessage(std::string_view opcode) {
+    return "the memory instruction " + printable(clipped(opcodeName(opcode), 24)) +
+           " is not modelled, and is left out of the counters";
+}
+
+void SassInstruction::complete(Request& request, const AddressWindows& windows, TraceSink& sink) {
+    if ((request.mask & opcode_.addressedLanes) != 0)
+        request.mask &= opcode_.addressedLanes;
+    const std::uint64_t first = request.addresses[std::countr_zero(request.mask)];
+    request.space = spaceReached(opcode_, first, windows);
+    const bool shared = request.space == Space::Shared;
+    request.op = shared && opcode_.addressing == Addressing::AsyncCopy ? Op::Store : opcode_.op;
+    request.cacheOp = shared ? CacheOp::Default : opcode_.cacheOp;
+    request.bytes = opcode_.bytes;
+
+    if (request.space != Space::Global) {
+        // From sm_90 the top bits of a shared address give the block's rank in its cluster.
+        const std::uint64_t window = shared ? windows.shared : windows.local;
+        const std::uint64_t base = inAddressWindow(first, window) ? window : 0;
+        for (std::uint64_t& address : request.addresses)
+            address = (address - base) % kAddressWindowBytes;
+    }
+
+    std::optional<std::uint32_t>& number = numbers_[static_cast<int>(request.space)];
+    if (!number)
+        number = sink.addInstruction(
+            {{{}, text_, request.space, request.op, request.cacheOp, request.bytes}, identified_});
+    request.site = *number;
+}
+
+} // namespace warpscope

@@ -1,0 +1,61 @@
+#pragma once
+
+// To interleave the warps of a grouped trace, the requests of all resident blocks must be at hand,
+// and those may be the whole trace. They are packed into pages, which go to disk past a budget.
+
+#include "model/base/temporary_file.h"
+#include "model/memory/warp_stream.h"
+
+#include <vector>
+
+namespace warpscope {
+
+class PageStore {
+public:
+    static constexpr std::size_t kPageBytes = 4096;
+    static constexpr std::size_t kUsualBudgetBytes = std::size_t{96} << 20;
+
+    struct Page {
+        std::string bytes; ///< Empty while they are on disk.
+        std::uint64_t offset = 0;
+        std::size_t size = 0;
+    };
+
+    explicit PageStore(std::size_t budgetBytes = kUsualBudgetBytes) : freeBytes_(budgetBytes) {}
+
+    Page keep(std::string_view bytes);
+    void takeBack(Page& page, std::string& bytes);
+
+private:
+    std::size_t freeBytes_;
+    std::optional<TemporaryFile> file_;
+    std::uint64_t fileBytes_ = 0;
+    std::vector<std::uint64_t> freeOffsets_;
+};
+
+/// One warp's requests and barriers. Push them all, and then pop them all.
+class WarpQueue {
+public:
+    explicit WarpQueue(PageStore& store) : store_(&store) {}
+
+    void push(const Request& request);
+    void pushBarrier();
+    WarpEvent pop(Request& request);
+
+private:
+    void makeRoom();
+    bool turnPage();
+    template <typename Value>
+    void put(Value value);
+    template <typename Value>
+    Value take();
+
+    PageStore* store_;
+    std::vector<PageStore::Page> pages_;
+    std::size_t nextPage_ = 0;
+    std::string writing_;
+    std::string reading_;
+    std::size_t readAt_ = 0;
+};
+
+} // namespace warpscope
