@@ -31,6 +31,9 @@ void paintMark(const Context& context, const QRectF& box, const LegendEntry& ent
     case LegendEntry::Mark::Dot:
         canvas.dot(box.center(), 3, entry.colour);
         break;
+    case LegendEntry::Mark::Arrow:
+        canvas.arrow({box.left(), box.center().y()}, {box.right(), box.center().y()}, entry.colour);
+        break;
     case LegendEntry::Mark::Bar:
         canvas.fill({box.center().x() - 1, box.top() - 1, 2, box.height() + 2}, entry.colour);
         break;
@@ -101,6 +104,17 @@ std::vector<double> distribute(const std::vector<Flex>& items, double total) {
     std::vector<double> lengths(items.size());
     std::transform(items.begin(), items.end(), lengths.begin(), lengthOf);
     return lengths;
+}
+
+std::uint64_t pannedStart(std::uint64_t start, std::uint64_t visible, std::uint64_t total,
+                          qreal& pan) {
+    const std::uint64_t last = total - std::min(total, visible);
+    start = std::min(start, last);
+    const auto length = static_cast<double>(visible);
+    const double cells =
+        std::clamp(pan * length, -static_cast<double>(start), static_cast<double>(last - start));
+    pan = cells / length;
+    return std::min(last, start + static_cast<std::uint64_t>(std::llround(cells)));
 }
 
 double eased(double phase) {

@@ -16,6 +16,7 @@ struct Context {
     const SceneInput& input;
     const SceneStyle& style;
     PaintedScene& painted;
+    SceneMemo::Contents& memo;
 
     const Run& run() const { return *input.run; }
     const Step& step() const { return *input.step; }
@@ -29,7 +30,7 @@ struct Context {
 };
 
 struct LegendEntry {
-    enum class Mark { Fill, Hatch, Frame, Dot, Bar };
+    enum class Mark { Fill, Hatch, Frame, Dot, Bar, Arrow };
 
     QString text;
     QColor colour;
@@ -51,6 +52,11 @@ struct Flex {
 
 /// Lengths that add up to `total`, unless nothing stretches. All give way at the same rate.
 std::vector<double> distribute(const std::vector<Flex>& items, double total);
+
+/// Where a window of `visible` cells starts among `total`, once moved from `start` by `pan` of its
+/// own length. `pan` is cut down to what the edges allow.
+std::uint64_t pannedStart(std::uint64_t start, std::uint64_t visible, std::uint64_t total,
+                          qreal& pan);
 
 /// Slow at both ends.
 double eased(double phase);

@@ -127,15 +127,31 @@ QString ArrayFinder::lineLabel(Space space, std::uint64_t address) const {
     return digits.size() <= kMostDigits ? "0x" + digits : "…" + digits.right(kMostDigits);
 }
 
-QString ArrayFinder::lineText(Space space, std::uint64_t address) const {
+QString ArrayFinder::lineText(const ByteRange& line) const {
+    const auto [space, address, bytes] = line;
     const std::optional<ArrayPlace> place = find(space, address);
     if (space == Space::Local || !place)
         return elementText(space, address);
     return nameText(arrays_[place->array]) + "+" + hexText(place->offset);
 }
 
-Space spaceOfCached(std::uint64_t address) {
-    return localPlaceOf(address) ? Space::Local : Space::Global;
+CacheLevel firstLevelOf(const Step& step) {
+    return step.outcome.path == Path::ReadOnlyCache   ? CacheLevel::ReadOnly
+           : step.outcome.path == Path::ConstantCache ? CacheLevel::Constant
+                                                      : CacheLevel::L1;
+}
+
+QString levelText(CacheLevel level) {
+    constexpr std::array names{"L1", "Read-only cache", "Constant cache", "L2"};
+    return names[static_cast<std::size_t>(level)];
+}
+
+ByteRange cachedBytes(std::uint64_t address, CacheLevel level) {
+    if (level == CacheLevel::Constant)
+        return {Space::Constant, address, kLineBytes};
+    if (const std::optional<std::uint64_t> offset = constantOffsetOf(address))
+        return {Space::Constant, *offset, kLineBytes};
+    return {localPlaceOf(address) ? Space::Local : Space::Global, address, kLineBytes};
 }
 
 ByteRange bytesOfLane(const Step& step, int lane) {

@@ -6,8 +6,6 @@
 
 namespace warpscope::scenes {
 
-inline constexpr int kWordBytes = 4;
-
 inline QString qt(const std::string& text) {
     return QString::fromStdString(text);
 }
@@ -48,15 +46,19 @@ public:
     /// Short, for the side of a row: the offset in its array, or a local array's index.
     QString lineLabel(Space space, std::uint64_t address) const;
     /// "a + 0x180", "spill[3]"
-    QString lineText(Space space, std::uint64_t address) const;
+    QString lineText(const ByteRange& line) const;
 
 private:
     const std::vector<ArrayInfo>& arrays_;
     std::vector<int> candidates_;
 };
 
-/// Of an address that a cache holds.
-Space spaceOfCached(std::uint64_t address);
+/// The first cache on a request's way, or L1 if there is none.
+CacheLevel firstLevelOf(const Step& step);
+/// "L1", "Read-only cache"
+QString levelText(CacheLevel level);
+/// The line that a cache holds under an address.
+ByteRange cachedBytes(std::uint64_t address, CacheLevel level);
 /// The bytes that a lane wants; of a wide local access, the first word.
 ByteRange bytesOfLane(const Step& step, int lane);
 

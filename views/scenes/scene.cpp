@@ -2,6 +2,7 @@
 
 #include "model/base/wording.h"
 #include "views/scenes/context.h"
+#include "views/scenes/memo.h"
 #include "views/scenes/naming.h"
 
 #include <algorithm>
@@ -51,7 +52,7 @@ std::optional<QString> whyNoPicture(View view, const SceneInput& input) {
     const Run* run = input.run;
     if (run == nullptr || !run->machine.gpu)
         return "Type an access such as a[threadIdx.x * 2], or open a lesson, to see where it goes.";
-    if (hasStep(input) && (view != View::Caches || input.caches != nullptr))
+    if (hasStep(input) && run->recording && (view != View::Caches || input.caches != nullptr))
         return std::nullopt;
     if (run->report.counters().total().demand.requests == 0) {
         return run->failed()
@@ -142,9 +143,13 @@ void mapToPainter(PaintedScene& painted, const QTransform& transform) {
         text.bounds = transform.mapRect(text.bounds);
     for (HitGrid& grid : painted.grids)
         grid.rect = transform.mapRect(grid.rect);
+    painted.panArea = transform.mapRect(painted.panArea);
 }
 
 } // namespace
+
+SceneMemo::SceneMemo() : contents_(std::make_unique<Contents>()) {}
+SceneMemo::~SceneMemo() = default;
 
 const char* nameOf(View view) {
     return kindOf(view).name;
@@ -205,7 +210,11 @@ PaintedScene paintScene(QPainter& painter, const QRectF& area, View view, const 
     const QTransform transform(scale, 0, 0, scale, area.left(), area.top());
     painter.setWorldTransform(transform, true);
     const QRectF whole(QPointF(), area.size() / scale);
-    const scenes::Context context{canvas, *style.theme, input, style, painted};
+    SceneMemo shortLived;
+    SceneMemo::Contents& memo = (input.memo != nullptr ? *input.memo : shortLived).contents();
+    if (input.run != nullptr && memo.recording.lock() != input.run->recording)
+        memo = {input.run->recording};
+    const scenes::Context context{canvas, *style.theme, input, style, painted, memo};
     if (const std::optional<QString> reason = whyNoPicture(view, input)) {
         canvas.card(whole);
         context.hint(whole.adjusted(24, 0, -24, 0), *reason);

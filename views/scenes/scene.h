@@ -35,6 +35,7 @@ struct ViewOptions {
     ColourBy colourBy = ColourBy::Array; ///< Caches
     std::optional<int> sm;               ///< Caches, Warps. Empty follows the request.
     double zoom = 1; ///< Array, the L2 map, Warps. It closes in on the request in view.
+    QPointF pan;     ///< From there, in widths and heights of what is in sight.
 
     bool operator==(const ViewOptions&) const = default;
 };
@@ -113,6 +114,8 @@ struct PaintedScene {
     std::vector<HitRegion> regions; ///< Later ones lie on top.
     std::vector<HitGrid> grids;     ///< Under the regions.
     std::vector<DrawnText> texts;
+    QRectF panArea; ///< The part that zooms and pans, if any.
+    QPointF pan;    ///< The options' own, stopped at the edges.
 
     std::optional<HitRegion> regionAt(QPointF point) const;
 };

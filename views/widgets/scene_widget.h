@@ -1,14 +1,11 @@
 #pragma once
 
-#include "views/scenes/scene.h"
-#include "views/widgets/shared_selection.h"
-
-#include <QWidget>
+#include "views/widgets/scene_surface.h"
 
 namespace warpscope {
 
 class AccessTable;
-class SceneSurface;
+
 class ViewControls;
 
 /// Any of the six views on screen, with its own controls, tooltips and zoom. Accesses is a real
@@ -19,6 +16,7 @@ class SceneWidget : public QWidget {
 public:
     /// The selection must outlive it.
     explicit SceneWidget(SharedSelection& selection, QWidget* parent = nullptr);
+    ~SceneWidget() override;
 
     void setView(View view);
     View view() const;
@@ -49,8 +47,11 @@ signals:
     void siteChosen(warpscope::SiteRef site);
 
 private:
+    void carryOptionsOver(const Run& next);
     void refresh();
 
+    SharedSelection& selection_;
+    SceneState state_;
     ViewControls* controls_;
     SceneSurface* surface_;
     AccessTable* table_;

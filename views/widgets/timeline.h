@@ -1,7 +1,6 @@
 #pragma once
 
-#include "model/simulation/simulate.h"
-#include "views/theme/theme.h"
+#include "views/widgets/cost_strip.h"
 
 #include <QWidget>
 
@@ -14,7 +13,6 @@ class Timeline : public QWidget {
 
 public:
     explicit Timeline(QWidget* parent = nullptr);
-    ~Timeline() override;
 
     /// May be null.
     void setRun(std::shared_ptr<const Run> run);
@@ -33,6 +31,34 @@ public:
 signals:
     /// It may lie outside the recording: the owner then records that stretch.
     void requestChosen(warpscope::RequestIndex index);
+
+protected:
+    bool event(QEvent* event) override;
+    void paintEvent(QPaintEvent* event) override;
+    void mousePressEvent(QMouseEvent* event) override;
+    void mouseMoveEvent(QMouseEvent* event) override;
+    void mouseDoubleClickEvent(QMouseEvent* event) override;
+    void wheelEvent(QWheelEvent* event) override;
+    void keyPressEvent(QKeyEvent* event) override;
+
+private:
+    void zoomAbout(RequestIndex anchor, double factor);
+    void showRange(RequestIndex first, RequestIndex span);
+    void redraw();
+    void choose(RequestIndex index);
+    QRectF stripRect() const;
+    double playheadX() const;
+    RequestIndex requestAt(double x) const;
+    QPixmap pictureAt(double strength) const;
+
+    CostStrip strip_{nullptr};
+    const Theme* theme_ = &Theme::of(ThemeKind::Light);
+    bool hideAnswer_ = false;
+    RequestIndex position_ = 0;
+    double fraction_ = 1;
+    RequestIndex first_ = 0;
+    RequestIndex end_ = 0;
+    std::array<QPixmap, 2> pictures_; ///< Unplayed and played, so that a frame is two copies.
 };
 
 } // namespace warpscope

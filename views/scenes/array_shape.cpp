@@ -1,0 +1,199 @@
+#include "views/scenes/array_shape.h"
+
+#include "views/scenes/memo.h"
+
+#include <algorithm>
+
+namespace warpscope::scenes {
+namespace {
+
+/// Heat counts between one and two of these stretches of requests, so that a jump stays quick.
+constexpr RequestIndex kHeatStretch = 2048;
+constexpr RequestIndex kPitchSearchRequests = 20000;
+/// Lanes closer than this are more likely strided along a row than walking down a column.
+constexpr std::uint64_t kShortestInferredRow = 16;
+
+/// For a trace that names no arrays: the addresses around the request.
+ArrayInfo surroundingsOf(const Request& request) {
+    constexpr std::uint64_t kRegionBytes = 1 << 16;
+    constexpr std::uint64_t kMostBytes = std::uint64_t{1} << 40;
+    std::uint64_t lowest = ~std::uint64_t{0};
+    std::uint64_t highest = 0;
+    forEachLane(request.mask, [&](int lane) {
+        lowest = std::min(lowest, request.addresses[lane]);
+        highest = std::max(highest, request.addresses[lane]);
+    });
+    ArrayInfo array;
+    array.space = request.space;
+    array.base = lowest / kRegionBytes * kRegionBytes;
+    array.bytes =
+        std::min(highest - array.base, kMostBytes) / kRegionBytes * kRegionBytes + kRegionBytes;
+    array.elementBytes = request.bytes;
+    array.elementType.clear();
+    array.name = hexText(array.base).toStdString();
+    return array;
+}
+
+std::uint64_t distanceOf(std::uint64_t first, std::uint64_t second) {
+    return std::max(first, second) - std::min(first, second);
+}
+
+/// The distance between two rows of the block, which may belong to different warps.
+std::uint64_t distanceBetweenRows(const Run& run, const Step& step) {
+    const Dim3& block = launchOf(run, step).shape.block;
+    const Request& request = step.request;
+    const int lane = std::countr_zero(request.mask);
+    if (block.y <= 1 || block.x == 0)
+        return 0;
+    if (lane + block.x < kWarpLanes && (request.mask >> (lane + block.x) & 1) != 0)
+        return distanceOf(request.addresses[lane + block.x], request.addresses[lane]);
+    if (block.x % kWarpLanes != 0)
+        return 0;
+
+    const Recording& recording = *run.recording;
+    std::array<std::optional<std::uint64_t>, 2> starts;
+    const RequestIndex end = std::min(recording.end(), recording.first() + kPitchSearchRequests);
+    std::optional<std::uint64_t> firstBlock;
+    for (RequestIndex index = recording.first(); index < end; ++index) {
+        const RecordedRequest& record = recording.at(index);
+        if (siteRefOf(record) != siteRefOf(step.record))
+            continue;
+        firstBlock = firstBlock.value_or(record.issuer.block);
+        const std::uint64_t thread = std::uint64_t{record.issuer.warp} * kWarpLanes;
+        if (record.issuer.block != *firstBlock || (thread != 0 && thread != block.x) ||
+            starts[thread != 0])
+            continue;
+        const Request other = recording.request(index);
+        if ((other.mask >> lane & 1) != 0)
+            starts[thread != 0] = other.addresses[lane];
+        if (starts[0] && starts[1])
+            return distanceOf(*starts[0], *starts[1]);
+    }
+    return 0;
+}
+
+std::uint64_t inferredPitch(const Run& run, const Step& step, const ArrayShape& shape) {
+    const Request& request = step.request;
+    const int first = std::countr_zero(request.mask);
+    const auto size = static_cast<std::uint64_t>(shape.array.elementBytes);
+    if (!shape.elementOf(request, first))
+        return 0;
+    const auto plausible = [&](std::uint64_t bytes) {
+        return bytes % size == 0 && bytes / size >= kShortestInferredRow &&
+               bytes < shape.array.bytes;
+    };
+    if (first + 2 < kWarpLanes && (request.mask >> first & 7) == 7) {
+        const auto& at = request.addresses;
+        if (at[first + 2] - at[first + 1] == at[first + 1] - at[first] &&
+            plausible(at[first + 1] - at[first]))
+            return (at[first + 1] - at[first]) / size;
+    }
+    const std::uint64_t rows = distanceBetweenRows(run, step);
+    return plausible(rows) ? rows / size : 0;
+}
+
+} // namespace
+
+std::optional<std::uint64_t> elementOf(const ArrayInfo& array, const Request& request, int lane) {
+    const std::uint64_t offset = request.addresses[lane] - array.base;
+    if (request.space != array.space || offset >= array.bytes)
+        return std::nullopt;
+    const std::uint64_t index = offset / array.elementBytes;
+    return array.space == Space::Local ? index * kWarpLanes + lane : index;
+}
+
+std::optional<std::uint64_t> ArrayShape::elementOf(const Request& request, int lane) const {
+    return scenes::elementOf(array, request, lane);
+}
+
+ByteRange ArrayShape::bytesOf(std::uint64_t element, const Step& step, const Run& run) const {
+    const auto size = static_cast<std::uint64_t>(array.elementBytes);
+    if (array.space != Space::Local)
+        return {array.space, array.base + element * size, size};
+    const std::uint64_t offset =
+        interleaved(array.base + element / kWarpLanes * size, element % kWarpLanes);
+    return {Space::Local,
+            localAddressOf(step.record.issuer, launchOf(run, step).occupancy.localBytes, offset),
+            std::min<std::uint64_t>(size, kWordBytes)};
+}
+
+ArrayShape shapeOf(const Run& run, const Step& step, const ViewOptions& options) {
+    const int index = options.array.value_or(siteOf(run, siteRefOf(step.record)).array);
+    const bool known = index >= 0 && static_cast<std::size_t>(index) < run.report.arrays.size() &&
+                       run.report.arrays[index].bytes > 0;
+    ArrayShape shape{known ? run.report.arrays[index] : surroundingsOf(step.request)};
+    ArrayInfo& array = shape.array;
+    array.elementBytes = std::max(1, array.elementBytes);
+    shape.elements = (array.bytes + array.elementBytes - 1) / array.elementBytes;
+
+    if (array.space == Space::Local) {
+        shape.elements *= kWarpLanes;
+        shape.columns = kWarpLanes;
+        shape.basis = "a row for each index, a column for each lane";
+    } else if (options.pitch > 0) {
+        shape.columns = options.pitch;
+        shape.basis = "as set";
+    } else if (array.extents.size() > 1 && array.extents.back() > 0) {
+        shape.columns = array.extents.back();
+        shape.rowsPerSlice = array.extents.size() > 2 ? array.extents[array.extents.size() - 2] : 0;
+        shape.basis = "as declared";
+    } else if (const std::uint64_t pitch = inferredPitch(run, step, shape); pitch > 0) {
+        shape.columns = pitch;
+        shape.basis = "inferred from the addresses";
+    } else {
+        shape.columns = kWarpLanes;
+        shape.basis = "to wrap it";
+    }
+    shape.rows = (shape.elements + shape.columns - 1) / shape.columns;
+    return shape;
+}
+
+void ArrayHeat::update(const Run& run, const Step& step, const ArrayInfo& array) {
+    const Recording& recording = *run.recording;
+    const bool perBlock = array.space == Space::Shared || array.space == Space::Local;
+    const Issuer owner = array.space == Space::Local
+                             ? step.record.issuer
+                             : Issuer{perBlock ? step.record.issuer.block : 0};
+    const std::tuple subject(array.space, array.base, array.bytes + array.elementBytes,
+                             perBlock ? step.record.launch : 0U, owner);
+    const RequestIndex stretch = step.index / kHeatStretch;
+    const RequestIndex first =
+        std::max(recording.first(), (std::max<RequestIndex>(stretch, 1) - 1) * kHeatStretch);
+    if (subject != subject_ || first != first_ || step.index + 1 < end_) {
+        *this = {};
+        subject_ = subject;
+        first_ = end_ = first;
+    }
+    for (; end_ <= step.index; ++end_) {
+        const RecordedRequest& record = recording.at(end_);
+        const bool owned = !perBlock || (record.launch == step.record.launch &&
+                                         record.issuer.block == owner.block &&
+                                         (array.space != Space::Local || record.issuer == owner));
+        if (owned && siteOf(run, siteRefOf(record)).space == array.space)
+            add(record, recording.request(end_), array);
+    }
+}
+
+void ArrayHeat::add(const RecordedRequest& record, const Request& request, const ArrayInfo& array) {
+    const float hitRate = record.sectors > 0 ? 1.0F * record.l1HitSectors / record.sectors : 0;
+    const auto waste = static_cast<float>(1 - 1 / std::max(1.0, record.cost()));
+    const int span =
+        array.space == Space::Local ? 1 : std::max(1, request.bytes / array.elementBytes);
+    forEachLane(request.mask, [&](int lane) {
+        const std::optional<std::uint64_t> first = elementOf(array, request, lane);
+        for (int part = 0; first && part < span; ++part) {
+            Element& element = chunks_[(*first + part) / kChunk][(*first + part) % kChunk];
+            element = {element.touches + 1, element.hitRates + hitRate, element.wastes + waste};
+            mostTouches_ = std::max(mostTouches_, element.touches);
+        }
+    });
+}
+
+const ArrayHeat::Element* ArrayHeat::find(std::uint64_t element) const {
+    const auto found = chunks_.find(element / kChunk);
+    if (found == chunks_.end() || found->second[element % kChunk].touches == 0)
+        return nullptr;
+    return &found->second[element % kChunk];
+}
+
+} // namespace warpscope::scenes

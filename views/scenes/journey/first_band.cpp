@@ -1,0 +1,333 @@
+// The band under the warp: L1, a cache in its place, or the banks of shared memory.
+
+#include "model/base/wording.h"
+#include "views/scenes/journey/picture.h"
+
+#include <algorithm>
+
+namespace warpscope::scenes::journey {
+namespace {
+
+constexpr double kRowLabelHeight = 13;
+constexpr double kRowPillHeight = 14;
+
+QColor colourOf(const Theme& theme, Fate fate) {
+    switch (fate) {
+    case Fate::Hit:
+    case Fate::Needed:
+        return theme.hit;
+    case Fate::Miss:
+        return theme.miss;
+    case Fate::Mixed:
+        return theme.warning;
+    case Fate::Conflict:
+        return theme.conflict;
+    default:
+        return theme.muted;
+    }
+}
+
+bool isActive(const Picture& picture, const Row& row) {
+    return std::any_of(row.words.begin(), row.words.end(),
+                       [&](const Word& word) { return word.pass == picture.progress.activePass; });
+}
+
+/// Sectors that move are hatched, and words then cover the bytes that were wanted.
+void paintMovedSectors(const Picture& picture, const Row& row, const QRectF& rect, double radius) {
+    const double sectorWidth = rect.width() / kSectorsPerLine;
+    for (int first = 0, last = 0; first < kSectorsPerLine; first = last + 1) {
+        const int pass = row.sectorPass[first];
+        for (last = first; last + 1 < kSectorsPerLine && row.sectorPass[last + 1] == pass;)
+            ++last;
+        if (!picture.progress.reached(pass))
+            continue;
+        const QRectF run(rect.left() + first * sectorWidth, rect.top(),
+                         (last - first + 1) * sectorWidth, rect.height());
+        const double arrived = eased(within(picture.progress.ofPass(pass), Progress::kArrival, 1));
+        const bool thin = rect.height() < 11;
+        const QColor hue = picture.hue(pass);
+        picture.canvas.fill(run, picture.theme.tint(hue, thin ? 0.12 : 0.05), radius);
+        const double inset = thin ? 0 : 1.5;
+        picture.canvas.hatch({run.left() + inset, run.top() + inset,
+                              (run.width() - 2 * inset) * arrived, run.height() - 2 * inset},
+                             picture.theme.waste);
+        if (!thin)
+            picture.canvas.frame(run, picture.theme.tint(hue, 0.45), radius);
+    }
+}
+
+void paintRowLabels(const Picture& picture, const std::vector<Row>& rows, const RowStack& stack) {
+    const auto every = static_cast<int>(
+        std::bit_ceil(static_cast<unsigned>(std::ceil(kRowLabelHeight / stack.pitch()))));
+    std::vector<double> taken;
+    const auto offer = [&](int index) {
+        const Row& row = rows[index];
+        const QRectF rect = stack.row(index);
+        const double middle = rect.center().y();
+        if (row.label.isEmpty() || std::any_of(taken.begin(), taken.end(), [&](double other) {
+                return std::abs(other - middle) < kRowLabelHeight - 2;
+            }))
+            return;
+        taken.push_back(middle);
+        const QColor colour = row.firstPass < 0        ? picture.theme.faint
+                              : isActive(picture, row) ? picture.theme.text
+                                                       : picture.theme.muted;
+        picture.canvas.label(picture.layout.labelBeside(rect), row.label,
+                             row.labelMatters ? type::kSmall : type::kAddress, colour,
+                             Qt::AlignRight);
+    };
+    for (int index = 0; index < stack.count; ++index) {
+        if (rows[index].labelMatters)
+            offer(index);
+    }
+    offer(0);
+    offer(stack.count - 1);
+    for (int index = every; index < stack.count; index += every)
+        offer(index);
+}
+
+/// Gaps in the surface's colour, between banks or between sectors.
+void paintColumnGaps(const Picture& picture, const RowStack& stack, int columns) {
+    for (int column = 1; column < columns; ++column) {
+        const double x = stack.rect.left() + stack.rect.width() * column / columns;
+        picture.canvas.line({x, stack.rect.top()}, {x, stack.rect.bottom()}, picture.theme.surface,
+                            1.2);
+    }
+}
+
+void paintRows(const Picture& picture, const std::vector<Row>& rows, const RowStack& stack) {
+    if (rows.empty())
+        return;
+    const Selection& selection = picture.context.input.selection;
+    const bool banked =
+        picture.step.request.space == Space::Shared || picture.context.input.hideAnswer;
+    for (int index = 0; index < stack.count; ++index)
+        picture.canvas.fill(stack.row(index), picture.theme.inset, stack.radius());
+    paintColumnGaps(picture, stack, banked ? picture.model.columns : kSectorsPerLine);
+
+    for (int index = 0; index < stack.count; ++index) {
+        const Row& row = rows[index];
+        const QRectF rect = stack.row(index);
+        paintMovedSectors(picture, row, rect, stack.radius());
+        for (int sector = 1; sector < kSectorsPerLine; ++sector) {
+            const double x = rect.left() + rect.width() * sector / kSectorsPerLine;
+            if (picture.progress.reached(row.sectorPass[sector]) &&
+                row.sectorPass[sector] == row.sectorPass[sector - 1])
+                picture.canvas.line({x, rect.top()}, {x, rect.bottom()}, picture.theme.outline);
+        }
+        if (isActive(picture, row))
+            picture.canvas.frame(rect, picture.hue(picture.progress.activePass), stack.radius(),
+                                 1.6);
+        if (row.bytes.bytes > 0 && selection.memory == row.bytes)
+            picture.context.highlight(rect, stack.radius());
+        if (picture.context.input.hideAnswer)
+            continue;
+        HitRegion region{
+            rect | picture.layout.fateBeside(rect), HitRegion::Kind::Line, {.lanes = row.lanes}};
+        if (row.bytes.bytes > 0)
+            region.selection.memory = row.bytes;
+        if (row.line >= 0)
+            region.request = picture.step.outcome.lines[row.line].l1.fetchedBy;
+        picture.context.addRegion(std::move(region));
+    }
+    paintRowLabels(picture, rows, stack);
+}
+
+/// One tall pill for neighbouring rows of the same fate. Too thin for a word, it is a bar: to the
+/// left if good, and to the right if not.
+void paintFateOfRun(const Picture& picture, int first, int last) {
+    const Row& row = picture.model.rows[first];
+    const QColor colour = colourOf(picture.theme, row.fate);
+    QRectF rect =
+        picture.layout.fateBeside(picture.layout.rows.row(first) | picture.layout.rows.row(last));
+    if (rect.height() < kRowPillHeight - 3) {
+        const bool good = row.fate == Fate::Hit || row.fate == Fate::Needed;
+        picture.canvas.fill(
+            rect.adjusted(good ? 0 : rect.width() / 2, 0, good ? -rect.width() / 2 : 0, 0), colour,
+            2);
+        return;
+    }
+    const QString count =
+        QString::number(last - first + 1) + (row.fateText[0].isDigit() ? " ×" : "");
+    if (rect.height() < 36) {
+        picture.canvas.pill(rect, first == last ? row.fateText : count + " " + row.fateText,
+                            colour);
+        return;
+    }
+    picture.canvas.pill(rect, {}, colour);
+    const QRectF line(rect.left(), rect.center().y() - 16, rect.width(), 18);
+    picture.canvas.figures(line, count, type::kTitle, colour, Qt::AlignHCenter);
+    picture.canvas.fittedLabel(line.translated(0, 15), row.fateText, type::kLabel, colour);
+}
+
+void paintFates(const Picture& picture) {
+    const std::vector<Row>& rows = picture.model.rows;
+    const RowStack& stack = picture.layout.rows;
+    for (int first = 0, last = 0; first < stack.count; first = last + 1) {
+        last = first;
+        const Row& row = rows[first];
+        if (!picture.progress.reached(row.firstPass))
+            continue;
+        if (stack.row(first).height() >= kRowPillHeight) {
+            picture.paintFate(stack.row(first), row.fateText, colourOf(picture.theme, row.fate));
+            continue;
+        }
+        while (last + 1 < stack.count && rows[last + 1].fateText == row.fateText &&
+               picture.progress.reached(rows[last + 1].firstPass))
+            ++last;
+        paintFateOfRun(picture, first, last);
+    }
+}
+
+/// The cost, counting up as passes are served, and the share of the bytes that was of use.
+void paintFigures(const Picture& picture) {
+    constexpr double kFigureHeight = 46;
+    const Tally& tally = picture.step.outcome.tally;
+    const auto passes = static_cast<int>(picture.step.outcome.passes.size());
+    int reached = 0;
+    while (reached < passes && picture.progress.reached(reached))
+        ++reached;
+    const QRectF card = picture.layout.firstCard;
+    double y = card.top() + 48;
+    const QColor colour = picture.theme.costColour(tally.cost());
+    const auto paintFigure = [&](const QString& figure, const QString& unit) {
+        if (y + kFigureHeight - 6 > card.bottom())
+            return;
+        const QRectF line(card.left() + kCardPadding, y, 72, 24);
+        picture.canvas.label(line, figure, type::kFigure, colour);
+        picture.canvas.label(line.translated(0, 19), unit, type::kSmall, picture.theme.muted);
+        y += kFigureHeight;
+    };
+    if (reached == 0 || picture.layout.narrow)
+        return;
+    const std::uint64_t cost = tally.demand.transactions * reached / passes;
+    const Space space = picture.step.request.space;
+    const QString counted = countOf(cost, costUnitOf(*picture.context.run().machine.gpu, space));
+    paintFigure(counted.section(' ', 0, 0), counted.section(' ', 1));
+    if (reached == passes && (space == Space::Global || space == Space::Local) &&
+        tally.demand.movedBytes > 0) {
+        const double used = 100.0 * tally.demand.distinctBytes / tally.demand.movedBytes;
+        paintFigure(QString::number(std::min(100.0, used), 'f', used < 10 ? 1 : 0) + "%",
+                    "of bytes used");
+    }
+}
+
+/// A ring around each stack of words that one bank has to give one after another.
+void paintConflicts(const Picture& picture) {
+    const std::vector<Row>& rows = picture.model.rows;
+    const RowStack& stack = picture.layout.rows;
+    for (int first = 0, last = 0; first < stack.count; first = last + 1) {
+        for (last = first; last + 1 < stack.count && rows[last + 1].fate == Fate::Conflict;)
+            ++last;
+        if (last == first)
+            continue;
+        for (const Word& word : rows[last].words) {
+            QRectF column = stack.word(last, word);
+            column.setTop(stack.row(first).top());
+            column.setBottom(stack.row(last).bottom());
+            const QColor colour =
+                picture.theme.tint(picture.theme.conflict, picture.foundShare(word.lanes));
+            if (picture.foundShare(word.lanes) > 0)
+                picture.canvas.frame(column.adjusted(-2, -1.5, 2, 1.5), colour, 5, 1.4);
+        }
+    }
+}
+
+} // namespace
+
+void paintFirstCard(const Picture& picture) {
+    const Layout& layout = picture.layout;
+    if (picture.model.bypassed) {
+        picture.canvas.fill(layout.firstCard, picture.theme.surface, 10);
+        picture.canvas.dashedFrame(layout.firstCard, picture.theme.faint, 10);
+    } else {
+        picture.canvas.card(layout.firstCard);
+    }
+    // In a narrow picture the subtitle's place may be the header's or a row's.
+    const bool crowded = layout.narrow && layout.header.top() < layout.firstCard.top() + 38;
+    picture.paintTitle(layout.firstCard, picture.model.title,
+                       crowded ? QString() : picture.model.subtitle);
+    paintRows(picture, picture.model.rows, layout.rows);
+    paintFates(picture);
+    paintFigures(picture);
+    paintConflicts(picture);
+    if (picture.progress.toL2 > 0)
+        paintVictims(picture, layout.l1Victims, picture.model.l1Victims);
+}
+
+void paintSharedLayoutCard(const Picture& picture) {
+    const Layout& layout = picture.layout;
+    picture.canvas.card(layout.secondCard);
+    picture.paintTitle(layout.secondCard, layout.narrow ? "At" : "Layout",
+                       layout.narrow ? "" : "by address");
+    paintRows(picture, picture.model.layoutRows, layout.lower);
+    paintWords(picture, picture.model.layoutRows, layout.lower);
+    if (layout.l2Note.height() > 0) {
+        picture.canvas.label(layout.l2Note.translated(0, 2),
+                             "The same words where they lie. L2 and DRAM take no part.",
+                             type::kSmall, picture.theme.muted);
+    }
+}
+
+void paintHeader(const Picture& picture) {
+    const Model& model = picture.model;
+    const Theme& theme = picture.theme;
+    const QRectF header = picture.layout.header;
+    std::vector<int> litBy(model.columns, -1);
+    for (const Row& row : model.rows) {
+        for (const Word& word : row.words) {
+            const bool lit =
+                picture.isSelected(word) || (word.pass == picture.progress.activePass &&
+                                             picture.progress.ofPass(word.pass) > 0.25);
+            for (int column = word.column; lit && column < word.to * model.columns - 1e-6; ++column)
+                litBy[column] = word.pass;
+        }
+    }
+    if (!picture.layout.narrow || header.top() > picture.layout.firstCard.top() + 26)
+        picture.canvas.label(picture.layout.labelBeside(header), model.columnsName, type::kSmall,
+                             theme.muted, Qt::AlignRight);
+    const double pitch = header.width() / model.columns;
+    const TypeStyle number{pitch >= 17 ? 10 : pitch >= 13.5 ? 9 : 8, QFont::Medium};
+    for (int column = 0; column < model.columns; ++column) {
+        const QRectF cell(header.left() + column * pitch, header.top(), pitch, header.height());
+        const QColor hue = picture.hue(std::max(0, litBy[column]));
+        picture.canvas.fill(cell.adjusted(0.7, 0, -0.7, 0),
+                            litBy[column] >= 0 ? theme.tint(hue, 0.25) : theme.inset, 3);
+        picture.canvas.fittedLabel(cell, QString::number(column), number,
+                                   litBy[column] >= 0 ? theme.text : theme.muted);
+        if (!picture.context.input.hideAnswer)
+            picture.context.addRegion(
+                {cell, HitRegion::Kind::Bank, {.bank = column}, {}, model.columnsName});
+    }
+}
+
+void paintWords(const Picture& picture, const std::vector<Row>& rows, const RowStack& stack) {
+    const Theme& theme = picture.theme;
+    std::vector<QRectF> selected;
+    for (int index = 0; index < stack.count; ++index) {
+        for (const Word& word : rows[index].words) {
+            const QRectF cell = stack.word(index, word);
+            picture.context.addRegion(
+                {cell, HitRegion::Kind::Word, {.lanes = word.lanes, .memory = word.bytes}});
+            const double found = within(picture.foundShare(word.lanes), 0.7, 1);
+            if (found <= 0)
+                continue;
+            const QColor hue = picture.hue(word.pass);
+            const bool served = picture.progress.reached(word.pass);
+            picture.canvas.fill(cell, served ? hue : mix(theme.inset, theme.tint(hue, 0.32), found),
+                                cell.height() >= 9 ? 3 : 1);
+            const int lanes = std::popcount(word.lanes);
+            picture.canvas.fittedLabel(cell.adjusted(-0.7, 0, 0.7, 0),
+                                       lanes == 1 ? QString::number(std::countr_zero(word.lanes))
+                                                  : QString("×%1").arg(lanes),
+                                       {cell.width() >= 16 ? 10 : 9, QFont::DemiBold},
+                                       served ? theme.textOn(hue) : theme.text);
+            if (picture.isSelected(word) && std::popcount(picture.selectedLanes) <= kWarpLanes / 2)
+                selected.push_back(cell);
+        }
+    }
+    for (const QRectF& cell : selected)
+        picture.context.highlight(cell, 3);
+}
+
+} // namespace warpscope::scenes::journey

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "views/scenes/context.h"
+#include "views/scenes/journey/model.h"
+
+namespace warpscope::scenes::journey {
+
+/// Rows of equal height, one under another.
+struct RowStack {
+    QRectF rect;
+    int count = 0;
+    bool wordsMayOverhang = false;
+
+    double pitch() const { return rect.height() / std::max(1, count); }
+    double radius() const;
+    QRectF row(int index) const;
+    QRectF word(int index, const Word& word) const;
+};
+
+/// Where the Journey's parts go. Lanes, banks, words and sectors share the same columns.
+struct Layout {
+    bool narrow = false;    ///< No room for large figures beside the rows.
+    double labelsWidth = 0; ///< Left of the columns.
+    double fatesLeft = 0;
+    double fatesWidth = 0;
+
+    QRectF warpCard;
+    QRectF sourceLine;
+    QRectF lanes;
+
+    QRectF firstCard;
+    QRectF header;
+    RowStack rows;
+    QRectF l1Victims;
+
+    QRectF secondCard; ///< L2, or shared memory's layout.
+    RowStack lower;
+    bool l2InColumns = false; ///< A column for each line, where rows would be too thin.
+    QRectF l2Note;
+    QRectF l2Victims;
+
+    QRectF dramCard;
+    QRectF footer;
+
+    QRectF lane(int lane) const;
+    QRectF l2Line(int index) const;
+    QRectF l2Sector(int index, int sector) const;
+    QRectF dramBar() const;
+    QRectF labelBeside(const QRectF& row) const;
+    QRectF fateBeside(const QRectF& row) const;
+};
+
+Layout layOut(const Model& model, const Step& step, const SceneStyle& style, const QRectF& area);
+double preferredHeight(const Model& model, const Step& step, const SceneStyle& style);
+
+} // namespace warpscope::scenes::journey

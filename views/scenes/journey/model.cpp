@@ -1,0 +1,279 @@
+#include "views/scenes/journey/model.h"
+
+#include <algorithm>
+#include <map>
+
+namespace warpscope::scenes::journey {
+namespace {
+
+/// Untouched indices of a local array are shown too while the rows stay this few.
+constexpr std::size_t kMostContextRows = 12;
+constexpr std::size_t kFewestLocalRows = 4;
+
+void addWord(Row& row, const Word& word) {
+    row.lanes |= word.lanes;
+    for (Word& known : row.words) {
+        if (known.pass == word.pass && known.bytes == word.bytes) {
+            known.lanes |= word.lanes;
+            return;
+        }
+    }
+    row.words.push_back(word);
+}
+
+void settleFate(Row& row, const Step& step, const Pass& pass) {
+    const Lookup& lookup = step.outcome.lines[pass.line].l1;
+    const bool writesThrough = step.request.op != Op::Load &&
+                               step.outcome.tally.traffic.l2ReadSectors == 0 &&
+                               step.outcome.lines[pass.line].l2.asked != 0;
+    row.fate = Fate::Passing;
+    if (step.outcome.path == Path::Uncached) {
+        row.fateText = bytesText(pass.bytes);
+    } else if (lookup.asked == 0 || writesThrough) {
+        row.fateText = step.request.op == Op::Load ? "bypass" : "to L2";
+    } else if (lookup.hit != 0 && lookup.hit != lookup.asked) {
+        row.fate = Fate::Mixed;
+        row.fateText = "part hit";
+    } else {
+        row.fate = lookup.hit != 0 ? Fate::Hit : Fate::Miss;
+        row.fateText = lookup.hit != 0 ? "hit" : "miss";
+    }
+}
+
+void addPass(Row& row, const Step& step, int passIndex) {
+    const Pass& pass = step.outcome.passes[passIndex];
+    SectorMask moved = 0;
+    forEachLane(pass.lanes, [&](int lane) {
+        ByteRange bytes = bytesOfLane(step, lane);
+        if (bytes.space == Space::Local)
+            bytes.address = row.bytes.address + bytes.address % kLineBytes;
+        // A misaligned access in a trace may begin in the line before, or end in the next.
+        const auto offset = static_cast<std::int64_t>(bytes.address - row.bytes.address);
+        const auto from = static_cast<int>(std::clamp<std::int64_t>(offset, 0, kLineBytes - 1));
+        const auto to = static_cast<int>(std::clamp<std::int64_t>(
+            std::min<std::int64_t>(offset, kLineBytes) + static_cast<int>(bytes.bytes), from + 1,
+            kLineBytes));
+        addWord(row, {LaneMask{1} << lane, passIndex, 1.0 * from / kLineBytes,
+                      1.0 * to / kLineBytes, bytes, from / kWordBytes});
+        moved |= 1 << (from / kSectorBytes) | 1 << ((to - 1) / kSectorBytes);
+    });
+    if (step.request.space == Space::Constant)
+        return;
+    // A pass that moves more than its lanes' sectors moves a whole segment or line.
+    if (pass.bytes > static_cast<std::uint32_t>(std::popcount(moved) * kSectorBytes))
+        moved |= ((1 << pass.bytes / kSectorBytes) - 1)
+                 << (pass.address % kLineBytes / kSectorBytes);
+    for (int sector = 0; sector < kSectorsPerLine; ++sector) {
+        if (hasSector(moved, sector) && row.sectorPass[sector] < 0)
+            row.sectorPass[sector] = passIndex;
+    }
+}
+
+std::vector<Row> lineRowsOf(const Step& step, const ArrayFinder& arrays) {
+    const Outcome& outcome = step.outcome;
+    std::vector<Row> rows;
+    std::vector<int> rowOfLine(outcome.lines.size(), -1);
+    for (int index = 0; index < static_cast<int>(outcome.passes.size()); ++index) {
+        const Pass& pass = outcome.passes[index];
+        if (pass.line < 0)
+            continue;
+        // Without a cache, a second transaction moves the same bytes again.
+        if (rowOfLine[pass.line] < 0 || outcome.path == Path::Uncached) {
+            rowOfLine[pass.line] = static_cast<int>(rows.size());
+            Row& row = rows.emplace_back();
+            row.bytes = {step.request.space, outcome.lines[pass.line].address, kLineBytes};
+            row.label = arrays.lineLabel(row.bytes.space, row.bytes.address);
+            row.firstPass = index;
+            row.line = pass.line;
+            settleFate(row, step, pass);
+        }
+        addPass(rows[rowOfLine[pass.line]], step, index);
+    }
+    return rows;
+}
+
+/// Puts a local array's rows in index order, with the untouched ones between and after them.
+void showInterleaving(std::vector<Row>& rows, const ArrayFinder& arrays) {
+    const auto sortByAddress = [&rows] {
+        std::stable_sort(rows.begin(), rows.end(), [](const Row& first, const Row& second) {
+            return first.bytes.address < second.bytes.address;
+        });
+    };
+    sortByAddress();
+    const std::uint64_t first = rows.front().bytes.address;
+    const std::uint64_t span = (rows.back().bytes.address - first) / kLineBytes + 1;
+    const std::optional<ArrayPlace> own = arrays.find(Space::Local, first);
+    if (span > kMostContextRows || !own)
+        return;
+    for (std::uint64_t index = 1; index < std::max<std::uint64_t>(span, kFewestLocalRows);
+         ++index) {
+        const ByteRange bytes{Space::Local, first + index * kLineBytes, kLineBytes};
+        const std::optional<ArrayPlace> place = arrays.find(Space::Local, bytes.address);
+        if (place && place->array == own->array &&
+            std::none_of(rows.begin(), rows.end(),
+                         [&](const Row& row) { return row.bytes == bytes; }))
+            rows.push_back(
+                {.label = arrays.lineLabel(Space::Local, bytes.address), .bytes = bytes});
+    }
+    sortByAddress();
+}
+
+void addLowerLevels(Model& model, const Step& step, const ArrayFinder& arrays) {
+    const auto addVictim = [&](std::vector<Victim>& victims, const Lookup& lookup,
+                               CacheLevel level) {
+        if (!lookup.eviction)
+            return;
+        const ByteRange bytes = cachedBytes(lookup.eviction->address, level);
+        victims.push_back({arrays.lineText(bytes), bytes, *lookup.eviction});
+    };
+    for (int index = 0; index < static_cast<int>(model.rows.size()); ++index) {
+        const Row& row = model.rows[index];
+        if (row.line < 0)
+            continue;
+        const LineOutcome& line = step.outcome.lines[row.line];
+        if (line.l2.asked != 0)
+            model.l2Lines.push_back({&line, index, row.firstPass, row.label});
+        addVictim(model.l1Victims, line.l1, firstLevelOf(step));
+        addVictim(model.l2Victims, line.l2, CacheLevel::L2);
+    }
+}
+
+QString l2NoteOf(const Run& run, const Step& step) {
+    const Traffic& traffic = step.outcome.tally.traffic;
+    if (step.request.op == Op::Atomic || step.request.op == Op::Reduce)
+        return "L2 carries out atomics itself.";
+    if (step.request.op == Op::Store && traffic.l2ReadSectors == 0)
+        return "L2 takes written bytes without reading the rest of their sector.";
+    if (step.outcome.path == Path::L1 &&
+        run.machine.gpu->coalescing == CoalescingRule::LinesWithReplays)
+        return "Each miss in L1 asks for a whole line: four sectors of 32 bytes.";
+    return "L2 is asked for whole sectors of 32 bytes.";
+}
+
+/// The word that a lane wants in a pass. On Tesla a wide access takes one 4-byte word a part.
+Word sharedWordOf(const Machine& machine, const Step& step, int passIndex, int lane) {
+    const Gpu& gpu = *machine.gpu;
+    ByteRange bytes{Space::Shared, step.request.addresses[lane] / kWordBytes * kWordBytes,
+                    static_cast<std::uint64_t>(std::max<int>(step.request.bytes, kWordBytes))};
+    if (gpu.banks == BankRule::Tesla && bytes.bytes > kWordBytes) {
+        const int word = step.outcome.passes[passIndex].part / (kWarpLanes / gpu.bankCount);
+        bytes = {Space::Shared, bytes.address + word * kWordBytes, kWordBytes};
+    }
+    const int bank = bankPlaceOf(machine, bytes.address).bank;
+    const double from = bank + 1.0 * (bytes.address % machine.bankBytes) / machine.bankBytes;
+    const double to = std::min<double>(from + 1.0 * bytes.bytes / machine.bankBytes, gpu.bankCount);
+    return {LaneMask{1} << lane, passIndex, from / gpu.bankCount, to / gpu.bankCount, bytes, bank};
+}
+
+/// Kepler's 4-byte mode gives two words of one bank in a wavefront: they share its cell.
+void splitSharedCells(Row& row) {
+    for (Word& word : row.words) {
+        for (Word& other : row.words) {
+            if (word.from == other.from && word.to == other.to &&
+                word.bytes.address < other.bytes.address)
+                word.to = other.from = (word.from + word.to) / 2;
+        }
+    }
+}
+
+QString partText(const Outcome& outcome, int part) {
+    LaneMask lanes = 0;
+    for (const Pass& pass : outcome.passes)
+        lanes |= pass.part == part ? pass.lanes : 0;
+    return lanes == 0 ? QString()
+                      : QString("%1–%2")
+                            .arg(std::countr_zero(lanes))
+                            .arg(kWarpLanes - 1 - std::countl_zero(lanes));
+}
+
+void addSharedRows(Model& model, const Machine& machine, const Step& step) {
+    const Outcome& outcome = step.outcome;
+    const auto rowBytes = static_cast<std::uint64_t>(machine.gpu->bankCount) * machine.bankBytes;
+    std::map<std::uint64_t, Row> layout;
+    for (int index = 0; index < static_cast<int>(outcome.passes.size()); ++index) {
+        const Pass& pass = outcome.passes[index];
+        const bool opensPart = index == 0 || outcome.passes[index - 1].part != pass.part;
+        Row& row = model.rows.emplace_back();
+        row.firstPass = index;
+        row.labelMatters = opensPart && outcome.parts > 1;
+        row.label = row.labelMatters ? "lanes " + partText(outcome, pass.part)
+                                     : QString("#%1").arg(index + 1);
+        row.fate = opensPart ? Fate::Needed : Fate::Conflict;
+        row.fateText = opensPart ? "needed" : "conflict";
+        forEachLane(pass.lanes, [&](int lane) {
+            const Word word = sharedWordOf(machine, step, index, lane);
+            addWord(row, word);
+            addWord(layout[word.bytes.address / rowBytes], word);
+        });
+        splitSharedCells(row);
+    }
+    for (auto& [index, row] : layout) {
+        row.bytes = {Space::Shared, index * rowBytes, rowBytes};
+        row.label = hexText(row.bytes.address);
+        row.firstPass = row.words.front().pass;
+        model.layoutRows.push_back(std::move(row));
+    }
+}
+
+} // namespace
+
+Model blankModelOf(const Run& run, const Step& step) {
+    const Path path = step.outcome.path;
+    Model model;
+    model.columnsName = step.request.space == Space::Local ? "lane"
+                        : path == Path::L1                 ? "bank"
+                                                           : "word";
+    if (path == Path::SharedBanks) {
+        model.title = "Shared";
+        model.columnsName = "bank";
+        model.columns = run.machine.gpu->bankCount;
+        model.subtitle = QString("%1 × %2 B").arg(model.columns).arg(run.machine.bankBytes);
+    } else if (path == Path::ConstantCache || path == Path::ReadOnlyCache) {
+        model.title = path == Path::ConstantCache ? "Constant" : "Read-only";
+        model.subtitle = "cache";
+    } else if (path == Path::Uncached) {
+        model.title = "Segments";
+        model.subtitle = "no cache";
+    } else {
+        model.title = "L1";
+        model.bypassed = path == Path::BypassL1;
+        model.subtitle =
+            model.bypassed ? "bypassed" : bytesText(launchOf(run, step).occupancy.l1Bytes);
+    }
+    return model;
+}
+
+Model modelOf(const Run& run, const Step& step) {
+    Model model = blankModelOf(run, step);
+    if (step.request.space == Space::Shared) {
+        addSharedRows(model, run.machine, step);
+        return model;
+    }
+    const ArrayFinder arrays(run, step);
+    model.rows = lineRowsOf(step, arrays);
+    if (step.outcome.path == Path::Uncached)
+        return model;
+    if (step.request.space == Space::Local && !model.rows.empty())
+        showInterleaving(model.rows, arrays);
+    addLowerLevels(model, step, arrays);
+    model.l2Note = l2NoteOf(run, step);
+    return model;
+}
+
+bool wordsStandApart(const std::vector<Row>& rows) {
+    for (std::size_t index = 1; index < rows.size(); ++index) {
+        for (const Word& above : rows[index - 1].words) {
+            for (const Word& below : rows[index].words) {
+                if (above.from < below.to && below.from < above.to)
+                    return false;
+            }
+        }
+    }
+    return true;
+}
+
+int wantedBytesOf(const LineOutcome& line, int sector) {
+    return std::popcount(line.wanted[sector]);
+}
+
+} // namespace warpscope::scenes::journey

@@ -1,0 +1,75 @@
+#pragma once
+
+// A request's outcome, sorted into the rows that the Journey draws.
+
+#include "views/scenes/naming.h"
+
+namespace warpscope::scenes::journey {
+
+/// Bytes that one or more lanes want.
+struct Word {
+    LaneMask lanes = 0;
+    int pass = 0;
+    double from = 0; ///< Across the row, from 0 to 1.
+    double to = 0;
+    ByteRange bytes;
+    int column = 0; ///< The bank, or the lane that owns a local word.
+};
+
+enum class Fate { None, Hit, Miss, Mixed, Passing, Needed, Conflict };
+
+/// A line, a segment where there is no cache, a wavefront, or a row of shared memory.
+struct Row {
+    QString label;
+    bool labelMatters = false; ///< Kept when thin rows lose theirs.
+    std::vector<Word> words;
+    ByteRange bytes;
+    LaneMask lanes = 0;
+    int firstPass = -1; ///< None for an untouched row, shown for context.
+    std::array<int, kSectorsPerLine> sectorPass{-1, -1, -1, -1}; ///< The pass that moves each.
+    Fate fate = Fate::None;
+    QString fateText;
+    int line = -1; ///< Index in Outcome::lines.
+};
+
+/// A line that goes below the first cache.
+struct LowerLine {
+    const LineOutcome* outcome = nullptr;
+    int row = 0;
+    int pass = 0;
+    QString label;
+};
+
+struct Victim {
+    QString label;
+    ByteRange bytes;
+    Eviction eviction;
+};
+
+struct Model {
+    QString title; ///< Of the first level: "L1", "Shared"
+    QString subtitle;
+    QString columnsName; ///< "bank", "lane", "word"
+    int columns = kWarpLanes;
+    bool bypassed = false;
+    std::vector<Row> rows;
+    std::vector<Row> layoutRows; ///< Shared memory in address order.
+    std::vector<LowerLine> l2Lines;
+    std::vector<Victim> l1Victims;
+    std::vector<Victim> l2Victims;
+    QString l2Note;
+};
+
+Model modelOf(const Run& run, const Step& step);
+/// The first level's title and columns alone, which give nothing away.
+Model blankModelOf(const Run& run, const Step& step);
+
+/// Whether words may be drawn taller than their rows without touching each other.
+bool wordsStandApart(const std::vector<Row>& rows);
+
+int wantedBytesOf(const LineOutcome& line, int sector);
+inline bool hasSector(SectorMask mask, int sector) {
+    return (mask >> sector & 1) != 0;
+}
+
+} // namespace warpscope::scenes::journey

@@ -1,0 +1,75 @@
+#pragma once
+
+// What scenes derive from a recording, and keep between frames.
+
+#include "views/scenes/scene.h"
+
+#include <unordered_map>
+
+namespace warpscope {
+namespace scenes {
+
+/// What the recent requests did to each element of one array.
+class ArrayHeat {
+public:
+    struct Element {
+        float touches = 0;
+        float hitRates = 0; ///< Summed over its touches, each with its request's rate.
+        float wastes = 0;
+    };
+
+    /// Brings it up to a step. Of a local array it counts that step's warp, and of a shared one its
+    /// block. A local array has an element for each index and lane.
+    void update(const Run& run, const Step& step, const ArrayInfo& array);
+    const Element* find(std::uint64_t element) const;
+    float mostTouches() const { return mostTouches_; }
+    /// The first request that counts.
+    RequestIndex first() const { return first_; }
+
+private:
+    static constexpr std::uint64_t kChunk = 8;
+
+    void add(const RecordedRequest& record, const Request& request, const ArrayInfo& array);
+
+    std::tuple<Space, std::uint64_t, std::uint64_t, std::uint32_t, Issuer> subject_;
+    RequestIndex first_ = 0;
+    RequestIndex end_ = 0;
+    float mostTouches_ = 0;
+    std::unordered_map<std::uint64_t, std::array<Element, kChunk>> chunks_;
+};
+
+/// Neighbouring ways of L2, drawn as one cell.
+struct L2Tile {
+    CachedLine newest;
+    std::uint32_t lines = 0;
+};
+
+struct L2Map {
+    std::tuple<RequestIndex, std::uint64_t, std::uint64_t, int> subject{0, 0, 0, 0};
+    std::vector<L2Tile> tiles;
+};
+
+/// The requests of one SM in one launch.
+struct SmHistory {
+    struct Links {
+        std::vector<RequestIndex> hits; ///< Who fetched the lines that a request hit.
+        std::vector<RequestIndex> evictions;
+    };
+
+    std::optional<std::pair<std::uint32_t, int>> subject;
+    std::vector<RequestIndex> requests;
+    int residentWarps = 0;
+    std::unordered_map<RequestIndex, Links> links;
+    std::unique_ptr<Playhead> playhead; ///< For the links of requests other than the one in view.
+};
+
+} // namespace scenes
+
+struct SceneMemo::Contents {
+    std::weak_ptr<const Recording> recording;
+    scenes::ArrayHeat heat;
+    scenes::L2Map l2;
+    scenes::SmHistory sm;
+};
+
+} // namespace warpscope

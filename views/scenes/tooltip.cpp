@@ -1,0 +1,168 @@
+#include "views/scenes/tooltip.h"
+
+#include "model/base/wording.h"
+#include "views/scenes/naming.h"
+
+namespace warpscope::scenes {
+namespace {
+
+using Fields = std::vector<std::pair<QString, QString>>;
+
+QString laneListText(LaneMask lanes) {
+    constexpr int kMostRuns = 6;
+    QStringList runs;
+    for (int lane = 0; lane < kWarpLanes; ++lane) {
+        const int length = std::countr_one(lanes >> lane);
+        if (length > 0)
+            runs.append(length == 1 ? QString::number(lane)
+                                    : QString("%1–%2").arg(lane).arg(lane + length - 1));
+        lane += length;
+    }
+    return (std::popcount(lanes) == 1 ? "Lane " : "Lanes ") + runs.mid(0, kMostRuns).join(", ") +
+           (runs.size() > kMostRuns ? " …" : "");
+}
+
+QString threadText(const SceneInput& input, LaneMask lanes) {
+    if (std::popcount(lanes) != 1)
+        return laneListText(lanes);
+    const Issuer& issuer = input.step->record.issuer;
+    const LaunchShape& shape = launchOf(*input.run, *input.step).shape;
+    return QString("%1 · threadIdx (%2) · blockIdx (%3)")
+        .arg(laneListText(lanes),
+             coordinatesText(shape.block, issuer.warp * kWarpLanes + std::countr_zero(lanes)),
+             coordinatesText(shape.grid, issuer.block));
+}
+
+/// As far as the range's size lets each be told.
+Fields splitOf(const SceneInput& input, const ByteRange& bytes) {
+    const std::uint64_t address = bytes.address;
+    if (bytes.space == Space::Shared) {
+        const Machine& machine = input.run->machine;
+        const BankPlace place = bankPlaceOf(machine, address);
+        if (bytes.bytes > kSectorBytes)
+            return {{"row", QString::number(place.row)}};
+        return {{"row", QString::number(place.row)},
+                {"bank", QString::number(place.bank)},
+                {"byte", QString::number(address % machine.bankBytes)}};
+    }
+    Fields fields{{"tag", hexText(address / kLineBytes)}};
+    if (input.caches != nullptr) {
+        const CacheLevel first = bytes.space == Space::Constant ? CacheLevel::Constant
+                                 : firstLevelOf(*input.step) == CacheLevel::ReadOnly
+                                     ? CacheLevel::ReadOnly
+                                     : CacheLevel::L1;
+        if (const int set = input.caches->setOf(first, address); set >= 0)
+            fields.emplace_back(first == CacheLevel::L1 ? "L1 set" : "set", QString::number(set));
+        if (const int set = input.caches->setOf(
+                CacheLevel::L2, address + (bytes.space == Space::Constant ? kConstantWindow : 0));
+            set >= 0)
+            fields.emplace_back("L2 set", QString::number(set));
+    }
+    if (bytes.bytes < kLineBytes)
+        fields.emplace_back("sector", QString::number(address % kLineBytes / kSectorBytes));
+    if (bytes.bytes < kSectorBytes) {
+        fields.emplace_back("bank", QString::number(address % kLineBytes / kWordBytes));
+        fields.emplace_back("byte", QString::number(address % kWordBytes));
+    }
+    return fields;
+}
+
+QString lookupText(const QString& cache, const Lookup& lookup) {
+    if (lookup.asked == 0)
+        return {};
+    if (lookup.hit == lookup.asked)
+        return cache + ": hit";
+    return QString("%1: %2 (%3)")
+        .arg(cache, lookup.hit != 0 ? "part hit" : "miss", nameOf(lookup.cause));
+}
+
+QString fateText(const Step& step, const ByteRange& bytes) {
+    QStringList levels;
+    for (const LineOutcome& line : step.outcome.lines) {
+        if (bytes.space == step.request.space && line.address == lineOf(bytes.address))
+            levels << lookupText(levelText(firstLevelOf(step)), line.l1)
+                   << lookupText("L2", line.l2);
+    }
+    levels.removeAll(QString());
+    return levels.join(" · ");
+}
+
+QString requestText(const SceneInput& input, const HitRegion& region, RequestIndex index) {
+    const Recording& recording = *input.run->recording;
+    const bool fetched = region.selection.memory.has_value();
+    QString text = (fetched ? "Fetched by request " : "Request ") + qt(formatCount(index + 1));
+    if (recording.contains(index)) {
+        const RecordedRequest& record = recording.at(index);
+        const Site& site = siteOf(*input.run, siteRefOf(record));
+        text += fetched ? ", " + warpText(record.issuer) : QString();
+        if (region.kind == HitRegion::Kind::Request && !input.hideAnswer)
+            text += QString(": %1, ideal %2")
+                        .arg(countOf(record.transactions,
+                                     costUnitOf(*input.run->machine.gpu, site.space)))
+                        .arg(record.idealTransactions);
+    }
+    return text + ". Click to go there.";
+}
+
+QString headingOf(const SceneInput& input, const HitRegion& region) {
+    const Selection& selection = region.selection;
+    if (selection.memory) {
+        const ArrayFinder arrays(*input.run, *input.step);
+        const QString element =
+            arrays.elementText(selection.memory->space, selection.memory->address);
+        return selection.memory->bytes >= kSectorBytes && region.kind != HitRegion::Kind::Element
+                   ? QString("%1 from %2").arg(countOf(selection.memory->bytes, "byte"), element)
+                   : element;
+    }
+    if (selection.site) {
+        const Site& site = siteOf(*input.run, *selection.site);
+        return QString("%1 %2 %3")
+            .arg(nameOf(site.space), operationText(site.op, site.cacheOp), siteText(site));
+    }
+    return selection.bank ? QString("%1 %2").arg(region.note).arg(*selection.bank) : QString();
+}
+
+QString tableOf(const Fields& fields, const Theme& theme) {
+    QString names;
+    QString values;
+    for (const auto& [name, value] : fields) {
+        names += QString("<td align=center style='color:%1'>%2</td>").arg(theme.muted.name(), name);
+        values +=
+            QString("<td align=center style='background:%1; color:%2; font-family:\"%3\"'>%4</td>")
+                .arg(theme.inset.name(), theme.text.name(), monoFont(12).family(), value);
+    }
+    return QString("<table cellspacing=2 cellpadding=2><tr>%1</tr><tr>%2</tr></table>")
+        .arg(names, values);
+}
+
+} // namespace
+
+QString tooltipFor(const SceneInput& input, const HitRegion& region, const Theme& theme) {
+    if (input.run == nullptr || input.step == nullptr)
+        return region.note.toHtmlEscaped();
+    const Selection& selection = region.selection;
+    QString html;
+    const auto addLine = [&html](const QString& text, const char* style = "") {
+        if (!text.isEmpty())
+            html += QString("<div style='white-space:pre; %1'>%2</div>")
+                        .arg(style, text.toHtmlEscaped());
+    };
+    addLine(headingOf(input, region), "font-weight:600");
+    if (selection.lanes != 0)
+        addLine(threadText(input, selection.lanes));
+    if (selection.warp)
+        addLine(QString("SM %1, %2").arg(selection.warp->sm).arg(warpText(*selection.warp)));
+    if (selection.memory) {
+        addLine(QString("%1 address %2")
+                    .arg(nameOf(selection.memory->space), hexText(selection.memory->address)));
+        html += tableOf(splitOf(input, *selection.memory), theme);
+        addLine(fateText(*input.step, *selection.memory));
+    }
+    if (!selection.bank)
+        addLine(region.note);
+    if (region.request)
+        addLine(requestText(input, region, *region.request));
+    return html;
+}
+
+} // namespace warpscope::scenes

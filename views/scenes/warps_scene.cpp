@@ -1,0 +1,332 @@
+// The Warps view: the requests of one SM in the order served, a row for each resident warp.
+
+#include "views/scenes/context.h"
+#include "views/scenes/memo.h"
+#include "views/scenes/naming.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+namespace warpscope::scenes {
+namespace {
+
+constexpr double kWarpLabelsWidth = 64;
+constexpr double kWarpsCardChrome = 38 + 12 + 18 + kLegendHeight + 4;
+constexpr std::size_t kMostRequestsInSight = 512;
+/// Links are drawn for this many requests before the one in view, fading with age.
+constexpr std::size_t kLinkedRequests = 12;
+/// Replaying for those links stops at this distance, which keeps a jump quick.
+constexpr RequestIndex kLinkReplayReach = 4096;
+
+int smInView(const SceneInput& input) {
+    return input.options.sm.value_or(input.step->record.issuer.sm);
+}
+
+void updateHistory(SmHistory& history, const SceneInput& input) {
+    const std::pair subject(input.step->record.launch, smInView(input));
+    if (history.subject == subject)
+        return;
+    history.subject = subject;
+    history.requests.clear();
+    history.residentWarps = 0;
+    const Recording& recording = *input.run->recording;
+    for (RequestIndex index = recording.first(), end = recording.end(); index < end; ++index) {
+        const RecordedRequest& record = recording.at(index);
+        if (record.issuer.sm == subject.second && record.launch == subject.first) {
+            history.requests.push_back(index);
+            history.residentWarps = std::max(history.residentWarps, record.issuer.slot + 1);
+        }
+    }
+}
+
+SmHistory::Links linksIn(const Outcome& outcome) {
+    SmHistory::Links links;
+    const auto add = [](std::vector<RequestIndex>& list, RequestIndex index) {
+        if (std::find(list.begin(), list.end(), index) == list.end())
+            list.push_back(index);
+    };
+    for (const LineOutcome& line : outcome.lines) {
+        if (line.l1.hit != 0 && line.l1.fetchedBy)
+            add(links.hits, *line.l1.fetchedBy);
+        if (line.l1.eviction)
+            add(links.evictions, line.l1.eviction->fetchedBy);
+    }
+    return links;
+}
+
+class WarpsPicture {
+public:
+    explicit WarpsPicture(const Context& context)
+        : context_(context), canvas_(context.canvas), theme_(context.theme),
+          recording_(*context.run().recording), history_(context.memo.sm) {
+        updateHistory(history_, context.input);
+    }
+
+    void paint(const QRectF& card) {
+        const QString note = countOf(history_.residentWarps, "resident warp") + " · " +
+                             countOf(history_.requests.size(), "request") + " · " +
+                             nameOf(context_.run().machine.scheduler) + " scheduler";
+        const QRectF inside =
+            context_.titledCard(card, QString("SM %1").arg(smInView(context_.input)), note);
+        if (history_.requests.empty()) {
+            context_.hint(inside, "This SM makes no recorded request in this launch.");
+            return;
+        }
+        place(inside.adjusted(kWarpLabelsWidth, 0, 0, -kLegendHeight - 4 - 18));
+        paintRows();
+        for (std::size_t position = first_; position < end_; ++position)
+            paintRequest(position);
+        paintBoundaries();
+        if (!context_.input.hideAnswer)
+            paintLinks();
+        paintTimeAxis();
+        if (context_.style.legend)
+            paintLegend(
+                context_,
+                {inside.left(), inside.bottom() - kLegendHeight + 4, inside.width(), kLegendHeight},
+                legend());
+    }
+
+private:
+    /// Of the last request of this SM that is no later than the index.
+    std::size_t positionOf(RequestIndex index) const {
+        const auto after =
+            std::upper_bound(history_.requests.begin(), history_.requests.end(), index);
+        return std::max<std::size_t>(1, after - history_.requests.begin()) - 1;
+    }
+
+    const RecordedRequest& recordAt(std::size_t position) const {
+        return recording_.at(history_.requests[position]);
+    }
+
+    void place(const QRectF& room) {
+        const std::size_t total = history_.requests.size();
+        const double usual = std::clamp(3.0 * history_.residentWarps, 32.0, 128.0);
+        const std::size_t count = std::clamp<std::size_t>(
+            static_cast<std::size_t>(usual / context_.input.options.zoom), 8, kMostRequestsInSight);
+        now_ = positionOf(context_.step().index);
+        // It moves on by a quarter at a time, and keeps most of its width for the past.
+        const std::size_t page = count / 4;
+        const std::size_t upTo = (now_ / page + 1) * page;
+        context_.painted.pan = {context_.input.options.pan.x(), 0};
+        first_ = pannedStart(upTo - std::min(upTo, count), count, total, context_.painted.pan.rx());
+        end_ = std::min(total, first_ + count);
+        cell_ = {std::min(72.0, room.width() / (end_ - first_)),
+                 std::min(44.0, room.height() / history_.residentWarps)};
+        grid_ = {room.topLeft(), QSizeF(room.width(), cell_.height() * history_.residentWarps)};
+        context_.painted.panArea = grid_;
+    }
+
+    QRectF rowOf(int slot) const {
+        return {grid_.left(), grid_.top() + slot * cell_.height(), grid_.width(), cell_.height()};
+    }
+
+    QRectF cellOf(std::size_t position) const {
+        const double margin = cell_.height() >= 20 ? 4 : cell_.height() >= 9 ? 1.5 : 0.3;
+        const double side = cell_.width() >= 9 ? 1 : 0;
+        return QRectF(QPointF(grid_.left() + (position - first_) * cell_.width(),
+                              rowOf(recordAt(position).issuer.slot).top()),
+                      cell_)
+            .adjusted(side, margin, -side, -margin);
+    }
+
+    void paintRows() const {
+        // Each row is named after the warp that holds it at the request in view, or the nearest.
+        std::vector<std::optional<Issuer>> holders(history_.residentWarps);
+        for (std::size_t position = first_; position < end_; ++position) {
+            std::optional<Issuer>& holder = holders[recordAt(position).issuer.slot];
+            if (!holder || position <= now_)
+                holder = recordAt(position).issuer;
+        }
+        const int current = recordAt(now_).issuer.slot;
+        const auto every =
+            static_cast<int>(std::bit_ceil(static_cast<unsigned>(std::ceil(12 / cell_.height()))));
+        const bool oneBlock = launchOf(context_.run(), context_.step()).shape.grid.count() == 1;
+        for (int slot = 0; slot < history_.residentWarps; ++slot) {
+            const QRectF row = rowOf(slot);
+            const std::optional<Issuer>& holder = holders[slot];
+            const bool lit = slot == current || (holder && context_.input.selection.warp == holder);
+            if (lit || slot % 2 == 0)
+                canvas_.fill(row, lit ? theme_.tint(theme_.accent, 0.16) : theme_.inset,
+                             row.height() >= 12 ? 4 : 0);
+            const QRectF label(row.left() - kWarpLabelsWidth - 8, row.top(), kWarpLabelsWidth + 2,
+                               row.height());
+            if (holder)
+                context_.addRegion({label | row, HitRegion::Kind::Warp, {.warp = holder}});
+            if (slot != current && (slot % every != 0 || std::abs(slot - current) < every))
+                continue;
+            const QString text = !holder ? QString("slot %1").arg(slot)
+                                 : oneBlock
+                                     ? QString("warp %1").arg(int{holder->warp})
+                                     : QString("b%1 w%2").arg(holder->block).arg(int{holder->warp});
+            canvas_.label(label, text, slot == current ? type::kLabel : type::kSmall,
+                          slot == current ? theme_.text
+                          : holder        ? theme_.muted
+                                          : theme_.faint,
+                          Qt::AlignRight);
+        }
+    }
+
+    std::pair<QColor, const char*> lookOf(const RecordedRequest& record) const {
+        const Site& site = siteOf(context_.run(), siteRefOf(record));
+        if (context_.input.hideAnswer)
+            return {theme_.outline, "?"};
+        if (site.space == Space::Shared)
+            return {theme_.accent, "S"};
+        const Path path = pathOf(context_.run().machine, site.space, site.op, site.cacheOp);
+        if (site.op != Op::Load)
+            return {theme_.dirty, "W"};
+        if (record.l1HitSectors == 0)
+            return path == Path::BypassL1 || path == Path::Uncached ? std::pair(theme_.faint, "B")
+                                                                    : std::pair(theme_.miss, "M");
+        return record.l1HitSectors >= record.sectors ? std::pair(theme_.hit, "H")
+                                                     : std::pair(theme_.warning, "P");
+    }
+
+    void paintRequest(std::size_t position) const {
+        const RequestIndex index = history_.requests[position];
+        const RecordedRequest& record = recordAt(position);
+        const QRectF cell = cellOf(position);
+        const auto [colour, letter] = lookOf(record);
+        const QColor fill = index <= context_.step().index ? colour : theme_.tint(colour, 0.3);
+        const double radius = std::min(cell.width(), cell.height()) >= 8 ? 3 : 0;
+        canvas_.fill(cell, fill, radius);
+        if (cell.width() >= 9)
+            canvas_.fittedLabel(cell, letter, type::kLabel, theme_.textOn(fill));
+        if (index == context_.step().index)
+            context_.highlight(cell, radius);
+        else if (context_.input.selection.site == siteRefOf(record) &&
+                 context_.input.selection.warp.value_or(record.issuer) == record.issuer)
+            canvas_.frame(cell, theme_.text, radius, 1.2);
+        context_.addRegion({cell,
+                            HitRegion::Kind::Request,
+                            {.warp = record.issuer, .site = siteRefOf(record)},
+                            index});
+    }
+
+    /// Before a warp's first request after a barrier, and before that of a new block.
+    void paintBoundaries() const {
+        std::vector<const RecordedRequest*> last(history_.residentWarps);
+        for (std::size_t position = first_ - std::min(first_, kMostRequestsInSight);
+             position < end_; ++position) {
+            const RecordedRequest& record = recordAt(position);
+            const RecordedRequest* before = std::exchange(last[record.issuer.slot], &record);
+            if (position < first_ || before == nullptr)
+                continue;
+            const QRectF row = rowOf(record.issuer.slot);
+            const double x = cellOf(position).left() - 2;
+            if (before->issuer.block != record.issuer.block)
+                canvas_.dot({x - 2, row.center().y()}, 2, theme_.text);
+            else if (before->barriersPassed != record.barriersPassed)
+                canvas_.line({x, row.top()}, {x, row.bottom()}, theme_.text, 2);
+        }
+    }
+
+    const SmHistory::Links& linksOf(RequestIndex index) const {
+        if (const auto known = history_.links.find(index); known != history_.links.end())
+            return known->second;
+        if (history_.links.size() > 16 * kMostRequestsInSight)
+            history_.links.clear();
+        if (index == context_.step().index)
+            return history_.links[index] = linksIn(context_.step().outcome);
+        if (!history_.playhead)
+            history_.playhead = std::make_unique<Playhead>(context_.run().recording);
+        return history_.links[index] = linksIn(history_.playhead->seek(index).outcome);
+    }
+
+    /// From the request that fetched a line to the one that hit or evicted it.
+    void paintLink(RequestIndex fetcher, std::size_t position, const QColor& colour,
+                   double width) const {
+        if (!recording_.contains(fetcher) || fetcher == history_.requests[position])
+            return;
+        const std::size_t origin = positionOf(fetcher);
+        if (history_.requests[origin] != fetcher)
+            return;
+        const QPointF to(cellOf(position).left(), cellOf(position).center().y());
+        const QPointF from(origin >= first_ ? cellOf(origin).center().x() : grid_.left(),
+                           rowOf(recordAt(origin).issuer.slot).center().y());
+        const double bow = from.y() == to.y() ? std::min(14.0, cell_.height() * 0.8) : 0;
+        const double middle = (from.x() + to.x()) / 2;
+        QPainterPath path(from);
+        path.cubicTo({middle, from.y() - bow}, {std::min(middle, to.x() - 8), to.y() - bow},
+                     to - QPointF(3, 0));
+        canvas_.stroke(path, colour, width);
+        canvas_.arrow(to - QPointF(6, 0), to, colour, width);
+    }
+
+    void paintLinks() const {
+        constexpr std::size_t kMostLinksNow = 8;
+        for (std::size_t position = std::max(first_, now_ - std::min(now_, kLinkedRequests));
+             position <= now_ && position < end_; ++position) {
+            const RequestIndex index = history_.requests[position];
+            if (index > context_.step().index || context_.step().index - index > kLinkReplayReach)
+                continue;
+            const bool current = position == now_;
+            const double opacity = current ? 1 : 0.55 - 0.35 * (now_ - position) / kLinkedRequests;
+            const SmHistory::Links& links = linksOf(index);
+            for (const auto& [fetchers, colour] : {std::pair(&links.hits, theme_.hit),
+                                                   std::pair(&links.evictions, theme_.conflict)}) {
+                for (std::size_t link = 0;
+                     link < std::min(fetchers->size(), current ? kMostLinksNow : 1); ++link)
+                    paintLink((*fetchers)[link], position, faded(colour, opacity),
+                              current ? 2 : 1.1);
+            }
+        }
+    }
+
+    void paintTimeAxis() const {
+        const QRectF axis(grid_.left(), grid_.bottom() + 3, grid_.width(), 15);
+        canvas_.label(axis, QString("request %1").arg(history_.requests[first_] + 1), type::kSmall,
+                      theme_.faint);
+        canvas_.label(axis, "order served →", type::kSmall, theme_.faint, Qt::AlignRight);
+    }
+
+    std::vector<LegendEntry> legend() const {
+        static const std::map<char, const char*> kMeanings{
+            {'H', "L1 hit"}, {'P', "part hit"}, {'M', "miss"},   {'B', "bypass"},
+            {'W', "write"},  {'S', "shared"},   {'?', "request"}};
+        std::map<char, QColor> seen;
+        for (std::size_t position = first_; position < end_; ++position) {
+            const auto [colour, letter] = lookOf(recordAt(position));
+            seen.emplace(letter[0], colour);
+        }
+        std::vector<LegendEntry> entries;
+        entries.reserve(seen.size());
+        for (const auto& [letter, colour] : seen)
+            entries.push_back({kMeanings.at(letter), colour});
+        if (!context_.input.hideAnswer) {
+            entries.push_back({"hits its line", theme_.hit, LegendEntry::Mark::Arrow});
+            entries.push_back({"evicts its line", theme_.conflict, LegendEntry::Mark::Arrow});
+        }
+        entries.push_back({"barrier", theme_.text, LegendEntry::Mark::Bar});
+        entries.push_back({"new block", theme_.text, LegendEntry::Mark::Dot});
+        return entries;
+    }
+
+    const Context& context_;
+    Canvas& canvas_;
+    const Theme& theme_;
+    const Recording& recording_;
+    SmHistory& history_;
+    std::size_t first_ = 0;
+    std::size_t end_ = 0;
+    std::size_t now_ = 0;
+    QSizeF cell_;
+    QRectF grid_;
+};
+
+} // namespace
+
+void paintWarps(const Context& context, const QRectF& area) {
+    WarpsPicture(context).paint(area);
+}
+
+double warpsHeight(const SceneInput& input, const SceneStyle& /*style*/, double /*width*/) {
+    SmHistory history;
+    updateHistory(history, input);
+    return kWarpsCardChrome + std::max(30.0, std::min(history.residentWarps * 30.0,
+                                                      160 + history.residentWarps * 6.0));
+}
+
+} // namespace warpscope::scenes
