@@ -42,9 +42,9 @@ inline constexpr WarpValue kScattered{0, nullptr};
 /// patterns.
 class PatternTable {
 public:
-    /// Scattered if the pattern is new and the table is full or `allowance` is spent. Each new
-    /// pattern takes one from the allowance, so that random values from one source cannot fill the
-    /// table.
+    /// Scattered if the table has no room, or if `allowance` is spent and the lanes differ. Each
+    /// new pattern takes one from the allowance, so that random values from one source cannot fill
+    /// the table.
     WarpValue intern(const Lanes& lanes, int& allowance);
 
 private:
