@@ -15,6 +15,12 @@ warpscope_add_layer(app_export export app_cli views)
 warpscope_add_layer(app_window window views spdlog::spdlog)
 warpscope_use_qt(app_window)
 warpscope_precompile(app_window <QtWidgets>)
+file(GLOB window_resources CONFIGURE_DEPENDS
+    ${PROJECT_SOURCE_DIR}/resources/icons/*.svg ${PROJECT_SOURCE_DIR}/resources/window.qss
+    ${PROJECT_SOURCE_DIR}/resources/glossary.txt)
+qt_add_resources(app_window window PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources
+    FILES ${window_resources})
+target_compile_definitions(app_window PRIVATE WARPSCOPE_VERSION="${PROJECT_VERSION}")
 
 add_executable(warpscope main.cpp)
 target_link_libraries(warpscope PRIVATE app_cli app_export app_window)

@@ -24,9 +24,7 @@ void explainMissingDisplay(QtMsgType type, const QMessageLogContext& /*context*/
 }
 
 int showWindow(const WindowRequest& request, char** argv) {
-    WindowStart start{.path = request.path, .overrides = request.overrides};
-    if (request.input)
-        start.scenario = request.input->scenario;
+    const WindowStart start{request.input, request.path, request.overrides};
     qInstallMessageHandler(explainMissingDisplay);
     int argc = 1; // The arguments are ours, and Qt must not read a snippet as one of its own.
     return runWindow(argc, argv, start);

@@ -1,13 +1,26 @@
 #include "app/window/run_window.h"
 
+#include "app/window/main_window.h"
+#include "app/window/session/log.h"
+
 #include <QApplication>
-#include <QMainWindow>
+#include <QStandardPaths>
 
 namespace warpscope {
 
-int runWindow(int& argc, char** argv, const WindowStart& /*start*/) {
+int runWindow(int& argc, char** argv, const WindowStart& start) {
     const QApplication application(argc, argv);
-    QMainWindow window;
+    QApplication::setApplicationName("warpscope");
+    QApplication::setApplicationVersion(WARPSCOPE_VERSION);
+    QApplication::setDesktopFileName("warpscope");
+
+    const QString stateFolder =
+        QStandardPaths::writableLocation(QStandardPaths::AppLocalDataLocation);
+    startLog(MainWindow::logPathIn(stateFolder));
+    logInfo(std::string("warpscope " WARPSCOPE_VERSION " on Qt ") + qVersion());
+
+    MainWindow window(stateFolder);
+    window.start(start);
     window.show();
     return QApplication::exec();
 }

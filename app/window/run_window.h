@@ -1,16 +1,16 @@
 #pragma once
 
-#include "model/source/scenario.h"
+#include "model/simulation/open_input.h"
 
 namespace warpscope {
 
 /// What the command line asks the window to open.
 struct WindowStart {
     /// Without one, the window opens the first example, or text that a crash left unsaved.
-    std::optional<Scenario> scenario;
-    /// The file that the scenario was opened from. Empty for a snippet or standard input.
+    std::optional<OpenedInput> input;
+    /// The file that it was opened from. Empty for a snippet or standard input.
     std::filesystem::path path;
-    /// Used when there is no scenario, as in `warpscope --arch sm_20`.
+    /// Used when there is no input, as in `warpscope --arch sm_20`.
     Overrides overrides;
 };
 

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "model/source/scenario.h"
+
+#include <QWidget>
+
+class QLineEdit;
+class QSlider;
+
+namespace warpscope {
+
+/// The values that a slider stops at, ascending: every one in a narrow range, and round ones in a
+/// wide range. They include both ends and the parameter's own value.
+std::vector<std::int64_t> sliderStopsOf(const Parameter& parameter);
+
+/// A slider, and a field for any value that it does not reach.
+class ParameterSlider : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit ParameterSlider(const QString& name);
+
+    /// It emits nothing, and leaves a drag alone.
+    void present(const Parameter& parameter);
+
+signals:
+    void moved(const warpscope::Parameter& parameter, std::int64_t value, bool continuesDrag);
+
+private:
+    Parameter parameter_;
+    std::vector<std::int64_t> stops_;
+    QSlider* slider_;
+    QLineEdit* field_;
+    bool dragged_ = false;
+};
+
+} // namespace warpscope

@@ -1,0 +1,172 @@
+#include "app/window/controls/parts.h"
+
+#include "app/window/controls/look.h"
+
+#include <QAbstractItemView>
+#include <QAction>
+#include <QCoreApplication>
+#include <QStyle>
+#include <QWheelEvent>
+
+namespace warpscope {
+namespace {
+
+class ChoiceBox : public QComboBox {
+public:
+    void showPopup() override {
+        view()->setMinimumWidth(view()->sizeHintForColumn(0) + 3 * kControlGap);
+        QComboBox::showPopup();
+    }
+
+protected:
+    void wheelEvent(QWheelEvent* event) override { event->ignore(); }
+};
+
+template <typename Widget>
+Widget* withRole(Widget* widget, const char* role) {
+    if (role)
+        widget->setProperty("role", role);
+    return widget;
+}
+
+template <typename Layout>
+Layout* layoutIn(QWidget* owner, const QMargins& margins, int spacing) {
+    auto* layout = new Layout(owner);
+    layout->setContentsMargins(margins);
+    layout->setSpacing(spacing);
+    return layout;
+}
+
+QToolButton* quietButton(const QString& name) {
+    auto* button = withRole(new QToolButton, "quiet");
+    button->setFocusPolicy(Qt::TabFocus);
+    button->setIconSize({18, 18});
+    nameWidget(*button, name);
+    return button;
+}
+
+} // namespace
+
+QLabel* plainLabel(const QString& text, const char* role) {
+    auto* label = withRole(new QLabel(text), role);
+    label->setTextFormat(Qt::PlainText);
+    return label;
+}
+
+QLabel* proseLabel(const char* role) {
+    auto* label = withRole(new QLabel, role);
+    label->setTextFormat(Qt::RichText);
+    label->setWordWrap(true);
+    label->setAlignment(Qt::AlignLeft | Qt::AlignTop);
+    label->setTextInteractionFlags(Qt::TextBrowserInteraction);
+    label->setFocusPolicy(Qt::TabFocus);
+    // A long word must not widen the window.
+    label->setMinimumWidth(1);
+    return label;
+}
+
+QLabel* headingLabel(const QString& text) {
+    return plainLabel(text.toUpper(), "heading");
+}
+
+QLabel* nameLabel(const QString& name) {
+    constexpr int kWidestName = 96;
+    QLabel* label = plainLabel();
+    label->setFont(monoFont(12));
+    label->setText(label->fontMetrics().elidedText(name, Qt::ElideMiddle, kWidestName));
+    label->setToolTip(name.toHtmlEscaped());
+    return label;
+}
+
+QFrame* frameWithRole(const char* role) {
+    return withRole(new QFrame, role);
+}
+
+QFrame* ruleLine(Qt::Orientation orientation) {
+    QFrame* line = frameWithRole("rule");
+    if (orientation == Qt::Horizontal)
+        line->setFixedHeight(1);
+    else
+        line->setFixedWidth(1);
+    return line;
+}
+
+QScrollArea* scrollingColumn(QWidget* contents) {
+    auto* area = new QScrollArea;
+    area->setWidget(contents);
+    area->setWidgetResizable(true);
+    area->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    area->setFocusPolicy(Qt::NoFocus);
+    return area;
+}
+
+QPushButton* textButton(const QString& text, const char* role) {
+    auto* button = withRole(new QPushButton(text), role);
+    button->setFocusPolicy(Qt::TabFocus);
+    button->setAutoDefault(false);
+    button->setCursor(Qt::PointingHandCursor);
+    nameWidget(*button, text);
+    return button;
+}
+
+QToolButton* iconButton(const QString& icon, const QString& name) {
+    QToolButton* button = quietButton(name);
+    button->setIcon(themedIcon(icon, &Theme::muted));
+    button->setToolTip(name);
+    return button;
+}
+
+QToolButton* buttonForAction(QAction* action) {
+    QToolButton* button = quietButton(action->iconText());
+    button->setDefaultAction(action);
+    return button;
+}
+
+QComboBox* choiceBox(const QString& name, const char* role) {
+    auto* box = withRole(new ChoiceBox, role);
+    box->setFocusPolicy(Qt::TabFocus);
+    box->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+    box->setMaxVisibleItems(20);
+    box->setToolTip(name);
+    nameWidget(*box, name);
+    return box;
+}
+
+QVBoxLayout* columnIn(QWidget* owner, const QMargins& margins, int spacing) {
+    return layoutIn<QVBoxLayout>(owner, margins, spacing);
+}
+
+QHBoxLayout* rowIn(QWidget* owner, const QMargins& margins, int spacing) {
+    return layoutIn<QHBoxLayout>(owner, margins, spacing);
+}
+
+void clearLayout(QLayout& layout) {
+    while (const std::unique_ptr<QLayoutItem> item{layout.takeAt(0)}) {
+        item->widget()->hide();
+        item->widget()->deleteLater();
+    }
+}
+
+void setStyleFlag(QWidget& widget, const char* name, bool on) {
+    if (widget.property(name).toBool() == on)
+        return;
+    widget.setProperty(name, on);
+    for (QWidget* each : widget.findChildren<QWidget*>() << &widget) {
+        each->style()->unpolish(each);
+        each->style()->polish(each);
+        QEvent restyled(QEvent::StyleChange);
+        QCoreApplication::sendEvent(each, &restyled);
+    }
+}
+
+void nameWidget(QWidget& widget, const QString& name) {
+    widget.setAccessibleName(name);
+    widget.setObjectName(name);
+}
+
+QString linkMarkup(const QString& target, const QString& text, const QColor& colour) {
+    return QString("<a href='%1' style='color:%2; text-decoration:none'>%3</a>")
+        .arg(target, colour.name(), text.toHtmlEscaped());
+}
+
+} // namespace warpscope

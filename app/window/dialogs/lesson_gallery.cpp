@@ -1,0 +1,200 @@
+#include "app/window/dialogs/lesson_gallery.h"
+
+#include "app/window/controls/parts.h"
+#include "app/window/session/qt_text.h"
+#include "app/window/session/session.h"
+#include "model/analysis/lessons.h"
+
+#include <QLineEdit>
+#include <QListWidget>
+#include <QScrollBar>
+#include <QStyledItemDelegate>
+
+namespace warpscope {
+namespace {
+
+constexpr QSize kLessonCardSize(296, 268);
+constexpr QSize kThumbnailSize(276, 156);
+/// The scene is laid out at this size, and shrunk.
+constexpr QSize kThumbnailSceneSize(736, 416);
+constexpr double kThumbnailEffort = 0.05;
+
+RequestIndex costliestRequestOf(const Recording& recording) {
+    RequestIndex worst = recording.first();
+    for (RequestIndex index = worst; index < recording.end(); ++index) {
+        if (recording.at(index).cost() > recording.at(worst).cost())
+            worst = index;
+    }
+    return worst;
+}
+
+QImage thumbnailOf(const Run& run, const Theme& theme, double pixelRatio) {
+    QImage large(kThumbnailSceneSize, QImage::Format_RGB32);
+    Playhead playhead(run.recording);
+    const Step& step = playhead.seek(costliestRequestOf(*run.recording));
+    QPainter painter(&large);
+    large.fill(theme.background);
+    paintScene(painter, large.rect().adjusted(12, 12, -12, -12), View::Journey,
+               {.run = &run, .step = &step, .caches = &playhead.caches()},
+               {.theme = &theme, .legend = false});
+    painter.end();
+    return large.scaled(kThumbnailSize * pixelRatio, Qt::IgnoreAspectRatio,
+                        Qt::SmoothTransformation);
+}
+
+class LessonCardPainter : public QStyledItemDelegate {
+public:
+    LessonCardPainter(const Session& session, QObject* parent)
+        : QStyledItemDelegate(parent), session_(session) {}
+
+    QSize sizeHint(const QStyleOptionViewItem&, const QModelIndex&) const override {
+        return kLessonCardSize;
+    }
+
+    void paint(QPainter* painter, const QStyleOptionViewItem& option,
+               const QModelIndex& index) const override {
+        const Theme& theme = session_.theme();
+        const Lesson& lesson = lessons()[index.row()];
+        const bool lit =
+            option.state.testAnyFlags(QStyle::State_Selected | QStyle::State_MouseOver);
+        const QRectF card = QRectF(option.rect).adjusted(4, 4, -4, -4);
+        const QRectF picture(card.topLeft() + QPointF(6, 6), kThumbnailSize);
+        Canvas canvas(*painter, theme);
+        canvas.frame(card, lit ? theme.accent : theme.border, 10, lit ? 2 : 1);
+        canvas.fill(picture, theme.background, 6);
+        painter->drawImage(picture, index.data(Qt::DecorationRole).value<QImage>());
+
+        QRectF line(card.left() + 12, picture.bottom() + 6, card.width() - 24, 17);
+        const auto write = [&](const QString& text, TypeStyle style, const QColor& colour) {
+            canvas.label(line, text, style, colour);
+            line.translate(0, line.height());
+        };
+        write(QString("%1 · %2").arg(lesson.number).arg(qtText(lesson.chapter).toUpper()),
+              type::kLabel, theme.accent);
+        write(qtText(lesson.title), {14, QFont::DemiBold}, theme.text);
+        line.translate(0, 2);
+        const QStringList question = wrapped(qtText(lesson.question), {12}, line.width());
+        for (const QString& part :
+             {question.value(0), question.value(1), question.mid(2).join(' ')})
+            write(part, {12}, theme.muted);
+    }
+
+private:
+    const Session& session_;
+};
+
+} // namespace
+
+LessonGallery::LessonGallery(Session& session, QWidget* parent)
+    : ReferenceDialog(tr("Lessons"), {1160, 780}, parent), session_(session),
+      search_(new QLineEdit), chapters_(new QListWidget), cards_(new QListWidget),
+      description_(proseLabel("muted")) {
+    setHeading(tr("Lessons"), tr("In the suggested order. Each asks a question to predict, and has "
+                                 "something to toggle."));
+    chapters_->addItem(tr("All lessons"));
+    for (const Lesson& lesson : lessons()) {
+        auto* item = new QListWidgetItem(qtText(lesson.title), cards_);
+        item->setData(Qt::AccessibleDescriptionRole, qtText(lesson.question));
+        if (chapters_->findItems(qtText(lesson.chapter), Qt::MatchExactly).isEmpty())
+            chapters_->addItem(qtText(lesson.chapter));
+    }
+    chapters_->setCurrentRow(0);
+    description_->setFixedHeight(54);
+    addBody(makeLists(), 1);
+    addBody(ruleLine());
+    addBody(description_);
+    describe(-1);
+
+    connect(search_, &QLineEdit::textChanged, this, &LessonGallery::filter);
+    connect(chapters_, &QListWidget::currentRowChanged, this, &LessonGallery::filter);
+    connect(cards_, &QListWidget::currentRowChanged, this, &LessonGallery::describe);
+    connect(cards_, &QListWidget::entered, this,
+            [this](const QModelIndex& index) { describe(index.row()); });
+    for (const auto signal : {&QListWidget::clicked, &QListWidget::activated})
+        connect(cards_, signal, this, [this](const QModelIndex& index) { choose(index.row()); });
+    connect(&worker_, &RunWorker::finished, this, &LessonGallery::takeThumbnail);
+    connect(&session, &Session::themeChanged, this, [this] {
+        thumbnailsDone_ = 0;
+        simulateNextThumbnail();
+    });
+}
+
+void LessonGallery::showEvent(QShowEvent* event) {
+    ReferenceDialog::showEvent(event);
+    simulateNextThumbnail();
+}
+
+void LessonGallery::hideEvent(QHideEvent* /*event*/) {
+    worker_.cancel();
+}
+
+QWidget* LessonGallery::makeLists() {
+    nameWidget(*search_, tr("Search the lessons"));
+    nameWidget(*chapters_, tr("Chapters"));
+    nameWidget(*cards_, tr("Lesson cards"));
+    search_->setPlaceholderText(tr("Search"));
+    chapters_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    chapters_->setSpacing(2);
+    cards_->setItemDelegate(new LessonCardPainter(session_, cards_));
+    cards_->setViewMode(QListView::IconMode);
+    cards_->setMovement(QListView::Static);
+    cards_->setResizeMode(QListView::Adjust);
+    cards_->setVerticalScrollMode(QAbstractItemView::ScrollPerPixel);
+    cards_->verticalScrollBar()->setSingleStep(24);
+    cards_->setMouseTracking(true);
+    cards_->viewport()->setCursor(Qt::PointingHandCursor);
+
+    auto* side = new QWidget;
+    side->setFixedWidth(192);
+    QVBoxLayout* column = columnIn(side, {0, 4, 0, 0}, kControlGap);
+    column->addWidget(search_);
+    column->addWidget(chapters_);
+    auto* lists = new QWidget;
+    QHBoxLayout* row = rowIn(lists, {}, 12);
+    row->addWidget(side);
+    row->addWidget(cards_, 1);
+    return lists;
+}
+
+void LessonGallery::filter() {
+    for (int row = 0; row < cards_->count(); ++row) {
+        const Lesson& lesson = lessons()[row];
+        const bool inChapter = chapters_->currentRow() <= 0 ||
+                               chapters_->currentItem()->text() == qtText(lesson.chapter);
+        cards_->setRowHidden(
+            row, !inChapter ||
+                     !qtText(lesson.text).contains(search_->text().trimmed(), Qt::CaseInsensitive));
+    }
+}
+
+void LessonGallery::describe(int row) {
+    description_->setText(row < 0 ? tr("Point at a lesson to read its note, and click to open it.")
+                                  : escapedText(lessons()[row].note));
+}
+
+void LessonGallery::choose(int row) {
+    if (!isVisible())
+        return;
+    hide();
+    emit lessonChosen(lessons()[row]);
+}
+
+void LessonGallery::simulateNextThumbnail() {
+    if (!isVisible() || thumbnailsDone_ == cards_->count())
+        return;
+    worker_.start([scenario = lessons()[thumbnailsDone_].scenario()](RunOptions options) {
+        options.effort = kThumbnailEffort;
+        options.onPreview = nullptr;
+        return simulate(scenario, options);
+    });
+}
+
+void LessonGallery::takeThumbnail(const RunPointer& run) {
+    if (hasRequests(*run))
+        cards_->item(thumbnailsDone_)
+            ->setData(Qt::DecorationRole, thumbnailOf(*run, session_.theme(), devicePixelRatioF()));
+    ++thumbnailsDone_;
+    simulateNextThumbnail();
+}
+
+} // namespace warpscope

@@ -1,0 +1,90 @@
+#include "app/window/dialogs/measured_dialog.h"
+
+#include "app/window/session/qt_text.h"
+#include "app/window/session/session.h"
+#include "model/analysis/profile_comparison.h"
+#include "model/base/wording.h"
+
+#include <QFileInfo>
+#include <QHeaderView>
+#include <QTreeWidget>
+
+namespace warpscope {
+namespace {
+
+enum MeasuredColumn { MetricColumn, MeasuredValueColumn, SimulatedColumn, DifferenceColumn };
+
+constexpr qsizetype kMostProfileRemarks = 6;
+constexpr double kCloseAgreement = 0.01;
+constexpr double kFairAgreement = 0.1;
+
+} // namespace
+
+MeasuredDialog::MeasuredDialog(Session& session, QString path, QWidget* parent)
+    : ReferenceDialog(tr("Measured and Simulated"), {860, 560}, parent), session_(session),
+      path_(std::move(path)),
+      table_(addTable({tr("Metric"), tr("Measured"), tr("Simulated"), tr("Difference")})) {
+    table_->header()->setStretchLastSection(false);
+    table_->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
+    table_->header()->setSectionResizeMode(MetricColumn, QHeaderView::Stretch);
+    for (const int column : {MeasuredValueColumn, SimulatedColumn, DifferenceColumn})
+        table_->headerItem()->setTextAlignment(column, Qt::AlignRight | Qt::AlignVCenter);
+    connect(&session, &Session::runChanged, this, &MeasuredDialog::present);
+    connect(&session, &Session::themeChanged, this, &MeasuredDialog::present);
+    present();
+}
+
+void MeasuredDialog::present() {
+    const QString name = QFileInfo(path_).fileName();
+    const RunPointer run = session_.run();
+    table_->clear();
+    if (!run) {
+        setHeading(name, tr("The figures appear once the scenario has run without errors."));
+        return;
+    }
+    try {
+        const ProfileComparison comparison = compareWithProfile(*run, stdPath(path_));
+        QStringList remarks{
+            tr("%1's figures beside those simulated for a %2%3.")
+                .arg(qtText(comparison.profiler), qtText(run->machine.gpu->name),
+                     run->report.sampled() ? tr(", which come from a sample") : "")};
+        for (const Diagnostic& diagnostic : comparison.diagnostics)
+            remarks << capitalised(qtText(diagnostic.message));
+        if (remarks.size() > kMostProfileRemarks)
+            remarks = remarks.first(kMostProfileRemarks)
+                      << tr("and %1 more").arg(remarks.size() - kMostProfileRemarks);
+        setHeading(name, remarks.join('\n'));
+        for (const ProfiledLaunch& launch : comparison.launches)
+            listLaunch(launch);
+    } catch (const InputError& error) {
+        const int line = error.diagnostic.range.line;
+        setHeading(tr("%1 cannot be compared").arg(name),
+                   (line > 0 ? tr("Line %1: ").arg(line) : "") + qtText(error.diagnostic.message));
+    }
+}
+
+void MeasuredDialog::listLaunch(const ProfiledLaunch& launch) {
+    const Theme& theme = session_.theme();
+    auto* heading = new QTreeWidgetItem(table_, {qtText(launch.kernel)});
+    heading->setFont(MetricColumn, sansFont(13, QFont::DemiBold));
+    for (const ProfiledMetric& metric : launch.metrics) {
+        const std::optional<double> difference = metric.relativeDifference();
+        const double size = std::abs(difference.value_or(1));
+        const QString signedSize = (difference < 0 ? "−" : "+") + qtText(formatPercent(size));
+        auto* item = new QTreeWidgetItem(
+            heading, {qtText(metric.name), qtText(formatMetric(metric.measured, metric.unit)),
+                      qtText(formatMetric(metric.simulated, metric.unit)),
+                      !difference ? tr("none measured")
+                      : size == 0 ? tr("equal")
+                                  : signedSize});
+        item->setFont(MetricColumn, monoFont(12));
+        item->setForeground(DifferenceColumn, size <= kCloseAgreement  ? theme.hit
+                                              : size <= kFairAgreement ? theme.warning
+                                                                       : theme.miss);
+        for (const int column : {MeasuredValueColumn, SimulatedColumn, DifferenceColumn})
+            item->setTextAlignment(column, Qt::AlignRight | Qt::AlignVCenter);
+    }
+    heading->setExpanded(true);
+}
+
+} // namespace warpscope

@@ -1,0 +1,270 @@
+#include "app/window/editor/source_pane.h"
+
+#include "app/window/controls/command.h"
+#include "app/window/controls/parts.h"
+#include "app/window/editor/access_marks.h"
+#include "app/window/editor/code_editor.h"
+#include "app/window/editor/find_bar.h"
+#include "app/window/editor/trace_list.h"
+#include "app/window/session/qt_text.h"
+#include "app/window/session/session.h"
+#include "model/ptx/compiled_front_end.h"
+#include "model/source/directive_edits.h"
+#include "views/widgets/shared_selection.h"
+
+#include <QSplitter>
+#include <QTextBlock>
+
+namespace warpscope {
+namespace {
+
+constexpr int kCodePixels = 13;
+
+SiteRef siteOfRecord(const RecordedRequest& request) {
+    return {request.launch, request.site};
+}
+
+RequestFilter madeByAny(const std::vector<SiteRef>& sites) {
+    return [sites](const RecordedRequest& request) {
+        return std::find(sites.begin(), sites.end(), siteOfRecord(request)) != sites.end();
+    };
+}
+
+} // namespace
+
+SourcePane::SourcePane(Session& session, SharedSelection& selection)
+    : session_(session), heading_(headingLabel(tr("Kernel"))),
+      kernels_(choiceBox(tr("Kernel"), "link")), directives_(textButton(tr("Directives"), "link")),
+      compiler_(choiceBox(tr("Front end"), "link")), editor_(new CodeEditor(&session.document())),
+      findBar_(new FindBar(*editor_)), ptx_(new CodeView), traceList_(new TraceList) {
+    nameWidget(*editor_, tr("Code"));
+    editor_->setPlaceholderText(
+        tr("Type an access, such as a[threadIdx.x * 2], or paste a kernel."));
+    // A dropped file is opened by the window, rather than typed in as its address.
+    editor_->setAcceptDrops(false);
+    nameWidget(*ptx_, tr("PTX"));
+    ptx_->setReadOnly(true);
+    auto* panes = new QSplitter(Qt::Vertical);
+    panes->setHandleWidth(1);
+    panes->setChildrenCollapsible(false);
+    for (QWidget* pane : std::initializer_list<QWidget*>{editor_, ptx_, traceList_}) {
+        panes->addWidget(pane);
+        pane->setVisible(pane == editor_);
+    }
+    QVBoxLayout* column = columnIn(this);
+    column->addWidget(makeHeading());
+    column->addWidget(findBar_);
+    column->addWidget(panes, 1);
+    setTextScale(1);
+
+    for (CodeView* view : {static_cast<CodeView*>(editor_), ptx_}) {
+        connect(view, &CodeView::accessClicked, this, &SourcePane::goToAccess);
+        connect(view, &CodeView::accessHovered, &selection,
+                [&selection](std::optional<SiteRef> site) { selection.hover({.site = site}); });
+    }
+    connect(traceList_, &TraceList::accessClicked, this, &SourcePane::goToAccess);
+    connect(editor_, &CodeEditor::foldingChanged, this, &SourcePane::presentFolding);
+    connect(editor_, &CodeEditor::cursorPositionChanged, this, &SourcePane::followCursorInPtx);
+    followSession();
+}
+
+void SourcePane::fillEditMenu(QMenu& menu) {
+    QAction* undo = addCommand(menu, tr("&Undo"), QKeySequence::Undo, [this] { editor_->undo(); });
+    QAction* redo = addCommand(menu, tr("&Redo"), QKeySequence::Redo, [this] { editor_->redo(); });
+    redo->setShortcuts(QKeySequence::Redo);
+    undo->setEnabled(false);
+    redo->setEnabled(false);
+    connect(editor_, &QPlainTextEdit::undoAvailable, undo, &QAction::setEnabled);
+    connect(editor_, &QPlainTextEdit::redoAvailable, redo, &QAction::setEnabled);
+    menu.addSeparator();
+    addCommand(menu, tr("Cu&t"), QKeySequence::Cut, [this] { editor_->cut(); });
+    addCommand(menu, tr("&Copy"), QKeySequence::Copy, [this] { editor_->copy(); });
+    addCommand(menu, tr("&Paste"), QKeySequence::Paste, [this] { editor_->paste(); });
+    addCommand(menu, tr("Select &All"), QKeySequence::SelectAll, [this] {
+        editor_->setFocus();
+        editor_->selectAll();
+    });
+    menu.addSeparator();
+    addCommand(menu, tr("&Find…"), QKeySequence::Find, [this] { findBar_->open(); });
+    addCommand(menu, tr("Find &Next"), QKeySequence::FindNext,
+               [this] { findBar_->findNext(Direction::Forward); });
+    addCommand(menu, tr("Find Pre&vious"), QKeySequence::FindPrevious,
+               [this] { findBar_->findNext(Direction::Back); });
+    menu.addSeparator();
+    addCommand(menu, tr("Show or Fold &Directives"), {"Ctrl+Shift+D"},
+               [this] { editor_->setFolded(!editor_->folded()); });
+    addCommand(menu, tr("&Go to This Line's Requests"), {"F4"},
+               [this] { goToAccess(editor_->sitesOn(editor_->textCursor().block())); });
+}
+
+void SourcePane::switchCompiler() {
+    if (compiler_->isEnabled() && !showsTrace_)
+        emit compiler_->activated(compiler_->currentIndex() == 0 ? 1 : 0);
+}
+
+void SourcePane::setTextScale(double scale) {
+    editor_->setFontPixels(qRound(kCodePixels * scale));
+    ptx_->setFontPixels(qRound((kCodePixels - 2) * scale));
+}
+
+void SourcePane::showSite(SiteRef site) {
+    editor_->setCurrentSite(site, true);
+    ptx_->setCurrentSite(site, true);
+    traceList_->setCurrentSite(site);
+}
+
+void SourcePane::showPlace(const SourceRange& range) {
+    editor_->showSelection(editor_->cursorOver(range));
+    editor_->setFocus();
+}
+
+QWidget* SourcePane::makeHeading() {
+    kernels_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    kernels_->setMinimumContentsLength(8);
+    kernels_->hide();
+    directives_->setCheckable(true);
+    directives_->setToolTip(
+        tr("<p>Show the //@ lines, which hold the toggles, the inputs and the launch.</p>"));
+    compiler_->addItem(tr("as written"), nameOf(Compiler::Builtin));
+    compiler_->addItem(tr("as compiled"), nameOf(Compiler::Nvrtc));
+    compiler_->setToolTip(
+        tr("<p>As written keeps every access of the source. As compiled runs the PTX that "
+           "NVRTC makes of it, and needs the CUDA Toolkit.</p>"));
+    auto* heading = new QWidget;
+    QHBoxLayout* row = rowIn(heading, {kPanelMargin, kControlGap, kPanelMargin - 4, 2}, 4);
+    row->addWidget(heading_);
+    row->addWidget(kernels_, 8);
+    row->addStretch(1);
+    row->addWidget(directives_);
+    row->addWidget(compiler_);
+
+    connect(directives_, &QPushButton::clicked, editor_,
+            [this](bool shown) { editor_->setFolded(!shown); });
+    connect(kernels_, &QComboBox::textActivated, this, [this](const QString& kernel) {
+        session_.applyEdit(
+            withDirective(session_.document().text(), "kernel", kernel.toStdString()));
+    });
+    connect(compiler_, &QComboBox::activated, this, [this](int index) {
+        session_.toggle("compiler", compiler_->itemData(index).toString().toStdString());
+    });
+    return heading;
+}
+
+void SourcePane::followSession() {
+    for (const auto signal : {&Session::resultChanged, &Session::answerHiddenChanged})
+        connect(&session_, signal, this, &SourcePane::present);
+    connect(&session_, &Session::themeChanged, this, &SourcePane::present);
+    connect(&session_, &Session::positionChanged, this, &SourcePane::presentStep);
+    connect(&session_, &Session::typedTextShown, this, &SourcePane::followTyping);
+    connect(&session_.document(), &ScenarioDocument::loaded, this, [this] {
+        editor_->setDiagnostics({});
+        editor_->setFolded(true);
+        editor_->moveCursor(QTextCursor::Start);
+    });
+}
+
+void SourcePane::present() {
+    const RunPointer& latest = session_.latestRun();
+    const RunPointer& shown = session_.shownRun();
+    const std::string text = session_.scenario().text;
+    showsTrace_ = directiveValue(text, "trace").has_value();
+    const bool current = shown && shown->scenario.text == text && !shown->fromTrace;
+    for (CodeView* view : {static_cast<CodeView*>(editor_), ptx_}) {
+        view->setTheme(session_.theme());
+        view->setCostsHidden(session_.answerHidden());
+    }
+    // The places in a result mean nothing in a newer text.
+    if (!latest || latest->scenario.text == text) {
+        editor_->setAccesses(current ? sourceMarksOf(*shown) : std::vector<AccessMark>());
+        editor_->setDiagnostics(latest ? latest->diagnostics : Diagnostics());
+        editor_->refold();
+    }
+    const bool compiled =
+        shown && !shown->outline.ptx.empty() && !looksLikePtx(shown->scenario.text);
+    if (compiled && ptx_->toPlainText() != qtText(shown->outline.ptx))
+        ptx_->setPlainText(qtText(shown->outline.ptx));
+    ptx_->setAccesses(compiled ? ptxMarksOf(*shown) : std::vector<AccessMark>());
+    ptx_->setVisible(compiled);
+    traceList_->present(shown && shown->fromTrace ? shown : nullptr, session_.theme(),
+                        session_.answerHidden());
+    if (latest)
+        presentHeading(*latest);
+    presentFolding();
+    presentStep();
+}
+
+void SourcePane::presentHeading(const Run& run) {
+    const Compiler asked = run.preamble.settings.compiler.value_or(Compiler::Auto);
+    const bool ptxText = looksLikePtx(run.scenario.text);
+    const bool compiled =
+        ptxText || (asked == Compiler::Auto ? run.outline.compiler : asked) == Compiler::Nvrtc;
+    compiler_->setCurrentIndex(compiled ? 1 : 0);
+    compiler_->setEnabled(!ptxText);
+    // A kernel that cannot run must leave the others to be chosen.
+    if (run.failed() && run.outline.kernels.empty() && session_.shownRun())
+        return;
+    kernels_->clear();
+    for (const std::string& kernel : run.outline.kernels)
+        kernels_->addItem(qtText(kernel));
+    const std::string launched =
+        run.report.launches.empty() ? "" : run.report.launches.front().kernel;
+    kernels_->setCurrentText(
+        qtText(directiveValue(run.scenario.text, "kernel").value_or(launched)).section('<', 0, 0));
+    kernels_->setVisible(kernels_->count() > 1 && !run.outline.hasLaunchDirectives);
+}
+
+void SourcePane::presentFolding() {
+    const bool failed = session_.latestRun() && session_.latestRun() != session_.shownRun();
+    heading_->setText(showsTrace_ ? tr("TRACE") : tr("KERNEL"));
+    compiler_->setVisible(!showsTrace_);
+    traceList_->setVisible(showsTrace_);
+    editor_->setVisible(!showsTrace_ || !editor_->folded() || failed);
+    directives_->setText(QString("//@ %1").arg(editor_->directiveCount()));
+    directives_->setChecked(!editor_->folded());
+    directives_->setVisible(editor_->directiveCount() > 0);
+}
+
+void SourcePane::presentStep() {
+    const Step* step = session_.playback().step();
+    const auto site = step ? std::optional(siteOfRecord(step->record)) : std::nullopt;
+    // Playback must not scroll the text away from under someone who is typing.
+    editor_->setCurrentSite(site, !editor_->hasFocus() || !session_.document().isUndoAvailable());
+    ptx_->setCurrentSite(site, true);
+    if (site && showsTrace_)
+        traceList_->setCurrentSite(*site);
+}
+
+void SourcePane::goToAccess(const std::vector<SiteRef>& sites) {
+    if (sites.empty())
+        return;
+    session_.playback().pause();
+    session_.goToNext(madeByAny(sites), session_.position() + 1,
+                      tr("This access makes none of the requests that were simulated."));
+}
+
+void SourcePane::followTyping() {
+    Playback& playback = session_.playback();
+    if (!playback.step())
+        return;
+    const RequestFilter typed = madeByAny(editor_->sitesOn(editor_->textCursor().block()));
+    if (!typed(playback.step()->record)) {
+        if (const auto found =
+                findRequest(*playback.run()->recording, 0, Direction::Forward, typed))
+            playback.seek(*found);
+    }
+    if (!session_.answerHidden())
+        playback.replayRequest();
+}
+
+void SourcePane::followCursorInPtx() {
+    if (ptx_->isHidden() || !editor_->hasFocus() || !session_.shownRun())
+        return;
+    if (const auto line =
+            ptxLineOf(*session_.shownRun(), editor_->textCursor().blockNumber() + 1)) {
+        const QTextCursor place = ptx_->cursorOver({*line, 1});
+        ptx_->setMatches({place});
+        ptx_->scrollToBlock(place.block());
+    }
+}
+
+} // namespace warpscope

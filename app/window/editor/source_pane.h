@@ -1,0 +1,62 @@
+#pragma once
+
+#include "views/scenes/selection.h"
+
+#include <QWidget>
+
+class QComboBox;
+class QLabel;
+class QMenu;
+class QPushButton;
+
+namespace warpscope {
+
+class CodeEditor;
+class CodeView;
+class FindBar;
+class Session;
+class SharedSelection;
+class TraceList;
+struct Run;
+struct SourceRange;
+
+/// What makes the requests: the code with its PTX, or a trace's instructions.
+class SourcePane : public QWidget {
+    Q_OBJECT
+
+public:
+    SourcePane(Session& session, SharedSelection& selection);
+
+    void fillEditMenu(QMenu& menu);
+    /// As written or as compiled.
+    void switchCompiler();
+    void setTextScale(double scale);
+    void showSite(SiteRef site);
+    void showPlace(const SourceRange& range);
+
+    CodeEditor& editor() { return *editor_; }
+
+private:
+    QWidget* makeHeading();
+    void followSession();
+    void present();
+    void presentHeading(const Run& run);
+    void presentFolding();
+    void presentStep();
+    void goToAccess(const std::vector<SiteRef>& sites);
+    void followTyping();
+    void followCursorInPtx();
+
+    Session& session_;
+    QLabel* heading_;
+    QComboBox* kernels_;
+    QPushButton* directives_;
+    QComboBox* compiler_;
+    CodeEditor* editor_;
+    FindBar* findBar_;
+    CodeView* ptx_;
+    TraceList* traceList_;
+    bool showsTrace_ = false;
+};
+
+} // namespace warpscope

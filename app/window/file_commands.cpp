@@ -1,0 +1,224 @@
+#include "app/window/file_commands.h"
+
+#include "app/window/controls/command.h"
+#include "app/window/controls/notice_bar.h"
+#include "app/window/session/log.h"
+#include "app/window/session/qt_text.h"
+#include "app/window/session/session.h"
+#include "model/base/atomic_file.h"
+
+#include <QFileDialog>
+#include <QMessageBox>
+#include <QSettings>
+
+namespace warpscope {
+namespace {
+
+constexpr const char* kRecentFilesKey = "files/recent";
+constexpr qsizetype kMostRecentFiles = 10;
+
+int askPlainly(QWidget* window, const QString& text, const QString& detail,
+               QMessageBox::StandardButtons buttons) {
+    QMessageBox box(QMessageBox::Warning, "warpscope", text, buttons, window);
+    box.setTextFormat(Qt::PlainText);
+    box.setText(text + "\n\n" + detail);
+    return box.exec();
+}
+
+} // namespace
+
+FileCommands::FileCommands(Session& session, QSettings& settings, const QString& recoveryFolder,
+                           NoticeBar& notice, QWidget* window)
+    : session_(session), settings_(settings), notice_(notice), window_(window),
+      recovery_(session.document(), recoveryFolder) {
+    for (const auto signal : {&ScenarioDocument::loaded, &ScenarioDocument::saved}) {
+        connect(&session.document(), signal, this, [this] {
+            notice_.hide();
+            watch_.watch(session_.document().path());
+        });
+    }
+    connect(&watch_, &FileWatch::changed, this, &FileCommands::followDisk);
+    connect(&watch_, &FileWatch::removed, this, [this] {
+        session_.document().setModified(true);
+        notice_.say(tr("%1 is no longer on disk.").arg(session_.document().name()),
+                    tr("Save it again"), [this] { save(); });
+    });
+}
+
+void FileCommands::fillMenu(QMenu& menu) {
+    addCommand(menu, tr("&New"), QKeySequence::New,
+               [this] { openScenario({.text = "a[threadIdx.x]"}); });
+    addCommand(menu, tr("&Open…"), QKeySequence::Open, [this] { askToOpen(); });
+    addCommand(menu, tr("Open Trace &Folder…"), {}, [this] {
+        const QString folder =
+            QFileDialog::getExistingDirectory(window_, tr("Open Trace Folder"), lastFolder());
+        if (!folder.isEmpty())
+            openFile(folder);
+    });
+    QMenu* recent = menu.addMenu(tr("Open &Recent"));
+    recent->setObjectName("Open Recent");
+    connect(recent, &QMenu::aboutToShow, this, [this, recent] { listRecentFiles(*recent); });
+    menu.addSeparator();
+    addCommand(menu, tr("&Save"), QKeySequence::Save, [this] { save(); });
+    addCommand(menu, tr("Save &As…"), {"Ctrl+Shift+S"}, [this] { askToSaveAs(); });
+}
+
+bool FileCommands::confirmLeaving() {
+    if (!session_.document().worthKeeping())
+        return true;
+    const int answer =
+        askPlainly(window_, tr("Save the changes to %1?").arg(session_.document().name()),
+                   tr("They are lost otherwise."),
+                   QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel);
+    return answer == QMessageBox::Discard || (answer == QMessageBox::Save && save());
+}
+
+bool FileCommands::openFile(const QString& path) {
+    if (!confirmLeaving())
+        return false;
+    try {
+        show(openInput(stdPath(path)), path);
+        return true;
+    } catch (const std::exception& error) {
+        complain(tr("%1 cannot be opened.").arg(QFileInfo(path).fileName()), error);
+        return false;
+    }
+}
+
+bool FileCommands::openScenario(const Scenario& scenario) {
+    if (!confirmLeaving())
+        return false;
+    show({scenario}, {});
+    return true;
+}
+
+bool FileCommands::save() {
+    const QString path = session_.document().path();
+    return path.isEmpty() ? askToSaveAs() : saveAs(path);
+}
+
+bool FileCommands::saveAs(const QString& path) {
+    const std::filesystem::path folder = session_.scenario().folder;
+    try {
+        session_.document().saveTo(path);
+    } catch (const WriteError& error) {
+        complain(tr("The text was not saved."), error);
+        return false;
+    }
+    logInfo("saved " + path.toStdString());
+    remember(path);
+    if (session_.scenario().folder != folder)
+        session_.rerun();
+    return true;
+}
+
+bool FileCommands::recover() {
+    const std::optional<RecoveredText> recovered = recovery_.adoptOrphan();
+    if (!recovered)
+        return false;
+    session_.open(recovered->scenario, recovered->path);
+    session_.document().markUnsaved();
+    notice_.say(tr("This text was recovered: warpscope ended before it was saved."), tr("Save it"),
+                [this] { save(); });
+    return true;
+}
+
+void FileCommands::offerRecovery() {
+    if (!recovery_.hasOrphan())
+        return;
+    notice_.say(tr("warpscope once ended with text that was not saved."), tr("Recover it"), [this] {
+        if (confirmLeaving())
+            recover();
+    });
+}
+
+void FileCommands::show(const OpenedInput& input, const QString& path) {
+    session_.open(input.scenario, input.kind == InputKind::Text ? path : QString(),
+                  input.request.value_or(0));
+    if (const std::optional<View> view = viewNamed(input.view))
+        emit viewRestored(*view);
+    if (input.request || session_.predicting())
+        session_.playback().pause();
+    else
+        session_.playback().play();
+    if (!path.isEmpty())
+        remember(path);
+}
+
+void FileCommands::askToOpen() {
+    const QString path =
+        QFileDialog::getOpenFileName(window_, tr("Open"), lastFolder(),
+                                     tr("All files (*);;CUDA and PTX (*.cu *.cuh *.ptx);;Traces "
+                                        "(*.traceg *.trace *.csv *.xz *.gz *.zst "
+                                        "kernelslist*);;Exported pictures (*.svg *.png *.html)"));
+    if (!path.isEmpty())
+        openFile(path);
+}
+
+bool FileCommands::askToSaveAs() {
+    const ScenarioDocument& document = session_.document();
+    QFileDialog dialog(window_, tr("Save As"), lastFolder(), tr("Scenarios (*.cu);;All files (*)"));
+    dialog.setAcceptMode(QFileDialog::AcceptSave);
+    dialog.setDefaultSuffix("cu");
+    dialog.selectFile(document.path().isEmpty() ? QFileInfo(document.name()).baseName() + ".cu"
+                                                : document.path());
+    return dialog.exec() == QDialog::Accepted && saveAs(dialog.selectedFiles().front());
+}
+
+void FileCommands::followDisk() {
+    if (!session_.document().isModified()) {
+        reload();
+        return;
+    }
+    notice_.say(tr("%1 has changed on disk, and you have changes of your own.")
+                    .arg(session_.document().name()),
+                tr("Load the file's text"), [this] { reload(); });
+}
+
+void FileCommands::reload() {
+    try {
+        const OpenedInput input = openInput(stdPath(session_.document().path()));
+        if (input.kind != InputKind::Text)
+            throw InputError("it no longer holds code");
+        // As an edit, so that Undo brings back the text from before.
+        session_.applyEdit(input.scenario.text);
+        session_.document().setModified(false);
+    } catch (const InputError& error) {
+        notice_.say(tr("%1 has changed on disk, and cannot be read: %2")
+                        .arg(session_.document().name(), error.what()));
+    }
+}
+
+void FileCommands::remember(const QString& path) {
+    const QString absolute = QFileInfo(path).absoluteFilePath();
+    QStringList recent = settings_.value(kRecentFilesKey).toStringList();
+    recent.removeAll(absolute);
+    recent.prepend(absolute);
+    settings_.setValue(kRecentFilesKey, recent.mid(0, kMostRecentFiles));
+}
+
+void FileCommands::listRecentFiles(QMenu& menu) {
+    menu.clear();
+    for (const QString& path : settings_.value(kRecentFilesKey).toStringList()) {
+        addCommand(menu, QDir::toNativeSeparators(path).replace('&', "&&"), {}, [this, path] {
+            openFile(path);
+        })->setEnabled(QFileInfo::exists(path));
+    }
+    const bool any = !menu.isEmpty();
+    menu.addSeparator();
+    addCommand(menu, any ? tr("&Clear the List") : tr("No recent files"), {}, [this] {
+        settings_.remove(kRecentFilesKey);
+    })->setEnabled(any);
+}
+
+QString FileCommands::lastFolder() const {
+    const QStringList recent = settings_.value(kRecentFilesKey).toStringList();
+    return recent.isEmpty() ? QString() : QFileInfo(recent.front()).absolutePath();
+}
+
+void FileCommands::complain(const QString& what, const std::exception& error) {
+    logWarning(error.what());
+    askPlainly(window_, what, capitalised(error.what()), QMessageBox::Ok);
+}
+
+} // namespace warpscope

@@ -1,0 +1,227 @@
+#include "app/window/main_window.h"
+
+#include "app/window/controls/look.h"
+#include "app/window/controls/parts.h"
+#include "app/window/editor/source_pane.h"
+#include "app/window/file_commands.h"
+#include "app/window/panels/counters_panel.h"
+#include "app/window/panels/side_panel.h"
+#include "app/window/panels/toggle_bar.h"
+#include "app/window/panels/transport_bar.h"
+#include "app/window/panels/view_panel.h"
+#include "app/window/run_window.h"
+#include "app/window/session/qt_text.h"
+#include "app/window/session/session.h"
+#include "views/widgets/scene_widget.h"
+
+#include <QApplication>
+#include <QDialog>
+#include <QMenuBar>
+#include <QMimeData>
+#include <QScreen>
+#include <QSplitter>
+
+namespace warpscope {
+namespace {
+
+constexpr int kSettingsFormat = 1;
+constexpr QSize kPreferredWindowSize(1440, 900);
+constexpr QSize kSmallestWindowSize(1040, 600);
+constexpr double kLeastZoom = 0.7;
+constexpr double kMostZoom = 2.5;
+
+/// The K40 has every toggle.
+constexpr const char* kFirstExample = "LocalArray[threadIdx.x]\n//@ arch sm_35\n";
+
+QString droppedFileOf(const QMimeData& data) {
+    return data.hasUrls() ? data.urls().value(0).toLocalFile() : QString();
+}
+
+} // namespace
+
+MainWindow::MainWindow(const QString& stateFolder)
+    : stateFolder_(stateFolder),
+      settings_(QDir(stateFolder).filePath("settings.ini"), QSettings::IniFormat),
+      session_(std::make_unique<Session>()), selection_(std::make_unique<SharedSelection>()) {
+    const bool darkDesktop = QApplication::palette().color(QPalette::Window).lightness() < 128;
+    const bool dark = settings_.value("look/dark", darkDesktop).toBool();
+    // Before there are widgets to restyle.
+    applyLook(Theme::of(dark ? ThemeKind::Dark : ThemeKind::Light));
+    layOutPanels();
+    files_ = std::make_unique<FileCommands>(
+        *session_, settings_, QDir(stateFolder).filePath("recovery"), views_->fileNotice(), this);
+    makeMenus();
+    connectPanels();
+    setAcceptDrops(true);
+    darkAction_->setChecked(dark);
+    restoreLayout();
+}
+
+MainWindow::~MainWindow() {
+    // Panels and dialogs refer to the session, so they go first.
+    session_->cancel();
+    files_.reset();
+    qDeleteAll(findChildren<QDialog*>(Qt::FindDirectChildrenOnly));
+    delete takeCentralWidget();
+}
+
+QString MainWindow::logPathIn(const QString& stateFolder) {
+    return QDir(stateFolder).filePath("warpscope.log");
+}
+
+void MainWindow::start(const WindowStart& start) {
+    if (start.input) {
+        files_->show(*start.input, qtPath(start.path));
+        files_->offerRecovery();
+    } else if (!files_->recover()) {
+        files_->openScenario({.text = kFirstExample, .overrides = start.overrides});
+    }
+    // Space then plays and pauses, rather than typing.
+    views_->setFocus();
+}
+
+void MainWindow::closeEvent(QCloseEvent* event) {
+    event->setAccepted(files_->confirmLeaving());
+    if (!event->isAccepted())
+        return;
+    files_->forgetUnsavedText();
+    presentAction_->setChecked(false);
+    saveLayout();
+}
+
+void MainWindow::keyPressEvent(QKeyEvent* event) {
+    const int key = event->key();
+    if (key == Qt::Key_Space)
+        transport_->togglePlaying();
+    else if (key == Qt::Key_PageDown || key == Qt::Key_Right)
+        transport_->step(Direction::Forward);
+    else if (key == Qt::Key_PageUp || key == Qt::Key_Left)
+        transport_->step(Direction::Back);
+    else if (key == Qt::Key_Escape && presentAction_->isChecked())
+        presentAction_->setChecked(false);
+    else if (key == Qt::Key_Escape)
+        views_->setFocus();
+    else
+        QMainWindow::keyPressEvent(event);
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
+    if (!droppedFileOf(*event->mimeData()).isEmpty())
+        event->acceptProposedAction();
+}
+
+void MainWindow::dropEvent(QDropEvent* event) {
+    const QString path = droppedFileOf(*event->mimeData());
+    event->acceptProposedAction();
+    // A question asked inside the drop would freeze the program that the file came from.
+    QTimer::singleShot(0, this, [this, path] {
+        if (path.endsWith(".json", Qt::CaseInsensitive))
+            toggles_->useGpuFile(path);
+        else
+            files_->openFile(path);
+    });
+}
+
+void MainWindow::layOutPanels() {
+    toggles_ = new ToggleBar(*session_);
+    side_ = new SidePanel(*session_, *selection_);
+    views_ = new ViewPanel(*session_, *selection_);
+    counters_ = new CountersPanel(*session_);
+    transport_ = new TransportBar(*session_);
+    views_->setFocusPolicy(Qt::ClickFocus);
+
+    columns_ = new QSplitter;
+    columns_->setObjectName("Columns");
+    columns_->setHandleWidth(1);
+    columns_->setChildrenCollapsible(false);
+    columns_->addWidget(side_);
+    columns_->addWidget(views_);
+    columns_->addWidget(counters_);
+    setCentralWidget(new QWidget);
+    QVBoxLayout* column = columnIn(centralWidget());
+    column->addWidget(toggles_);
+    column->addWidget(ruleLine());
+    column->addWidget(columns_, 1);
+    column->addWidget(ruleLine());
+    column->addWidget(transport_);
+    setMinimumSize(kSmallestWindowSize);
+}
+
+void MainWindow::connectPanels() {
+    const ScenarioDocument& document = session_->document();
+    connect(&document, &QTextDocument::modificationChanged, this, &MainWindow::updateTitle);
+    for (const auto signal :
+         {&ScenarioDocument::loaded, &ScenarioDocument::saved, &ScenarioDocument::edited})
+        connect(&document, signal, this, &MainWindow::updateTitle);
+    connect(files_.get(), &FileCommands::viewRestored, views_, &ViewPanel::showView);
+    connect(&views_->scene(), &SceneWidget::siteChosen, &side_->source(), &SourcePane::showSite);
+    connect(views_, &ViewPanel::pageChanged, this, [this](bool showsView) {
+        counters_->setVisible(showsView && !presentAction_->isChecked());
+    });
+    connect(views_, &ViewPanel::caseWanted, this,
+            [this](const std::string& text, const std::string& setting, const std::string& value) {
+                if (files_->confirmLeaving())
+                    session_->openAndToggle({.text = text}, setting, value);
+            });
+}
+
+void MainWindow::restoreLayout() {
+    if (!restoreGeometry(settings_.value("window/geometry").toByteArray()))
+        resize(kPreferredWindowSize.boundedTo(screen()->availableSize()));
+    columns_->setStretchFactor(1, 1);
+    if (!columns_->restoreState(settings_.value("window/columns").toByteArray())) {
+        const int side = std::max(320, width() / 4);
+        const int counters = width() < kPreferredWindowSize.width() ? 272 : 288;
+        columns_->setSizes({side, width() - side - counters - 2, counters});
+    }
+    reduceMotionAction_->setChecked(settings_.value("look/reduceMotion").toBool());
+    setZoom(settings_.value("look/zoom", 1).toDouble());
+    views_->showView(
+        viewNamed(settings_.value("window/view").toString().toStdString()).value_or(View::Journey));
+}
+
+void MainWindow::saveLayout() {
+    // A hidden column would be remembered without its width.
+    views_->showView(session_->view());
+    settings_.setValue("format", kSettingsFormat);
+    settings_.setValue("window/geometry", saveGeometry());
+    settings_.setValue("window/columns", columns_->saveState());
+    settings_.setValue("window/view", nameOf(session_->view()));
+    settings_.setValue("look/zoom", zoom_);
+    settings_.sync();
+}
+
+void MainWindow::updateTitle() {
+    const ScenarioDocument& document = session_->document();
+    setWindowTitle(document.name() + "[*] – warpscope");
+    setWindowFilePath(document.path());
+    setWindowModified(document.worthKeeping());
+}
+
+void MainWindow::setDark(bool dark) {
+    const Theme& theme = Theme::of(dark ? ThemeKind::Dark : ThemeKind::Light);
+    applyLook(theme);
+    session_->setTheme(theme);
+}
+
+void MainWindow::setZoom(double zoom) {
+    zoom_ = std::clamp(zoom, kLeastZoom, kMostZoom);
+    side_->source().setTextScale(zoom_);
+    views_->scene().setTextScale(zoom_);
+}
+
+void MainWindow::setPresenting(bool presenting) {
+    for (QWidget* hidden : std::initializer_list<QWidget*>{menuBar(), side_, transport_})
+        hidden->setVisible(!presenting);
+    toggles_->setPresenting(presenting);
+    views_->setPresenting(presenting);
+    views_->showView(session_->view());
+    views_->setFocus();
+    if (presenting) {
+        session_->playback().pause();
+        stateBeforePresenting_ = windowState();
+    }
+    setWindowState(presenting ? Qt::WindowFullScreen : stateBeforePresenting_);
+}
+
+} // namespace warpscope

@@ -1,0 +1,184 @@
+// The menus of MainWindow, and the dialogs that they open. Panels add their own commands.
+
+#include "app/window/main_window.h"
+
+#include "app/window/controls/command.h"
+#include "app/window/controls/look.h"
+#include "app/window/dialogs/glossary.h"
+#include "app/window/dialogs/gpu_card.h"
+#include "app/window/dialogs/lesson_gallery.h"
+#include "app/window/dialogs/measured_dialog.h"
+#include "app/window/editor/source_pane.h"
+#include "app/window/file_commands.h"
+#include "app/window/panels/side_panel.h"
+#include "app/window/panels/toggle_bar.h"
+#include "app/window/panels/transport_bar.h"
+#include "app/window/panels/view_panel.h"
+#include "app/window/session/qt_text.h"
+#include "app/window/session/session.h"
+#include "model/analysis/lessons.h"
+#include "views/widgets/scene_widget.h"
+
+#include <QDesktopServices>
+#include <QFileDialog>
+#include <QMenuBar>
+#include <QMessageBox>
+
+namespace warpscope {
+namespace {
+
+constexpr double kZoomStep = 1.1;
+
+/// Raises the window's dialog of that kind, or makes one that lives until it is closed.
+template <typename Dialog, typename... Arguments>
+void showOnly(QWidget* window, Arguments&... arguments) {
+    auto* dialog = window->findChild<Dialog*>();
+    if (!dialog || dialog->isHidden()) {
+        dialog = new Dialog(arguments..., window);
+        dialog->setAttribute(Qt::WA_DeleteOnClose);
+    }
+    dialog->show();
+    dialog->raise();
+    dialog->activateWindow();
+}
+
+QList<QAction*> commandsIn(const QList<QAction*>& entries) {
+    QList<QAction*> commands;
+    for (QAction* entry : entries)
+        commands << (entry->menu() ? commandsIn(entry->menu()->actions()) : QList{entry});
+    return commands;
+}
+
+} // namespace
+
+void MainWindow::makeMenus() {
+    fillFileMenu(*menuBar()->addMenu(tr("&File")));
+    side_->source().fillEditMenu(*menuBar()->addMenu(tr("&Edit")));
+    fillViewMenu(*menuBar()->addMenu(tr("&View")));
+    toggles_->fillMenu(*menuBar()->addMenu(tr("&GPU")));
+    fillRunMenu(*menuBar()->addMenu(tr("&Run")));
+    transport_->fillMenu(*menuBar()->addMenu(tr("&Play")));
+    fillLessonsMenu(*menuBar()->addMenu(tr("&Lessons")));
+    fillHelpMenu(*menuBar()->addMenu(tr("&Help")));
+    // Their keys must go on working while presentation mode hides the menu bar.
+    addActions(commandsIn(menuBar()->actions()));
+
+    galleryAction_->setIcon(themedIcon("lessons"));
+    presentAction_->setIcon(themedIcon("present"));
+    exportAction_->setIcon(themedIcon("export"));
+    darkAction_->setIcon(themedIcon("theme", &Theme::muted));
+    toggles_->addButton(darkAction_, false);
+    for (QAction* action : {galleryAction_, presentAction_, exportAction_})
+        toggles_->addButton(action, true);
+    connect(toggles_, &ToggleBar::gpuCardWanted, this,
+            [this] { showOnly<GpuCard>(this, *session_); });
+}
+
+void MainWindow::fillFileMenu(QMenu& menu) {
+    files_->fillMenu(menu);
+    menu.addSeparator();
+    addCommand(menu, tr("Compare with &Measured CSV…"), {"Ctrl+M"}, [this] { askForProfile(); });
+    exportAction_ = addCommand(menu, tr("&Export…"), {"Ctrl+E"}, [this] { exportPicture(); });
+    exportAction_->setEnabled(false);
+    connect(session_.get(), &Session::runChanged, exportAction_,
+            [this] { exportAction_->setEnabled(session_->run() != nullptr); });
+    menu.addSeparator();
+    addCommand(menu, tr("&Quit"), {"Ctrl+Q"}, [this] { close(); })->setMenuRole(QAction::QuitRole);
+}
+
+void MainWindow::fillViewMenu(QMenu& menu) {
+    views_->fillMenu(menu);
+    menu.addSeparator();
+    presentAction_ =
+        addSwitch(menu, tr("&Present"), {"F5"}, [this](bool on) { setPresenting(on); });
+    addSwitch(menu, tr("P&redict"), {"F6"}, [this](bool on) { session_->setPredicting(on); });
+    menu.addSeparator();
+    addCommand(menu, tr("Zoom &In"), QKeySequence::ZoomIn, [this] {
+        setZoom(zoom_ * kZoomStep);
+    })->setShortcuts({QKeySequence::ZoomIn, {"Ctrl+="}});
+    addCommand(menu, tr("Zoom &Out"), QKeySequence::ZoomOut,
+               [this] { setZoom(zoom_ / kZoomStep); });
+    addCommand(menu, tr("Actual &Size"), {"Ctrl+0"}, [this] { setZoom(1); });
+    menu.addSeparator();
+    darkAction_ = addSwitch(menu, tr("&Dark Theme"), {"Ctrl+T"}, [this](bool on) { setDark(on); });
+    // Until the user chooses, the theme follows the desktop's.
+    connect(darkAction_, &QAction::triggered, this,
+            [this](bool on) { settings_.setValue("look/dark", on); });
+    reduceMotionAction_ = addSwitch(menu, tr("Reduce &Motion"), {}, [this](bool on) {
+        session_->playback().setReducedMotion(on);
+        settings_.setValue("look/reduceMotion", on);
+    });
+}
+
+void MainWindow::fillRunMenu(QMenu& menu) {
+    addCommand(menu, tr("Run &Again"), {"Ctrl+R"}, [this] { session_->rerun(); });
+    addCommand(menu, tr("Run &Exactly"), {"Ctrl+Shift+R"}, [this] { session_->runExactly(); });
+    QAction* cancel =
+        addCommand(menu, tr("&Cancel the Run"), {"Ctrl+K"}, [this] { session_->cancel(); });
+    connect(session_.get(), &Session::activityChanged, cancel, [this, cancel] {
+        cancel->setEnabled(session_->activity() != Session::Activity::Idle);
+    });
+    menu.addSeparator();
+    addCommand(menu, tr("Switch as &Written or as Compiled"), {"Ctrl+Shift+C"},
+               [this] { side_->source().switchCompiler(); });
+    QMenu* schedulers = menu.addMenu(tr("&Scheduler"));
+    for (const SchedulerPolicy policy :
+         {SchedulerPolicy::RoundRobin, SchedulerPolicy::Greedy, SchedulerPolicy::Random})
+        addCommand(*schedulers, nameOf(policy), {},
+                   [this, policy] { session_->toggle("scheduler", nameOf(policy)); });
+}
+
+void MainWindow::fillLessonsMenu(QMenu& menu) {
+    galleryAction_ = addCommand(menu, tr("&Lessons…"), {"F2"}, [this] { showGallery(); });
+    addCommand(menu, tr("&Next Lesson"), {"Ctrl+PgDown"}, [this] { openNeighbouringLesson(1); });
+    addCommand(menu, tr("&Previous Lesson"), {"Ctrl+PgUp"}, [this] { openNeighbouringLesson(-1); });
+}
+
+void MainWindow::fillHelpMenu(QMenu& menu) {
+    addCommand(menu, tr("&Glossary"), {"F1"}, [this] { showOnly<Glossary>(this); });
+    addCommand(menu, tr("Open the &Log File"), {},
+               [this] { QDesktopServices::openUrl(QUrl::fromLocalFile(logPathIn(stateFolder_))); });
+    addCommand(menu, tr("&About warpscope"), {}, [this] {
+        QMessageBox::about(
+            this, tr("About warpscope"),
+            tr("<h3>warpscope %1</h3><p>Shows where a CUDA warp's memory traffic goes.</p>"
+               "<p>Free software under the GPL, version 3 or later. It runs on Qt %2.</p>")
+                .arg(WARPSCOPE_VERSION, qVersion()));
+    })->setMenuRole(QAction::AboutRole);
+}
+
+void MainWindow::showGallery() {
+    if (!gallery_) {
+        gallery_ = new LessonGallery(*session_, this);
+        connect(gallery_, &LessonGallery::lessonChosen, this,
+                [this](const Lesson& lesson) { files_->openScenario(lesson.scenario()); });
+    }
+    session_->playback().pause();
+    gallery_->show();
+    gallery_->activateWindow();
+}
+
+void MainWindow::openNeighbouringLesson(int steps) {
+    const Lesson* current = findLesson(session_->document().name().toStdString());
+    const std::ptrdiff_t count = std::ssize(lessons());
+    const std::ptrdiff_t next = current ? (current - lessons().data() + steps + count) % count : 0;
+    files_->openScenario(lessons()[next].scenario());
+}
+
+void MainWindow::askForProfile() {
+    const QString path = QFileDialog::getOpenFileName(this, tr("Open Nsight Compute or nvprof CSV"),
+                                                      qtPath(session_->scenario().folder),
+                                                      tr("CSV files (*.csv);;All files (*)"));
+    if (path.isEmpty())
+        return;
+    auto* dialog = new MeasuredDialog(*session_, path, this);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->show();
+}
+
+void MainWindow::exportPicture() {
+    session_->playback().pause();
+    session_->setViewOptions(views_->scene().options());
+}
+
+} // namespace warpscope

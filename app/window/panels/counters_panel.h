@@ -1,0 +1,64 @@
+#pragma once
+
+#include <QFrame>
+
+#include <array>
+
+class QComboBox;
+class QLabel;
+
+namespace warpscope {
+
+class Counters;
+class FigureRow;
+class PlaybackChart;
+class Session;
+struct Run;
+struct Step;
+
+/// This request, the run so far and the whole run in figures, and plots that grow with playback.
+class CountersPanel : public QFrame {
+    Q_OBJECT
+
+public:
+    explicit CountersPanel(Session& session);
+
+protected:
+    void resizeEvent(QResizeEvent* event) override;
+
+private:
+    struct Plot {
+        QWidget* section = nullptr;
+        QComboBox* kind = nullptr;
+        PlaybackChart* chart = nullptr;
+    };
+
+    QWidget* makeRequestSection();
+    QWidget* makeTotalsSection();
+    QWidget* makeBytesSection();
+    Plot makePlot(const QString& name);
+
+    void presentRun();
+    void presentStep();
+    void presentRequest(const Run& run, const Step& step);
+    void presentTotals(const Run& run, const Step& step);
+    void presentBytes(const Counters& soFar);
+    void presentEstimates(const Run& run, const Step& step);
+    void showPlots();
+
+    Session& session_;
+    QWidget* figures_;
+    QLabel* hint_;
+    FigureRow* cost_ = nullptr;
+    FigureRow* use_ = nullptr;
+    std::vector<FigureRow*> totals_;
+    FigureRow* occupancy_ = nullptr;
+    FigureRow* time_ = nullptr;
+    QLabel* sampling_ = nullptr;
+    QWidget* bytesSection_ = nullptr;
+    std::array<FigureRow*, 4> bytes_{};
+    std::array<Plot, 2> plots_;
+    bool plotsChosen_ = false; ///< By the user, whose choice then stays.
+};
+
+} // namespace warpscope

@@ -1,0 +1,118 @@
+#include "app/window/panels/explanation_card.h"
+
+#include "app/window/controls/parts.h"
+#include "app/window/session/qt_text.h"
+#include "app/window/session/session.h"
+#include "model/base/wording.h"
+
+#include <QResizeEvent>
+
+namespace warpscope {
+namespace {
+
+constexpr std::size_t kLongestCardError = 240;
+
+QString errorHeadline(const Run& run) {
+    const auto error =
+        std::find_if(run.diagnostics.begin(), run.diagnostics.end(),
+                     [](const Diagnostic& each) { return each.severity == Severity::Error; });
+    const QString message = qtText(clipped(error->message, kLongestCardError));
+    const bool placed = error->range.line > 0 && error->file.empty();
+    return placed ? QString("Line %1: %2").arg(error->range.line).arg(message)
+                  : capitalised(message);
+}
+
+} // namespace
+
+ExplanationCard::ExplanationCard(Session& session)
+    : session_(session), headline_(proseLabel("title")), detail_(proseLabel("muted")),
+      reveal_(textButton(tr("Reveal"), "primary")) {
+    setProperty("role", "card");
+    setAccessibleName(tr("Explanation"));
+    headline_->setObjectName("Headline");
+    detail_->setObjectName("Detail");
+    QHBoxLayout* row = rowIn(this, {kPanelMargin + 2, 10, kPanelMargin, 10}, kPanelMargin);
+    auto* texts = new QVBoxLayout;
+    texts->setSpacing(4);
+    texts->addWidget(headline_);
+    texts->addWidget(detail_, 1);
+    row->addLayout(texts, 1);
+    row->addWidget(reveal_);
+
+    connect(reveal_, &QPushButton::clicked, &session, &Session::reveal);
+    connect(detail_, &QLabel::linkActivated, this, [this] {
+        if (const auto suggestion = suggestion_)
+            session_.toggle(suggestion->first, suggestion->second);
+    });
+    for (const auto signal : {&Session::resultChanged, &Session::answerHiddenChanged})
+        connect(&session, signal, this, &ExplanationCard::present);
+    for (const auto signal : {&Workspace::positionChanged, &Workspace::themeChanged})
+        connect(&session, signal, this, &ExplanationCard::present);
+    connect(&session.document(), &ScenarioDocument::loaded, this, [this] { setMinimumHeight(0); });
+    present();
+}
+
+void ExplanationCard::paintEvent(QPaintEvent* event) {
+    QFrame::paintEvent(event);
+    QPainter painter(this);
+    Canvas(painter, session_.theme()).fill(QRectF(0, 12, 4, height() - 24), stripe_, 2);
+}
+
+void ExplanationCard::resizeEvent(QResizeEvent* event) {
+    // It never shrinks by itself, or the picture above would jump from request to request.
+    const bool sameWidth = event->size().width() == event->oldSize().width();
+    setMinimumHeight(sameWidth ? std::min(height(), window()->height() / 5) : 0);
+}
+
+void ExplanationCard::changeEvent(QEvent* event) {
+    if (event->type() == QEvent::StyleChange)
+        setMinimumHeight(0);
+    QFrame::changeEvent(event);
+}
+
+void ExplanationCard::present() {
+    const Theme& theme = session_.theme();
+    const RunPointer& latest = session_.latestRun();
+    const RunPointer& shown = session_.shownRun();
+    const Step* step = session_.playback().step();
+    reveal_->setVisible(step && session_.answerHidden());
+    if (latest && latest->failed() && latest != shown) {
+        say(errorHeadline(*latest),
+            shown ? tr("The picture is of the last text that ran.") : QString(), theme.error);
+    } else if (step) {
+        presentRequest(*shown, *step);
+    } else if (shown) {
+        say(tr("No memory requests yet"),
+            tr("Type an access such as a[threadIdx.x * 2], or open a lesson."), theme.outline);
+    } else {
+        say(tr("Running…"), tr("The first requests appear as soon as they are made."),
+            theme.outline);
+    }
+}
+
+void ExplanationCard::presentRequest(const Run& run, const Step& step) {
+    const Theme& theme = session_.theme();
+    if (session_.answerHidden()) {
+        say(qtText(questionFor(run, step)),
+            tr("Make your prediction. Page Down reveals the answer."), theme.accent);
+        return;
+    }
+    const Explanation explanation = explain(run, step);
+    suggestion_ = explanation.setting;
+    const QString fix = suggestion_ ? linkMarkup("toggle", qtText(explanation.fix), theme.accent)
+                                    : QString("<span style='color:%1'>%2</span>")
+                                          .arg(theme.text.name(), escapedText(explanation.fix));
+    say(qtText(explanation.headline), escapedText(explanation.detail) + " " + fix,
+        explanation.verdict == Verdict::Ideal      ? theme.hit
+        : explanation.verdict == Verdict::Wasteful ? theme.warning
+                                                   : theme.miss);
+}
+
+void ExplanationCard::say(const QString& headline, const QString& markup, const QColor& stripe) {
+    headline_->setText(headline.toHtmlEscaped());
+    detail_->setText("<p style='line-height:115%'>" + markup + "</p>");
+    stripe_ = stripe;
+    update();
+}
+
+} // namespace warpscope

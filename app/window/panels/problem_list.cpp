@@ -1,0 +1,77 @@
+#include "app/window/panels/problem_list.h"
+
+#include "app/window/controls/parts.h"
+#include "app/window/session/qt_text.h"
+#include "app/window/session/session.h"
+#include "model/base/wording.h"
+
+#include <numeric>
+
+namespace warpscope {
+namespace {
+
+constexpr std::size_t kMostProblemsListed = 50;
+constexpr std::size_t kLongestProblem = 1000;
+
+QString problemMarkup(const Diagnostic& diagnostic, std::size_t index, const Theme& theme) {
+    const bool note = diagnostic.severity == Severity::Note;
+    const QColor colour = note                                     ? theme.muted
+                          : diagnostic.severity == Severity::Error ? theme.error
+                                                                   : theme.warning;
+    QString place = capitalised(nameOf(diagnostic.severity));
+    if (!diagnostic.file.empty())
+        place += " in " + qtText(diagnostic.file);
+    if (diagnostic.range.line > 0)
+        place += QString(", line %1").arg(diagnostic.range.line);
+    QString markup = QString("<p style='margin:0 0 6px 0; color:%1'><b>%2</b> &nbsp;%3")
+                         .arg((note ? theme.muted : theme.text).name(),
+                              linkMarkup(QString("place:%1").arg(index), place, colour),
+                              escapedText(clipped(diagnostic.message, kLongestProblem)));
+    if (diagnostic.count > 1)
+        markup += " (" + qtText(counted(diagnostic.count, "time")) + ")";
+    if (diagnostic.request)
+        markup += " " + linkMarkup(QString("request:%1").arg(index), "Show\u00a0the\u00a0request",
+                                   theme.accent);
+    return markup + "</p>";
+}
+
+} // namespace
+
+ProblemList::ProblemList(Session& session) : session_(session), text_(proseLabel()) {
+    text_->setObjectName("Problems");
+    text_->setFont(sansFont(12));
+    setAccessibleName(tr("Problems"));
+    columnIn(this, {kPanelMargin, kControlGap, kPanelMargin, 2})->addWidget(text_);
+    connect(text_, &QLabel::linkActivated, this, &ProblemList::follow);
+    connect(&session, &Session::resultChanged, this, &ProblemList::present);
+    connect(&session, &Session::themeChanged, this, &ProblemList::present);
+}
+
+void ProblemList::present() {
+    const RunPointer& run = session_.latestRun();
+    std::vector<std::size_t> order(run ? run->diagnostics.size() : 0);
+    std::iota(order.begin(), order.end(), 0);
+    std::stable_sort(order.begin(), order.end(), [&](std::size_t first, std::size_t second) {
+        return run->diagnostics[first].severity > run->diagnostics[second].severity;
+    });
+    QString markup;
+    for (std::size_t at = 0; at < std::min(order.size(), kMostProblemsListed); ++at)
+        markup += problemMarkup(run->diagnostics[order[at]], order[at], session_.theme());
+    if (order.size() > kMostProblemsListed)
+        markup += tr("and %1 more").arg(order.size() - kMostProblemsListed);
+    text_->setText(markup);
+    setVisible(!order.empty());
+}
+
+void ProblemList::follow(const QString& link) {
+    const RunPointer run = session_.latestRun();
+    const Diagnostic& diagnostic = run->diagnostics[link.section(':', 1).toULongLong()];
+    if (diagnostic.range.line > 0 && diagnostic.file.empty())
+        emit placeChosen(diagnostic.range);
+    if (diagnostic.request && run == session_.shownRun()) {
+        session_.playback().pause();
+        session_.goTo(*diagnostic.request);
+    }
+}
+
+} // namespace warpscope

@@ -1,0 +1,226 @@
+#include "app/window/panels/toggle_bar.h"
+
+#include "app/window/controls/command.h"
+#include "app/window/controls/parts.h"
+#include "app/window/controls/toggle_control.h"
+#include "app/window/session/qt_text.h"
+#include "app/window/session/session.h"
+
+#include <QFileDialog>
+#include <QStylePainter>
+
+namespace warpscope {
+namespace {
+
+constexpr int kToggleGap = 16;
+constexpr QStringView kFamilySeparator = u"  ·  ";
+
+/// Shows the family in bold, and the board after it.
+class GpuBox : public QComboBox {
+public:
+    QSize minimumSizeHint() const override {
+        return {font().pixelSize() * 10, sizeHint().height()};
+    }
+    QSize sizeHint() const override {
+        return {font().pixelSize() * 21, QComboBox::sizeHint().height() + 4};
+    }
+
+protected:
+    void paintEvent(QPaintEvent* /*event*/) override {
+        QStylePainter painter(this);
+        QStyleOptionComboBox option;
+        initStyleOption(&option);
+        painter.drawComplexControl(QStyle::CC_ComboBox, option);
+        const QString separator = kFamilySeparator.toString();
+        QRect space = rect().adjusted(12, 0, -24, 0);
+        const auto write = [&](const QString& text, QFont::Weight weight, double opacity) {
+            painter.setFont(sansFont(font().pixelSize(), weight));
+            painter.setOpacity(opacity);
+            const QFontMetrics metrics = painter.fontMetrics();
+            painter.drawText(space, Qt::AlignVCenter,
+                             metrics.elidedText(text, Qt::ElideRight, space.width()));
+            space.setLeft(space.left() + metrics.horizontalAdvance(text) + kControlGap);
+        };
+        write(currentText().section(separator, 0, 0), QFont::DemiBold, 1);
+        write(currentText().section(separator, 1), QFont::Normal, 0.72);
+    }
+};
+
+QString listedName(const Gpu& gpu) {
+    return qtText(gpu.family) + kFamilySeparator.toString() + qtText(gpu.name + " · " + gpu.arch);
+}
+
+QString reasonAgainst(const Gpu& gpu, const char* setting) {
+    return capitalised(qtText(whyUnavailable(gpu, setting).value_or("")));
+}
+
+QString splitLabel(const Split& split) {
+    return QString("%1 / %2").arg(split.l1Kb).arg(split.sharedKb);
+}
+
+int builtInGpuCount() {
+    return static_cast<int>(builtInGpus().size());
+}
+
+} // namespace
+
+ToggleBar::ToggleBar(Session& session)
+    : session_(session), gpus_(new GpuBox),
+      split_(new ToggleControl(tr("L1 / shared"), tr("L1 split"),
+                               tr("How each SM's on-chip memory is split between the L1 cache and "
+                                  "shared memory, in KB."))),
+      banks_(new ToggleControl(
+          tr("Banks"), tr("Bank mode"),
+          tr("The width of the words that successive shared-memory banks hold."))),
+      dlcm_(new ToggleControl("-dlcm", "dlcm",
+                              tr("The compiler's default for global loads: ca keeps them in L1 and "
+                                 "L2, and cg in L2 only."))),
+      buttons_(new QWidget) {
+    setProperty("role", "panel");
+    nameWidget(*gpus_, tr("GPU"));
+    gpus_->setFocusPolicy(Qt::TabFocus);
+    gpus_->setMaxVisibleItems(builtInGpuCount() + 2);
+    for (const auto& gpu : builtInGpus())
+        gpus_->addItem(listedName(*gpu), qtText(gpu->arch));
+    gpus_->addItem(tr("Your own GPU file…"));
+    QToolButton* card = iconButton("info", tr("This GPU's figures and their sources"));
+
+    QHBoxLayout* row = rowIn(this, {kPanelMargin, kControlGap, kPanelMargin, kControlGap}, 0);
+    row->addWidget(gpus_);
+    row->addSpacing(2);
+    row->addWidget(card);
+    const std::array toggles{std::pair{split_, "l1"}, std::pair{banks_, "bank-mode"},
+                             std::pair{dlcm_, "dlcm"}};
+    for (const auto& [control, setting] : toggles) {
+        row->addSpacing(kToggleGap);
+        row->addWidget(control);
+        connect(control, &ToggleControl::chosen, this,
+                [this, name = setting](const QString& value) {
+                    session_.toggle(name, value.toStdString());
+                });
+    }
+    row->addSpacing(kToggleGap);
+    row->addStretch(1);
+    row->addWidget(buttons_);
+    rowIn(buttons_, {}, 6);
+    // The labels of the buttons give way, so they must not hold the window open.
+    setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+
+    connect(card, &QToolButton::clicked, this, &ToggleBar::gpuCardWanted);
+    connect(gpus_, &QComboBox::activated, this, &ToggleBar::chooseGpu);
+    connect(&session, &Session::resultChanged, this, &ToggleBar::present);
+}
+
+void ToggleBar::fillMenu(QMenu& menu) {
+    const auto stepGpu = [this](int steps) {
+        chooseGpu((gpus_->currentIndex() + steps + builtInGpuCount()) % builtInGpuCount());
+    };
+    QMenu* models = menu.addMenu(tr("&Model"));
+    for (int index = 0; index < builtInGpuCount(); ++index)
+        addCommand(*models, gpus_->itemText(index), {}, [this, index] { chooseGpu(index); });
+    addCommand(menu, tr("&Newer GPU"), {"Ctrl+]"}, [stepGpu] { stepGpu(1); });
+    addCommand(menu, tr("&Older GPU"), {"Ctrl+["}, [stepGpu] { stepGpu(-1); });
+    addCommand(menu, tr("Open GPU &File…"), {}, [this] { askForGpuFile(); });
+    addCommand(menu, tr("GPU &Card"), {"Ctrl+I"}, [this] { emit gpuCardWanted(); });
+    menu.addSeparator();
+    addCommand(menu, tr("Switch &L1 Split"), {"Ctrl+L"}, [this] { split_->cycle(); });
+    addCommand(menu, tr("Switch &Bank Mode"), {"Ctrl+B"}, [this] { banks_->cycle(); });
+    addCommand(menu, tr("Switch -&dlcm"), {"Ctrl+D"}, [this] { dlcm_->cycle(); });
+}
+
+void ToggleBar::addButton(QAction* action, bool labelled) {
+    if (!labelled) {
+        buttons_->layout()->addWidget(buttonForAction(action));
+        return;
+    }
+    QPushButton* button = textButton(action->objectName());
+    button->setIcon(action->icon());
+    button->setIconSize({16, 16});
+    button->setToolTip(action->toolTip());
+    connect(button, &QPushButton::clicked, action, &QAction::trigger);
+    connect(action, &QAction::enabledChanged, button, &QWidget::setEnabled);
+    buttons_->layout()->addWidget(button);
+    labelledButtons_ << button;
+}
+
+void ToggleBar::setPresenting(bool presenting) {
+    buttons_->setVisible(!presenting);
+    setStyleFlag(*this, "large", presenting);
+}
+
+void ToggleBar::useGpuFile(const QString& path) {
+    session_.toggle("arch", QFileInfo(path).absoluteFilePath().toStdString());
+}
+
+void ToggleBar::resizeEvent(QResizeEvent* /*event*/) {
+    fitButtons();
+}
+
+void ToggleBar::present() {
+    const RunPointer& latest = session_.latestRun();
+    const RunPointer& run = latest && latest->machine.gpu ? latest : session_.shownRun();
+    if (!run)
+        return;
+    const Machine& machine = run->machine;
+    presentGpu(*run);
+    presentSplit(*run);
+    banks_->present({{tr("32-bit"), "4"}, {tr("64-bit"), "8"}}, QString::number(machine.bankBytes),
+                    reasonAgainst(*machine.gpu, "bank-mode"));
+    dlcm_->present({{"ca", "ca"}, {"cg", "cg"}}, nameOf(machine.dlcm),
+                   reasonAgainst(*machine.gpu, "dlcm"));
+    fitButtons();
+}
+
+void ToggleBar::presentGpu(const Run& run) {
+    const auto& all = builtInGpus();
+    const auto index =
+        static_cast<int>(std::find(all.begin(), all.end(), run.machine.gpu) - all.begin());
+    if (gpus_->count() > builtInGpuCount() + 1)
+        gpus_->removeItem(builtInGpuCount());
+    if (index == builtInGpuCount()) {
+        gpus_->insertItem(index, listedName(*run.machine.gpu),
+                          qtText(run.preamble.settings.arch.value_or("")));
+    }
+    gpus_->setCurrentIndex(index);
+}
+
+void ToggleBar::presentSplit(const Run& run) {
+    const Gpu& gpu = *run.machine.gpu;
+    const std::vector<Split> splits = offeredSplits(gpu);
+    const bool driverChooses = splits.size() > 1 && gpu.defaultSplit != DefaultSplit::MostShared;
+    QList<ToggleChoice> choices;
+    if (driverChooses)
+        choices << ToggleChoice{tr("auto"), {}};
+    for (const Split& split : splits)
+        choices << ToggleChoice{splitLabel(split), QString::number(split.l1Kb)};
+    const std::optional<int> l1Kb = run.machine.l1Kb;
+    split_->present(choices, l1Kb ? QString::number(*l1Kb) : choices.front().value,
+                    reasonAgainst(gpu, "l1"));
+}
+
+void ToggleBar::chooseGpu(int index) {
+    if (index + 1 == gpus_->count())
+        askForGpuFile();
+    else
+        session_.toggle("arch", gpus_->itemData(index).toString().toStdString());
+}
+
+void ToggleBar::askForGpuFile() {
+    present();
+    const QString path =
+        QFileDialog::getOpenFileName(this, tr("Open GPU File"), {}, tr("GPU files (*.json)"));
+    if (!path.isEmpty())
+        useGpuFile(path);
+}
+
+void ToggleBar::fitButtons() {
+    constexpr int kLabelledButtonWidth = 96;
+    constexpr int kOtherWidth = 2 * kPanelMargin + 4 * kToggleGap + 64;
+    int wanted = kOtherWidth + kLabelledButtonWidth * static_cast<int>(labelledButtons_.size());
+    for (const QWidget* widget : std::initializer_list<QWidget*>{gpus_, split_, banks_, dlcm_})
+        wanted += widget->sizeHint().width();
+    for (QPushButton* button : std::as_const(labelledButtons_))
+        button->setText(wanted <= width() ? " " + button->accessibleName() : QString());
+}
+
+} // namespace warpscope

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <QFrame>
+
+class QComboBox;
+class QMenu;
+class QPushButton;
+
+namespace warpscope {
+
+class Session;
+class ToggleControl;
+struct Run;
+
+/// The GPU and its three switches, always in sight, with the window's main buttons beside them.
+class ToggleBar : public QFrame {
+    Q_OBJECT
+
+public:
+    explicit ToggleBar(Session& session);
+
+    void fillMenu(QMenu& menu);
+    /// It loses its text in a narrow window.
+    void addButton(QAction* action, bool labelled);
+    void setPresenting(bool presenting);
+    /// Switches to the GPU that a user's JSON file describes.
+    void useGpuFile(const QString& path);
+
+signals:
+    void gpuCardWanted();
+
+protected:
+    void resizeEvent(QResizeEvent* event) override;
+
+private:
+    void present();
+    void presentGpu(const Run& run);
+    void presentSplit(const Run& run);
+    void chooseGpu(int index);
+    void askForGpuFile();
+    void fitButtons();
+
+    Session& session_;
+    QComboBox* gpus_;
+    ToggleControl* split_;
+    ToggleControl* banks_;
+    ToggleControl* dlcm_;
+    QWidget* buttons_;
+    QList<QPushButton*> labelledButtons_;
+};
+
+} // namespace warpscope

@@ -1,0 +1,67 @@
+#pragma once
+
+#include "views/scenes/scene.h"
+
+#include <QWidget>
+
+class QButtonGroup;
+class QLabel;
+class QMenu;
+class QStackedWidget;
+
+namespace warpscope {
+
+class ExplanationCard;
+class NoticeBar;
+class SceneWidget;
+class Session;
+class SharedSelection;
+
+/// The middle of the window: the six views and the what-if pages, with the explanation under them.
+class ViewPanel : public QWidget {
+    Q_OBJECT
+
+public:
+    ViewPanel(Session& session, SharedSelection& selection);
+
+    /// A tab after those of the views. Its page is made when it is first opened.
+    void addPage(const QString& title, const QString& purpose, std::function<QWidget*()> make);
+    /// Call it after the last addPage.
+    void fillMenu(QMenu& menu);
+    void showView(View view);
+    void setPresenting(bool presenting);
+
+    SceneWidget& scene() { return *scene_; }
+    /// For what concerns the file, and stays until it is answered.
+    NoticeBar& fileNotice() { return *fileNotice_; }
+
+signals:
+    /// The user wants to see a case in which a toggle matters.
+    void caseWanted(const std::string& text, const std::string& setting, const std::string& value);
+    void pageChanged(bool showsView);
+
+private:
+    struct Page {
+        std::function<QWidget*()> make;
+        QWidget* widget = nullptr;
+    };
+
+    void addTab(const QString& title, const QString& purpose);
+    void showTab(int tab);
+    void followSession();
+    void presentStep();
+    void presentToggle();
+
+    Session& session_;
+    QWidget* tabRow_;
+    QButtonGroup* tabs_;
+    QStackedWidget* stack_;
+    std::vector<Page> pages_;
+    SceneWidget* scene_;
+    QLabel* sourceLine_;
+    NoticeBar* fileNotice_;
+    NoticeBar* notice_;
+    ExplanationCard* explanation_;
+};
+
+} // namespace warpscope

@@ -1,0 +1,42 @@
+#pragma once
+
+// The counters that the window lists, each with its definition and the profilers' names for it.
+
+#include "model/simulation/simulate.h"
+
+#include <QString>
+
+#include <span>
+
+namespace warpscope {
+
+struct CounterFigure {
+    enum class Unit { Count, Bytes, Share };
+
+    const char* key;
+    const char* label; ///< "%1" stands for what the GPU's profiler counts, such as "Sectors".
+    Unit unit;
+    /// Nothing for a share of nothing.
+    std::optional<double> (*valueOf)(const Counters&);
+    /// The fewest that could have done, where there is such a figure.
+    std::uint64_t (*idealOf)(const Counters&);
+    bool (*appliesTo)(const Counters& wholeRun);
+    const char* definition;
+    const char* nvprofName;
+    const char* nsightName;
+
+    QString labelOn(const Gpu& gpu) const;
+    /// "65,536", "896 B", "12.5%", or a dash.
+    QString format(std::optional<double> value) const;
+    QString tooltip() const;
+};
+
+std::span<const CounterFigure> counterFigures();
+
+/// Global and local memory together: the traffic that goes through the caches.
+Tally cachedTally(const Counters& counters);
+
+/// "65,536" up to seven digits, and "16.8 M" beyond.
+QString compactCount(std::uint64_t count);
+
+} // namespace warpscope

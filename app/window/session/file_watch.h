@@ -1,0 +1,31 @@
+#pragma once
+
+#include <QFileSystemWatcher>
+#include <QTimer>
+
+namespace warpscope {
+
+/// Tells when another program has changed a file's bytes, also by replacing the file.
+class FileWatch : public QObject {
+    Q_OBJECT
+
+public:
+    explicit FileWatch(QObject* parent = nullptr);
+
+    /// Takes the file as it is now for known. An empty path watches nothing.
+    void watch(const QString& path);
+
+signals:
+    void changed();
+    void removed();
+
+private:
+    void check();
+
+    QString path_;
+    QByteArray digest_; ///< Empty while there is no file.
+    QFileSystemWatcher watcher_;
+    QTimer settleTimer_;
+};
+
+} // namespace warpscope

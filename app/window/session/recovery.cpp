@@ -1,0 +1,99 @@
+#include "app/window/session/recovery.h"
+
+#include "app/window/session/log.h"
+#include "app/window/session/qt_text.h"
+#include "model/base/atomic_file.h"
+
+#include <QJsonDocument>
+#include <QJsonObject>
+#include <QUuid>
+
+namespace warpscope {
+namespace {
+
+constexpr int kRecoveryFormat = 1;
+constexpr int kCopyAfterMilliseconds = 400;
+
+std::optional<RecoveredText> readRecoveryCopy(const QString& path) {
+    QFile file(path);
+    if (!file.open(QIODevice::ReadOnly))
+        return std::nullopt;
+    const QJsonObject copy = QJsonDocument::fromJson(file.readAll()).object();
+    if (copy["format"].toInt() != kRecoveryFormat)
+        return std::nullopt;
+    RecoveredText recovered;
+    recovered.scenario.text = copy["text"].toString().toStdString();
+    recovered.scenario.name = copy["name"].toString().toStdString();
+    recovered.scenario.folder = stdPath(copy["folder"].toString());
+    recovered.path = copy["path"].toString();
+    return recovered;
+}
+
+} // namespace
+
+Recovery::Recovery(ScenarioDocument& document, const QString& folder, QObject* parent)
+    : QObject(parent), document_(document), folder_(folder),
+      copyPath_(folder_.filePath(QUuid::createUuid().toString(QUuid::Id128) + ".json")),
+      lock_(copyPath_ + ".lock") {
+    timer_.setSingleShot(true);
+    timer_.setInterval(kCopyAfterMilliseconds);
+    connect(&timer_, &QTimer::timeout, this, &Recovery::writeCopy);
+    // The timer is not restarted, so that steady typing is copied too.
+    connect(&document, &ScenarioDocument::edited, this, [this] {
+        if (!timer_.isActive())
+            timer_.start();
+    });
+    connect(&document, &ScenarioDocument::loaded, &timer_, qOverload<>(&QTimer::start));
+    connect(&document, &ScenarioDocument::saved, this, &Recovery::discard);
+}
+
+std::optional<RecoveredText> Recovery::adoptOrphan() {
+    const QStringList paths = orphans();
+    if (paths.isEmpty())
+        return std::nullopt;
+    discard();
+    lock_.tryLock();
+    return QFile::rename(paths.front(), copyPath_) ? readRecoveryCopy(copyPath_) : std::nullopt;
+}
+
+void Recovery::discard() {
+    timer_.stop();
+    QFile::remove(copyPath_);
+    lock_.unlock();
+}
+
+QStringList Recovery::orphans() const {
+    QStringList paths;
+    for (const QFileInfo& copy :
+         QDir(folder_.path()).entryInfoList({"*.json"}, QDir::Files, QDir::Time)) {
+        QLockFile lock(copy.filePath() + ".lock");
+        // Only the death of its owner makes a lock stale, never its age.
+        lock.setStaleLockTime(0);
+        if (lock.tryLock() && readRecoveryCopy(copy.filePath()))
+            paths << copy.filePath();
+    }
+    return paths;
+}
+
+void Recovery::writeCopy() {
+    if (!document_.worthKeeping()) {
+        discard();
+        return;
+    }
+    const Scenario scenario = document_.scenario();
+    const QJsonObject copy{{"format", kRecoveryFormat},
+                           {"text", qtText(scenario.text)},
+                           {"name", qtText(scenario.name)},
+                           {"folder", qtPath(scenario.folder)},
+                           {"path", document_.path()}};
+    try {
+        folder_.mkpath(".");
+        if (!lock_.isLocked())
+            lock_.tryLock();
+        writeFileAtomically(stdPath(copyPath_), QJsonDocument(copy).toJson().toStdString());
+    } catch (const WriteError& error) {
+        logWarning(error.what());
+    }
+}
+
+} // namespace warpscope

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "app/window/session/scenario_document.h"
+
+#include <QDir>
+#include <QLockFile>
+#include <QTimer>
+
+namespace warpscope {
+
+struct RecoveredText {
+    Scenario scenario;
+    QString path; ///< Where it would be saved, if anywhere.
+};
+
+/// Keeps a copy of unsaved text on disk for as long as its window lives. Each window locks its own
+/// copy, so one without a lock was left by a process that died.
+class Recovery : public QObject {
+    Q_OBJECT
+
+public:
+    Recovery(ScenarioDocument& document, const QString& folder, QObject* parent = nullptr);
+
+    bool hasOrphan() const { return !orphans().isEmpty(); }
+    /// The newest text that a dead process left. Its copy becomes this window's.
+    std::optional<RecoveredText> adoptOrphan();
+    /// When the user has saved the text or let it go.
+    void discard();
+
+private:
+    QStringList orphans() const;
+    void writeCopy();
+
+    ScenarioDocument& document_;
+    QDir folder_;
+    QString copyPath_;
+    QLockFile lock_;
+    QTimer timer_;
+};
+
+} // namespace warpscope

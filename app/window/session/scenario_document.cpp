@@ -1,0 +1,139 @@
+#include "app/window/session/scenario_document.h"
+
+#include "app/window/session/qt_text.h"
+#include "model/base/atomic_file.h"
+#include "model/source/directive_edits.h"
+
+#include <QFileInfo>
+#include <QPlainTextDocumentLayout>
+#include <QTextCursor>
+
+namespace warpscope {
+namespace {
+
+bool usesWindowsLineEnds(const QString& path) {
+    constexpr qint64 kLongestFirstLine = 4096;
+    QFile file(path);
+    return QFileInfo(path).isFile() && file.open(QIODevice::ReadOnly) &&
+           file.readLine(kLongestFirstLine).endsWith("\r\n");
+}
+
+/// The lines that are not directives.
+QStringList codeLinesOf(const std::string& text) {
+    QStringList lines = qtText(text).split('\n', Qt::SkipEmptyParts);
+    lines.removeIf([](const QString& line) { return line.trimmed().startsWith("//@"); });
+    return lines;
+}
+
+/// A trace's path is relative to its scenario, and must lead to it from the new place too.
+std::string withTraceFoundFrom(const Scenario& scenario, const std::filesystem::path& folder) {
+    const auto trace = directiveValue(scenario.text, "trace");
+    if (!trace || folder == scenario.folder)
+        return scenario.text;
+    std::error_code error;
+    const auto moved =
+        std::filesystem::proximate(scenario.folder / pathFromUtf8(*trace), folder, error);
+    return error ? scenario.text : withDirective(scenario.text, "trace", utf8Of(moved));
+}
+
+} // namespace
+
+ScenarioDocument::ScenarioDocument(QObject* parent) : QTextDocument(parent) {
+    setDocumentLayout(new QPlainTextDocumentLayout(this));
+    connect(this, &QTextDocument::contentsChanged, this, &ScenarioDocument::noteChange);
+}
+
+void ScenarioDocument::load(Scenario scenario, const QString& path) {
+    scenario.text = withOverrides(scenario.text, scenario.overrides);
+    scenario.overrides = {.includeFolders = scenario.overrides.includeFolders};
+    origin_ = std::move(scenario);
+    path_ = path.isEmpty() ? path : QFileInfo(path).absoluteFilePath();
+    windowsLineEnds_ = usesWindowsLineEnds(path_);
+    loading_ = true;
+    setPlainText(qtText(origin_.text));
+    loading_ = false;
+    lastText_ = text();
+    setModified(false);
+    emit loaded();
+}
+
+void ScenarioDocument::saveTo(const QString& path) {
+    const QFileInfo file(path);
+    const std::filesystem::path folder = stdPath(file.absolutePath());
+    const std::string saving = withTraceFoundFrom(scenario(), folder);
+    QByteArray bytes = QByteArray::fromStdString(saving);
+    if (windowsLineEnds_)
+        bytes.replace("\n", "\r\n");
+    writeFileAtomically(stdPath(path), bytes.toStdString());
+
+    path_ = file.absoluteFilePath();
+    origin_.text = saving;
+    origin_.name = file.fileName().toStdString();
+    origin_.folder = folder;
+    replaceText(saving);
+    setModified(false);
+    emit saved();
+}
+
+std::string ScenarioDocument::text() const {
+    // toPlainText() would also replace non-breaking spaces, and so change the user's file.
+    return toRawText().replace(QChar::ParagraphSeparator, '\n').toStdString();
+}
+
+Scenario ScenarioDocument::scenario() const {
+    Scenario now = origin_;
+    now.text = lastText_;
+    return now;
+}
+
+QString ScenarioDocument::name() const {
+    return QFileInfo(qtText(origin_.name)).fileName();
+}
+
+void ScenarioDocument::replaceText(const std::string& text, bool joinsLastStep) {
+    const QString before = qtText(lastText_);
+    const QString after = qtText(text);
+    if (before == after)
+        return;
+    const qsizetype shorter = std::min(before.size(), after.size());
+    qsizetype head = 0;
+    while (head < shorter && before[head] == after[head])
+        ++head;
+    qsizetype tail = 0;
+    while (tail < shorter - head && before.rbegin()[tail] == after.rbegin()[tail])
+        ++tail;
+
+    QTextCursor cursor(this);
+    if (joinsLastStep)
+        cursor.joinPreviousEditBlock();
+    else
+        cursor.beginEditBlock();
+    cursor.setPosition(static_cast<int>(head));
+    cursor.setPosition(static_cast<int>(before.size() - tail), QTextCursor::KeepAnchor);
+    cursor.insertText(after.mid(head, after.size() - head - tail));
+    cursor.endEditBlock();
+}
+
+bool ScenarioDocument::worthKeeping() const {
+    if (!isModified())
+        return false;
+    const bool builtIn = path_.isEmpty() && origin_.folder.empty();
+    return !builtIn || codeLinesOf(lastText_) != codeLinesOf(origin_.text);
+}
+
+void ScenarioDocument::markUnsaved() {
+    origin_.text.clear();
+    setModified(true);
+}
+
+void ScenarioDocument::noteChange() {
+    if (loading_)
+        return;
+    // Highlighting and folding also count as changes of contents.
+    if (std::string now = text(); now != lastText_) {
+        lastText_ = std::move(now);
+        emit edited();
+    }
+}
+
+} // namespace warpscope

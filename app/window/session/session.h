@@ -1,0 +1,127 @@
+#pragma once
+
+#include "app/window/session/playback.h"
+#include "app/window/session/scenario_document.h"
+#include "app/window/workspace.h"
+#include "views/scenes/scene.h"
+
+namespace warpscope {
+
+/// One open scenario: runs its text whenever it changes, and holds what the panels show.
+class Session : public Workspace {
+    Q_OBJECT
+
+public:
+    enum class Activity { Idle, Running, Refining, Seeking };
+
+    explicit Session(QObject* parent = nullptr);
+
+    Scenario scenario() const override { return document_.scenario(); }
+    RunPointer run() const override { return goodRun_; }
+    RequestIndex position() const override { return playback_.position(); }
+    std::string viewName() const override { return nameOf(view_); }
+    ViewOptions viewOptions() const override { return viewOptions_; }
+    bool darkTheme() const override { return theme_->isDark(); }
+    void applyEdit(const std::string& text) override;
+
+    ScenarioDocument& document() { return document_; }
+    Playback& playback() { return playback_; }
+    /// The run on screen: run(), a preview, or the requests that came before an error.
+    const RunPointer& shownRun() const { return playback_.run(); }
+    /// The last result for the text, good or not. Null while its first run is under way.
+    const RunPointer& latestRun() const { return latestRun_; }
+    /// The run before a toggle, if nothing else has changed since.
+    const RunPointer& runBeforeToggle() const { return beforeToggle_; }
+    /// Whether the picture is of an earlier text, and no new one is about to replace it.
+    bool stale() const { return stale_; }
+    Activity activity() const { return activity_; }
+
+    void open(Scenario scenario, const QString& path = {}, RequestIndex start = 0);
+    /// Opens a scenario and then changes a setting, so that the differences show.
+    void openAndToggle(Scenario scenario, const std::string& setting, const std::string& value);
+    /// Takes the names and values of setSetting. An empty value asks for the default.
+    void toggle(const std::string& setting, const std::string& value);
+    /// The edits of one drag make one step of undo.
+    void applyDrag(const std::string& text, bool continuesDrag);
+
+    /// For data or included files that changed.
+    void rerun();
+    void runExactly();
+    void cancel();
+
+    void goTo(RequestIndex index) { playback_.seek(index); }
+    /// Goes to the next match, running again for requests beyond the recording and starting over at
+    /// the end. Without one it says `otherwise`.
+    void goToNext(const RequestFilter& filter, RequestIndex from, const QString& otherwise);
+
+    View view() const { return view_; }
+    void setView(View view);
+    void setViewOptions(const ViewOptions& options) { viewOptions_ = options; }
+    const Theme& theme() const { return *theme_; }
+    void setTheme(const Theme& theme);
+
+    /// Predict hides each new result until it is revealed.
+    void setPredicting(bool predicting);
+    bool predicting() const { return predicting_; }
+    bool answerHidden() const { return predicting_ && !revealed_; }
+    void reveal();
+
+signals:
+    /// latestRun(), shownRun() or runBeforeToggle().
+    void resultChanged();
+    /// The first picture of a text that was typed, rather than changed by a control.
+    void typedTextShown();
+    /// activity() or stale().
+    void activityChanged();
+    void progressed(double fraction);
+    void answerHiddenChanged();
+    void remarked(const QString& message);
+
+private:
+    /// How much of a large launch is simulated.
+    struct Thoroughness {
+        double effort = 1;
+        bool exact = false;
+    };
+
+    void runText();
+    void startRun(Activity activity, RequestIndex recordFrom, const RequestFilter& search = {});
+    void takePreview(const RunPointer& run);
+    void takeResult(const RunPointer& run);
+    void takeSearchResult(const RunPointer& run);
+    void show(const RunPointer& run);
+    void refine();
+    void recordAround(RequestIndex index);
+    void setState(Activity activity, bool stale);
+    void conceal();
+
+    ScenarioDocument document_;
+    Playback playback_;
+    RunPointer latestRun_;
+    RunPointer goodRun_;
+    RunPointer beforeToggle_;
+
+    Activity activity_ = Activity::Idle;
+    Thoroughness thoroughness_;        ///< Of the run under way.
+    Thoroughness reachedThoroughness_; ///< Of the last one that finished.
+    std::optional<RequestIndex> destination_;
+    RequestFilter search_;
+    QString searchFailure_;
+    std::optional<std::pair<std::string, std::string>> plannedToggle_;
+    bool stale_ = false;
+    bool controlEditing_ = false;
+    bool typed_ = false;
+    QTimer staleTimer_;
+    QTimer refineTimer_;
+    QElapsedTimer runClock_;
+
+    View view_ = View::Journey;
+    ViewOptions viewOptions_;
+    const Theme* theme_ = &Theme::of(ThemeKind::Light);
+    bool predicting_ = false;
+    bool revealed_ = false;
+
+    RunWorker worker_;
+};
+
+} // namespace warpscope
