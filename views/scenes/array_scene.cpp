@@ -154,7 +154,7 @@ private:
     QColor heatColour(Heat heat, double share) const {
         const double stepped = std::round(share * kHeatSteps) / kHeatSteps;
         if (heat == Heat::Count)
-            return theme_.tint(theme_.faint, 0.3 + 0.55 * stepped);
+            return theme_.tint(theme_.faint, 0.42 + 0.55 * stepped);
         const double bad = heat == Heat::HitRate ? 1 - stepped : stepped;
         return mix(theme_.tint(theme_.hit, 0.25), theme_.tint(theme_.miss, 0.55), bad);
     }

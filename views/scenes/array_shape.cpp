@@ -139,10 +139,10 @@ ArrayShape shapeOf(const Run& run, const Step& step, const ViewOptions& options)
         shape.basis = "as declared";
     } else if (const std::uint64_t pitch = inferredPitch(run, step, shape); pitch > 0) {
         shape.columns = pitch;
-        shape.basis = "inferred from the addresses";
+        shape.basis = "inferred";
     } else {
         shape.columns = kWarpLanes;
-        shape.basis = "to wrap it";
+        shape.basis = "wrapped to fit";
     }
     shape.rows = (shape.elements + shape.columns - 1) / shape.columns;
     return shape;

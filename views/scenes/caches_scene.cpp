@@ -1,5 +1,6 @@
 // The Caches view: one SM's L1 by sets and ways, over a map of L2.
 
+#include "model/base/wording.h"
 #include "views/scenes/context.h"
 #include "views/scenes/memo.h"
 #include "views/scenes/naming.h"
@@ -13,7 +14,8 @@ namespace {
 
 constexpr double kSetLabelsWidth = 44;
 constexpr double kWayLabelsHeight = 15;
-constexpr int kMostWaysAcross = 64;
+/// Lines are pale, so that the rings on them stand out.
+constexpr double kHeldStrength = 0.62;
 constexpr double kSmallestTile = 10;
 constexpr std::size_t kMostLegendKeys = 6;
 
@@ -45,7 +47,9 @@ public:
                 place = arrays_.find(bytes.space, bytes.address + kLineBytes - 1);
             key = place ? place->array : -1;
         }
-        return keys_.try_emplace(key, key < 0 ? theme.faint : theme.group(key)).first->second;
+        return keys_
+            .try_emplace(key, key < 0 ? theme.outline : theme.tint(theme.group(key), kHeldStrength))
+            .first->second;
     }
 
     std::vector<LegendEntry> legend() const {
@@ -66,7 +70,7 @@ public:
 
 private:
     QColor ageColour(double age) const {
-        return context_.theme.tint(context_.theme.accent, 1 - 0.7 * std::round(age * 8) / 8);
+        return context_.theme.tint(context_.theme.accent, 0.8 - 0.55 * std::round(age * 8) / 8);
     }
 
     const Context& context_;
@@ -87,36 +91,42 @@ HitRegion regionOf(const CachedLine& line, CacheLevel level, const QString& plac
         QString("%1: %2 held%3.").arg(place, countOf(countSectors(line.valid), "sector"), dirty)};
 }
 
-/// Sets as rows, wrapped if they have many ways; or sets as columns, where they outnumber the ways.
+/// Whichever of sets and ways are more run across, and wrap. A group of rows is then one set's
+/// ways, or all the ways of a stretch of sets.
 struct WayGrid {
     CacheShape shape;
     bool setsAcross = false;
-    int rowsPerSet = 1;
     int columns = 1;
+    int rowsPerGroup = 1;
     int rows = 1;
     QRectF rect;
 
     explicit WayGrid(const CacheShape& cache)
         : shape(cache), setsAcross(cache.sets > 8 && cache.sets > cache.ways) {
-        const int across =
-            shape.ways <= 3 * kMostWaysAcross / 2 ? kMostWaysAcross / 2 : kMostWaysAcross;
-        rowsPerSet = setsAcross ? 1 : (shape.ways + across - 1) / across;
-        columns = setsAcross ? shape.sets : std::min(shape.ways, across);
-        rows = setsAcross ? shape.ways : shape.sets * rowsPerSet;
+        const int along = std::max(1, setsAcross ? shape.sets : shape.ways);
+        const int lines = shape.sets * shape.ways;
+        columns = std::min(along, lines <= 384 ? 32 : lines <= 1024 ? 64 : 96);
+        const int wraps = (along + columns - 1) / columns;
+        rowsPerGroup = setsAcross ? shape.ways : wraps;
+        rows = rowsPerGroup * (setsAcross ? wraps : shape.sets);
     }
 
     double preferredHeight() const { return std::min(rows * 30.0, 140.0 + rows * 3); }
+    bool namesWays() const { return setsAcross && rows == rowsPerGroup; }
 
     QRectF cell(int set, int way) const {
         const QSizeF size(rect.width() / columns, rect.height() / rows);
-        const int column = setsAcross ? set : way % columns;
-        const int row = setsAcross ? way : set * rowsPerSet + way / columns;
+        const int column = (setsAcross ? set : way) % columns;
+        const int row =
+            setsAcross ? set / columns * rowsPerGroup + way : set * rowsPerGroup + way / columns;
         return {rect.topLeft() + QPointF(column * size.width(), row * size.height()), size};
     }
 
+    /// The set and the way, which may lie past the last.
     std::pair<int, int> placeAt(int column, int row) const {
-        return setsAcross ? std::pair(column, row)
-                          : std::pair(row / rowsPerSet, row % rowsPerSet * columns + column);
+        const int group = row / rowsPerGroup;
+        return setsAcross ? std::pair(group * columns + column, row % rowsPerGroup)
+                          : std::pair(group, row % rowsPerGroup * columns + column);
     }
 };
 
@@ -124,23 +134,37 @@ void paintWayAxes(const Context& context, const WayGrid& grid) {
     const QRectF first = grid.cell(0, 0);
     const auto across =
         static_cast<int>(std::bit_ceil(static_cast<unsigned>(std::ceil(24 / first.width()))));
-    const QString columnName = grid.setsAcross ? "set" : "way";
     const QRectF corner(grid.rect.left() - kSetLabelsWidth, grid.rect.top() - kWayLabelsHeight,
                         kSetLabelsWidth - 8, kWayLabelsHeight - 3);
-    context.canvas.label(corner, columnName, type::kSmall, context.theme.faint, Qt::AlignRight);
+    context.canvas.label(corner, grid.setsAcross ? "set" : "way", type::kSmall, context.theme.faint,
+                         Qt::AlignRight);
     for (int column = 0; column < grid.columns; column += across) {
         const double middle = first.center().x() + column * first.width();
         context.canvas.label({middle - 14, corner.top(), 28, corner.height()},
                              QString::number(column), type::kSmall, context.theme.faint,
                              Qt::AlignHCenter);
     }
-    const double pitch = first.height() * grid.rowsPerSet;
-    for (int row = 0; row < grid.rows / grid.rowsPerSet;
-         row += static_cast<int>(std::ceil(13 / pitch))) {
+    const int rowsEach = grid.namesWays() ? 1 : grid.rowsPerGroup;
+    const double pitch = first.height() * rowsEach;
+    for (int label = 0; label < grid.rows / rowsEach;
+         label += static_cast<int>(std::ceil(13 / pitch))) {
+        const auto [set, way] = grid.placeAt(0, label * rowsEach);
         context.canvas.label(
-            {corner.left() - 4, grid.rect.top() + row * pitch, corner.width() + 4, pitch},
-            QString("%1 %2").arg(grid.setsAcross ? "way" : "set").arg(row), type::kSmall,
-            context.theme.muted, Qt::AlignRight);
+            {corner.left() - 10, grid.rect.top() + label * pitch, corner.width() + 10, pitch},
+            grid.namesWays() ? QString("way %1").arg(way) : QString("set %1").arg(set),
+            type::kSmall, context.theme.muted, Qt::AlignRight);
+    }
+}
+
+/// The cells that wrapping leaves over.
+void blankUnusedCells(const Context& context, const WayGrid& grid) {
+    for (int set = grid.setsAcross ? grid.shape.sets - 1 : 0; set < grid.shape.sets; ++set) {
+        const QRectF last = grid.cell(set, grid.shape.ways - 1);
+        const double top = grid.setsAcross ? grid.cell(set, 0).top() : last.top();
+        if (last.right() < grid.rect.right() - 1)
+            context.canvas.fill(
+                {QPointF(last.right(), top), QPointF(grid.rect.right(), last.bottom())},
+                context.theme.surface);
     }
 }
 
@@ -177,9 +201,8 @@ void paintCellGaps(const Context& context, const QRectF& rect, int columns, int 
         const bool apart = rowsPerGroup > 1 && row % rowsPerGroup == 0;
         const double y = rect.top() + row * cell.height();
         if (apart || cell.height() >= 4)
-            context.canvas.line({rect.left(), y}, {rect.right(), y},
-                                apart ? context.theme.muted : context.theme.surface,
-                                apart ? 1 : gap);
+            context.canvas.line({rect.left(), y}, {rect.right(), y}, context.theme.surface,
+                                apart ? 3 : gap);
     }
 }
 
@@ -187,7 +210,7 @@ void paintRing(const Context& context, const QRectF& cell, const Lookup& lookup)
     const bool hit = lookup.hit == lookup.asked;
     context.canvas.frame(cell.adjusted(0.5, 0.5, -0.5, -0.5), context.theme.surface, 2, 1.5);
     context.canvas.frame(cell.adjusted(-0.8, -0.8, 0.8, 0.8),
-                         hit ? context.theme.hit : context.theme.miss, hit ? 6 : 0, 1.8);
+                         hit ? context.theme.hit : context.theme.miss, hit ? 6 : 0, 2.2);
 }
 
 bool opensLaterLaunch(const Context& context) {
@@ -218,7 +241,7 @@ void paintL1(const Context& context, const QRectF& card, LineColours& colours) {
     QString note = countOf(grid.shape.sets, "set") + " × " + countOf(grid.shape.ways, "way");
     if (!context.input.hideAnswer) {
         note += QString(" · %1 of %2 held")
-                    .arg(held.size())
+                    .arg(qt(formatCount(held.size())))
                     .arg(countOf(grid.shape.sets * grid.shape.ways, "line"));
         note += opensLaterLaunch(context)             ? " · emptied by the launch"
                 : step.outcome.path == Path::BypassL1 ? " · bypassed"
@@ -234,7 +257,9 @@ void paintL1(const Context& context, const QRectF& card, LineColours& colours) {
                         labelled ? colours.arrays().lineText(cachedBytes(line.address, level))
                                  : QString());
     }
-    paintCellGaps(context, grid.rect, grid.columns, grid.rows, grid.rowsPerSet);
+    paintCellGaps(context, grid.rect, grid.columns, grid.rows,
+                  grid.namesWays() ? 1 : grid.rowsPerGroup);
+    blankUnusedCells(context, grid);
     if (context.input.hideAnswer)
         return;
     for (const LineOutcome& line : step.outcome.lines) {
@@ -249,7 +274,7 @@ void paintL1(const Context& context, const QRectF& card, LineColours& colours) {
     context.painted.grids.push_back(
         {grid.rect, grid.columns, grid.rows, [=](int column, int row) -> std::optional<HitRegion> {
              const auto [set, way] = grid.placeAt(column, row);
-             if (way >= grid.shape.ways)
+             if (set >= grid.shape.sets || way >= grid.shape.ways)
                  return std::nullopt;
              return regionOf(caches->lineAt(level, sm, set, way), level,
                              QString("Set %1, way %2").arg(set).arg(way));
@@ -345,7 +370,7 @@ void paintTiles(const Context& context, const TileGrid& grid, LineColours& colou
         const QRectF cell = grid.cell(index);
         if (grid.slotsPerTile > 1)
             context.canvas.fill(
-                cell, context.theme.tint(colour, 0.45 + 0.55 * tile.lines / grid.slotsPerTile));
+                cell, context.theme.tint(colour, 0.55 + 0.45 * tile.lines / grid.slotsPerTile));
         else
             paintCachedLine(context, cell, tile.newest, colour,
                             cell.width() >= 56 ? colours.arrays().lineText(cachedBytes(
@@ -369,8 +394,8 @@ void paintL2(const Context& context, const QRectF& card, LineColours& colours) {
     if (const std::uint64_t usable = grid.capacity * kLineBytes; usable < nominal * 9 / 10)
         note += ", holding " + bytesText(usable);
     note += " · a cell is " + (grid.slotsPerTile > 1
-                                   ? countOf(grid.slotsPerTile, "line") + ", darker as it fills"
-                                   : "a line");
+                                   ? countOf(grid.slotsPerTile, "line") + ", paler if part empty"
+                                   : QString("a line, %1 to a set").arg(grid.ways));
     context.titledCard(card, "L2", note + (opensLaterLaunch(context) ? " · kept" : ""));
     context.canvas.fill(grid.rect, context.theme.inset);
     if (!context.input.hideAnswer)
@@ -381,6 +406,12 @@ void paintL2(const Context& context, const QRectF& card, LineColours& colours) {
         context.canvas.fill(grid.cell(static_cast<int>(usedTiles)) | grid.cell(tiles - 1),
                             context.theme.surface);
     paintCellGaps(context, grid.rect, grid.columns, grid.rows, 1);
+    for (int column = grid.ways;
+         grid.slotsPerTile == 1 && grid.columns % grid.ways == 0 && column < grid.columns;
+         column += grid.ways) {
+        const QPointF top = grid.cell(column).topLeft();
+        context.canvas.line(top, {top.x(), grid.rect.bottom()}, context.theme.surface, 5);
+    }
     if (context.input.hideAnswer)
         return;
     for (const LineOutcome& line : context.step().outcome.lines) {

@@ -103,8 +103,13 @@ QString sizeText(const Dim3& shape, std::string_view noun) {
 QRectF paintHeading(const Context& context, const QRectF& room, const QString& title,
                     const QString& note) {
     const QRectF line(room.left(), room.top(), room.width(), 18);
-    context.canvas.label(line, title, type::kStrong, context.theme.text);
-    context.canvas.label(line.translated(0, 16), note, type::kSmall, context.theme.muted);
+    const QRectF reach = line.adjusted(0, 0, 10, 0);
+    context.canvas.label(
+        reach, title, widthOf(title, type::kStrong) <= reach.width() ? type::kStrong : type::kTiny,
+        context.theme.text);
+    context.canvas.label(reach.translated(0, 16), note,
+                         widthOf(note, type::kSmall) <= reach.width() ? type::kSmall : type::kTiny,
+                         context.theme.muted);
     return room.adjusted(0, 38, 0, 0);
 }
 
@@ -114,8 +119,9 @@ double paintBlock(const Context& context, const QRectF& room) {
     const Issuer issuer = step->record.issuer;
     const LaunchShape& shape = launchOf(*run, *step).shape;
     const CellSheet sheet(shape.block, kWarpLanes,
-                          paintHeading(context, room, QString("Warp %1").arg(int{issuer.warp}),
-                                       "in " + sizeText(shape.block, "thread")));
+                          paintHeading(context, room,
+                                       "Block " + coordinatesText(shape.grid, issuer.block),
+                                       sizeText(shape.block, "thread")));
     for (int warp = 0; warp < std::min(shape.warpsPerBlock(), kMostDrawnSide); ++warp) {
         const std::optional<Issuer>& selected = context.input.selection.warp;
         const QColor colour =
@@ -141,7 +147,9 @@ double paintBlock(const Context& context, const QRectF& room) {
                                  : Issuer{issuer.block, issuer.sm, static_cast<std::uint8_t>(warp)};
         return HitRegion{{}, HitRegion::Kind::Warp, {.warp = other}, request};
     });
-    return sheet.rect.bottom();
+    const QRectF key(room.left(), sheet.rect.bottom() + 4, room.width(), 16);
+    paintLegend(context, key, {{QString("warp %1").arg(int{issuer.warp}), context.theme.accent}});
+    return key.bottom();
 }
 
 void paintGrid(const Context& context, const QRectF& room) {
@@ -152,8 +160,7 @@ void paintGrid(const Context& context, const QRectF& room) {
     const auto side =
         static_cast<std::uint64_t>(std::ceil(std::sqrt(static_cast<double>(grid.count()))));
     const CellSheet sheet(grid, std::max<std::uint64_t>(8, std::bit_ceil(side)),
-                          paintHeading(context, room, "Block " + coordinatesText(grid, block),
-                                       "in " + sizeText(grid, "block")));
+                          paintHeading(context, room, "Grid", sizeText(grid, "block")));
     sheet.paintRange(context, 0, sheet.count, context.theme.border);
     sheet.paintGaps(context);
     if (block < sheet.count) {
@@ -177,7 +184,7 @@ void paintGrid(const Context& context, const QRectF& room) {
 void paintLaunchPanel(const Context& context, const QRectF& card) {
     context.canvas.card(card);
     QRectF room = card.adjusted(12, 12, -12, -12);
-    room.setTop(paintBlock(context, room.adjusted(0, 0, 0, -room.height() * 0.45)) + 14);
+    room.setTop(paintBlock(context, room.adjusted(0, 0, 0, -room.height() * 0.5)) + 14);
     paintGrid(context, room);
 }
 

@@ -1,4 +1,4 @@
-// The Overview: the whole run's bytes, from the SMs down to DRAM. An arrow's width is its bytes.
+// The Overview: the whole run's bytes, from the SMs down to DRAM. A ribbon's width is its bytes.
 
 #include "model/analysis/time_estimate.h"
 #include "model/base/wording.h"
@@ -17,6 +17,8 @@ struct Flow {
     std::uint64_t written = 0;
     QString remark;
     QColor remarkColour;
+    std::optional<double> readUsed; ///< Known only next to the SMs.
+    std::optional<double> writtenUsed;
 };
 
 struct Gauge {
@@ -70,7 +72,7 @@ public:
             mostBytes_ = std::max(mostBytes_, counters_.of(space).demand.movedBytes);
         }
         const double column = area.width() / std::max<std::size_t>(1, spaces.size());
-        widestArrows_ = std::min(column * 0.26, 130.0);
+        widestRibbons_ = std::clamp(column - 140, 8.0, 320.0);
 
         paintSms(strips[0]);
         const QRectF below = paintFirstLevel(spaces, strips[1], strips[2]);
@@ -132,22 +134,28 @@ private:
         paintFact(card, shown("about " + qt(formatSeconds(estimate.seconds))),
                   context_.input.hideAnswer
                       ? "estimated"
-                      : QString("an estimate; busiest: ") + nameOf(estimate.bottleneck));
+                      : QString("estimated; limited by ") + nameOf(estimate.bottleneck));
     }
 
     Flow flowOf(Space space) const {
         constexpr std::array kNames{"Global", "Local", "Shared", "Constant"};
         const Tally tally = counters_.of(space);
-        const std::uint64_t read = counters_.of(space, Op::Load).demand.movedBytes +
-                                   counters_.of(space, Op::Matrix).demand.movedBytes;
+        Demand reads = counters_.of(space, Op::Load).demand;
+        reads += counters_.of(space, Op::Matrix).demand;
+        const std::uint64_t written = tally.demand.movedBytes - reads.movedBytes;
         const bool offChip = space == Space::Global || space == Space::Local;
         const QString remark =
             offChip
                 ? qt(formatPercent(shareOf(tally.demand.distinctBytes, tally.demand.movedBytes))) +
                       " used"
                 : qt(formatFactor(tally.cost())) + " the ideal";
-        return {kNames[static_cast<std::size_t>(space)], read, tally.demand.movedBytes - read,
-                remark, theme_.costColour(tally.cost())};
+        return {kNames[static_cast<std::size_t>(space)],
+                reads.movedBytes,
+                written,
+                remark,
+                theme_.costColour(tally.cost()),
+                shareOf(reads.distinctBytes, reads.movedBytes),
+                shareOf(tally.demand.distinctBytes - reads.distinctBytes, written)};
     }
 
     /// Returns the part of the level that L2 lies behind.
@@ -186,40 +194,40 @@ private:
         return below.isEmpty() ? level : below;
     }
 
-    /// Returns where the next arrow may start.
-    double paintArrow(double left, const QRectF& strip, std::uint64_t bytes, bool upward) const {
+    /// Returns where the next ribbon may start. What was not used of it is hatched.
+    double paintRibbon(double left, const QRectF& strip, std::uint64_t bytes,
+                       std::optional<double> used, bool upward) const {
         if (bytes == 0)
             return left;
-        const double width = context_.input.hideAnswer
-                                 ? 12
-                                 : std::max(4.0, widestArrows_ * shareOf(bytes, mostBytes_));
-        const double tail = upward ? strip.bottom() - 3 : strip.top() + 3;
-        const double tip = upward ? strip.top() + 3 : strip.bottom() - 3;
-        const double neck = tip + (upward ? 1 : -1) * std::min(18.0, 7 + width / 5);
-        const double x = left + 4;
-        const std::array points{QPointF(x, tail),
-                                QPointF(x, neck),
-                                QPointF(x - 4, neck),
-                                QPointF(x + width / 2, tip),
-                                QPointF(x + width + 4, neck),
-                                QPointF(x + width, neck),
-                                QPointF(x + width, tail)};
-        QPainter& painter = canvas_.painter();
-        painter.setPen(Qt::NoPen);
-        painter.setBrush(theme_.tint(upward ? theme_.accent : theme_.dirty,
-                                     theme_.kind == ThemeKind::Greyscale && upward ? 0.45 : 0.85));
-        painter.drawPolygon(points.data(), points.size());
-        return x + width + 6;
+        const bool hidden = context_.input.hideAnswer;
+        const double width =
+            hidden ? 24 : std::max(2.0, widestRibbons_ * shareOf(bytes, mostBytes_));
+        const QColor colour = upward ? theme_.accent : theme_.dirty;
+        const QRectF ribbon(left, strip.top(), width, strip.height());
+        const double solid = hidden ? width : std::max(2.0, width * used.value_or(1));
+        canvas_.fill(ribbon, theme_.tint(colour, 0.16));
+        canvas_.hatch(ribbon.adjusted(solid, 0, 0, 0), theme_.tint(colour, 0.5));
+        canvas_.fill({ribbon.topLeft(), QSizeF(solid, ribbon.height())},
+                     theme_.tint(colour, used ? 0.8 : 0.4));
+
+        const QPointF centre(ribbon.left() + width / 2, ribbon.center().y());
+        const QPointF reach(0, upward ? -5.5 : 5.5);
+        canvas_.dot(centre, 10, colour);
+        canvas_.dot(centre, 8.5, theme_.surface);
+        canvas_.arrow(centre - reach, centre + reach, colour, 1.8);
+        return std::max(ribbon.right(), centre.x() + 10) + 4;
     }
 
     void paintFlow(const Flow& flow, const QRectF& strip) const {
         constexpr double kLine = 14;
-        double x = strip.left() + std::clamp(strip.width() / 2 - 140, 2.0, 110.0);
-        x = paintArrow(x, strip, flow.read, true);
-        x = paintArrow(x, strip, flow.written, false) + 3;
+        double x = strip.left() + (strip.width() > widestRibbons_ + 270 ? 100 : 12);
+        x = paintRibbon(x, strip, flow.read, flow.readUsed, true);
+        x = paintRibbon(x + (flow.read > 0 ? 6 : 0), strip, flow.written, flow.writtenUsed, false) +
+            (strip.width() > 200 ? 8 : 0);
 
         std::vector<std::tuple<QString, TypeStyle, QColor>> lines;
-        const bool roomy = strip.right() - x > 150 && strip.height() > 70;
+        const bool roomy =
+            strip.right() - x > 150 && strip.height() > 50 + 20 * !flow.name.isEmpty();
         const TypeStyle figure = roomy ? type::kStrong : type::kLabel;
         if (!flow.name.isEmpty())
             lines.emplace_back(flow.name, type::kSmall, theme_.muted);
@@ -254,8 +262,10 @@ private:
         line.setRight(line.right() -
                       canvas_.label(line, note, type::kLabel, theme_.warning, Qt::AlignRight) - 12);
         if (context_.style.legend)
-            canvas_.label(line, "An arrow's width is its bytes, over the whole run.", type::kSmall,
-                          theme_.muted);
+            canvas_.label(
+                line,
+                "A ribbon's width is its bytes. Under the SMs, the hatched part was not wanted.",
+                type::kSmall, theme_.muted);
     }
 
     const Context& context_;
@@ -265,7 +275,7 @@ private:
     Counters counters_;
     Tally total_;
     std::uint64_t mostBytes_ = 0;
-    double widestArrows_ = 0;
+    double widestRibbons_ = 0;
 };
 
 } // namespace

@@ -123,7 +123,9 @@ private:
     }
 
     QRectF cellOf(std::size_t position) const {
-        const double margin = cell_.height() >= 20 ? 4 : cell_.height() >= 9 ? 1.5 : 0.3;
+        const double margin = cell_.height() >= 20  ? std::max(4.0, cell_.height() / 2 - 11)
+                              : cell_.height() >= 9 ? 1.5
+                                                    : 0.3;
         const double side = cell_.width() >= 9 ? 1 : 0;
         return QRectF(QPointF(grid_.left() + (position - first_) * cell_.width(),
                               rowOf(recordAt(position).issuer.slot).top()),
@@ -219,7 +221,7 @@ private:
             if (before->issuer.block != record.issuer.block)
                 canvas_.dot({x - 2, row.center().y()}, 2, theme_.text);
             else if (before->barriersPassed != record.barriersPassed)
-                canvas_.line({x, row.top()}, {x, row.bottom()}, theme_.text, 2);
+                canvas_.line({x, row.top()}, {x, row.bottom()}, theme_.muted, 2);
         }
     }
 
@@ -243,16 +245,20 @@ private:
         const std::size_t origin = positionOf(fetcher);
         if (history_.requests[origin] != fetcher)
             return;
-        const QPointF to(cellOf(position).left(), cellOf(position).center().y());
-        const QPointF from(origin >= first_ ? cellOf(origin).center().x() : grid_.left(),
+        const QRectF target = cellOf(position);
+        const QPointF from(origin >= first_ ? cellOf(origin).right() : grid_.left(),
                            rowOf(recordAt(origin).issuer.slot).center().y());
-        const double bow = from.y() == to.y() ? std::min(14.0, cell_.height() * 0.8) : 0;
-        const double middle = (from.x() + to.x()) / 2;
+        // It runs along the fetcher's row, and turns into the target from above or below.
+        const bool ownRow = std::abs(from.y() - target.center().y()) < 0.5;
+        const bool down = ownRow || from.y() < target.top();
+        const QPointF to(target.center().x(), down ? target.top() - 1 : target.bottom() + 1);
+        const QPointF approach = to - QPointF(0, down ? 5 : -5);
+        const double turnY = ownRow ? target.top() - 16 : from.y();
         QPainterPath path(from);
-        path.cubicTo({middle, from.y() - bow}, {std::min(middle, to.x() - 8), to.y() - bow},
-                     to - QPointF(3, 0));
+        path.cubicTo({(from.x() + to.x()) / 2, turnY}, {to.x(), turnY}, approach);
         canvas_.stroke(path, colour, width);
-        canvas_.arrow(to - QPointF(6, 0), to, colour, width);
+        canvas_.arrow(approach, to, colour, width);
+        canvas_.dot(from, width + 0.8, colour);
     }
 
     void paintLinks() const {
@@ -263,14 +269,14 @@ private:
             if (index > context_.step().index || context_.step().index - index > kLinkReplayReach)
                 continue;
             const bool current = position == now_;
-            const double opacity = current ? 1 : 0.55 - 0.35 * (now_ - position) / kLinkedRequests;
+            const double opacity = current ? 1 : 0.75 - 0.45 * (now_ - position) / kLinkedRequests;
             const SmHistory::Links& links = linksOf(index);
             for (const auto& [fetchers, colour] : {std::pair(&links.hits, theme_.hit),
                                                    std::pair(&links.evictions, theme_.conflict)}) {
                 for (std::size_t link = 0;
                      link < std::min(fetchers->size(), current ? kMostLinksNow : 1); ++link)
                     paintLink((*fetchers)[link], position, faded(colour, opacity),
-                              current ? 2 : 1.1);
+                              current ? 2.2 : 1.3);
             }
         }
     }
@@ -299,7 +305,7 @@ private:
             entries.push_back({"hits its line", theme_.hit, LegendEntry::Mark::Arrow});
             entries.push_back({"evicts its line", theme_.conflict, LegendEntry::Mark::Arrow});
         }
-        entries.push_back({"barrier", theme_.text, LegendEntry::Mark::Bar});
+        entries.push_back({"barrier", theme_.muted, LegendEntry::Mark::Bar});
         entries.push_back({"new block", theme_.text, LegendEntry::Mark::Dot});
         return entries;
     }

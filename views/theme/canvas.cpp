@@ -146,6 +146,9 @@ void Canvas::hatch(const QRectF& rect, const QColor& colour) {
 
 void Canvas::line(QPointF from, QPointF to, const QColor& colour, double width) {
     const QRectF box = QRectF(from, to).normalized();
+    // Whole pixels, or snapping would make equal lines differ.
+    if (raster_)
+        width = std::max(1.0, std::round(width / pixelSize() - 0.15)) * pixelSize();
     if (box.width() < 0.01) {
         fill({box.left() - width / 2, box.top(), width, box.height()}, colour);
     } else if (box.height() < 0.01) {
@@ -240,7 +243,7 @@ void Canvas::fittedLabel(const QRectF& rect, const QString& text, TypeStyle styl
     // Enlarged pictures can afford smaller type.
     const int smallest = painter_.worldTransform().m11() >= 1.5 ? kSmallestLegiblePixels - 1
                                                                 : kSmallestLegiblePixels;
-    style.pixels = std::min(style.pixels, static_cast<int>((rect.height() - 1.5) / kCapitalHeight));
+    style.pixels = std::min(style.pixels, static_cast<int>((rect.height() - 3) / kCapitalHeight));
     for (; style.pixels >= smallest; --style.pixels) {
         if (widthOf(text, style) <= rect.width() - 1.5) {
             label(rect, text, style, colour, Qt::AlignHCenter);

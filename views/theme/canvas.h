@@ -6,6 +6,7 @@
 #include <QPainter>
 #include <QPainterPath>
 
+#include <cmath>
 #include <vector>
 
 namespace warpscope {
@@ -53,6 +54,8 @@ public:
         return painter_;
     }
     const Theme& theme() const { return theme_; }
+    /// One pixel of the device, in the painter's units.
+    double pixelSize() const { return 1 / std::abs(painter_.deviceTransform().m11()); }
     /// Appends every text drawn from now on.
     void logTextsTo(std::vector<DrawnText>* log) { log_ = log; }
 

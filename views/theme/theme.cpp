@@ -31,7 +31,7 @@ constexpr std::array kNamedColours{
     NamedColour{&Theme::hit, {0x087f6e, 0x3ccfb4, 0x6b6b6b}},
     NamedColour{&Theme::miss, {0xc94c0c, 0xff9057, 0x111111}},
     NamedColour{&Theme::conflict, {0xc2254d, 0xff7a9a, 0x111111}},
-    NamedColour{&Theme::waste, {0xc3cad7, 0x465166, 0xb0b0b0}},
+    NamedColour{&Theme::waste, {0xc3cad7, 0x525e76, 0xb0b0b0}},
     NamedColour{&Theme::dirty, {0x7a4bc4, 0xc3a2ff, 0x333333}},
     NamedColour{&Theme::warning, {0x976c00, 0xe9c04d, 0x444444}},
     NamedColour{&Theme::error, {0xcc2936, 0xff7b81, 0x000000}},

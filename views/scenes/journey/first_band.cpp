@@ -46,11 +46,15 @@ void paintMovedSectors(const Picture& picture, const Row& row, const QRectF& rec
         const double arrived = eased(within(picture.progress.ofPass(pass), Progress::kArrival, 1));
         const bool thin = rect.height() < 11;
         const QColor hue = picture.hue(pass);
-        picture.canvas.fill(run, picture.theme.tint(hue, thin ? 0.12 : 0.05), radius);
+        picture.canvas.fill(run,
+                            thin ? picture.theme.tint(picture.theme.waste, 0.42)
+                                 : picture.theme.tint(hue, 0.05),
+                            radius);
         const double inset = thin ? 0 : 1.5;
         picture.canvas.hatch({run.left() + inset, run.top() + inset,
                               (run.width() - 2 * inset) * arrived, run.height() - 2 * inset},
-                             picture.theme.waste);
+                             thin ? mix(picture.theme.waste, picture.theme.faint, 0.3)
+                                  : picture.theme.waste);
         if (!thin)
             picture.canvas.frame(run, picture.theme.tint(hue, 0.45), radius);
     }
@@ -157,7 +161,10 @@ void paintFateOfRun(const Picture& picture, int first, int last) {
     picture.canvas.pill(rect, {}, colour);
     const QRectF line(rect.left(), rect.center().y() - 16, rect.width(), 18);
     picture.canvas.figures(line, count, type::kTitle, colour, Qt::AlignHCenter);
-    picture.canvas.fittedLabel(line.translated(0, 15), row.fateText, type::kLabel, colour);
+    const bool noun = row.fate == Fate::Hit || row.fate == Fate::Miss || row.fate == Fate::Conflict;
+    const QString fates =
+        noun ? countOf(last - first + 1, row.fateText.toStdString()).section(' ', 1) : row.fateText;
+    picture.canvas.fittedLabel(line.translated(0, 15), fates, type::kLabel, colour);
 }
 
 void paintFates(const Picture& picture) {
@@ -181,20 +188,23 @@ void paintFates(const Picture& picture) {
 
 /// The cost, counting up as passes are served, and the share of the bytes that was of use.
 void paintFigures(const Picture& picture) {
-    constexpr double kFigureHeight = 46;
+    constexpr double kFigureHeight = 48;
     const Tally& tally = picture.step.outcome.tally;
     const auto passes = static_cast<int>(picture.step.outcome.passes.size());
     int reached = 0;
     while (reached < passes && picture.progress.reached(reached))
         ++reached;
     const QRectF card = picture.layout.firstCard;
-    double y = card.top() + 48;
+    double y = card.top() + (card.height() > 150 ? 56 : 48);
     const QColor colour = picture.theme.costColour(tally.cost());
     const auto paintFigure = [&](const QString& figure, const QString& unit) {
         if (y + kFigureHeight - 6 > card.bottom())
             return;
         const QRectF line(card.left() + kCardPadding, y, 72, 24);
-        picture.canvas.label(line, figure, type::kFigure, colour);
+        TypeStyle style = type::kFigure;
+        while (widthOf(figure, style) > line.width())
+            --style.pixels;
+        picture.canvas.label(line, figure, style, colour);
         picture.canvas.label(line.translated(0, 19), unit, type::kSmall, picture.theme.muted);
         y += kFigureHeight;
     };
@@ -206,9 +216,8 @@ void paintFigures(const Picture& picture) {
     paintFigure(counted.section(' ', 0, 0), counted.section(' ', 1));
     if (reached == passes && (space == Space::Global || space == Space::Local) &&
         tally.demand.movedBytes > 0) {
-        const double used = 100.0 * tally.demand.distinctBytes / tally.demand.movedBytes;
-        paintFigure(QString::number(std::min(100.0, used), 'f', used < 10 ? 1 : 0) + "%",
-                    "of bytes used");
+        const double used = 1.0 * tally.demand.distinctBytes / tally.demand.movedBytes;
+        paintFigure(qt(formatPercent(std::min(1.0, used))), "bytes used");
     }
 }
 

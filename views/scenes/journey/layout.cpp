@@ -1,6 +1,7 @@
 #include "views/scenes/journey/layout.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 namespace warpscope::scenes::journey {
@@ -105,7 +106,11 @@ double RowStack::radius() const {
 }
 
 QRectF RowStack::row(int index) const {
-    const double gap = pitch() >= 24 ? 5 : pitch() >= 14 ? 3 : pitch() >= 4 ? 1 : 0;
+    const double gap = pitch() >= 24    ? 5
+                       : pitch() >= 14  ? 3
+                       : pitch() >= 5.5 ? 2
+                       : pitch() >= 3   ? 1
+                                        : 0;
     return {rect.left(), rect.top() + index * pitch() + gap / 2, rect.width(), pitch() - gap};
 }
 
@@ -158,7 +163,8 @@ QRectF Layout::fateBeside(const QRectF& row) const {
     return {fatesLeft, row.top(), fatesWidth, row.height()};
 }
 
-Layout layOut(const Model& model, const Step& step, const SceneStyle& style, const QRectF& area) {
+Layout layOut(const Model& model, const Step& step, const SceneStyle& style, const QRectF& area,
+              double pixel) {
     Layout layout;
     layout.narrow = area.width() < kNarrowWidth;
     layout.labelsWidth = widestLabel(model);
@@ -179,6 +185,18 @@ Layout layOut(const Model& model, const Step& step, const SceneStyle& style, con
     std::vector<double> heights = distribute(strips, area.height());
     if (heights[NoteStrip] < 17) {
         strips[NoteStrip] = {};
+        heights = distribute(strips, area.height());
+    }
+    // Thin rows of uneven heights shimmer, so each gets the same number of pixels.
+    for (const auto& [strip, rows] : {std::pair(RowsStrip, model.rows.size()),
+                                      std::pair(LowerStrip, model.layoutRows.size())}) {
+        const double pixels = rows > kMostL2Rows ? heights[strip] / rows / pixel : 0;
+        if (pixels < 2)
+            continue;
+        const double even =
+            std::floor(pixels + (area.height() > sumOf(strips, &Flex::least) + 60 ? 0.4 : 0)) *
+            pixel * rows;
+        strips[strip] = {even, even, even};
         heights = distribute(strips, area.height());
     }
     std::vector<double> tops(StripCount + 1, area.top());

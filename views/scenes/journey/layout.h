@@ -50,7 +50,9 @@ struct Layout {
     QRectF fateBeside(const QRectF& row) const;
 };
 
-Layout layOut(const Model& model, const Step& step, const SceneStyle& style, const QRectF& area);
+/// `pixel` is the size of the device's pixels.
+Layout layOut(const Model& model, const Step& step, const SceneStyle& style, const QRectF& area,
+              double pixel);
 double preferredHeight(const Model& model, const Step& step, const SceneStyle& style);
 
 } // namespace warpscope::scenes::journey

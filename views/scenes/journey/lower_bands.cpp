@@ -34,9 +34,11 @@ void paintL2Sector(const Picture& picture, int index, int sector, bool arrived) 
         return;
     }
     const QColor hue = picture.hue(line.pass);
-    paintWasted(picture, cell, extra ? picture.theme.faint : hue, radius);
-    if (const int wanted = wantedBytesOf(outcome, sector); wanted > 0 && asked) {
-        const double inset = roomy ? (cell.height() >= 20 ? 2.5 : 1.5) : 0;
+    const int wanted = asked ? wantedBytesOf(outcome, sector) : 0;
+    if (wanted < kSectorBytes)
+        paintWasted(picture, cell, extra || !roomy ? picture.theme.faint : hue, radius);
+    if (wanted > 0) {
+        const double inset = roomy && wanted < kSectorBytes ? (cell.height() >= 20 ? 2.5 : 1.5) : 0;
         QRectF share = cell.adjusted(inset, inset, -inset, -inset);
         share.setWidth(
             std::max(std::min(3.0, share.width()), share.width() * wanted / kSectorBytes));

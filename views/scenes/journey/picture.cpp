@@ -61,7 +61,7 @@ LaneMask selectedLanesOf(const Picture& picture) {
 
 std::vector<LegendEntry> legendOf(const Picture& picture) {
     const Theme& theme = picture.theme;
-    std::vector<LegendEntry> entries{{"wanted; one hue is served together", theme.group(0)}};
+    std::vector<LegendEntry> entries{{"wanted (a colour goes together)", theme.group(0)}};
     if (picture.step.request.space == Space::Shared) {
         entries.push_back({"idle bank", theme.border});
         if (picture.step.outcome.tally.cost() > 1)
@@ -104,7 +104,8 @@ void paintQuestion(const Context& context, const QRectF& area) {
     const Model model = questionModelOf(context.input);
     SceneStyle style = context.style;
     style.legend = false;
-    const Layout layout = layOut(model, questionStepOf(context.input), style, area);
+    const Layout layout =
+        layOut(model, questionStepOf(context.input), style, area, context.canvas.pixelSize());
     Picture picture{context, context.canvas, context.theme, context.step(), model, layout};
     picture.progress = {.found = 0, .delivered = 0};
     paintWarpCard(picture);
@@ -159,7 +160,8 @@ void paintJourney(const Context& context, const QRectF& area) {
     }
     const Step& step = context.step();
     const journey::Model model = journey::modelOf(context.run(), step);
-    const journey::Layout layout = layOut(model, step, context.style, area);
+    const journey::Layout layout =
+        layOut(model, step, context.style, area, context.canvas.pixelSize());
     journey::Picture picture{context,
                              context.canvas,
                              context.theme,
@@ -182,6 +184,7 @@ void paintJourney(const Context& context, const QRectF& area) {
     paintWires(picture);
     paintHeader(picture);
     paintWords(picture, model.rows, layout.rows);
+    paintCallout(picture);
     paintFlights(picture);
     if (context.style.legend)
         journey::paintFooter(picture);

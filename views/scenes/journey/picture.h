@@ -56,6 +56,7 @@ void paintVictims(const Picture& picture, const QRectF& strip, const std::vector
 void paintWires(const Picture& picture);
 void paintHeader(const Picture& picture);
 void paintWords(const Picture& picture, const std::vector<Row>& rows, const RowStack& stack);
+void paintCallout(const Picture& picture);
 void paintLinks(const Picture& picture);
 void paintFlights(const Picture& picture);
 
