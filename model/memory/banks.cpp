@@ -130,9 +130,9 @@ void serveBanks(const Machine& machine, const Request& request, Footprint& footp
     demand.l1Cycles = demand.transactions;
     demand.movedBytes = demand.transactions * layout.rowBytes();
 
-    LineGatherer gatherer(footprint.lines);
-    gatherer.gather({request.mask, &request.addresses, bytes});
-    demand.distinctBytes = gatherer.distinctBytes();
+    // The hardware refuses a misaligned access, so only a made-up trace has one.
+    demand.distinctBytes = isAligned(request) ? gatherAligned(request, footprint.lines).distinct
+                                              : demand.requestedBytes;
     footprint.lines.clear();
 }
 

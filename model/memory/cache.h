@@ -4,8 +4,11 @@
 // inline because every request takes them.
 
 #include "model/memory/line_history.h"
+#include "model/memory/linked_sets.h"
+#include "model/memory/packed_sets.h"
 #include "model/memory/sectors.h"
-#include "model/memory/tag_store.h"
+
+#include <variant>
 
 namespace warpscope {
 
@@ -29,6 +32,7 @@ struct CacheAccess {
     bool evictFirst = false;
     bool leavesDirty = false;
     const Witness* witness = nullptr;
+    bool wantsWriteBack = true; ///< Else only the victim's dirty sectors are told.
 };
 
 struct CacheResult {
@@ -47,43 +51,53 @@ class Cache {
 public:
     /// Empties it without writing anything back.
     void reset(const CacheShape& shape);
-    const CacheShape& shape() const { return tags_.shape(); }
+    const CacheShape& shape() const { return shape_; }
 
     /// A miss fetches every sector of `fill` that neither hit nor is here whole.
     CacheResult read(const CacheAccess& access, SectorMask fill) {
         CacheResult result;
-        const Place place = claim(access, result);
-        TagStore::Line& line = tags_[place.number];
-        result.hit = heldSectors(place.number, access);
-        if (result.hit != access.sectors)
-            result.fetched = fill & ~(line.valid | result.hit);
-        if (access.witness != nullptr)
-            describe(access, place, result, result.fetched);
-        line.valid |= result.fetched;
-        line.partial &= ~result.fetched;
-        line.dirty |= access.leavesDirty ? access.sectors : 0;
+        const TagSlot slot = claim(access, result);
+        LineState state = *slot.state;
+        result.hit = access.sectors & state.valid;
+        if ((access.sectors & state.partial) != 0 && access.bytes != nullptr) [[unlikely]]
+            result.hit |=
+                state.partial & sectorsWritten(slot.number, *access.bytes) & access.sectors;
+        result.fetched = result.hit == access.sectors ? 0 : fill & ~(state.valid | result.hit);
+        if (access.witness != nullptr) [[unlikely]]
+            describe(access, slot, result.hit, result.fetched);
+        state.valid |= result.fetched;
+        state.partial &= ~result.fetched;
+        state.dirty |= access.leavesDirty ? access.sectors : 0;
+        *slot.state = state;
         return result;
     }
 
     /// Never fetches: a sector written in part keeps a mask of its bytes.
     CacheResult write(const CacheAccess& access) {
         CacheResult result;
-        const Place place = claim(access, result);
-        TagStore::Line& line = tags_[place.number];
-        result.hit = access.sectors & (line.valid | line.partial);
-        if (access.witness != nullptr)
-            describe(access, place, result, access.sectors);
-        line.valid |= fullSectors(*access.bytes);
-        if ((access.sectors & ~line.valid) != 0) {
-            result.becamePartial = line.partial == 0;
-            mergeBytes(place.number, access);
+        const TagSlot slot = claim(access, result);
+        LineState state = *slot.state;
+        result.hit = access.sectors & (state.valid | state.partial);
+        if (access.witness != nullptr) [[unlikely]]
+            describe(access, slot, result.hit, access.sectors);
+        state.valid |= fullSectors(*access.bytes);
+        if ((access.sectors & ~state.valid) != 0) {
+            result.becamePartial = state.partial == 0;
+            state.valid |= mergeBytes(slot.number, state.partial, *access.bytes);
         }
-        line.partial &= ~line.valid;
-        line.dirty |= access.leavesDirty ? access.sectors : 0;
+        state.partial = (state.partial | access.sectors) & ~state.valid;
+        state.dirty |= access.leavesDirty ? access.sectors : 0;
+        *slot.state = state;
         return result;
     }
 
-    bool holds(std::uint64_t address);
+    /// Says that the line will be wanted soon. It changes no result.
+    void prefetch(std::uint64_t address) {
+        if (auto* sets = std::get_if<PackedSets<16>>(&tags_))
+            sets->prefetch(address);
+    }
+
+    bool holds(std::uint64_t address) { return find(address).present; }
     /// Removes the line if it is here, and returns the sectors to write back.
     SectorMask drop(std::uint64_t address, MissCause cause);
     /// Their data will not be wanted again, so it need not be written back.
@@ -96,49 +110,35 @@ public:
     std::size_t storageBytes() const;
 
 private:
-    struct Place {
-        std::uint32_t number;
-        std::uint32_t way;
-        bool wasPresent;
-    };
-
     /// Finds the line, or makes room for it.
-    Place claim(const CacheAccess& access, CacheResult& result) {
-        TagStore::Set& set = tags_.setFor(access.address);
-        std::uint32_t number = tags_.find(set, access.address);
-        const bool present = number != TagStore::kAbsent;
-        if (!present) {
-            number = tags_.oldestIn(set);
-            result.writtenBack = tags_[number].dirty;
-            if (result.writtenBack != 0)
-                prepareWriteBack(number);
-            if (access.witness != nullptr)
-                describeEviction(tags_[number], *access.witness);
-            tags_.retag(number, access.address);
-        }
-        if (access.evictFirst)
-            tags_.demote(set, number);
-        else
-            tags_.promote(set, number);
-        return {number, number - set.firstLine, present};
+    TagSlot claim(const CacheAccess& access, CacheResult& result) {
+        const TagSlot slot = std::visit(
+            [&](auto& sets) { return sets.claim(access.address, access.evictFirst); }, tags_);
+        if (slot.present)
+            return slot;
+        result.writtenBack = slot.state->dirty;
+        if (access.witness != nullptr) [[unlikely]]
+            describeEviction(slot, *access.witness);
+        if (result.writtenBack != 0 && access.wantsWriteBack)
+            prepareWriteBack(slot);
+        *slot.address = access.address;
+        *slot.state = {};
+        return slot;
     }
 
-    SectorMask heldSectors(std::uint32_t number, const CacheAccess& access) {
-        const TagStore::Line& line = tags_[number];
-        const SectorMask whole = access.sectors & line.valid;
-        if ((access.sectors & line.partial) == 0 || access.bytes == nullptr)
-            return whole;
-        return whole | writtenSectorsCovering(number, access);
-    }
+    TagSlot find(std::uint64_t address);
+    std::size_t lineCount() const;
+    /// Those in which every wanted byte has been written.
+    SectorMask sectorsWritten(std::uint32_t number, const LineBytes& wanted) const;
+    /// Returns the sectors that are now whole.
+    SectorMask mergeBytes(std::uint32_t number, SectorMask partial, const LineBytes& bytes);
+    void prepareWriteBack(TagSlot slot);
+    void describeEviction(TagSlot victim, const Witness& witness) const;
+    void describe(const CacheAccess& access, TagSlot slot, SectorMask hit, SectorMask arriving);
 
-    SectorMask writtenSectorsCovering(std::uint32_t number, const CacheAccess& access);
-    void mergeBytes(std::uint32_t number, const CacheAccess& access);
-    void prepareWriteBack(std::uint32_t number);
-    void describeEviction(const TagStore::Line& victim, const Witness& witness) const;
-    void describe(const CacheAccess& access, Place place, CacheResult result, SectorMask arriving);
-
-    TagStore tags_;
-    std::vector<LineBytes> writtenBytes_; ///< By line number, for its partial sectors.
+    std::variant<PackedSets<4>, PackedSets<16>, LinkedSets> tags_;
+    CacheShape shape_;
+    std::vector<LineBytes> writtenBytes_; ///< By slot number, for its partial sectors.
     WriteBack writeBack_;
     LineHistory history_;
 };

@@ -50,6 +50,34 @@ LaneMask firstClaimants(const WarpPart& part, LaneMask among) {
     return first;
 }
 
+void countBytes(const Gpu& gpu, GatheredBytes gathered, Footprint& footprint) {
+    Demand& demand = footprint.demand;
+    demand.distinctBytes = gathered.distinct;
+    demand.idealSectors = dividedUp(gathered.distinct, kSectorBytes);
+    if (footprint.space == Space::Constant)
+        return;
+    if (gpu.coalescing == CoalescingRule::Sectors) {
+        demand.idealTransactions = demand.idealSectors;
+        demand.l1Cycles = std::max<std::uint64_t>(dividedUp(footprint.lines.size(), kTagsPerCycle),
+                                                  gathered.busiestBank);
+    } else {
+        demand.idealTransactions = std::min(demand.idealTransactions, demand.transactions);
+        demand.l1Cycles = demand.transactions;
+    }
+}
+
+/// The commonest request, a global load or store under the sector rule, has only one part.
+void coalesceWhole(const Gpu& gpu, const Request& request, Footprint& footprint) {
+    countBytes(gpu, gatherAligned(request, footprint.lines), footprint);
+    std::uint64_t sectors = 0;
+    for (LineTouch& line : footprint.lines) {
+        line.moved = line.sectors;
+        sectors += countSectors(line.sectors);
+    }
+    footprint.demand.sectors = footprint.demand.transactions = sectors;
+    footprint.demand.movedBytes = sectors * kSectorBytes;
+}
+
 class Coalescer {
 public:
     Coalescer(const Gpu& gpu, const Request& request, Footprint& footprint, Outcome* outcome)
@@ -245,20 +273,9 @@ private:
             line.moved |= line.sectors;
             demand_.sectors += countSectors(line.sectors) + (countsRepeats ? line.repeats : 0);
         }
-        demand_.distinctBytes = gatherer_.distinctBytes();
-        demand_.idealSectors = dividedUp(demand_.distinctBytes, kSectorBytes);
+        countBytes(gpu_, gatherer_.bytes(), footprint_);
         if (outcome_ != nullptr)
             outcome_->parts = partCount_;
-        if (request_.space == Space::Constant)
-            return;
-        if (gpu_.coalescing == CoalescingRule::Sectors) {
-            demand_.idealTransactions = demand_.idealSectors;
-            demand_.l1Cycles = std::max<std::uint64_t>(
-                dividedUp(footprint_.lines.size(), kTagsPerCycle), gatherer_.busiestBank());
-        } else {
-            demand_.idealTransactions = std::min(demand_.idealTransactions, demand_.transactions);
-            demand_.l1Cycles = demand_.transactions;
-        }
     }
 
     const Gpu& gpu_;
@@ -273,7 +290,13 @@ private:
 } // namespace
 
 void coalesce(const Gpu& gpu, const Request& request, Footprint& footprint, Outcome* outcome) {
-    Coalescer(gpu, request, footprint, outcome).run();
+    const bool plain = request.op == Op::Load || request.op == Op::Store;
+    if (outcome == nullptr && gpu.coalescing == CoalescingRule::Sectors && plain &&
+        request.space == Space::Global && footprint.path != Path::ReadOnlyCache &&
+        isAligned(request))
+        coalesceWhole(gpu, request, footprint);
+    else
+        Coalescer(gpu, request, footprint, outcome).run();
 }
 
 } // namespace warpscope

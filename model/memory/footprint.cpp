@@ -31,9 +31,10 @@ void measure(const Machine& machine, const Request& request, Footprint& footprin
     footprint.cacheOp = request.cacheOp;
     footprint.path = pathOf(machine, request.space, request.op, request.cacheOp);
     footprint.demand = {};
-    footprint.lines.clear();
-    if (request.mask == 0)
+    if (request.mask == 0) {
+        footprint.lines.clear();
         return;
+    }
     footprint.demand.requests = 1;
     footprint.demand.l1Requests = 1;
     footprint.demand.requestedBytes = std::popcount(request.mask) * request.bytes;

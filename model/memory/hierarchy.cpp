@@ -2,12 +2,23 @@
 
 #include <algorithm>
 
+// The two loops that every request takes run the same code as a described request. Inlining all of
+// it lets the compiler drop the describing.
+#ifdef __GNUC__
+#define WARPSCOPE_INLINE_CALLEES [[gnu::flatten]]
+#else
+#define WARPSCOPE_INLINE_CALLEES
+#endif
+
 namespace warpscope {
 namespace {
 
 // Assumed: NVIDIA publishes neither.
 constexpr int kConstantWays = 4;
 constexpr int kReadOnlySets = 4;
+
+/// The tags of a large L2 do not fit in the host's caches, so they are asked for this far ahead.
+constexpr std::size_t kPrefetchDistance = 12;
 
 bool isEvictFirst(CacheOp cacheOp) {
     return cacheOp == CacheOp::Cs || cacheOp == CacheOp::Lu;
@@ -68,19 +79,32 @@ inline std::uint64_t Hierarchy::placed(Space space, const Issuer& issuer,
     return space == Space::Local ? localAddressOf(issuer, frameBytes_, address) : address;
 }
 
+inline L2Access& Hierarchy::Visit::sendDown(std::uint64_t address, const LineBytes& bytes,
+                                            SectorMask sectors, Op op) const {
+    L2Access& access = below.emplace_back();
+    access.address = address;
+    access.bytes = bytes;
+    access.account = account;
+    access.sectors = sectors;
+    access.op = op;
+    return access;
+}
+
+inline void Hierarchy::Visit::writeBack(SectorMask dirty) const {
+    if (dirty != 0)
+        sendDown(cache.lastWriteBack().address, cache.lastWriteBack().bytes, dirty, Op::Store);
+}
+
 /// What passes L1 by must not leave a stale or newer copy there.
 void Hierarchy::bypass(const Visit& visit, const LineTouch& line, std::uint64_t address) const {
     const Footprint& footprint = visit.footprint;
     const bool writes = footprint.op != Op::Load;
-    if (writes || footprint.space == Space::Local || machine_.gpu->bypassDropsLine) {
-        const SectorMask dirty =
-            visit.cache.drop(address, writes ? MissCause::InvalidatedByStore : MissCause::Bypass);
-        if (dirty != 0)
-            visit.below.push_back(
-                {address, visit.cache.lastWriteBack().bytes, visit.account, dirty, Op::Store});
-    }
-    visit.below.push_back({address, line.wanted, visit.account, line.moved, footprint.op,
-                           footprint.cacheOp, line.repeats});
+    if (writes || footprint.space == Space::Local || machine_.gpu->bypassDropsLine)
+        visit.writeBack(
+            visit.cache.drop(address, writes ? MissCause::InvalidatedByStore : MissCause::Bypass));
+    L2Access& access = visit.sendDown(address, line.wanted, line.moved, footprint.op);
+    access.cacheOp = footprint.cacheOp;
+    access.repeats = line.repeats;
 }
 
 /// Returns the sectors that hit. A write-back goes down before the line's own traffic.
@@ -107,23 +131,23 @@ inline SectorMask Hierarchy::serveLine(const Visit& visit, const LineTouch& line
                              store && writeBack,
                              witness};
     const CacheResult result = store ? cache.write(access) : cache.read(access, line.moved);
-    if (result.writtenBack != 0)
-        visit.below.push_back({cache.lastWriteBack().address, cache.lastWriteBack().bytes,
-                               visit.account, result.writtenBack, Op::Store});
+    visit.writeBack(result.writtenBack);
     if (writeBack && !store && access.evictFirst)
         cache.markClean(address, fullSectors(line.wanted));
 
     const SectorMask goingDown = store && !writeBack ? line.sectors : result.fetched;
-    if (goingDown != 0)
-        visit.below.push_back(
-            {footprint.space == Space::Constant ? kConstantWindow + address : address, line.wanted,
-             visit.account, goingDown, store ? Op::Store : Op::Load, footprint.cacheOp});
+    if (goingDown != 0) {
+        const std::uint64_t window = footprint.space == Space::Constant ? kConstantWindow : 0;
+        L2Access& down =
+            visit.sendDown(window + address, line.wanted, goingDown, store ? Op::Store : Op::Load);
+        down.cacheOp = footprint.cacheOp;
+    }
     return result.hit;
 }
 
-std::uint32_t Hierarchy::serveInSm(const Footprint& footprint, std::uint64_t shiftBytes,
-                                   const Issuer& issuer, std::uint32_t account,
-                                   std::vector<L2Access>& below) {
+WARPSCOPE_INLINE_CALLEES std::uint32_t
+Hierarchy::serveInSm(const Footprint& footprint, std::uint64_t shiftBytes, const Issuer& issuer,
+                     std::uint32_t account, std::vector<L2Access>& below) {
     if (footprint.lines.empty())
         return 0;
     const Visit visit{footprint, cacheFor(footprint.path, issuer), account, below};
@@ -145,6 +169,7 @@ SectorMask Hierarchy::queuePartialLine(std::uint64_t address) {
     }
     std::swap(address, partialLines_[oldestPartial_]);
     oldestPartial_ = oldestPartial_ + 1 == limit ? 0 : oldestPartial_ + 1;
+    l2_.prefetch(partialLines_[std::min(oldestPartial_ + kPrefetchDistance, limit - 1)]);
     return l2_.completeSectors(address);
 }
 
@@ -161,7 +186,8 @@ inline SectorMask Hierarchy::serveBelow(const L2Access& access, Traffic& traffic
 
     const CacheAccess inL2{access.address, reads ? nullptr : &access.bytes,
                            access.sectors, isEvictFirst(access.cacheOp),
-                           writes,         witness};
+                           writes,         witness,
+                           false};
     const CacheResult result =
         reads ? l2_.read(inL2, widenedTo(machine_.gpu->dramFetchBytes, access.sectors))
               : l2_.write(inL2);
@@ -181,9 +207,13 @@ inline SectorMask Hierarchy::serveBelow(const L2Access& access, Traffic& traffic
     return result.fetched;
 }
 
-void Hierarchy::serveInL2(std::span<const L2Access> accesses, std::span<Traffic> accounts) {
-    for (const L2Access& access : accesses)
-        serveBelow(access, accounts[access.account], nullptr);
+WARPSCOPE_INLINE_CALLEES void Hierarchy::serveInL2(std::span<const L2Access> accesses,
+                                                   std::span<Traffic> accounts) {
+    for (std::size_t at = 0; at < accesses.size(); ++at) {
+        if (at + kPrefetchDistance < accesses.size())
+            l2_.prefetch(accesses[at + kPrefetchDistance].address);
+        serveBelow(accesses[at], accounts[accesses[at].account], nullptr);
+    }
 }
 
 void Hierarchy::serveWithHistory(const Issuer& issuer, RequestIndex index, Outcome* outcome,

@@ -73,6 +73,11 @@ private:
         Cache& cache;
         std::uint32_t account;
         std::vector<L2Access>& below;
+
+        L2Access& sendDown(std::uint64_t address, const LineBytes& bytes, SectorMask sectors,
+                           Op op) const;
+        /// Of the line that the cache has just given up.
+        void writeBack(SectorMask dirty) const;
     };
 
     CacheShape shapeOfSmCache(int number) const;

@@ -4,6 +4,47 @@
 
 namespace warpscope {
 
+bool isAligned(const Request& request) {
+    std::uint64_t lowBits = 0;
+    forEachLane(request.mask, [&](int lane) { lowBits |= request.addresses[lane]; });
+    return std::has_single_bit(request.bytes) && request.bytes <= kMaxAccessBytes &&
+           (lowBits & (request.bytes - 1)) == 0;
+}
+
+GatheredBytes gatherAligned(const Request& request, std::vector<LineTouch>& lines) {
+    lines.resize(kWarpLanes);
+    LineTouch* const touches = lines.data();
+    const std::uint32_t laneBits = ~std::uint32_t{0} >> (kSectorBytes - request.bytes);
+    std::array<std::uint8_t, 256> buckets{}; // Index of a line plus one.
+    std::array<std::uint8_t, kLineBytes / kWordBytes> wordsPerBank{};
+    unsigned count = 0;
+    std::uint32_t distinctLanes = 0;
+    forEachLane(request.mask, [&](int lane) {
+        const std::uint64_t address = request.addresses[lane];
+        auto bucket = static_cast<std::uint8_t>(scrambled(address / kLineBytes) >> 56);
+        while (buckets[bucket] != 0 && touches[buckets[bucket] - 1].address != lineOf(address))
+            ++bucket;
+        if (buckets[bucket] == 0) {
+            // Field by field: a whole temporary makes the processor stall on copying it.
+            LineTouch& added = touches[count];
+            added.address = lineOf(address);
+            added.wanted = {};
+            added.sectors = added.moved = added.repeats = 0;
+            buckets[bucket] = static_cast<std::uint8_t>(++count);
+        }
+        LineTouch& line = touches[buckets[bucket] - 1];
+        const unsigned sector = address % kLineBytes / kSectorBytes;
+        const unsigned offset = address % kSectorBytes;
+        const std::uint32_t earlier = line.wanted[sector];
+        line.wanted[sector] = earlier | laneBits << offset;
+        line.sectors |= 1 << sector;
+        distinctLanes += ~earlier >> offset & 1;
+        wordsPerBank[address % kLineBytes / kWordBytes] += (earlier >> (offset & ~3U) & 0xF) == 0;
+    });
+    lines.resize(count);
+    return {distinctLanes * request.bytes, std::ranges::max(wordsPerBank)};
+}
+
 int LineGatherer::indexOf(std::uint64_t lineAddress) {
     std::size_t bucket = scrambled(lineAddress) >> (64 - kBucketBits);
     for (; buckets_[bucket] != 0; bucket = (bucket + 1) % buckets_.size()) {

@@ -26,6 +26,16 @@ constexpr LaneMask laneGroup(int index, int width) {
     return (kAllLanes >> (kWarpLanes - width)) << (index * width);
 }
 
+struct GatheredBytes {
+    std::uint32_t distinct = 0;
+    int busiestBank = 0; ///< L1 delivers words through the same banks as shared memory.
+};
+
+/// Whether each active lane's address is a multiple of a width that is a power of two.
+bool isAligned(const Request& request);
+/// What LineGatherer makes of an aligned request taken whole, several times faster.
+GatheredBytes gatherAligned(const Request& request, std::vector<LineTouch>& lines);
+
 /// Sorts the bytes of one request into lines, a part of the warp at a time.
 class LineGatherer {
 public:
@@ -43,9 +53,7 @@ public:
     /// Adds the line if it is new.
     int indexOf(std::uint64_t lineAddress);
 
-    std::uint32_t distinctBytes() const { return distinctBytes_; }
-    /// L1 delivers words through the same banks as shared memory.
-    int busiestBank() const { return std::ranges::max(wordsPerBank_); }
+    GatheredBytes bytes() const { return {distinctBytes_, std::ranges::max(wordsPerBank_)}; }
 
 private:
     // A misaligned access of the greatest width spans nine words of local memory.

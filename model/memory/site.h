@@ -15,6 +15,8 @@ struct Site {
     int bytes = 4;
     int array = -1;  ///< Index of its ArrayInfo, if known.
     int ptxLine = 0; ///< As compiled only.
+    /// Loads that a warp issues with this one before it must wait for any. Zero if unknown.
+    int loadsInFlight = 0;
 };
 
 /// An array as people see it. Its place is in the addresses that requests carry.

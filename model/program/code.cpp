@@ -1,5 +1,6 @@
 #include "model/program/code.h"
 
+#include "model/program/load_overlap.h"
 #include "model/program/specialise.h"
 
 #include <algorithm>
@@ -254,6 +255,7 @@ std::vector<Code> assemble(const Program& program, SliceGoal goal) {
         Code& code = codes[launch];
         Kernel kernel = specialise(program.launches[launch]);
         code.blocks = weighBlocks(kernel);
+        markLoadOverlap(kernel, program.arrays);
         code.facts = slice(kernel, program.arrays, goal, neededLater);
         markEndlessBlocks(kernel, code.blocks);
         markPollingLoops(kernel, code.blocks);

@@ -116,6 +116,10 @@ void putL1Metrics(Metrics& metrics, const Counters& counters, Space space, Op op
 void putBankMetrics(Metrics& metrics, const Demand& demand, const char* opName) {
     putCount(metrics, fmt::format("l1tex__data_pipe_lsu_wavefronts_mem_shared_op_{}.sum", opName),
              demand.transactions);
+    // The same without the passes that the hardware loses to arbitration, which we never count.
+    putCount(metrics,
+             fmt::format("smsp__sass_l1tex_data_pipe_lsu_wavefronts_mem_shared_op_{}.sum", opName),
+             demand.transactions);
     putCount(metrics,
              fmt::format("l1tex__data_bank_conflicts_pipe_lsu_mem_shared_op_{}.sum", opName),
              demand.transactions - demand.idealTransactions);
@@ -137,6 +141,8 @@ void addNsightComputeMetrics(Metrics& metrics, const Counters& counters) {
 
     const Traffic all = counters.total().traffic;
     const Traffic fromL1 = plus(counters.of(Space::Global), counters.of(Space::Local)).traffic;
+    putCount(metrics, "l1tex__m_xbar2l1tex_read_sectors.sum",
+             fromL1.l2ReadSectors + counters.of(Space::Global, Op::Atomic).traffic.l2AtomicSectors);
     putCount(metrics, "lts__t_sectors_op_read.sum", all.l2ReadSectors);
     putCount(metrics, "lts__t_sectors_op_write.sum", all.l2WriteSectors);
     putCount(metrics, "lts__t_sectors_op_atom.sum",

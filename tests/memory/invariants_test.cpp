@@ -213,6 +213,29 @@ private slots:
         }
     }
 
+    void bothKindsOfTagStoreChooseTheSameVictims() {
+        for (const int ways : {1, 2, 5, 15, 16}) {
+            const CacheShape shape{3, ways};
+            PackedSets<16> packed(shape);
+            LinkedSets linked(shape);
+            RandomRequests random(true);
+            for (int count = 0; count < 3000; ++count) {
+                const std::uint64_t address = random.below(6 * ways) * kLineBytes;
+                if (random.below(8) == 0 && linked.find(address).present) {
+                    packed.release(address);
+                    linked.release(address);
+                    continue;
+                }
+                const bool evictFirst = random.below(3) == 0;
+                const TagSlot first = packed.claim(address, evictFirst);
+                const TagSlot second = linked.claim(address, evictFirst);
+                QCOMPARE(first.present, second.present);
+                QCOMPARE(*first.address, *second.address);
+                *first.address = *second.address = address;
+            }
+        }
+    }
+
     void historyIsBounded() {
         Bench bench("toy");
         const auto bytesAfterMoreLines = [&] {
