@@ -137,6 +137,10 @@ int exportPicture(const Invocation& invocation, const std::filesystem::path& out
                            ? exportWorksheet(*drawing, output, flags.options, invocation.control)
                            : exportDrawing(*drawing, output, flags.options, invocation.control);
     reportWritten(files);
+    if (flags.options.scenario && canCarryScenario(flags.options.format)) {
+        if (const auto why = whyNotSelfContained(*run))
+            printRemark("note: " + *why);
+    }
     if (flags.options.format == ExportFormat::PngFrames)
         warnOfOlderFrames(output, files.size());
     return kExitDone;

@@ -71,8 +71,9 @@ InputKind kindOfInput(const InputFile& file, const Control& control) {
     refuseBinary(head, file.name);
     const std::optional<TraceFormat> format = recogniseTrace(file, control);
     if (format == TraceFormat::ProfilerCsv)
-        throw inputRefused(file.name, "this is a profiler's output, which has no addresses to "
-                                      "replay; open the kernel, and give this file with --measured");
+        throw inputRefused(file.name,
+                           "this is a profiler's output, which has no addresses to "
+                           "replay; open the kernel, and give this file with --measured");
     return format ? InputKind::Trace : InputKind::Text;
 }
 
@@ -91,10 +92,9 @@ OpenedInput openedScenario(const InputFile& file, InputKind kind,
     const std::string content = wholeInput(file, kMaxExportBytes);
     try {
         EmbeddedScenario embedded = extractScenario(content);
-        return {{std::move(embedded.text), file.name, folder},
-                kind,
-                std::move(embedded.view),
-                embedded.request};
+        Scenario scenario{std::move(embedded.text), file.name, folder};
+        provideFiles(scenario, embedded.files);
+        return {std::move(scenario), kind, std::move(embedded.view), embedded.request};
     } catch (InputError& error) {
         error.diagnostic.file = file.name;
         throw;

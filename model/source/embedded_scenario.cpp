@@ -25,6 +25,13 @@ constexpr std::size_t kPngHeaderEnd = kPngSignature.size() + kPngChunkOverhead +
                      "it. Open the file as it was exported");
 }
 
+std::string decodedOrDamaged(std::string_view base64) {
+    auto bytes = fromBase64(base64);
+    if (!bytes)
+        failAsDamagedExport();
+    return std::move(*bytes);
+}
+
 std::string embeddedPayload(const EmbeddedScenario& scenario) {
     nlohmann::json json{{"format", kEmbeddedFormat},
                         {"name", scenario.name},
@@ -32,11 +39,13 @@ std::string embeddedPayload(const EmbeddedScenario& scenario) {
                         {"view", scenario.view}};
     if (scenario.request)
         json["request"] = *scenario.request;
+    for (const auto& [name, content] : scenario.files)
+        json["files"][name] = toBase64(content);
     return toBase64(json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
 }
 
 EmbeddedScenario scenarioInPayload(std::string_view payload) {
-    const auto json = nlohmann::json::parse(fromBase64(payload).value_or(""), nullptr, false);
+    const auto json = nlohmann::json::parse(decodedOrDamaged(payload), nullptr, false);
     try {
         const auto format = json.at("format").get<std::int64_t>();
         if (format > kEmbeddedFormat)
@@ -47,6 +56,8 @@ EmbeddedScenario scenarioInPayload(std::string_view payload) {
                                   json.value("view", "")};
         if (json.contains("request"))
             scenario.request = json.at("request").get<RequestIndex>();
+        for (const auto& [name, content] : json.value("files", CarriedFiles{}))
+            scenario.files[name] = decodedOrDamaged(content);
         // The name is shown and offered for saving, so it must not lead to another folder.
         scenario.name.erase(0, scenario.name.find_last_of("/\\") + 1);
         return scenario;

@@ -4,7 +4,7 @@
 // it. All three hold the same payload: versioned JSON in base64, which no XML tool, editor or
 // change of line ends can alter, and in which a user's text cannot be taken for markup.
 
-#include "model/memory/request.h"
+#include "model/source/carried_files.h"
 
 #include <optional>
 #include <string>
@@ -17,6 +17,7 @@ struct EmbeddedScenario {
     std::string name; ///< Of the file that it came from, without its folder.
     std::string view; ///< What the figure showed, such as "journey". It may be empty.
     std::optional<RequestIndex> request;
+    CarriedFiles files;
 
     bool operator==(const EmbeddedScenario&) const = default;
 };

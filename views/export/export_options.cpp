@@ -75,6 +75,10 @@ bool isRaster(ExportFormat format) {
     return traitsOf(format).raster;
 }
 
+bool isVideo(ExportFormat format) {
+    return format == ExportFormat::Mp4 || format == ExportFormat::Webm;
+}
+
 void checkExportOptions(const ExportOptions& options) {
     if (options.preset == SizePreset::Custom) {
         requireWithin("width", options.size.width(), kMinExportSide, kMaxExportSide);

@@ -40,6 +40,7 @@ bool canCarryScenario(ExportFormat format);
 /// Whether it can be a worksheet.
 bool canHideAnswer(ExportFormat format);
 bool isRaster(ExportFormat format);
+bool isVideo(ExportFormat format);
 
 enum class SizePreset {
     Content, ///< As high as its content.

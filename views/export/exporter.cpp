@@ -45,7 +45,7 @@ std::vector<std::filesystem::path> exportDrawing(Drawing& drawing,
     checkExportOptions(options);
     if (options.format == ExportFormat::PngFrames)
         return writeFrames(Sheet(drawing, options), path, control);
-    if (options.format == ExportFormat::Mp4 || options.format == ExportFormat::Webm) {
+    if (isVideo(options.format)) {
         writeVideo(Sheet(drawing, options), path, control);
         return {path};
     }

@@ -87,6 +87,11 @@ std::string parametersOf(const Run& run) {
     return values.empty() ? "" : fmt::format(" · {}", fmt::join(values, ", "));
 }
 
+Scenario withFlagsWrittenIn(Scenario scenario) {
+    scenario.text = withOverrides(scenario.text, scenario.overrides);
+    return scenario;
+}
+
 } // namespace
 
 QString settingsLine(const Run& run) {
@@ -99,8 +104,19 @@ QString settingsLine(const Run& run) {
 }
 
 EmbeddedScenario scenarioToEmbed(const Run& run) {
-    return {withOverrides(run.scenario.text, run.scenario.overrides),
-            run.scenario.name.substr(run.scenario.name.find_last_of("/\\") + 1)};
+    const Scenario scenario = withFlagsWrittenIn(run.scenario);
+    return {.text = scenario.text,
+            .name = scenario.name.substr(scenario.name.find_last_of("/\\") + 1),
+            .files = filesNeededBy(scenario).files};
+}
+
+std::optional<std::string> whyNotSelfContained(const Run& run) {
+    const auto name = filesNeededBy(withFlagsWrittenIn(run.scenario)).leftOut;
+    if (!name)
+        return std::nullopt;
+    return fmt::format("it reopens only beside '{}': an export carries at most {} of single files "
+                       "from the scenario's own folder",
+                       clipped(*name, 80), formatBytes(kMaxCarriedBytes));
 }
 
 DrawingNotes notesOfRun(const Run& run) {

@@ -18,10 +18,6 @@ constexpr double kWidestSheet = 8000;
 constexpr double kSideColumnWidth = 272;
 constexpr double kSheetGap = 10;
 
-bool isVideoFormat(ExportFormat format) {
-    return format == ExportFormat::Mp4 || format == ExportFormat::Webm;
-}
-
 /// A diagram is sharp on a dense screen or at 300 dots an inch, and an animation stays small.
 double usualScale(const ExportOptions& options) {
     const bool diagram = !isSequence(options.format);
@@ -106,7 +102,7 @@ void Sheet::chooseSize() {
 void Sheet::choosePixels() {
     const QSizeF pixels = pageSize_ * options_.scale.value_or(usualScale(options_));
     pixelSize_ = pixels.toSize().expandedTo({1, 1});
-    if (isVideoFormat(options_.format)) // Their colour is stored for pairs of pixels.
+    if (isVideo(options_.format)) // Their colour is stored for pairs of pixels.
         pixelSize_ += QSize(pixelSize_.width() % 2, pixelSize_.height() % 2);
 
     const std::int64_t limit = isSequence(options_.format) ? kMaxFramePixels : kMaxDiagramPixels;
