@@ -62,6 +62,7 @@ private:
     void openNeighbouringLesson(int steps);
     void askForProfile();
     void exportPicture();
+    void copyPicture();
 
     QString stateFolder_;
     QSettings settings_;

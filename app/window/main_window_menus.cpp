@@ -9,6 +9,7 @@
 #include "app/window/dialogs/lesson_gallery.h"
 #include "app/window/dialogs/measured_dialog.h"
 #include "app/window/editor/source_pane.h"
+#include "app/window/export/export_dialog.h"
 #include "app/window/file_commands.h"
 #include "app/window/panels/side_panel.h"
 #include "app/window/panels/toggle_bar.h"
@@ -79,9 +80,13 @@ void MainWindow::fillFileMenu(QMenu& menu) {
     menu.addSeparator();
     addCommand(menu, tr("Compare with &Measured CSV…"), {"Ctrl+M"}, [this] { askForProfile(); });
     exportAction_ = addCommand(menu, tr("&Export…"), {"Ctrl+E"}, [this] { exportPicture(); });
-    exportAction_->setEnabled(false);
-    connect(session_.get(), &Session::runChanged, exportAction_,
-            [this] { exportAction_->setEnabled(session_->run() != nullptr); });
+    QAction* copy =
+        addCommand(menu, tr("Copy &Picture"), {"Ctrl+Shift+C"}, [this] { copyPicture(); });
+    for (QAction* action : {exportAction_, copy}) {
+        action->setEnabled(false);
+        connect(session_.get(), &Session::runChanged, action,
+                [this, action] { action->setEnabled(session_->run() != nullptr); });
+    }
     menu.addSeparator();
     addCommand(menu, tr("&Quit"), {"Ctrl+Q"}, [this] { close(); })->setMenuRole(QAction::QuitRole);
 }
@@ -179,6 +184,12 @@ void MainWindow::askForProfile() {
 void MainWindow::exportPicture() {
     session_->playback().pause();
     session_->setViewOptions(views_->scene().options());
+    ExportDialog(*session_, this).exec();
+}
+
+void MainWindow::copyPicture() {
+    session_->setViewOptions(views_->scene().options());
+    copyPictureInFront(subjectOf(*session_));
 }
 
 } // namespace warpscope

@@ -7,11 +7,13 @@
 
 namespace warpscope {
 
+class Workspace;
+
 /// A table that the export dialog offers beside the pictures.
 struct DataExport {
     QString label;     ///< "Counters as CSV"
     QString extension; ///< "csv"
-    /// Its text, or the start of it if `write` is given.
+    /// Its text, or what it will hold if `write` is given.
     std::function<std::string()> text;
     /// For data too large to hold in memory. It runs on another thread.
     std::function<void(const std::filesystem::path&, const Control&)> write;
@@ -20,7 +22,7 @@ struct DataExport {
 /// One picture that the export dialog offers.
 struct PictureExport {
     QString label; ///< "Journey"
-    /// A picture without steps ignores the range.
+    /// A picture without steps ignores the range. One with steps may be painted on another thread.
     std::function<std::unique_ptr<Drawing>(RequestRange)> draw;
     bool hasSteps = false;
     bool hasAnswer = false; ///< Whether it can be a worksheet.
@@ -36,5 +38,10 @@ struct ExportSubject {
     RequestIndex position = 0; ///< The one in view.
     bool dark = false;
 };
+
+/// The six views of the window's run, its counters and its trace. It is empty without a run.
+ExportSubject subjectOf(const Workspace& workspace);
+/// To the clipboard, as the dialog would first offer it.
+void copyPictureInFront(const ExportSubject& subject);
 
 } // namespace warpscope

@@ -1,0 +1,64 @@
+#include "app/window/export/export_subject.h"
+
+#include "app/window/session/qt_text.h"
+#include "app/window/workspace.h"
+#include "model/analysis/report_csv.h"
+#include "model/analysis/report_json.h"
+#include "model/base/file_handle.h"
+#include "model/simulation/trace_export.h"
+#include "views/export/exporter.h"
+
+namespace warpscope {
+namespace {
+
+std::vector<DataExport> tablesOf(const std::shared_ptr<const Run>& run) {
+    const auto writeTrace = [run](const std::filesystem::path& path, const Control& control) {
+        for (const Diagnostic& diagnostic : exportTrace(run->scenario, path, control).diagnostics) {
+            if (diagnostic.severity == Severity::Error)
+                throw ExportError(diagnostic.message);
+        }
+    };
+    const auto describeTrace = [] {
+        return std::string("A row for each request, with its 32 addresses.\n\n"
+                           "The whole launch runs again without sampling, so a large one takes a "
+                           "while.\nOpening the file replays it to the same counters.");
+    };
+    return {{"Counters per access (CSV)", "csv", [run] { return reportCsv(run->report); }},
+            {"Whole report (JSON)", "json", [run] { return reportJsonText(*run); }},
+            {"Every request, as a trace (CSV)", "csv", describeTrace, writeTrace}};
+}
+
+} // namespace
+
+ExportSubject subjectOf(const Workspace& workspace) {
+    const std::shared_ptr<const Run> run = workspace.run();
+    if (!run)
+        return {};
+    ExportSubject subject{.fileStem = qtPath(pathFromUtf8(run->scenario.name).stem()),
+                          .data = tablesOf(run),
+                          .position = workspace.position(),
+                          .dark = workspace.darkTheme()};
+    const bool recorded = run->recording && run->recording->first() < run->recording->end();
+    if (recorded)
+        subject.recorded = {run->recording->first(), run->recording->end() - 1};
+    for (const View view : kViews) {
+        const bool inFront = nameOf(view) == workspace.viewName();
+        if (inFront)
+            subject.firstPicture = subject.pictures.size();
+        const ViewOptions options = inFront ? workspace.viewOptions() : ViewOptions{};
+        const bool stepped = recorded && showsRequest(view);
+        subject.pictures.push_back(
+            {titleOf(view),
+             [=](RequestRange range) { return drawingOfView(run, view, range, options); }, stepped,
+             stepped});
+    }
+    return subject;
+}
+
+void copyPictureInFront(const ExportSubject& subject) {
+    const auto drawing =
+        subject.pictures.at(subject.firstPicture).draw({subject.position, subject.position});
+    copyToClipboard(*drawing, {.theme = subject.dark ? ThemeKind::Dark : ThemeKind::Light});
+}
+
+} // namespace warpscope
