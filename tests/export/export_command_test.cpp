@@ -1,0 +1,208 @@
+#include "tests/export/readers.h"
+
+#include <QProcess>
+
+using namespace warpscope;
+using namespace warpscope::test;
+
+namespace {
+
+struct CommandEnd {
+    int status = 0;
+    QByteArray output;
+    QString errors;
+};
+
+/// With no display, and told to use one.
+CommandEnd runIn(const Scratch& scratch, const QString& program, const QStringList& arguments,
+                 const QString& searchPath = qEnvironmentVariable("PATH")) {
+    QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
+    environment.remove("DISPLAY");
+    environment.remove("WAYLAND_DISPLAY");
+    environment.insert("QT_QPA_PLATFORM", "xcb");
+    environment.insert("PATH", searchPath);
+    QProcess process;
+    process.setProcessEnvironment(environment);
+    process.setWorkingDirectory(scratch({}));
+    process.start(program, arguments, QIODevice::ReadOnly);
+    const bool exited =
+        process.waitForFinished(240'000) && process.exitStatus() == QProcess::NormalExit;
+    return {exited ? process.exitCode() : -1, process.readAllStandardOutput(),
+            process.readAllStandardError()};
+}
+
+CommandEnd warpscopeIn(const Scratch& scratch, const QString& arguments) {
+    return runIn(scratch, programPath(), QProcess::splitCommand(arguments));
+}
+
+QJsonDocument reportIn(const Scratch& scratch, const QString& input) {
+    return QJsonDocument::fromJson(warpscopeIn(scratch, "run --json " + input).output);
+}
+
+} // namespace
+
+class ExportCommandTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void initTestCase() { requirePrograms({"ffmpeg", "sh"}); }
+
+    void whatItWritesRunsWithTheFlagsInEffect() {
+        const Scratch scratch;
+        for (const QString name : {"a.svg", "a.PNG", "a.html", "a.cu"}) {
+            const CommandEnd end = warpscopeIn(
+                scratch,
+                "export -e a[i*s] -D s=2 --arch k40 --dlcm cg --block 64 --fps 1 -o " + name);
+            QVERIFY2(end.status == 0 && end.output.isEmpty(), qPrintable(end.errors));
+            const QJsonDocument report = reportIn(scratch, name);
+            QCOMPARE(report["settings"]["arch"].toString(), "sm_35");
+            // Two warps span 256 bytes each.
+            QCOMPARE(report["counters"]["global.load.sectors"].toInt(), 16);
+        }
+    }
+
+    void anExportBringsTheSmallFilesThatItNeeds() {
+        const Scratch home;
+        const Scratch away;
+        QVERIFY(QDir(home({})).mkdir("lib"));
+        home.write("lib/outer.h", "#include \"inner.h\"\n");
+        home.write("lib/inner.h", "#define STEP 4\n");
+        home.write("at.csv", "0\n2\n");
+        home.write("private.txt", "");
+        home.write("k.cu",
+                   "#include \"lib/outer.h\"\n#if 0\n#include \"private.txt\"\n#endif\n"
+                   "//@ buffer int at[2] = file(\"at.csv\")\n//@ buffer float a[64]\n"
+                   "//@ launch k<<<1, 2>>>(a, at)\n"
+                   "__global__ void k(float* a, int* at) { a[STEP * at[threadIdx.x]] = 0; }\n");
+        warpscopeIn(home, "export k.cu -o " + away("k.svg"));
+        // Floats 0 and 8 lie in two sectors.
+        QCOMPARE(reportIn(away, "k.svg")["counters"]["global.store.sectors"].toInt(), 2);
+        QCOMPARE(extractScenario(readFile(away.path("k.svg"))).files.size(), 3U);
+
+        warpscopeIn(home, "export -e a[2*i] -o trace.csv");
+        warpscopeIn(home, "export trace.csv -o " + away("t.svg"));
+        QCOMPARE(reportIn(away, "t.svg")["counters"]["global.load.sectors"].toInt(), 8);
+    }
+
+    void aCarriedFileStaysInItsFolder() {
+        const Scratch scratch;
+        const std::string element =
+            svgScenarioElement({.text = "a[i]", .files = {{"x/../../b.h", ""}}});
+        scratch.write("a.svg", QByteArray::fromStdString("<svg>" + element + "</svg>"));
+        QVERIFY(warpscopeIn(scratch, "run a.svg").errors.contains("outside its folder"));
+    }
+
+    void dataIsATraceOrTheCounters() {
+        const Scratch scratch;
+        warpscopeIn(scratch, "export -e a[2*i] -o trace.csv");
+        QCOMPARE(reportIn(scratch, "trace.csv")["counters"]["global.load.sectors"].toInt(), 8);
+        warpscopeIn(scratch, "export -e a[2*i] --data -o counters.csv");
+        QCOMPARE(scratch.read("counters.csv"), warpscopeIn(scratch, "run -e a[2*i] --csv").output);
+        warpscopeIn(scratch, "export -e a[2*i] -o report.json");
+        QCOMPARE(QJsonDocument::fromJson(scratch.read("report.json")),
+                 reportIn(scratch, "-e a[2*i]"));
+        QCOMPARE(warpscopeIn(scratch, "export trace.csv --data -o trace.csv").status, 2);
+    }
+
+    void itShowsTheRequestAskedForOrTheCostliest_data() {
+        QTest::addColumn<QString>("flags");
+        QTest::addColumn<QString>("position");
+        QTest::newRow("default") << ""
+                                 << "Request 2 of 3";
+        QTest::newRow("step") << "--steps 3"
+                              << "Request 3 of 3";
+        QTest::newRow("from zero") << "--steps 0..2"
+                                   << "Request 1 of 3";
+        QTest::newRow("line") << "--line 3"
+                              << "Request 3 of 3";
+    }
+
+    void itShowsTheRequestAskedForOrTheCostliest() {
+        QFETCH(QString, flags);
+        QFETCH(QString, position);
+        const Scratch scratch;
+        scratch.write("in.cu", "a[i];\nb[8 * i];\nc[2 * i];\n");
+        QCOMPARE(warpscopeIn(scratch, "export in.cu -o a.svg " + flags).status, 0);
+        QVERIFY(textsInSvg(scratch.read("a.svg")).contains(position));
+    }
+
+    void aRangeMakesFrames() {
+        const Scratch scratch;
+        warpscopeIn(scratch,
+                    "export -e a[i] --block 96 --steps 2..9 --no-stages --size 320x200 -o f.png");
+        QCOMPARE(scratch.files(), (QStringList{"f-0001.png", "f-0002.png"}));
+        QCOMPARE(QImage(scratch("f-0002.png")).size(), QSize(320, 200));
+    }
+
+    void mistakesAreNamedAndWriteNothing_data() {
+        QTest::addColumn<QString>("flags");
+        QTest::addColumn<int>("status");
+        QTest::addColumn<QString>("says");
+        const std::tuple<const char*, int, const char*> cases[] = {
+            {"-e a[i] -o a.bmp", 2, "must end in .svg"},
+            {"-e a[i] -o a.svg --view pie", 2, "journey, array"},
+            {"-e a[i] -o a.svg --size 10x10", 2, "from 64 to 16384"},
+            {"-e a[i] -o a.svg --size 99999999999x9", 2, "--size takes"},
+            {"-e a[i] -o a.gif --steps 5..2", 2, "earlier request first"},
+            {"-e a[i] -o a.gif --worksheet", 2, "give the answer away"},
+            {"-e a[i] -o a.mp4 --transparent", 2, "only SVG, PDF and PNG"},
+            {"-e a[i] -o a.png --data", 2, ".csv or .json"},
+            {"-e a[i] -o a.svg --steps 7", 1, "the run has 1 request"},
+            {"-e a[i] -o a.svg --view array --array b", 1, "the arrays are a"},
+            {"-e a[i] -o a.png --size 16000x16000", 1, "100 megapixels"},
+            {"-e a[i] -o a.gif --grid 2000 --steps 1..2000", 1, "limit of 1,000"},
+            {"-e a[i] -o missing/a.svg", 1, "cannot write missing/a.svg"},
+            {"-e a[i -o a.svg", 1, "error"}};
+        for (const auto& [flags, status, says] : cases)
+            QTest::newRow(flags) << flags << status << says;
+    }
+
+    void mistakesAreNamedAndWriteNothing() {
+        QFETCH(QString, flags);
+        QFETCH(int, status);
+        QFETCH(QString, says);
+        const Scratch scratch;
+        const CommandEnd end = warpscopeIn(scratch, "export " + flags);
+        QVERIFY2(end.errors.contains(says), qPrintable(end.errors));
+        QCOMPARE(end.status, status);
+        QCOMPARE(scratch.files(), QStringList());
+    }
+
+    void aFileNameIsOnlyAName() {
+        const Scratch scratch;
+        const QString name = "-y a:b $(echo c); %d 'é'.mp4";
+        const CommandEnd end =
+            runIn(scratch, programPath(),
+                  {"export", "-e", "a[i]", "--fps=1", "--size=320x180", "--output=" + name});
+        QVERIFY2(end.status == 0, qPrintable(end.errors));
+        QCOMPARE(scratch.files(), QStringList{name});
+    }
+
+    void videoSaysThatItNeedsFfmpeg() {
+        const Scratch scratch;
+        const CommandEnd end =
+            runIn(scratch, programPath(), {"export", "-e", "a[i]", "-o", "a.webm"}, scratch({}));
+        QVERIFY(end.status == 1 && end.errors.contains("need the ffmpeg program"));
+    }
+
+    void aFullDiskLeavesTheEarlierFileWhole() {
+        for (const QString name :
+             {"a.svg", "a.pdf", "a.png", "a.gif", "a.mp4", "a.html", "f%d.png"}) {
+            const Scratch scratch;
+            const QString earlier = QString(name).replace("%d", "1");
+            scratch.write(earlier, "earlier");
+            // A limit on the size of files fails a write as a full disk does.
+            const CommandEnd end =
+                runIn(scratch, "sh",
+                      {"-c", R"(trap "" XFSZ; ulimit -f 4; exec "$@")", "sh", programPath(),
+                       "export", "-e", "a[i]", "--fps=1", "--size=640x360", "-o", name});
+            QVERIFY2(end.status == 1 && end.errors.contains("cannot write " + earlier),
+                     qPrintable(name + ": " + end.errors));
+            QCOMPARE(scratch.files(), QStringList{earlier});
+            QCOMPARE(scratch.read(earlier), "earlier");
+        }
+    }
+};
+
+WARPSCOPE_TEST(ExportCommandTest)
+#include "export_command_test.moc"
