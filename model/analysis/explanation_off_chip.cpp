@@ -67,7 +67,7 @@ std::string describeRule(const Subject& subject) {
     if (outcome.path == Path::Uncached)
         return outcome.parts > 1 ? " Each half-warp is served apart." : "";
     if (outcome.path == Path::ReadOnlyCache)
-        return " The read-only cache takes lanes four at a time.";
+        return " Lanes are looked up four at a time, a sector each.";
     if (!countsSectors(subject) && outcome.parts > 1 && subject.request().space == Space::Global) {
         return fmt::format(" Words of {} bytes go a {}-warp at a time.", subject.request().bytes,
                            outcome.parts == 2 ? "half" : "quarter");

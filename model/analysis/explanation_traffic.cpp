@@ -81,8 +81,17 @@ std::string describeRead(const Subject& subject) {
         return fmt::format("{} misses{}, and {}", cache, whyMissed(subject), sourceOfData(traffic));
     if (traffic.l1HitSectors >= subject.demand().sectors)
         return fmt::format("{} has it all{}", cache, whoFetched(subject));
-    return fmt::format("{} has {} of {}{}, and {}", cache, traffic.l1HitSectors,
-                       counted(subject.demand().sectors, "sector"), whoFetched(subject),
+    const bool byLine =
+        outcome.path == Path::L1 && subject.gpu().coalescing == CoalescingRule::LinesWithReplays;
+    const auto linesHit =
+        std::count_if(outcome.lines.begin(), outcome.lines.end(),
+                      [](const LineOutcome& line) { return line.l1.hit == line.l1.asked; });
+    const std::string share =
+        byLine && linesHit > 0
+            ? fmt::format("{} of {}", linesHit, counted(outcome.lines.size(), "line"))
+            : fmt::format("{} of {}", traffic.l1HitSectors,
+                          counted(subject.demand().sectors, "sector"));
+    return fmt::format("{} has {}{}, and {}", cache, share, whoFetched(subject),
                        sourceOfData(traffic));
 }
 

@@ -51,16 +51,37 @@ struct L2Map {
 
 /// The requests of one SM in one launch.
 struct SmHistory {
-    struct Links {
-        std::vector<RequestIndex> hits; ///< Who fetched the lines that a request hit.
-        std::vector<RequestIndex> evictions;
-    };
-
-    std::optional<std::pair<std::uint32_t, int>> subject;
     std::vector<RequestIndex> requests;
     int residentWarps = 0;
-    std::unordered_map<RequestIndex, Links> links;
-    std::unique_ptr<Playhead> playhead; ///< For the links of requests other than the one in view.
+};
+
+/// A launch's recorded requests, sorted by SM.
+class LaunchHistory {
+public:
+    const SmHistory& of(const Recording& recording, std::uint32_t launch, int sm);
+
+private:
+    std::optional<std::uint32_t> launch_;
+    std::vector<SmHistory> sms_;
+};
+
+/// Who had fetched the lines that a request hit or evicted in L1.
+struct LineLinks {
+    std::vector<RequestIndex> hits;
+    std::vector<RequestIndex> evictions;
+};
+
+/// Finds the links of the requests shortly before a step, by replaying them.
+class LinkFinder {
+public:
+    /// How far back it looks, which keeps a jump quick.
+    static constexpr RequestIndex kReach = 2048;
+
+    const LineLinks& of(const Run& run, const Step& step, RequestIndex index);
+
+private:
+    std::unordered_map<RequestIndex, LineLinks> links_;
+    std::unique_ptr<Playhead> playhead_;
 };
 
 } // namespace scenes
@@ -69,7 +90,8 @@ struct SceneMemo::Contents {
     std::weak_ptr<const Recording> recording;
     scenes::ArrayHeat heat;
     scenes::L2Map l2;
-    scenes::SmHistory sm;
+    scenes::LaunchHistory launch;
+    scenes::LinkFinder links;
 };
 
 } // namespace warpscope

@@ -69,6 +69,15 @@ QString operationText(Op op, CacheOp cacheOp) {
     return cacheOp == CacheOp::Default ? name : name + "." + nameOf(cacheOp);
 }
 
+QString passNoun(const Run& run, const Step& step) {
+    if (step.outcome.path == Path::ReadOnlyCache)
+        return "lookup";
+    const QString unit = costUnitOf(*run.machine.gpu, step.request.space);
+    if (unit != "sector")
+        return unit;
+    return step.outcome.passes.size() > step.outcome.lines.size() ? "turn" : "line";
+}
+
 QString warpText(const Issuer& issuer) {
     return QString("warp %1 of block %2").arg(int{issuer.warp}).arg(issuer.block);
 }

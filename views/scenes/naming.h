@@ -6,6 +6,17 @@
 
 namespace warpscope::scenes {
 
+/// Visits each run of set bits, with its first bit and its length.
+template <typename Visit>
+void forEachRun(std::uint32_t bits, Visit visit) {
+    for (std::uint64_t rest = bits; rest != 0;) {
+        const int first = std::countr_zero(rest);
+        const int count = std::countr_one(rest >> first);
+        visit(first, count);
+        rest = rest >> (first + count) << (first + count);
+    }
+}
+
 inline QString qt(const std::string& text) {
     return QString::fromStdString(text);
 }
@@ -24,6 +35,8 @@ inline SiteRef siteRefOf(const RecordedRequest& record) {
 QString siteText(const Site& site);
 /// "load", "store.cg", "ldmatrix"
 QString operationText(Op op, CacheOp cacheOp);
+/// What one of the request's passes is called: "transaction", "line", "wavefront"
+QString passNoun(const Run& run, const Step& step);
 /// "warp 3 of block 12"
 QString warpText(const Issuer& issuer);
 

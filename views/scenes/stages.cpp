@@ -11,13 +11,6 @@ namespace {
 constexpr int kMostSinglePasses = 8;
 constexpr int kSinglePassesOfLongSeries = 3;
 
-QString passNoun(const Run& run, const Step& step) {
-    if (step.outcome.path == Path::ReadOnlyCache)
-        return "lookup";
-    const QString unit = costUnitOf(*run.machine.gpu, step.request.space);
-    return unit == "sector" ? "line" : unit;
-}
-
 QString lanesText(LaneMask lanes) {
     const int first = std::countr_zero(lanes);
     const int count = std::popcount(lanes);
@@ -38,7 +31,7 @@ QString sentence(QString text) {
 void addServing(const Run& run, const Step& step, std::vector<Stage>& stages) {
     const auto passes = static_cast<int>(step.outcome.passes.size());
     const int singles = passes <= kMostSinglePasses ? passes : kSinglePassesOfLongSeries;
-    const QString noun = passNoun(run, step);
+    const QString noun = scenes::passNoun(run, step);
     for (int pass = 0; pass < singles; ++pass) {
         const QString name = QString("%1 %2 of %3").arg(noun).arg(pass + 1).arg(passes);
         stages.push_back({Stage::Kind::Serve, pass, 1, name,

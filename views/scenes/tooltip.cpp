@@ -11,13 +11,10 @@ using Fields = std::vector<std::pair<QString, QString>>;
 QString laneListText(LaneMask lanes) {
     constexpr int kMostRuns = 6;
     QStringList runs;
-    for (int lane = 0; lane < kWarpLanes; ++lane) {
-        const int length = std::countr_one(lanes >> lane);
-        if (length > 0)
-            runs.append(length == 1 ? QString::number(lane)
-                                    : QString("%1–%2").arg(lane).arg(lane + length - 1));
-        lane += length;
-    }
+    forEachRun(lanes, [&runs](int first, int count) {
+        runs.append(count == 1 ? QString::number(first)
+                               : QString("%1–%2").arg(first).arg(first + count - 1));
+    });
     return (std::popcount(lanes) == 1 ? "Lane " : "Lanes ") + runs.mid(0, kMostRuns).join(", ") +
            (runs.size() > kMostRuns ? " …" : "");
 }

@@ -16,52 +16,21 @@ constexpr double kWarpsCardChrome = 38 + 12 + 18 + kLegendHeight + 4;
 constexpr std::size_t kMostRequestsInSight = 512;
 /// Links are drawn for this many requests before the one in view, fading with age.
 constexpr std::size_t kLinkedRequests = 12;
-/// Replaying for those links stops at this distance, which keeps a jump quick.
-constexpr RequestIndex kLinkReplayReach = 4096;
 
 int smInView(const SceneInput& input) {
     return input.options.sm.value_or(input.step->record.issuer.sm);
 }
 
-void updateHistory(SmHistory& history, const SceneInput& input) {
-    const std::pair subject(input.step->record.launch, smInView(input));
-    if (history.subject == subject)
-        return;
-    history.subject = subject;
-    history.requests.clear();
-    history.residentWarps = 0;
-    const Recording& recording = *input.run->recording;
-    for (RequestIndex index = recording.first(), end = recording.end(); index < end; ++index) {
-        const RecordedRequest& record = recording.at(index);
-        if (record.issuer.sm == subject.second && record.launch == subject.first) {
-            history.requests.push_back(index);
-            history.residentWarps = std::max(history.residentWarps, record.issuer.slot + 1);
-        }
-    }
-}
-
-SmHistory::Links linksIn(const Outcome& outcome) {
-    SmHistory::Links links;
-    const auto add = [](std::vector<RequestIndex>& list, RequestIndex index) {
-        if (std::find(list.begin(), list.end(), index) == list.end())
-            list.push_back(index);
-    };
-    for (const LineOutcome& line : outcome.lines) {
-        if (line.l1.hit != 0 && line.l1.fetchedBy)
-            add(links.hits, *line.l1.fetchedBy);
-        if (line.l1.eviction)
-            add(links.evictions, line.l1.eviction->fetchedBy);
-    }
-    return links;
+const SmHistory& historyInView(LaunchHistory& launch, const SceneInput& input) {
+    return launch.of(*input.run->recording, input.step->record.launch, smInView(input));
 }
 
 class WarpsPicture {
 public:
     explicit WarpsPicture(const Context& context)
         : context_(context), canvas_(context.canvas), theme_(context.theme),
-          recording_(*context.run().recording), history_(context.memo.sm) {
-        updateHistory(history_, context.input);
-    }
+          recording_(*context.run().recording),
+          history_(historyInView(context.memo.launch, context.input)) {}
 
     void paint(const QRectF& card) {
         const QString note = countOf(history_.residentWarps, "resident warp") + " · " +
@@ -225,18 +194,6 @@ private:
         }
     }
 
-    const SmHistory::Links& linksOf(RequestIndex index) const {
-        if (const auto known = history_.links.find(index); known != history_.links.end())
-            return known->second;
-        if (history_.links.size() > 16 * kMostRequestsInSight)
-            history_.links.clear();
-        if (index == context_.step().index)
-            return history_.links[index] = linksIn(context_.step().outcome);
-        if (!history_.playhead)
-            history_.playhead = std::make_unique<Playhead>(context_.run().recording);
-        return history_.links[index] = linksIn(history_.playhead->seek(index).outcome);
-    }
-
     /// From the request that fetched a line to the one that hit or evicted it.
     void paintLink(RequestIndex fetcher, std::size_t position, const QColor& colour,
                    double width) const {
@@ -266,11 +223,11 @@ private:
         for (std::size_t position = std::max(first_, now_ - std::min(now_, kLinkedRequests));
              position <= now_ && position < end_; ++position) {
             const RequestIndex index = history_.requests[position];
-            if (index > context_.step().index || context_.step().index - index > kLinkReplayReach)
+            if (index > context_.step().index || context_.step().index - index > LinkFinder::kReach)
                 continue;
             const bool current = position == now_;
             const double opacity = current ? 1 : 0.75 - 0.45 * (now_ - position) / kLinkedRequests;
-            const SmHistory::Links& links = linksOf(index);
+            const LineLinks& links = context_.memo.links.of(context_.run(), context_.step(), index);
             for (const auto& [fetchers, colour] : {std::pair(&links.hits, theme_.hit),
                                                    std::pair(&links.evictions, theme_.conflict)}) {
                 for (std::size_t link = 0;
@@ -314,7 +271,7 @@ private:
     Canvas& canvas_;
     const Theme& theme_;
     const Recording& recording_;
-    SmHistory& history_;
+    const SmHistory& history_;
     std::size_t first_ = 0;
     std::size_t end_ = 0;
     std::size_t now_ = 0;
@@ -329,8 +286,8 @@ void paintWarps(const Context& context, const QRectF& area) {
 }
 
 double warpsHeight(const SceneInput& input, const SceneStyle& /*style*/, double /*width*/) {
-    SmHistory history;
-    updateHistory(history, input);
+    LaunchHistory launch;
+    const SmHistory& history = historyInView(launch, input);
     return kWarpsCardChrome + std::max(30.0, std::min(history.residentWarps * 30.0,
                                                       160 + history.residentWarps * 6.0));
 }

@@ -12,12 +12,17 @@ constexpr int kFewestRowsForCallout = 12;
 std::optional<std::pair<QString, QString>> calloutOf(const Picture& picture) {
     const Outcome& outcome = picture.step.outcome;
     const Demand& demand = outcome.tally.demand;
-    if (outcome.tally.cost() < 2 || picture.step.request.space == Space::Constant)
+    if (outcome.tally.cost() < 2)
         return std::nullopt;
     if (picture.step.request.space == Space::Shared)
         return std::pair("Each row is a wavefront", "Words in one bank have to take turns");
-    const char* row = outcome.path == Path::Uncached ? "Each row is a transaction"
-                                                     : "Each row is a line of 128 bytes";
+    if (picture.step.request.space == Space::Constant)
+        return std::pair("Each row is a pass", "Different addresses have to take turns");
+    if (takesTurns(picture.step.request) && outcome.passes.size() > outcome.lines.size())
+        return std::pair("Each row is a turn", "Atomics on one address wait for each other");
+    const char* row = outcome.passes.size() > outcome.lines.size()
+                          ? "Each row is a transaction"
+                          : "Each row is a line of 128 bytes";
     return std::pair(row, QString("%1 moved, for %2 wanted")
                               .arg(bytesText(demand.movedBytes), bytesText(demand.distinctBytes)));
 }

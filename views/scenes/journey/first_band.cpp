@@ -10,6 +10,7 @@ namespace {
 
 constexpr double kRowLabelHeight = 13;
 constexpr double kRowPillHeight = 14;
+constexpr double kNarrowestNumberedWord = 9;
 
 QColor colourOf(const Theme& theme, Fate fate) {
     switch (fate) {
@@ -34,30 +35,27 @@ bool isActive(const Picture& picture, const Row& row) {
 
 /// Sectors that move are hatched, and words then cover the bytes that were wanted.
 void paintMovedSectors(const Picture& picture, const Row& row, const QRectF& rect, double radius) {
+    const Theme& theme = picture.theme;
     const double sectorWidth = rect.width() / kSectorsPerLine;
-    for (int first = 0, last = 0; first < kSectorsPerLine; first = last + 1) {
-        const int pass = row.sectorPass[first];
-        for (last = first; last + 1 < kSectorsPerLine && row.sectorPass[last + 1] == pass;)
-            ++last;
-        if (!picture.progress.reached(pass))
-            continue;
-        const QRectF run(rect.left() + first * sectorWidth, rect.top(),
-                         (last - first + 1) * sectorWidth, rect.height());
-        const double arrived = eased(within(picture.progress.ofPass(pass), Progress::kArrival, 1));
-        const bool thin = rect.height() < 11;
-        const QColor hue = picture.hue(pass);
-        picture.canvas.fill(run,
-                            thin ? picture.theme.tint(picture.theme.waste, 0.42)
-                                 : picture.theme.tint(hue, 0.05),
-                            radius);
-        const double inset = thin ? 0 : 1.5;
-        picture.canvas.hatch({run.left() + inset, run.top() + inset,
-                              (run.width() - 2 * inset) * arrived, run.height() - 2 * inset},
-                             thin ? mix(picture.theme.waste, picture.theme.faint, 0.3)
-                                  : picture.theme.waste);
+    const double arrived = eased(within(picture.progress.ofPass(row.pass), Progress::kArrival, 1));
+    const bool thin = rect.height() < 11;
+    const double inset = thin ? 0 : 1.5;
+    forEachRun(row.moved, [&](int first, int count) {
+        const QRectF run(rect.left() + first * sectorWidth, rect.top(), count * sectorWidth,
+                         rect.height());
+        QRectF hatched = run.adjusted(inset, inset, -inset, -inset);
+        hatched.setWidth(hatched.width() * arrived);
+        picture.canvas.fill(
+            run, thin ? theme.tint(theme.waste, 0.42) : theme.tint(picture.hue(row.pass), 0.05),
+            radius);
+        picture.canvas.hatch(hatched, thin ? mix(theme.waste, theme.faint, 0.3) : theme.waste);
+        for (int sector = 1; sector < count; ++sector) {
+            const double x = run.left() + sector * sectorWidth;
+            picture.canvas.line({x, run.top()}, {x, run.bottom()}, theme.outline);
+        }
         if (!thin)
-            picture.canvas.frame(run, picture.theme.tint(hue, 0.45), radius);
-    }
+            picture.canvas.frame(run, theme.tint(picture.hue(row.pass), 0.45), radius);
+    });
 }
 
 void paintRowLabels(const Picture& picture, const std::vector<Row>& rows, const RowStack& stack) {
@@ -68,12 +66,14 @@ void paintRowLabels(const Picture& picture, const std::vector<Row>& rows, const 
         const Row& row = rows[index];
         const QRectF rect = stack.row(index);
         const double middle = rect.center().y();
-        if (row.label.isEmpty() || std::any_of(taken.begin(), taken.end(), [&](double other) {
+        const bool repeated = index >= every && rows[index - every].label == row.label;
+        if (row.label.isEmpty() || repeated ||
+            std::any_of(taken.begin(), taken.end(), [&](double other) {
                 return std::abs(other - middle) < kRowLabelHeight - 2;
             }))
             return;
         taken.push_back(middle);
-        const QColor colour = row.firstPass < 0        ? picture.theme.faint
+        const QColor colour = row.pass < 0             ? picture.theme.faint
                               : isActive(picture, row) ? picture.theme.text
                                                        : picture.theme.muted;
         picture.canvas.label(picture.layout.labelBeside(rect), row.label,
@@ -112,13 +112,8 @@ void paintRows(const Picture& picture, const std::vector<Row>& rows, const RowSt
     for (int index = 0; index < stack.count; ++index) {
         const Row& row = rows[index];
         const QRectF rect = stack.row(index);
-        paintMovedSectors(picture, row, rect, stack.radius());
-        for (int sector = 1; sector < kSectorsPerLine; ++sector) {
-            const double x = rect.left() + rect.width() * sector / kSectorsPerLine;
-            if (picture.progress.reached(row.sectorPass[sector]) &&
-                row.sectorPass[sector] == row.sectorPass[sector - 1])
-                picture.canvas.line({x, rect.top()}, {x, rect.bottom()}, picture.theme.outline);
-        }
+        if (picture.progress.reached(row.pass))
+            paintMovedSectors(picture, row, rect, stack.radius());
         if (isActive(picture, row))
             picture.canvas.frame(rect, picture.hue(picture.progress.activePass), stack.radius(),
                                  1.6);
@@ -160,7 +155,7 @@ void paintFateOfRun(const Picture& picture, int first, int last) {
     }
     picture.canvas.pill(rect, {}, colour);
     const QRectF line(rect.left(), rect.center().y() - 16, rect.width(), 18);
-    picture.canvas.figures(line, count, type::kTitle, colour, Qt::AlignHCenter);
+    picture.canvas.label(line, count, type::kTitle, colour, Qt::AlignHCenter);
     const bool noun = row.fate == Fate::Hit || row.fate == Fate::Miss || row.fate == Fate::Conflict;
     const QString fates =
         noun ? countOf(last - first + 1, row.fateText.toStdString()).section(' ', 1) : row.fateText;
@@ -173,14 +168,14 @@ void paintFates(const Picture& picture) {
     for (int first = 0, last = 0; first < stack.count; first = last + 1) {
         last = first;
         const Row& row = rows[first];
-        if (!picture.progress.reached(row.firstPass))
+        if (!picture.progress.reached(row.pass))
             continue;
         if (stack.row(first).height() >= kRowPillHeight) {
             picture.paintFate(stack.row(first), row.fateText, colourOf(picture.theme, row.fate));
             continue;
         }
         while (last + 1 < stack.count && rows[last + 1].fateText == row.fateText &&
-               picture.progress.reached(rows[last + 1].firstPass))
+               picture.progress.reached(rows[last + 1].pass))
             ++last;
         paintFateOfRun(picture, first, last);
     }
@@ -259,7 +254,8 @@ void paintFirstCard(const Picture& picture) {
     paintRows(picture, picture.model.rows, layout.rows);
     paintFates(picture);
     paintFigures(picture);
-    paintConflicts(picture);
+    if (picture.step.request.space == Space::Shared)
+        paintConflicts(picture);
     if (picture.progress.toL2 > 0)
         paintVictims(picture, layout.l1Victims, picture.model.l1Victims);
 }
@@ -267,8 +263,7 @@ void paintFirstCard(const Picture& picture) {
 void paintSharedLayoutCard(const Picture& picture) {
     const Layout& layout = picture.layout;
     picture.canvas.card(layout.secondCard);
-    picture.paintTitle(layout.secondCard, layout.narrow ? "At" : "Layout",
-                       layout.narrow ? "" : "by address");
+    picture.paintTitle(layout.secondCard, "Map", layout.narrow ? "" : "by address");
     paintRows(picture, picture.model.layoutRows, layout.lower);
     paintWords(picture, picture.model.layoutRows, layout.lower);
     if (layout.l2Note.height() > 0) {
@@ -326,11 +321,13 @@ void paintWords(const Picture& picture, const std::vector<Row>& rows, const RowS
             picture.canvas.fill(cell, served ? hue : mix(theme.inset, theme.tint(hue, 0.32), found),
                                 cell.height() >= 9 ? 3 : 1);
             const int lanes = std::popcount(word.lanes);
-            picture.canvas.fittedLabel(cell.adjusted(-0.7, 0, 0.7, 0),
-                                       lanes == 1 ? QString::number(std::countr_zero(word.lanes))
-                                                  : QString("×%1").arg(lanes),
-                                       {cell.width() >= 16 ? 10 : 9, QFont::DemiBold},
-                                       served ? theme.textOn(hue) : theme.text);
+            if (cell.width() >= kNarrowestNumberedWord)
+                picture.canvas.fittedLabel(cell.adjusted(-0.7, 0, 0.7, 0),
+                                           lanes == 1
+                                               ? QString::number(std::countr_zero(word.lanes))
+                                               : QString("×%1").arg(lanes),
+                                           {cell.width() >= 16 ? 10 : 9, QFont::DemiBold},
+                                           served ? theme.textOn(hue) : theme.text);
             if (picture.isSelected(word) && std::popcount(picture.selectedLanes) <= kWarpLanes / 2)
                 selected.push_back(cell);
         }

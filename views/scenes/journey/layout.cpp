@@ -172,7 +172,7 @@ Layout layOut(const Model& model, const Step& step, const SceneStyle& style, con
     layout.fatesLeft = area.right() - (layout.narrow ? 8 : 12) - layout.fatesWidth;
     // Most labels are short, so the columns stay put from one request to the next.
     const double left = area.left() + kCardPadding + kLabelGap +
-                        (layout.narrow ? std::max(72.0, 28 + layout.labelsWidth)
+                        (layout.narrow ? std::max(72.0, 36 + layout.labelsWidth)
                                        : 72 + std::max(40.0, layout.labelsWidth));
     const double width = layout.fatesLeft - (layout.narrow ? 6 : 10) - left;
 
@@ -180,7 +180,7 @@ Layout layOut(const Model& model, const Step& step, const SceneStyle& style, con
         model.l2Lines.size() > kMostL2Rows ||
         (model.l2Lines.size() > 2 &&
          sumOf(stripsOf(model, step, style, false), &Flex::least) > area.height()) ||
-        (model.l2Lines.size() > 5 && area.height() < 0.8 * preferredHeight(model, step, style));
+        (model.l2Lines.size() > 4 && area.height() < 0.8 * preferredHeight(model, step, style));
     std::vector<Flex> strips = stripsOf(model, step, style, layout.l2InColumns);
     std::vector<double> heights = distribute(strips, area.height());
     if (heights[NoteStrip] < 17) {

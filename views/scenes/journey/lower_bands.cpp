@@ -131,11 +131,10 @@ struct DramShare {
 /// The wanted bytes among those that DRAM moves, by the pass that wants them.
 std::vector<DramShare> dramSharesOf(const Picture& picture) {
     std::vector<DramShare> shares;
-    std::vector<bool> counted(picture.step.outcome.lines.size());
+
     for (const Row& row : picture.model.rows) {
-        if (row.line < 0 || counted[row.line])
+        if (row.line < 0 || row.revisits)
             continue;
-        counted[row.line] = true;
         const LineOutcome& line = picture.step.outcome.lines[row.line];
         const SectorMask moved = picture.step.outcome.path == Path::Uncached
                                      ? line.dramRead | line.dramWritten
@@ -144,7 +143,7 @@ std::vector<DramShare> dramSharesOf(const Picture& picture) {
         for (int sector = 0; sector < kSectorsPerLine; ++sector)
             wanted += hasSector(moved, sector) ? wantedBytesOf(line, sector) : 0;
         if (wanted > 0)
-            shares.push_back({row.firstPass, wanted});
+            shares.push_back({row.pass, wanted});
     }
     return shares;
 }

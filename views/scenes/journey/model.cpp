@@ -21,7 +21,8 @@ void addWord(Row& row, const Word& word) {
     row.words.push_back(word);
 }
 
-void settleFate(Row& row, const Step& step, const Pass& pass) {
+void settleFate(Row& row, const Step& step) {
+    const Pass& pass = step.outcome.passes[row.pass];
     const Lookup& lookup = step.outcome.lines[pass.line].l1;
     const bool writesThrough = step.request.op != Op::Load &&
                                step.outcome.tally.traffic.l2ReadSectors == 0 &&
@@ -29,8 +30,13 @@ void settleFate(Row& row, const Step& step, const Pass& pass) {
     row.fate = Fate::Passing;
     if (step.outcome.path == Path::Uncached) {
         row.fateText = bytesText(pass.bytes);
+    } else if (row.revisits && takesTurns(step.request)) {
+        row.fate = Fate::Conflict;
+        row.fateText = "wait";
     } else if (lookup.asked == 0 || writesThrough) {
         row.fateText = step.request.op == Op::Load ? "bypass" : "to L2";
+    } else if (row.revisits) {
+        row.fateText = "same line";
     } else if (lookup.hit != 0 && lookup.hit != lookup.asked) {
         row.fate = Fate::Mixed;
         row.fateText = "part hit";
@@ -40,54 +46,46 @@ void settleFate(Row& row, const Step& step, const Pass& pass) {
     }
 }
 
-void addPass(Row& row, const Step& step, int passIndex) {
-    const Pass& pass = step.outcome.passes[passIndex];
-    SectorMask moved = 0;
+void addWords(Row& row, const Step& step) {
+    const Pass& pass = step.outcome.passes[row.pass];
     forEachLane(pass.lanes, [&](int lane) {
         ByteRange bytes = bytesOfLane(step, lane);
         if (bytes.space == Space::Local)
             bytes.address = row.bytes.address + bytes.address % kLineBytes;
         // A misaligned access in a trace may begin in the line before, or end in the next.
-        const auto offset = static_cast<std::int64_t>(bytes.address - row.bytes.address);
-        const auto from = static_cast<int>(std::clamp<std::int64_t>(offset, 0, kLineBytes - 1));
-        const auto to = static_cast<int>(std::clamp<std::int64_t>(
-            std::min<std::int64_t>(offset, kLineBytes) + static_cast<int>(bytes.bytes), from + 1,
-            kLineBytes));
-        addWord(row, {LaneMask{1} << lane, passIndex, 1.0 * from / kLineBytes,
-                      1.0 * to / kLineBytes, bytes, from / kWordBytes});
-        moved |= 1 << (from / kSectorBytes) | 1 << ((to - 1) / kSectorBytes);
+        const auto offset =
+            std::clamp<std::int64_t>(static_cast<std::int64_t>(bytes.address - row.bytes.address),
+                                     -kLineBytes, kLineBytes - 1);
+        const int from = std::max(0, static_cast<int>(offset));
+        const int to = std::clamp(static_cast<int>(offset + bytes.bytes), from + 1, kLineBytes);
+        addWord(row, {LaneMask{1} << lane, row.pass, 1.0 * from / kLineBytes, 1.0 * to / kLineBytes,
+                      bytes, from / kWordBytes});
+        row.moved |= 1 << (from / kSectorBytes) | 1 << ((to - 1) / kSectorBytes);
     });
-    if (step.request.space == Space::Constant)
-        return;
     // A pass that moves more than its lanes' sectors moves a whole segment or line.
-    if (pass.bytes > static_cast<std::uint32_t>(std::popcount(moved) * kSectorBytes))
-        moved |= ((1 << pass.bytes / kSectorBytes) - 1)
-                 << (pass.address % kLineBytes / kSectorBytes);
-    for (int sector = 0; sector < kSectorsPerLine; ++sector) {
-        if (hasSector(moved, sector) && row.sectorPass[sector] < 0)
-            row.sectorPass[sector] = passIndex;
-    }
+    if (pass.bytes > countSectors(row.moved) * kSectorBytes)
+        row.moved |= ((1 << pass.bytes / kSectorBytes) - 1)
+                     << (pass.address % kLineBytes / kSectorBytes);
+    if (step.request.space == Space::Constant)
+        row.moved = 0;
 }
 
 std::vector<Row> lineRowsOf(const Step& step, const ArrayFinder& arrays) {
     const Outcome& outcome = step.outcome;
     std::vector<Row> rows;
-    std::vector<int> rowOfLine(outcome.lines.size(), -1);
+    std::vector<bool> visited(outcome.lines.size());
     for (int index = 0; index < static_cast<int>(outcome.passes.size()); ++index) {
-        const Pass& pass = outcome.passes[index];
-        if (pass.line < 0)
-            continue;
-        // Without a cache, a second transaction moves the same bytes again.
-        if (rowOfLine[pass.line] < 0 || outcome.path == Path::Uncached) {
-            rowOfLine[pass.line] = static_cast<int>(rows.size());
-            Row& row = rows.emplace_back();
-            row.bytes = {step.request.space, outcome.lines[pass.line].address, kLineBytes};
-            row.label = arrays.lineLabel(row.bytes.space, row.bytes.address);
-            row.firstPass = index;
-            row.line = pass.line;
-            settleFate(row, step, pass);
-        }
-        addPass(rows[rowOfLine[pass.line]], step, index);
+        Row& row = rows.emplace_back();
+        row.pass = index;
+        row.line = outcome.passes[index].line;
+        row.revisits = visited[row.line];
+        visited[row.line] = true;
+        row.bytes = {step.request.space, outcome.lines[row.line].address, kLineBytes};
+        const bool byAddress = step.request.space == Space::Constant;
+        row.label = arrays.lineLabel(row.bytes.space,
+                                     byAddress ? outcome.passes[index].address : row.bytes.address);
+        settleFate(row, step);
+        addWords(row, step);
     }
     return rows;
 }
@@ -128,11 +126,11 @@ void addLowerLevels(Model& model, const Step& step, const ArrayFinder& arrays) {
     };
     for (int index = 0; index < static_cast<int>(model.rows.size()); ++index) {
         const Row& row = model.rows[index];
-        if (row.line < 0)
+        if (row.line < 0 || row.revisits)
             continue;
         const LineOutcome& line = step.outcome.lines[row.line];
         if (line.l2.asked != 0)
-            model.l2Lines.push_back({&line, index, row.firstPass, row.label});
+            model.l2Lines.push_back({&line, index, row.pass, row.label});
         addVictim(model.l1Victims, line.l1, firstLevelOf(step));
         addVictim(model.l2Victims, line.l2, CacheLevel::L2);
     }
@@ -194,7 +192,7 @@ void addSharedRows(Model& model, const Machine& machine, const Step& step) {
         const Pass& pass = outcome.passes[index];
         const bool opensPart = index == 0 || outcome.passes[index - 1].part != pass.part;
         Row& row = model.rows.emplace_back();
-        row.firstPass = index;
+        row.pass = index;
         row.labelMatters = opensPart && outcome.parts > 1;
         row.label = row.labelMatters ? "lanes " + partText(outcome, pass.part)
                                      : QString("#%1").arg(index + 1);
@@ -210,7 +208,7 @@ void addSharedRows(Model& model, const Machine& machine, const Step& step) {
     for (auto& [index, row] : layout) {
         row.bytes = {Space::Shared, index * rowBytes, rowBytes};
         row.label = hexText(row.bytes.address);
-        row.firstPass = row.words.front().pass;
+        row.pass = row.words.front().pass;
         model.layoutRows.push_back(std::move(row));
     }
 }
@@ -258,6 +256,10 @@ Model modelOf(const Run& run, const Step& step) {
     addLowerLevels(model, step, arrays);
     model.l2Note = l2NoteOf(run, step);
     return model;
+}
+
+bool takesTurns(const Request& request) {
+    return request.space == Space::Constant || request.op == Op::Atomic || request.op == Op::Reduce;
 }
 
 bool wordsStandApart(const std::vector<Row>& rows) {

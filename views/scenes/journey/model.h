@@ -18,15 +18,16 @@ struct Word {
 
 enum class Fate { None, Hit, Miss, Mixed, Passing, Needed, Conflict };
 
-/// A line, a segment where there is no cache, a wavefront, or a row of shared memory.
+/// A pass with the line that it is on, a wavefront, or a row of shared memory.
 struct Row {
     QString label;
     bool labelMatters = false; ///< Kept when thin rows lose theirs.
     std::vector<Word> words;
     ByteRange bytes;
     LaneMask lanes = 0;
-    int firstPass = -1; ///< None for an untouched row, shown for context.
-    std::array<int, kSectorsPerLine> sectorPass{-1, -1, -1, -1}; ///< The pass that moves each.
+    int pass = -1; ///< None for an untouched row, shown for context.
+    SectorMask moved = 0;
+    bool revisits = false; ///< An earlier pass was on the same line.
     Fate fate = Fate::None;
     QString fateText;
     int line = -1; ///< Index in Outcome::lines.
@@ -64,6 +65,8 @@ Model modelOf(const Run& run, const Step& step);
 /// The first level's title and columns alone, which give nothing away.
 Model blankModelOf(const Run& run, const Step& step);
 
+/// Whether its lanes wait for each other even within a line.
+bool takesTurns(const Request& request);
 /// Whether words may be drawn taller than their rows without touching each other.
 bool wordsStandApart(const std::vector<Row>& rows);
 

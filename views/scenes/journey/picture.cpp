@@ -61,7 +61,8 @@ LaneMask selectedLanesOf(const Picture& picture) {
 
 std::vector<LegendEntry> legendOf(const Picture& picture) {
     const Theme& theme = picture.theme;
-    std::vector<LegendEntry> entries{{"wanted (a colour goes together)", theme.group(0)}};
+    std::vector<LegendEntry> entries{
+        {"wanted, coloured by " + passNoun(picture.context.run(), picture.step), theme.group(0)}};
     if (picture.step.request.space == Space::Shared) {
         entries.push_back({"idle bank", theme.border});
         if (picture.step.outcome.tally.cost() > 1)
@@ -179,13 +180,13 @@ void paintJourney(const Context& context, const QRectF& area) {
         if (step.outcome.path != Path::Uncached)
             paintL2Card(picture);
         paintDramCard(picture);
-        paintLinks(picture);
     }
     paintWires(picture);
     paintHeader(picture);
     paintWords(picture, model.rows, layout.rows);
     paintCallout(picture);
     paintFlights(picture);
+    paintLinks(picture);
     if (context.style.legend)
         journey::paintFooter(picture);
 }

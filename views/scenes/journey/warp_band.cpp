@@ -40,7 +40,7 @@ void paintLane(const Picture& picture, int lane) {
     const double lit = pass == picture.progress.activePass
                            ? 1
                            : eased(within(picture.progress.delivered, 0.75, 1));
-    const QColor fill = mix(mix(theme.inset, theme.tint(hue, 0.22), found), hue, lit);
+    const QColor fill = mix(mix(theme.border, theme.tint(hue, 0.22), found), hue, lit);
     picture.canvas.fill(cell, fill, 4);
     picture.canvas.fittedLabel(textRoom, QString::number(lane), style,
                                lit > 0.5 ? theme.textOn(hue)
@@ -53,24 +53,31 @@ void paintLane(const Picture& picture, int lane) {
 
 /// Runs of selected lanes share one ring.
 void highlightLanes(const Picture& picture) {
-    for (LaneMask rest = picture.selectedLanes; rest != 0;) {
-        const int first = std::countr_zero(rest);
-        const int last = first + std::countr_one(rest >> first) - 1;
-        picture.context.highlight(picture.layout.lane(first) | picture.layout.lane(last), 4);
-        rest = last + 1 < kWarpLanes ? rest >> (last + 1) << (last + 1) : 0;
-    }
+    forEachRun(picture.selectedLanes, [&](int first, int count) {
+        picture.context.highlight(
+            picture.layout.lane(first) | picture.layout.lane(first + count - 1), 4);
+    });
 }
 
 /// "a[0], a[3] … a[93]"
 QString elementsText(const Picture& picture) {
     const ArrayFinder arrays(picture.context.run(), picture.step);
     const LaneMask mask = picture.step.request.mask;
+    const auto textOf = [&](int lane) {
+        return arrays.elementText(picture.step.request.space, picture.step.outcome.addresses[lane]);
+    };
+    bool uniform = std::popcount(mask) > 1;
+    forEachLane(mask, [&](int lane) {
+        uniform = uniform && picture.step.request.addresses[lane] ==
+                                 picture.step.request.addresses[std::countr_zero(mask)];
+    });
+    if (uniform)
+        return "all want " + textOf(std::countr_zero(mask));
     QStringList shown;
     int position = 0;
     forEachLane(mask, [&](int lane) {
         if (position < 2 || position == std::popcount(mask) - 1) {
-            const QString text = arrays.elementText(picture.step.request.space,
-                                                    picture.step.outcome.addresses[lane]);
+            const QString text = textOf(lane);
             const qsizetype bracket = text.indexOf('[');
             shown.append(position > 0 && bracket > 0 ? text.mid(bracket) : text);
         }
