@@ -33,6 +33,9 @@ struct PlannedLaunch {
     /// the built-in language has no slots, unless it is a pointer.
     KernelSignature kernel;
     ir::Launch launch; ///< An argument per slot. The front end adds the kernel.
+    /// False if nothing says how much dynamic shared memory there is, so that it is as large as
+    /// reached.
+    bool sharedBytesKnown = true;
 };
 
 struct LaunchPlan {

@@ -26,7 +26,7 @@ struct SourceUnit {
     ~SourceUnit();
 
     /// Preprocesses the text as CUDA C++ or as a snippet, and finds its items.
-    void readCode(int computeCapability);
+    void readCode(int capability);
     /// A directive's argument, with macros expanded and an End token.
     Tokens expanded(const Directive& directive) const;
 
@@ -49,7 +49,10 @@ struct SourceUnit {
     bool lacksHeader = false;                 ///< One of them is not a standard or CUDA header.
     Tokens tokens;                            ///< A snippet's statements are in a kernel by now.
     std::vector<Item> items;
+    /// The buffers that launches pass, by the parameter's name, which a cache line may use.
+    std::multimap<std::string, ir::ArrayId> arraysOfParameters;
     bool snippet = false;
+    int computeCapability = 0;
 };
 
 } // namespace warpscope::source

@@ -1,0 +1,184 @@
+#include "model/source/launches/arguments.h"
+
+#include "model/base/wording.h"
+#include "model/source/lowering/constants.h"
+#include "model/source/lowering/conversions.h"
+#include "model/source/lowering/expressions.h"
+#include "model/source/lowering/names.h"
+#include "model/source/lowering/objects.h"
+#include "model/source/lowering/storage.h"
+#include "model/source/lowering/variables.h"
+#include "model/source/macros.h"
+#include "model/source/words.h"
+
+#include <fmt/format.h>
+
+namespace warpscope::source {
+namespace {
+
+/// What a buffer holds if it is made for a pointer of the type.
+CType elementFor(const CType& pointer) {
+    const CType& pointee = *pointer.element;
+    return pointee.isVoid() || sizeOf(pointee) == 0 ? CType::of(ir::Type::U8) : pointee;
+}
+
+class ArgumentBinder {
+public:
+    ArgumentBinder(Context& c, const LaunchRequest& request, PlannedLaunch& planned)
+        : c(c), request(request), planned(planned) {}
+
+    void bind(const KernelParameter& parameter, int index) {
+        if (!parameter.type)
+            return;
+        const Argument argument =
+            index < std::ssize(request.arguments) ? request.arguments[index] : Argument{};
+        const std::optional<Value> value = knownValue(parameter, argument);
+        zeroOf(c, *parameter.type, spanOf(*parameter.token)); // Refuses a struct that is too large.
+        const std::vector<ScalarPart> scalars = scalarPartsOf(*parameter.type);
+        for (std::size_t k = 0; k < scalars.size(); ++k) {
+            const CType& type = scalars[k].type;
+            ParameterSlot slot{parameter.name + scalars[k].path,
+                               index,
+                               scalars[k].offsetBytes,
+                               type.scalar,
+                               std::nullopt,
+                               c.unit.inputRange(*parameter.token)};
+            if (type.isPointer()) {
+                const CType element = decayed(innermost(elementFor(type)));
+                slot.pointee = ElementType{nameOf(element), static_cast<int>(sizeOf(element)),
+                                           firstScalarOf(element)};
+            }
+            const bool hostPointer = type.isPointer() &&
+                                     request.origin == LaunchRequest::Origin::HostCode &&
+                                     scalars.size() > 1;
+            const Operand operand = value && !hostPointer
+                                        ? value->parts[k]
+                                        : assumed(slot, type, *parameter.token, argument);
+            if (operand.kind == Operand::Kind::Pointer && arrayOf(operand) < c.arrays.size())
+                c.unit.arraysOfParameters.emplace(slot.name, arrayOf(operand));
+            planned.launch.arguments.push_back(operand);
+            planned.kernel.slots.push_back(std::move(slot));
+        }
+    }
+
+    void noteBuffers() const {
+        if (!madeBuffers.empty())
+            addDiagnostic(
+                c.unit.diagnostics,
+                {Severity::Note, firstBuffer,
+                 fmt::format("Assumed zeros in {}, as many as the kernel reaches. A line such as "
+                             "'//@ buffer TYPE "
+                             "NAME[COUNT] = i' gives a buffer its size and values.",
+                             clipped(fmt::format("{}", fmt::join(madeBuffers, ", ")), 200))});
+    }
+
+private:
+    std::optional<Value> knownValue(const KernelParameter& parameter, const Argument& argument) {
+        const CType& type = *parameter.type;
+        const bool written =
+            request.origin == LaunchRequest::Origin::Directive && argument.expr != nullptr;
+        std::optional<Value> value = argument.value;
+        // -D reaches a parameter through the launch's own expression, if that names it.
+        const bool named =
+            written && std::any_of(argument.expr->span.first, argument.expr->span.last + 1,
+                                   [&](const Token& token) { return token.is(parameter.name); });
+        if (type.isScalar() && !named && !parameter.takesAnyPointer &&
+            c.unit.inputs.given().contains(parameter.name) &&
+            !c.unit.macros->wasUsed(parameter.name))
+            value = givenValue(c, parameter.name, *parameter.token);
+        if (!value && written) {
+            if (type.isPointer() && argument.expr->kind == Expr::Kind::Name)
+                failWithoutBuffer(*argument.expr);
+            value = lower(c, *argument.expr);
+        }
+        if (!value)
+            return std::nullopt;
+        const bool anyPointer =
+            decayed(value->type).isPointer() && (type.isPointer() || parameter.takesAnyPointer);
+        std::optional<Value> converted;
+        const auto conversion = [&] {
+            converted = constantValue(
+                c,
+                [&] {
+                    return convert(c, *value, type,
+                                   anyPointer ? Conversion::Cast : Conversion::Implicit);
+                },
+                "A launch's argument");
+        };
+        written ? conversion() : static_cast<void>(succeeds(conversion));
+        if (converted && request.origin == LaunchRequest::Origin::HostCode && type.isInteger() &&
+            argument.expr != nullptr && argument.expr->kind == Expr::Kind::Name &&
+            argument.expr->sign->file == 0)
+            c.unit.inputs.offer(argument.expr->name.text,
+                                static_cast<std::int64_t>(converted->parts[0].bits),
+                                Parameter::Origin::Constant, argument.expr->sign->range);
+        return converted;
+    }
+
+    [[noreturn]] void failWithoutBuffer(const Expr& name) const {
+        std::vector<std::string> buffers;
+        for (const auto& entry : c.bufferScope->symbols)
+            buffers.push_back(entry.first);
+        std::ranges::sort(buffers);
+        fail(c, name.span,
+             fmt::format("There is no buffer {}.{} Declare one with '//@ buffer float {}[COUNT]'.",
+                         inQuotes(name.name.text), didYouMean(name.name.text, buffers),
+                         clipped(name.name.text, 60)));
+    }
+
+    Operand assumed(const ParameterSlot& slot, const CType& type, const Token& token,
+                    const Argument& argument) {
+        if (type.isPointer())
+            return bufferFor(slot, type, argument);
+        Token name = token;
+        name.text = slot.name;
+        std::ranges::replace_if(
+            name.text, [](char letter) { return letter == '.' || letter == '['; }, '_');
+        std::erase(name.text, ']');
+        const std::string_view member =
+            std::string_view(slot.name).substr(slot.name.rfind('.') + 1);
+        const std::int64_t fallback = type.isInteger() && type.scalar != ir::Type::Bool
+                                          ? plausibleValue(member, c.blockWidth)
+                                          : 1;
+        const Token& kept = *c.keep({name, {}});
+        return convert(c, inputValue(c, kept, fallback), type).parts[0];
+    }
+
+    /// Host code may pass one buffer twice, and a buffer line may use the host's name for it.
+    Operand bufferFor(const ParameterSlot& slot, const CType& pointer, const Argument& argument) {
+        const bool plain = argument.expr != nullptr && argument.expr->kind == Expr::Kind::Name &&
+                           slot.offsetBytes == 0 && slot.name.find('.') == std::string::npos;
+        const std::string hostName = plain ? argument.expr->name.text : "." + slot.name;
+        for (const std::string& name : {slot.name, hostName})
+            if (const Value* buffer = bufferNamed(c, name))
+                return buffer->parts[0];
+        const auto [entry, added] = byHostName.try_emplace(hostName);
+        if (added) {
+            entry->second = addArray(c, slot.name, Space::Global,
+                                     CType::arrayOf(elementFor(pointer), 0), slot.range);
+            firstBuffer = madeBuffers.empty() ? slot.range : firstBuffer;
+            madeBuffers.push_back(inQuotes(slot.name));
+        }
+        return Operand::pointer(entry->second);
+    }
+
+    Context& c;
+    const LaunchRequest& request;
+    PlannedLaunch& planned;
+    std::map<std::string, ir::ArrayId> byHostName;
+    std::vector<std::string> madeBuffers;
+    SourceRange firstBuffer;
+};
+
+} // namespace
+
+void bindArguments(Context& c, std::span<const KernelParameter> parameters,
+                   const LaunchRequest& request, PlannedLaunch& planned) {
+    const Override scope(c.scope, c.bufferScope);
+    ArgumentBinder binder(c, request, planned);
+    for (std::size_t k = 0; k < parameters.size(); ++k)
+        binder.bind(parameters[k], static_cast<int>(k));
+    binder.noteBuffers();
+}
+
+} // namespace warpscope::source

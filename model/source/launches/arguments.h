@@ -1,0 +1,22 @@
+#pragma once
+
+// Gives each of a kernel's parameters a value: the launch's, a buffer's, an input's or a default.
+
+#include "model/source/launch_plan.h"
+#include "model/source/launches/launch_request.h"
+
+namespace warpscope::source {
+
+/// A parameter as a front end sees it. Without a type it is beyond the built-in language.
+struct KernelParameter {
+    std::string name;
+    std::optional<CType> type;
+    const Token* token = nullptr;
+    bool takesAnyPointer = false; ///< A 64-bit integer of PTX, which may well be an address.
+};
+
+/// Fills the slots and arguments of `planned`.
+void bindArguments(Context& c, std::span<const KernelParameter> parameters,
+                   const LaunchRequest& request, PlannedLaunch& planned);
+
+} // namespace warpscope::source

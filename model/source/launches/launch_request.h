@@ -1,0 +1,35 @@
+#pragma once
+
+#include "model/source/lowering/templates.h"
+
+namespace warpscope::source {
+
+/// As much as is known of an argument. Host code may show a type without a value.
+struct Argument {
+    std::optional<Value> value;
+    std::optional<CType> type;
+    const Expr* expr = nullptr;
+};
+
+/// A launch as a directive or host code writes it, with gaps for what is not known.
+struct LaunchRequest {
+    enum class Origin { None, Directive, HostCode };
+
+    Origin origin = Origin::None;
+    std::string kernel;
+    TemplateValues templateValues;
+    std::optional<Dim3> grid;
+    std::optional<Dim3> block;
+    std::optional<std::uint64_t> sharedBytes;
+    std::vector<Argument> arguments;
+    const Token* token = nullptr;
+    SourceRange range;
+};
+
+/// Reads `kernel<T><<<grid, block, bytes>>>(arguments)` in the current scope. On the host, a part
+/// that cannot be evaluated is left as a gap.
+LaunchRequest readLaunch(Context& c, Parser& parser);
+/// From a number or a dim3, or from up to three numbers.
+Dim3 evaluateShape(Context& c, std::span<const Expr* const> parts, const std::string& what);
+
+} // namespace warpscope::source

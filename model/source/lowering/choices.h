@@ -1,0 +1,14 @@
+#pragma once
+
+// The operators that evaluate an operand only sometimes. An operand that makes no access and cannot
+// fail is computed anyway, which spares the executor a branch.
+
+#include "model/source/lowering/context.h"
+
+namespace warpscope::source {
+
+/// && or ||, whose left operand has been lowered.
+Value lowerLogical(Context& c, const Value& left, const Expr& expr);
+Value lowerConditional(Context& c, const Expr& expr);
+
+} // namespace warpscope::source

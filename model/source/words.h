@@ -1,0 +1,27 @@
+#pragma once
+
+#include <algorithm>
+#include <initializer_list>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace warpscope::source {
+
+inline bool isOneOf(std::string_view word, std::initializer_list<std::string_view> choices) {
+    return std::ranges::find(choices, word) != choices.end();
+}
+
+bool containsAnyOf(std::string_view text, std::initializer_list<std::string_view> parts);
+std::string lowercased(std::string_view text);
+std::string_view trimmed(std::string_view text);
+/// "c" for "a::b::c".
+std::string_view unqualified(std::string_view name);
+/// In quotes, and clipped.
+std::string inQuotes(std::string_view text);
+/// The candidate that `word` is most likely a misspelling of, or nothing.
+std::string nearestWord(std::string_view word, std::span<const std::string> candidates);
+/// " Did you mean 'x'?", or nothing.
+std::string didYouMean(std::string_view word, std::span<const std::string> candidates);
+
+} // namespace warpscope::source
