@@ -2,6 +2,7 @@
 #include "app/cli/commands.h"
 #include "app/cli/console.h"
 #include "app/export/export_command.h"
+#include "app/export/sweep_chart_file.h"
 #include "app/window/run_window.h"
 
 #include <QString>
@@ -35,7 +36,7 @@ int showWindow(const WindowRequest& request, char** argv) {
 
 int main(int argc, char** argv) {
     using namespace warpscope;
-    std::vector<Command> commands = modelCommands();
+    std::vector<Command> commands = modelCommands(writeSweepChart);
     commands.push_back(exportCommand());
     return runCommandLine(argc, argv, commands,
                           [&](const WindowRequest& request) { return showWindow(request, argv); });

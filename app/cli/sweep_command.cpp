@@ -2,6 +2,9 @@
 #include "app/cli/console.h"
 #include "model/analysis/what_if_output.h"
 
+#include <algorithm>
+#include <cctype>
+
 namespace warpscope {
 namespace {
 
@@ -27,10 +30,21 @@ SweepRequest sweepRequestOf(const Invocation& invocation) {
     return request;
 }
 
+void checkChartName(const std::string& name, const ChartWriter& writeChart) {
+    std::string ending = name.substr(std::min(name.rfind('.'), name.size()));
+    std::transform(ending.begin(), ending.end(), ending.begin(),
+                   [](unsigned char c) { return std::tolower(c); });
+    if (ending != ".svg" && ending != ".pdf" && ending != ".png")
+        throw UsageError(
+            "a chart's name must end in .svg, .pdf or .png; --csv and --json print the numbers");
+    if (!writeChart)
+        throw UsageError("this program was built without Qt and draws no charts: use --csv");
+}
+
 int sweepAndReport(const Invocation& invocation, const ChartWriter& writeChart) {
     const SweepRequest request = sweepRequestOf(invocation);
-    if (invocation.has("--output") && !writeChart)
-        throw UsageError("this program was built without Qt and draws no charts: use --csv");
+    if (const std::optional<std::string> output = invocation.value("--output"))
+        checkChartName(*output, writeChart);
     const Scenario& scenario = invocation.scenarios.front();
     Sweep sweep = planSweep(scenario, request.axes);
     runSweep(sweep, scenario, invocation.runOptions());
@@ -70,6 +84,7 @@ Command sweepCommand(const ChartWriter& writeChart) {
                  jsonOption(),
                  {"--csv", "", "Print a row of counters per point"},
                  {"-o,--output", "CHART", "Draw a chart as .svg, .pdf or .png"},
+                 {"--chart", "KIND", "How to draw two axes", {"lines", "heat"}},
                  {"--size", "WxH", "The chart's size in pixels"},
                  {"--theme", "NAME", "The chart's colours", {"light", "dark", "greyscale"}},
                  exactOption(),

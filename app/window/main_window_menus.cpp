@@ -17,6 +17,9 @@
 #include "app/window/panels/view_panel.h"
 #include "app/window/session/qt_text.h"
 #include "app/window/session/session.h"
+#include "app/window/whatif/advise_panel.h"
+#include "app/window/whatif/compare_panel.h"
+#include "app/window/whatif/sweep_panel.h"
 #include "model/analysis/lessons.h"
 #include "views/widgets/scene_widget.h"
 
@@ -92,6 +95,17 @@ void MainWindow::fillFileMenu(QMenu& menu) {
 }
 
 void MainWindow::fillViewMenu(QMenu& menu) {
+    views_->addPage(tr("Compare"), tr("Pin this run, change anything, and see both side by side"),
+                    [this] { return new ComparePanel(*session_); });
+    views_->addPage(tr("Sweep"), tr("Plot a counter over the range of a parameter or setting"),
+                    [this] {
+                        auto* panel = new SweepPanel(*session_);
+                        connect(panel, &SweepPanel::opened, views_,
+                                [this] { views_->showView(View::Journey); });
+                        return panel;
+                    });
+    views_->addPage(tr("Advise"), tr("Search for a better layout, and estimate the time"),
+                    [this] { return new AdvisePanel(*session_); });
     views_->fillMenu(menu);
     menu.addSeparator();
     presentAction_ =

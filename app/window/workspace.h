@@ -21,6 +21,8 @@ public:
     virtual std::shared_ptr<const Run> run() const = 0;
     /// The request in view.
     virtual RequestIndex position() const = 0;
+    /// How much of it has played, from 0 to 1.
+    virtual double playedFraction() const { return 1; }
     /// The view in front, by the name that `export --view` takes.
     virtual std::string viewName() const = 0;
     /// What that view's own controls are set to.
@@ -33,6 +35,7 @@ public:
 signals:
     void runChanged();
     void positionChanged();
+    void momentChanged();
     void themeChanged();
 };
 

@@ -112,6 +112,13 @@ bool Sweep::has(const Metric& metric) const {
     });
 }
 
+double Sweep::largest(const Metric& metric) const {
+    double most = 0;
+    for (const SweepPoint& point : points)
+        most = std::max(most, point.summary ? metric.of(*point.summary).value_or(0) : 0);
+    return most;
+}
+
 const Metric& Sweep::suggestedMetric() const {
     const Metric* fallback = &metrics().front();
     for (const char* name : {"efficiency", "transactions_per_request", "l1.hit_rate",

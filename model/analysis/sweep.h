@@ -22,10 +22,18 @@ struct SweepAxis {
 SweepAxis parseAxis(std::string_view text);
 /// Every real GPU, oldest first.
 SweepAxis everyGpu();
-/// A few GPUs that coalesce differently, for plots with a line each.
-SweepAxis contrastingGpus();
+/// A few GPUs that coalesce differently, for plots with a line each, as parseAxis takes them.
+inline constexpr const char* kContrastingGpus = "arch=sm_10,sm_13,sm_20,sm_90";
 /// All that could be varied in a run, each as the text that parseAxis takes. Parameters come first.
 std::vector<std::string> suggestedAxes(const Run& run);
+
+/// One of the two classic plots: a warp's read at every offset or stride, on several GPUs.
+struct TextbookSweep {
+    std::string title; ///< "Offset"
+    Scenario scenario;
+    std::string axis; ///< As parseAxis takes it.
+};
+std::vector<TextbookSweep> textbookSweeps();
 
 struct SweepPoint {
     std::vector<std::string> values;   ///< One per axis.
@@ -46,6 +54,8 @@ struct Sweep {
     bool variesGpu() const;
     /// Whether any point has a value for it.
     bool has(const Metric& metric) const;
+    /// Zero if none has.
+    double largest(const Metric& metric) const;
     /// The most telling of the metrics that vary.
     const Metric& suggestedMetric() const;
 };

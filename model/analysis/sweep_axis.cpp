@@ -117,15 +117,19 @@ SweepAxis everyGpu() {
     return axis;
 }
 
-SweepAxis contrastingGpus() {
-    return {"arch", {"sm_10", "sm_13", "sm_20", "sm_35", "sm_90"}};
+std::vector<TextbookSweep> textbookSweeps() {
+    const auto reading = [](const char* index, const char* parameter) {
+        return Scenario{fmt::format("a[{}];\n//@ param {}\n//@ block 256\n", index, parameter)};
+    };
+    return {{"Offset", reading("tid + offset", "offset = 1 in 0..32"), "offset=0..32"},
+            {"Stride", reading("tid * stride", "stride = 2 in 1..32"), "stride=1..32"}};
 }
 
 std::vector<std::string> suggestedAxes(const Run& run) {
     std::vector<std::string> axes;
     for (const Parameter& parameter : run.outline.parameters)
         axes.push_back(parameterRange(parameter));
-    axes.push_back(fmt::format("arch={}", fmt::join(contrastingGpus().values, ",")));
+    axes.emplace_back(kContrastingGpus);
     const Gpu& gpu = *run.machine.gpu;
     if (!whyUnavailable(gpu, "dlcm"))
         axes.emplace_back("dlcm=ca,cg");

@@ -9,6 +9,8 @@
 namespace warpscope {
 
 std::string comparisonText(const Comparison& comparison, const TextStyle& style = {});
+/// The bottlenecks, and what is estimated or not comparable.
+std::string caveatsOf(const Comparison& comparison);
 std::string comparisonJsonText(const Comparison& comparison, const Run& before, const Run& after);
 
 /// A row per point, with a column for each of these metrics.
@@ -16,18 +18,15 @@ std::string sweepText(const Sweep& sweep, const std::vector<Metric>& columns,
                       const TextStyle& style = {});
 /// The few metrics that say most about these points.
 std::vector<Metric> usualColumns(const Sweep& sweep);
+/// "transpose.cu · NVIDIA H100 (sm_90)": what stays the same.
+std::string describeSweep(const Sweep& sweep, const Scenario& scenario);
+/// What a reader of these metrics must know. It may be empty.
+std::string caveatsOf(const Sweep& sweep, const std::vector<Metric>& shown);
 std::string sweepCsv(const Sweep& sweep);
 std::string sweepJsonText(const Sweep& sweep);
 
 std::string adviceText(const Advice& advice, const TextStyle& style = {});
 /// With the list of what was applied, if a repair is given.
 std::string adviceJsonText(const Advice& advice, const Repair* repair = nullptr);
-
-/// What every surface says of time and of samples.
-inline constexpr const char* kEstimateNote = "Times are estimates from the busiest unit.";
-inline constexpr const char* kSampleNote =
-    "Large launches were sampled, so their counters are estimates.";
-inline constexpr const char* kUnitsNote =
-    "A transaction is not the same size on these GPUs: compare the bytes.";
 
 } // namespace warpscope

@@ -5,6 +5,7 @@
 #include "model/base/text_decoding.h"
 #include "model/base/wording.h"
 #include "model/simulation/counter_names.h"
+#include "model/source/lexer.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -64,11 +65,19 @@ std::string accessChangesText(const std::vector<AccessChange>& changes, const Te
            (left > 0 ? fmt::format("  and {} more, which --json lists\n", left) : "");
 }
 
-std::string footnotes(std::vector<const char*> notes, bool sampled, const TextStyle& style) {
-    notes.push_back(kEstimateNote);
+std::string caveatText(bool estimated, bool sampled, bool unitsDiffer) {
+    std::vector<const char*> notes;
+    if (unitsDiffer)
+        notes.push_back("A transaction is not the same size on these GPUs: compare the bytes.");
+    if (estimated)
+        notes.push_back("Times are estimates from the busiest unit.");
     if (sampled)
-        notes.push_back(kSampleNote);
-    return "\n" + style.wrapped(fmt::format("{}", fmt::join(notes, " ")));
+        notes.push_back("Large launches were sampled, so their counters are estimates.");
+    return fmt::format("{}", fmt::join(notes, " "));
+}
+
+std::string footnote(const std::string& notes, const TextStyle& style) {
+    return notes.empty() ? "" : "\n" + style.wrapped(notes);
 }
 
 std::string findingText(const Finding& finding, const TextStyle& style) {
@@ -114,13 +123,18 @@ std::string comparisonText(const Comparison& comparison, const TextStyle& style)
     text += style.emphasised(comparison.verdict(), Emphasis::Strong) + "\n\n";
     text += metricChangesText(comparison.metrics, style, 2) + "\n" +
             accessChangesText(comparison.accesses, style);
-    const std::string bottlenecks =
-        fmt::format("The bottleneck is {} before and {} after.", comparison.before.bottleneck,
-                    comparison.after.bottleneck);
-    std::vector<const char*> notes{"In brackets: over the ideal.", bottlenecks.c_str()};
-    if (comparison.unitsDiffer)
-        notes.push_back(kUnitsNote);
-    return text + footnotes(notes, comparison.before.sampled || comparison.after.sampled, style);
+    return text + footnote("In brackets: the cost over the ideal. " + caveatsOf(comparison), style);
+}
+
+std::string caveatsOf(const Comparison& comparison) {
+    const RunSummary& before = comparison.before;
+    const RunSummary& after = comparison.after;
+    const std::string bottleneck =
+        before.bottleneck == after.bottleneck
+            ? fmt::format("The bottleneck is {} in both. ", after.bottleneck)
+            : fmt::format("The bottleneck moves from {} to {}. ", before.bottleneck,
+                          after.bottleneck);
+    return bottleneck + caveatText(true, before.sampled || after.sampled, comparison.unitsDiffer);
 }
 
 std::vector<Metric> usualColumns(const Sweep& sweep) {
@@ -155,9 +169,38 @@ std::string sweepText(const Sweep& sweep, const std::vector<Metric>& columns,
                                              : "failed");
         table.addRow(std::move(cells));
     }
-    return table.text(style, 0) +
-           footnotes(sweep.variesGpu() ? std::vector{kUnitsNote} : std::vector<const char*>(),
-                     sweep.sampled(), style);
+    return table.text(style, 0) + footnote(caveatsOf(sweep, columns), style);
+}
+
+std::string describeSweep(const Sweep& sweep, const Scenario& scenario) {
+    const Preamble preamble = readPreamble(scenario);
+    const std::string code = source::spell(source::tokenize(scenario.text));
+    const bool quotable = !code.empty() && code.size() <= kQuotedAccessBytes;
+    std::vector<std::string> parts{quotable                 ? code
+                                   : preamble.title.empty() ? scenario.name
+                                                            : preamble.title};
+    Settings settings = preamble.settings;
+    if (!preamble.trace) // A trace brings its own GPU.
+        settings.arch = settings.arch.value_or("sm_90");
+    for (const auto& setting : listSettings(settings)) {
+        const SweepAxis fixed{setting.first, {}};
+        if (std::none_of(sweep.axes.begin(), sweep.axes.end(),
+                         [&](const SweepAxis& axis) { return axis.name == fixed.name; }))
+            parts.push_back(labelOf(fixed, setting.second));
+    }
+    return fmt::format("{}", fmt::join(parts, " · "));
+}
+
+std::string caveatsOf(const Sweep& sweep, const std::vector<Metric>& shown) {
+    bool estimated = false;
+    bool transactions = false;
+    for (const Metric& metric : shown) {
+        estimated = estimated || metric.unit == Metric::Unit::Seconds ||
+                    metric.unit == Metric::Unit::BytesPerSecond;
+        transactions = transactions || metric.name.find("transactions") != std::string::npos;
+    }
+    return caveatText(estimated, sweep.sampled(),
+                      transactions && sweep.variesGpu() && sweep.has(findMetric("efficiency")));
 }
 
 std::string sweepCsv(const Sweep& sweep) {
@@ -206,8 +249,9 @@ std::string adviceText(const Advice& advice, const TextStyle& style) {
                             advice.findings.size() - kListedFindings);
     for (std::size_t index = 0; index < advice.fixes.size(); ++index)
         text += fixText(advice.fixes[index], index + 1, style);
-    return advice.fixes.empty() ? text
-                                : text + footnotes({}, advice.baseline.report.sampled(), style);
+    return advice.fixes.empty()
+               ? text
+               : text + footnote(caveatText(true, advice.baseline.report.sampled(), false), style);
 }
 
 } // namespace warpscope

@@ -57,6 +57,7 @@ Session::Session(QObject* parent) : Workspace(parent) {
     connect(&worker_, &RunWorker::finished, this, &Session::takeResult);
     connect(&worker_, &RunWorker::progressed, this, &Session::progressed);
     connect(&playback_, &Playback::recordingNeeded, this, &Session::recordAround);
+    connect(&playback_, &Playback::momentChanged, this, &Workspace::momentChanged);
     connect(&playback_, &Playback::stepChanged, this, [this] {
         conceal();
         emit positionChanged();

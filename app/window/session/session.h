@@ -19,6 +19,7 @@ public:
     Scenario scenario() const override { return document_.scenario(); }
     RunPointer run() const override { return goodRun_; }
     RequestIndex position() const override { return playback_.position(); }
+    double playedFraction() const override { return playback_.fraction(); }
     std::string viewName() const override { return nameOf(view_); }
     ViewOptions viewOptions() const override { return viewOptions_; }
     bool darkTheme() const override { return theme_->isDark(); }

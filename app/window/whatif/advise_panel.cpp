@@ -1,0 +1,140 @@
+#include "app/window/whatif/advise_panel.h"
+
+#include "app/window/controls/parts.h"
+#include "app/window/session/qt_text.h"
+#include "app/window/whatif/figure_table_view.h"
+#include "app/window/whatif/fix_card.h"
+#include "model/analysis/what_if_output.h"
+#include "model/base/wording.h"
+#include "views/charts/roofline_chart.h"
+#include "views/charts/what_if_tables.h"
+
+namespace warpscope {
+
+class RooflineView : public QWidget {
+public:
+    RooflineView() {
+        nameWidget(*this, "Roofline");
+        setMinimumHeight(160);
+        setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
+    }
+
+    void present(std::shared_ptr<const Run> run, const Theme& theme) {
+        run_ = std::move(run);
+        theme_ = &theme;
+        setAccessibleDescription(timeDetail(*run_));
+        update();
+    }
+
+protected:
+    void paintEvent(QPaintEvent* /*event*/) override {
+        if (!run_)
+            return;
+        QPainter painter(this);
+        const double scale = fittingScale(size());
+        painter.scale(scale, scale);
+        paintRoofline(painter, {QPointF(), QSizeF(size()) / scale}, *run_, *theme_);
+    }
+
+private:
+    std::shared_ptr<const Run> run_;
+    const Theme* theme_ = nullptr;
+};
+
+AdvisePanel::AdvisePanel(Workspace& workspace, QWidget* parent)
+    : WhatIfPanel(workspace, "Advise", parent), fixes_(scrollingColumn(new QWidget)),
+      status_(proseLabel("muted")), timeHeadline_(proseLabel("title")),
+      timeDetail_(proseLabel("muted")), units_(new FigureTableView("Time by unit")),
+      roofline_(new RooflineView) {
+    nameWidget(*status_, "Advice status");
+    nameWidget(*timeHeadline_, "Time estimate");
+    status_->setAlignment(Qt::AlignLeft | Qt::AlignVCenter);
+    controls_->addWidget(status_, 1);
+    addPages(
+        {{"Fixes", fixes_}, {"Time", cardAround({timeHeadline_, timeDetail_, units_, roofline_})}});
+}
+
+void AdvisePanel::refresh() {
+    const std::shared_ptr<const Run> run = workspace_.run();
+    if (!run) {
+        status_->setText("There is nothing to advise on until the text runs.");
+        return;
+    }
+    if (run->preview)
+        return;
+    showTime(run);
+    auto sought = std::make_shared<Advice>();
+    const auto job = [sought, scenario = run->scenario](const RunOptions& options) {
+        *sought = advise(scenario, options);
+    };
+    if (startJob(run->scenario.text, job)) {
+        sought_ = sought;
+        advice_.reset();
+        askedAbout_ = run->scenario.text;
+        fixes_->widget()->setEnabled(false);
+        if (askedAbout_ != appliedText_)
+            status_->setText("Trying other layouts and settings…");
+    } else if (advice_) {
+        showAdvice();
+    }
+}
+
+void AdvisePanel::jobAdvanced(bool finished) {
+    if (!finished)
+        return;
+    advice_ = std::move(sought_);
+    if (askedAbout_ != appliedText_)
+        status_->setText(
+            advice_->candidatesTried == 0
+                ? ""
+                : qtText("Simulated " + counted(advice_->candidatesTried, "candidate") + "."));
+    showAdvice();
+}
+
+void AdvisePanel::showAdvice() {
+    auto* cards = new QWidget;
+    QVBoxLayout* column = columnIn(cards, {}, kControlGap);
+    column->addWidget(findingsCard(*advice_, theme()));
+    for (std::size_t fix = 0; fix < advice_->fixes.size(); ++fix)
+        column->addWidget(fixCard(advice_->fixes[fix], fix + 1, theme(),
+                                  [this, advice = advice_, fix] { apply(advice, fix); }));
+    column->addStretch();
+    fixes_->takeWidget()->deleteLater();
+    fixes_->setWidget(cards);
+}
+
+void AdvisePanel::apply(const std::shared_ptr<const Advice>& advice, std::size_t fix) {
+    // A fix replaces the whole text, and would undo whatever has been typed since.
+    if (workspace_.scenario().text != askedAbout_) {
+        status_->setText(
+            "The text has changed since this advice. It will be renewed once the text runs.");
+        return;
+    }
+    const Fix& chosen = advice->fixes[fix];
+    appliedText_ = chosen.text;
+    status_->setText(QString("Applied: %1. %2 Undo takes it back.")
+                         .arg(escapedText(chosen.title), escapedText(chosen.comparison.verdict())));
+    workspace_.applyEdit(chosen.text);
+}
+
+void AdvisePanel::showTime(const std::shared_ptr<const Run>& run) {
+    timeHeadline_->setText(timeHeadline(*run).toHtmlEscaped());
+    timeDetail_->setText(timeDetail(*run).toHtmlEscaped());
+    units_->present(unitTimeTable(estimateTime(run->machine, run->report)), theme());
+    roofline_->present(run, theme());
+}
+
+ExportSubject AdvisePanel::exportSubject() const {
+    ExportSubject subject = emptySubject("advice");
+    if (const std::shared_ptr<const Run> run = workspace_.run())
+        subject.pictures = {
+            {"Time and roofline", [run](RequestRange) { return drawingOfTime(run); }}};
+    if (advice_) {
+        subject.data = {
+            {"Advice as text", "txt", [advice = advice_] { return adviceText(*advice); }},
+            {"Advice as JSON", "json", [advice = advice_] { return adviceJsonText(*advice); }}};
+    }
+    return subject;
+}
+
+} // namespace warpscope

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "model/analysis/advisor.h"
+#include "views/theme/theme.h"
+
+#include <functional>
+
+class QWidget;
+
+namespace warpscope {
+
+/// What is wrong with each costly access.
+QWidget* findingsCard(const Advice& advice, const Theme& theme);
+/// A fix with its counters, its price, its diff and a button.
+QWidget* fixCard(const Fix& fix, std::size_t number, const Theme& theme,
+                 std::function<void()> apply);
+
+} // namespace warpscope

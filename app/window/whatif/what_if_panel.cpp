@@ -1,0 +1,121 @@
+#include "app/window/whatif/what_if_panel.h"
+
+#include "app/window/controls/parts.h"
+#include "app/window/controls/toggle_control.h"
+#include "app/window/export/export_dialog.h"
+#include "app/window/session/qt_text.h"
+#include "app/window/session/run_worker.h"
+
+#include <QFileInfo>
+#include <QProgressBar>
+#include <QStackedWidget>
+
+namespace warpscope {
+namespace {
+
+constexpr int kWhatIfProgressSteps = 1000;
+
+} // namespace
+
+WhatIfPanel::WhatIfPanel(Workspace& workspace, const QString& name, QWidget* parent)
+    : QWidget(parent), workspace_(workspace), column_(columnIn(this, {}, kControlGap / 2)),
+      controls_(new QHBoxLayout), worker_(new RunWorker(this)), progress_(new QProgressBar) {
+    nameWidget(*this, name + " page");
+    QToolButton* exportButton = iconButton("export", "Export from " + name);
+    connect(exportButton, &QToolButton::clicked, this, [this] {
+        if (ExportSubject subject = exportSubject(); !subject.pictures.empty())
+            ExportDialog(std::move(subject), this).exec();
+    });
+    auto* top = new QHBoxLayout;
+    controls_->setSpacing(kControlGap);
+    top->addLayout(controls_, 1);
+    top->addWidget(exportButton);
+    column_->addLayout(top);
+
+    progress_->setRange(0, kWhatIfProgressSteps);
+    QSizePolicy keepsItsRoom = progress_->sizePolicy();
+    keepsItsRoom.setRetainSizeWhenHidden(true);
+    progress_->setSizePolicy(keepsItsRoom);
+    progress_->setFixedHeight(4);
+    column_->addWidget(progress_);
+    progress_->hide();
+
+    connect(worker_, &RunWorker::progressed, this, [this](double fraction) {
+        progress_->setValue(static_cast<int>(fraction * kWhatIfProgressSteps));
+        jobAdvanced(false);
+    });
+    connect(worker_, &RunWorker::finished, this, [this] {
+        progress_->hide();
+        jobAdvanced(true);
+    });
+    for (const auto signal : {&Workspace::runChanged, &Workspace::themeChanged}) {
+        connect(&workspace, signal, this, [this] {
+            if (isVisible())
+                refresh();
+        });
+    }
+}
+
+bool WhatIfPanel::busy() const {
+    return worker_->busy();
+}
+
+bool WhatIfPanel::startJob(const std::string& key, Job job) {
+    if (jobKey_ == key)
+        return false;
+    jobKey_ = key;
+    progress_->setValue(0);
+    progress_->show();
+    worker_->start([job = std::move(job)](const RunOptions& recording) {
+        RunOptions options;
+        options.control = recording.control;
+        job(options);
+        return Run{};
+    });
+    return true;
+}
+
+void WhatIfPanel::stopJob() {
+    if (!worker_->busy())
+        return;
+    worker_->cancel();
+    jobKey_.reset();
+    progress_->hide();
+}
+
+QStackedWidget* WhatIfPanel::addPages(const std::vector<std::pair<QString, QWidget*>>& pages) {
+    auto* stack = new QStackedWidget;
+    QList<ToggleChoice> choices;
+    for (const auto& [title, page] : pages)
+        choices.append({title, QString::number(stack->addWidget(page))});
+    auto* tabs = new ToggleControl({}, "Show", "What this page shows");
+    tabs->present(choices, "0", {});
+    connect(tabs, &ToggleControl::chosen, this, [this, tabs, stack, choices](const QString& index) {
+        tabs->present(choices, index, {});
+        stack->setCurrentIndex(index.toInt());
+        refresh();
+    });
+    controls_->insertWidget(0, tabs);
+    column_->addWidget(stack, 1);
+    return stack;
+}
+
+ExportSubject WhatIfPanel::emptySubject(const QString& suffix) const {
+    return {.fileStem =
+                QFileInfo(qtText(workspace_.scenario().name)).completeBaseName() + "-" + suffix,
+            .dark = workspace_.darkTheme()};
+}
+
+const Theme& WhatIfPanel::theme() const {
+    return Theme::of(workspace_.darkTheme() ? ThemeKind::Dark : ThemeKind::Light);
+}
+
+void WhatIfPanel::showEvent(QShowEvent* /*event*/) {
+    refresh();
+}
+
+void WhatIfPanel::hideEvent(QHideEvent* /*event*/) {
+    stopJob();
+}
+
+} // namespace warpscope

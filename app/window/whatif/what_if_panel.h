@@ -1,0 +1,58 @@
+#pragma once
+
+#include "app/window/export/export_subject.h"
+#include "app/window/workspace.h"
+
+#include <QWidget>
+
+class QHBoxLayout;
+class QProgressBar;
+class QStackedWidget;
+class QVBoxLayout;
+
+namespace warpscope {
+
+class RunWorker;
+
+/// What Compare, Sweep and Advise share: a row of controls, an Export button, and a job that runs
+/// only while the panel is in sight.
+class WhatIfPanel : public QWidget {
+    Q_OBJECT
+
+public:
+    virtual ExportSubject exportSubject() const = 0;
+    bool busy() const;
+
+protected:
+    using Job = std::function<void(const RunOptions&)>;
+
+    WhatIfPanel(Workspace& workspace, const QString& name, QWidget* parent);
+
+    /// Called in sight of the user, when the run or the theme may have changed.
+    virtual void refresh() = 0;
+    /// Called as the job advances, and when it has ended.
+    virtual void jobAdvanced(bool finished) = 0;
+
+    /// Runs it on another thread, unless the last job had the same key and was not cut short.
+    bool startJob(const std::string& key, Job job);
+    void stopJob();
+    /// Adds pages below the controls, and a switch between them at the controls' start.
+    QStackedWidget* addPages(const std::vector<std::pair<QString, QWidget*>>& pages);
+    /// With its name and theme, and nothing to export yet.
+    ExportSubject emptySubject(const QString& suffix) const;
+    const Theme& theme() const;
+
+    void showEvent(QShowEvent* event) override;
+    void hideEvent(QHideEvent* event) override;
+
+    Workspace& workspace_;
+    QVBoxLayout* column_;
+    QHBoxLayout* controls_;
+
+private:
+    RunWorker* worker_;
+    QProgressBar* progress_;
+    std::optional<std::string> jobKey_;
+};
+
+} // namespace warpscope

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "model/analysis/compare.h"
+#include "model/analysis/sweep.h"
+#include "model/analysis/time_estimate.h"
+#include "views/charts/figure_table.h"
+#include "views/export/drawing.h"
+
+namespace warpscope {
+
+FigureTable metricChangeTable(const std::vector<MetricChange>& changes, const QString& before,
+                              const QString& after);
+FigureTable accessChangeTable(const std::vector<AccessChange>& changes, const QString& before,
+                              const QString& after);
+/// A row per point.
+FigureTable sweepTable(const Sweep& sweep);
+/// What each unit would take alone.
+FigureTable unitTimeTable(const TimeEstimate& estimate);
+
+/// One above the other, for an export.
+std::unique_ptr<Drawing> drawingOfTables(DrawingNotes words,
+                                         const std::vector<FigureTable>& tables);
+
+} // namespace warpscope
