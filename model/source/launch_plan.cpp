@@ -1,5 +1,6 @@
 #include "model/source/launch_plan.h"
 
+#include "model/source/launches/compilable_snippet.h"
 #include "model/source/launches/planner.h"
 #include "model/source/macros.h"
 #include "model/source/words.h"
@@ -77,6 +78,8 @@ LaunchPlan planLaunches(SourceUnit& unit, std::span<const KernelSignature> kerne
     LaunchPlan plan;
     for (ResolvedLaunch& launch : resolveLaunches(c, kernels))
         plan.launches.push_back(std::move(launch.planned));
+    if (unit.snippet)
+        plan.snippetTokens = compilableSnippet(c, plan.launches);
     plan.arrays = std::move(c.arrays);
     return plan;
 }

@@ -41,6 +41,7 @@ struct PlannedLaunch {
 struct LaunchPlan {
     std::vector<ir::Array> arrays; ///< The global buffers. A front end appends its own arrays.
     std::vector<PlannedLaunch> launches;
+    Tokens snippetTokens; ///< A snippet as a real compiler needs it.
 };
 
 /// For CUDA C++ and snippets, after SourceUnit::readCode.

@@ -9,15 +9,6 @@
 namespace warpscope::source {
 namespace {
 
-void appendText(Tokens& tokens, std::string_view text, const SourceRange& range) {
-    for (Token& token : tokenize(text)) {
-        token.range = range;
-        token.startsLine = false;
-        if (token.kind != TokenKind::End)
-            tokens.push_back(std::move(token));
-    }
-}
-
 /// The end of a function, type or namespace definition that starts here, or null.
 const Token* definitionEnd(const Token* at) {
     if (isOneOf(at->text, {"typedef", "using", "namespace", "__constant__"}) ||
@@ -76,6 +67,16 @@ NameUse::Kind kindByName(const Token& name) {
 }
 
 } // namespace
+
+void appendText(Tokens& tokens, std::string_view text, const SourceRange& range) {
+    for (Token& token : tokenize(text)) {
+        token.range = range;
+        token.startsLine = false;
+        token.fromMacro = true;
+        if (token.kind != TokenKind::End)
+            tokens.push_back(std::move(token));
+    }
+}
 
 Tokens wrapSnippet(const SourceUnit& unit) {
     const Token& end = unit.tokens.back();

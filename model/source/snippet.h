@@ -13,6 +13,9 @@ inline constexpr std::uint64_t kAssumedExtent = 32;
 /// The unit's tokens as a file: function and type definitions first, then a kernel of the rest.
 Tokens wrapSnippet(const SourceUnit& unit);
 
+/// Appends tokens that nobody wrote, as if a macro at `range` had made them.
+void appendText(Tokens& tokens, std::string_view text, const SourceRange& range);
+
 /// What a snippet's way of using a name says about it, should it be undeclared.
 struct NameUse {
     enum class Kind { Input, Variable, ThreadIndex, Lane, Array };

@@ -43,9 +43,7 @@ Operand linearIndex(Context& c, ir::SpecialRegister index, ir::SpecialRegister e
 }
 
 Value assumedArray(Context& c, const NameUse& use) {
-    CType type = CType::of(ir::Type::F32);
-    for (int dimension = use.dimensions; dimension > 0; --dimension)
-        type = CType::arrayOf(type, dimension == 1 ? 0 : kAssumedExtent);
+    const CType type = assumedArrayType(use);
     const ir::ArrayId array =
         kernelArray(c, assumedSpace(use.first->text), type, &use, {0, 4, use.first, true});
     c.arrays[array].info.assumed = true;
@@ -183,6 +181,13 @@ std::optional<Value> launchCoordinate(Context& c, const Expr& member) {
         !isOneOf(member.name.text, {"x", "y", "z"}) || lookup(c, object.text) != nullptr)
         return std::nullopt;
     return Value::of(ir::Type::U32, coordinate(c, *first, member.name.text[0] - 'x'), member.span);
+}
+
+CType assumedArrayType(const NameUse& use) {
+    CType type = CType::of(ir::Type::F32);
+    for (int dimension = use.dimensions; dimension > 0; --dimension)
+        type = CType::arrayOf(type, dimension == 1 ? 0 : kAssumedExtent);
+    return type;
 }
 
 Operand snippetBuffer(Context& c, const Declarator& declarator, const CType& pointee) {

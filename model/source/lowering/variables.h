@@ -9,6 +9,7 @@ namespace warpscope::source {
 Value lowerName(Context& c, const Expr& expr);
 /// threadIdx.x and its kin. Nothing for any other member.
 std::optional<Value> launchCoordinate(Context& c, const Expr& member);
+CType assumedArrayType(const NameUse& use);
 /// The buffer that a snippet's `T* name;` points to.
 Operand snippetBuffer(Context& c, const Declarator& declarator, const CType& pointee);
 /// The value of a name that has a slider.
