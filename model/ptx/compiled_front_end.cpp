@@ -1,5 +1,147 @@
 #include "model/ptx/compiled_front_end.h"
 
+#include "model/ptx/kernel_slots.h"
+#include "model/ptx/kernel_translation.h"
+#include "model/ptx/nvrtc/compilation.h"
+#include "model/ptx/operand_reader.h"
+#include "model/ptx/signatures.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace warpscope::ptx {
+namespace {
+
+/// Builds the program from a plan and a module, whichever way they were got.
+class ProgramBuilder {
+public:
+    ProgramBuilder(source::SourceUnit& unit, const Machine& machine, const Module& module,
+                   std::vector<ir::Array> buffers, std::optional<int> sourceFile)
+        : unit(unit), program{std::move(buffers)},
+          arrays(module, program.arrays), job{module,           *machine.gpu, arrays,
+                                              unit.diagnostics, unit.control, sourceFile} {
+        if (sourceFile)
+            names.emplace(unit.scenario.text);
+    }
+
+    void add(const source::PlannedLaunch& planned, const Function& function,
+             std::optional<AssemblerReport> report = {}) {
+        ir::Launch launch = planned.launch;
+        KernelRequest request{function, planned.kernel.name};
+        request.dynamicSharedBytes = launch.dynamicSharedBytes;
+        request.report = report;
+        bindArguments(planned.kernel, request, launch);
+        auto& kernel = kernels[{&function, launch.dynamicSharedBytes}];
+        if (!kernel)
+            kernel = std::make_shared<const ir::Kernel>(
+                translateKernel(job, request, unit, names ? &*names : nullptr));
+        launch.kernel = kernel;
+        program.launches.push_back(std::move(launch));
+    }
+
+    Translation finish(std::string ptx) {
+        Translation translation = source::finishTranslation(unit, std::move(program));
+        translation.outline.compiler = Compiler::Nvrtc;
+        translation.outline.ptx = std::move(ptx);
+        return translation;
+    }
+
+private:
+    /// The plan knows nothing of a parameter whose type is beyond the built-in language. What the
+    /// PTX reads of it becomes a buffer or an input.
+    void bindArguments(const source::KernelSignature& signature, KernelRequest& request,
+                       ir::Launch& launch) {
+        for (std::size_t i = 0; i < signature.slots.size(); ++i) {
+            const source::ParameterSlot& slot = signature.slots[i];
+            if (static_cast<std::size_t>(slot.parameter) >= request.function.parameters.size())
+                throw InputError("the compiled kernel lacks this parameter", slot.range);
+            request.slots.push_back({static_cast<std::size_t>(slot.parameter), slot.offsetBytes,
+                                     slot.type,
+                                     launch.arguments[i].kind == ir::Operand::Kind::Pointer});
+            request.slotNames.push_back(slot.name);
+        }
+        for (const Slot& slot : slotsOf(job.module, request.function)) {
+            if (std::ranges::any_of(signature.slots, [&](const auto& planned) {
+                    return static_cast<std::size_t>(planned.parameter) == slot.parameter;
+                }))
+                continue;
+            const std::string name = genericNameOf(slot);
+            request.slots.push_back(slot);
+            request.slotNames.push_back(name);
+            launch.arguments.push_back(slot.pointer ? arrays.newBuffer(name) : assumed(name, slot));
+        }
+    }
+
+    ir::Operand assumed(const std::string& name, const Slot& slot) {
+        const Value value{Value::Kind::Integer,
+                          static_cast<std::uint64_t>(unit.inputs.assume(name, 1, {}))};
+        return ir::Operand::constant(literalBits(value, slot.type));
+    }
+
+    source::SourceUnit& unit;
+    ir::Program program;
+    Arrays arrays;
+    Job job;
+    std::optional<SourceNames> names;
+    std::map<std::pair<const Function*, std::uint64_t>, std::shared_ptr<const ir::Kernel>> kernels;
+};
+
+Translation translatePtx(source::SourceUnit& unit, const Machine& machine) {
+    const Module module = readModule(unit.scenario.text, unit.control);
+    const Signatures signatures = signaturesOf(module, unit);
+    source::LaunchPlan plan = source::planLaunches(unit, signatures.kernels);
+    ProgramBuilder builder(unit, machine, module, std::move(plan.arrays), std::nullopt);
+    for (const source::PlannedLaunch& launch : plan.launches)
+        builder.add(launch, *signatures.functions.at(launch.kernel.name));
+    Translation translation = builder.finish(unit.scenario.text);
+    for (const source::KernelSignature& kernel : signatures.kernels)
+        translation.outline.kernels.push_back(kernel.name);
+    return translation;
+}
+
+/// The PTX reader's places are not the input's.
+Module readCompiledModule(const std::string& ptx, const Control& control) {
+    try {
+        return readModule(ptx, control);
+    } catch (const InputError& error) {
+        throw InputError(fmt::format("line {} of the compiler's output cannot be read: {}",
+                                     error.diagnostic.range.line, error.what()),
+                         {}, error.kind);
+    }
+}
+
+Translation translateCuda(source::SourceUnit& unit, const Machine& machine) {
+    const std::optional<Toolkit> toolkit = findToolkit();
+    if (!toolkit)
+        throw InputError(missingToolkitMessage());
+    const Gpu& gpu = *machine.gpu;
+    unit.readCode(gpu.computeCapability);
+    source::LaunchPlan plan = source::planLaunches(unit);
+    CompileResult compiled = compileUnit(unit, plan, gpu.computeCapability, *toolkit);
+    if (compiled.target != gpu.computeCapability)
+        addDiagnostic(
+            unit.diagnostics,
+            {Severity::Note,
+             {},
+             fmt::format("compiled for sm_{}, the nearest target to {} that this NVRTC has",
+                         compiled.target, gpu.arch)});
+    const Module module = readCompiledModule(compiled.ptx, unit.control);
+    ProgramBuilder builder(unit, machine, module, std::move(plan.arrays),
+                           inputFileOf(module).value_or(-1));
+    for (std::size_t i = 0; i < plan.launches.size(); ++i) {
+        const Function* function = module.findFunction(compiled.symbols[i]);
+        if (!function || !function->defined)
+            throw InputError(fmt::format("NVRTC made no code for {}", plan.launches[i].kernel.name),
+                             plan.launches[i].launch.range);
+        builder.add(plan.launches[i], *function, reportInLog(compiled.log, compiled.symbols[i]));
+    }
+    return builder.finish(std::move(compiled.ptx));
+}
+
+} // namespace
+} // namespace warpscope::ptx
+
 namespace warpscope {
 
 bool looksLikePtx(std::string_view text) {
@@ -16,11 +158,14 @@ bool looksLikePtx(std::string_view text) {
 }
 
 bool canCompile() {
-    return false;
+    return ptx::findToolkit().has_value();
 }
 
-Translation translateAsCompiled(const Scenario&, const Machine&, Diagnostics&, const Control&) {
-    throw InputError("this build cannot run code as compiled yet");
+Translation translateAsCompiled(const Scenario& scenario, const Machine& machine,
+                                Diagnostics& diagnostics, const Control& control) {
+    source::SourceUnit unit(scenario, diagnostics, control);
+    return looksLikePtx(scenario.text) ? ptx::translatePtx(unit, machine)
+                                       : ptx::translateCuda(unit, machine);
 }
 
 } // namespace warpscope

@@ -1,0 +1,239 @@
+#include "model/ptx/kernel_translation.h"
+
+#include "model/base/wording.h"
+#include "model/ptx/assembler.h"
+#include "model/ptx/cleanup.h"
+#include "model/ptx/pointers.h"
+#include "model/source/words.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace warpscope::ptx {
+namespace {
+
+template <typename CodeType, typename Visit>
+void forEachAccess(CodeType& code, Visit visit) {
+    for (auto& block : code.blocks) {
+        for (auto& step : block.steps) {
+            if (step.isAccess())
+                visit(step);
+        }
+    }
+}
+
+Op operationOf(const Step& access) {
+    switch (access.opcode) {
+    case ir::Opcode::Load:
+        return Op::Load;
+    case ir::Opcode::LoadMatrix:
+        return Op::Matrix;
+    case ir::Opcode::Atomic:
+        return Op::Atomic;
+    default:
+        return Op::Store;
+    }
+}
+
+const char* cudaNameOf(ir::Type type) {
+    constexpr std::array kNames{
+        "bool",     "char",      "unsigned char",      "short", "unsigned short", "int",
+        "unsigned", "long long", "unsigned long long", "half",  "nv_bfloat16",    "float",
+        "double"};
+    return kNames[static_cast<int>(type)];
+}
+
+class KernelTranslation {
+public:
+    KernelTranslation(const Job& job, const KernelRequest& request, const source::SourceUnit& unit,
+                      const SourceNames* names)
+        : job(job), request(request), unit(unit), names(names) {}
+
+    ir::Kernel translate() {
+        job.arrays.beginKernel(request.dynamicSharedBytes);
+        code = lowerKernel(job, request.function, request.slots);
+        job.arrays.endKernel();
+        removeCopies(code, job.control);
+        if (job.module.addressBits == 32)
+            widenPointers(code, request.slots, job);
+        traceOrigins(code, request.slots, job.control);
+        describeArrays();
+        assemble();
+        formPointers(code, job.arrays);
+        removeCopies(code, job.control);
+        removeUnused(code, true);
+        return finish();
+    }
+
+private:
+    void assemble() {
+        // Someone who writes a load in PTX wants to see it, as in a snippet.
+        const bool loadsStay = names == nullptr;
+        if (loadsStay)
+            noteUnusedLoads();
+        removeUnused(code, loadsStay);
+        narrowLoads(code);
+        applyReport();
+        unrollLoops(code, job.control);
+        removeCopies(code, job.control);
+        removeUnused(code, loadsStay);
+        mergeAccesses(code, job);
+        rewriteAtomics(code, job);
+    }
+
+    void noteUnusedLoads() {
+        const std::vector<bool> used = usedRegisters(code, false);
+        forEachAccess(code, [&](const Step& step) {
+            if (step.opcode != ir::Opcode::Load || step.role != Step::Role::Adjustable ||
+                std::ranges::any_of(step.results, [&](ir::Reg reg) { return used[reg]; }))
+                return;
+            note(step.range, "nothing uses this value, so the assembler would drop the load; it is "
+                             "counted here");
+        });
+    }
+
+    void note(const SourceRange& range, std::string message, Severity severity = Severity::Note) {
+        addDiagnostic(job.diagnostics, {severity, range, std::move(message)});
+    }
+
+    void applyReport() {
+        if (!request.report)
+            return;
+        const AssemblerReport& report = *request.report;
+        if (report.spillStoreBytes + report.spillLoadBytes != 0)
+            note({},
+                 fmt::format(
+                     "the assembler spills registers of {} to local memory ({} of stores and "
+                     "{} of loads in its code). That traffic is not in the PTX, and is not "
+                     "counted",
+                     request.name, formatBytes(report.spillStoreBytes),
+                     formatBytes(report.spillLoadBytes)),
+                 Severity::Warning);
+        if (report.stackBytes != 0 || job.arrays.localBytes() == 0 || unit.snippet)
+            return;
+        job.arrays[job.arrays.wholeSpace(StateSpace::Local)].info.inRegisters = true;
+        bool noted = false;
+        forEachAccess(code, [&](Step& step) {
+            if (step.space != StateSpace::Local || step.role == Step::Role::Silent)
+                return;
+            step.role = Step::Role::Silent;
+            if (!std::exchange(noted, true))
+                note(step.range, "the PTX has this array in local memory, but the assembler keeps "
+                                 "it in registers, so it makes no requests");
+        });
+    }
+
+    /// PTX declares bytes. The first access tells their type, and the source may tell more.
+    void describeArrays() {
+        std::map<std::string, std::int64_t> constants;
+        for (const Parameter& parameter : unit.inputs.parameters())
+            constants[parameter.name] = parameter.value;
+        known.insert(request.slotNames.begin(), request.slotNames.end());
+        std::map<ir::ArrayId, const Step*> firstAccesses;
+        forEachAccess(code, [&](const Step& step) {
+            if (step.origin.kind != Origin::Kind::Array)
+                return;
+            firstAccesses.try_emplace(step.origin.index, &step);
+            known.insert(job.arrays[step.origin.index].info.name);
+        });
+        for (const auto& [id, access] : firstAccesses) {
+            ir::Array& array = job.arrays[id];
+            array.elementType = access->type;
+            array.info.elementType = cudaNameOf(access->type);
+            array.info.elementBytes = ir::bytesOf(access->type);
+            if (!names)
+                continue;
+            if (array.info.space == Space::Local)
+                nameLocalArray(array.info);
+            describeFromDeclaration(array.info, unit.tokens, access->range.line, constants);
+        }
+    }
+
+    /// The compiler pools a kernel's local arrays. The pool takes a name if there is only one.
+    void nameLocalArray(ArrayInfo& pool) {
+        std::set<std::string> candidates;
+        std::set<SourceRange> seen;
+        forEachAccess(code, [&](const Step& step) {
+            if (step.space == StateSpace::Local && seen.insert(step.range).second)
+                candidates.insert(names->findAccess(step.range, "", operationOf(step), known).name);
+        });
+        candidates.erase("");
+        if (candidates.size() == 1)
+            pool.name = *candidates.begin();
+    }
+
+    std::string arrayNameOf(const Step& access) const {
+        if (access.origin.kind == Origin::Kind::Parameter)
+            return request.slotNames[access.origin.index];
+        return access.origin.kind == Origin::Kind::Array ? job.arrays[access.origin.index].info.name
+                                                         : "";
+    }
+
+    /// The copies that unrolling makes of an access share a site.
+    std::uint32_t siteOf(const Step& access, ir::Kernel& kernel) {
+        const Op op = operationOf(access);
+        const std::string array = arrayNameOf(access);
+        auto [place, added] = places.try_emplace({access.range, array, op});
+        if (added && names)
+            place->second = names->findAccess(access.range, array, op, known);
+        else if (added)
+            place->second = {access.range, access.statement->mnemonic + " " + array};
+        const SourceNames::Found& found = place->second;
+        const std::size_t width = ir::bytesOf(access.type) *
+                                  (op == Op::Load || op == Op::Store ? access.elementCount() : 1);
+        const auto site = sites.try_emplace(
+            {found.range, found.text, access.opcode, access.results.empty(), access.cacheOp, width},
+            kernel.sites.size());
+        if (site.second)
+            kernel.sites.push_back({.range = found.range,
+                                    .text = std::string(source::trimmed(found.text)),
+                                    .cacheOp = access.cacheOp,
+                                    .ptxLine = access.statement->range.line});
+        return site.first->second;
+    }
+
+    ir::Kernel finish() {
+        ir::Kernel kernel{request.name, {}, code.registerCount, code.parameters};
+        for (CodeBlock& block : code.blocks) {
+            kernel.blocks.push_back({{}, block.terminator});
+            for (Step& step : block.steps) {
+                if (step.isAccess() && step.role != Step::Role::Silent) {
+                    step.site = siteOf(step, kernel);
+                    step.range = kernel.sites[step.site].range;
+                }
+                if (step.role != Step::Role::Fence)
+                    kernel.blocks.back().instructions.push_back(
+                        std::move(static_cast<ir::Instruction&>(step)));
+            }
+        }
+        kernel.staticSharedBytes = job.arrays.staticSharedBytes();
+        if (job.arrays.localBytes() != 0) {
+            const ArrayInfo& pool = job.arrays[job.arrays.wholeSpace(StateSpace::Local)].info;
+            kernel.localBytes = pool.inRegisters ? 0 : pool.bytes;
+        }
+        kernel.hardwareRegisters = request.report ? request.report->registers : 0;
+        return kernel;
+    }
+
+    const Job& job;
+    const KernelRequest& request;
+    const source::SourceUnit& unit;
+    const SourceNames* names;
+    Code code;
+    std::set<std::string> known;
+    std::map<std::tuple<SourceRange, std::string, Op>, SourceNames::Found> places;
+    std::map<std::tuple<SourceRange, std::string, ir::Opcode, bool, CacheOp, std::size_t>,
+             std::uint32_t>
+        sites;
+};
+
+} // namespace
+
+ir::Kernel translateKernel(const Job& job, const KernelRequest& request,
+                           const source::SourceUnit& unit, const SourceNames* names) {
+    return KernelTranslation(job, request, unit, names).translate();
+}
+
+} // namespace warpscope::ptx

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "model/ptx/lowering.h"
+#include "model/ptx/nvrtc/compiler_log.h"
+#include "model/ptx/source_names.h"
+#include "model/source/source_unit.h"
+
+namespace warpscope::ptx {
+
+struct KernelRequest {
+    const Function& function;
+    std::string name;
+    std::vector<Slot> slots;
+    std::vector<std::string> slotNames;
+    std::uint64_t dynamicSharedBytes = 0;
+    std::optional<AssemblerReport> report;
+};
+
+/// Lowers a kernel, does to it what the assembler would, and names its accesses. `names` is null
+/// when the input is the PTX itself.
+ir::Kernel translateKernel(const Job& job, const KernelRequest& request,
+                           const source::SourceUnit& unit, const SourceNames* names);
+
+} // namespace warpscope::ptx

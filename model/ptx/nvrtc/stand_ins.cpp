@@ -1,0 +1,253 @@
+#include "model/ptx/nvrtc/stand_ins.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+namespace warpscope::ptx {
+namespace {
+
+using Words = std::set<std::string, std::less<>>;
+
+struct HeaderNeed {
+    std::string_view header;
+    std::string_view words; ///< Separated by spaces. One that ends in "*" is a prefix.
+};
+
+/// Included when the code has one of the words, since files often get them through other headers.
+constexpr std::array kImpliedHeaders{
+    HeaderNeed{"cuda_fp16.h", "half half2 __half* __float2half* __floats2half* __hadd2 make_half2"},
+    HeaderNeed{"cuda_bf16.h", "nv_bfloat16* __nv_bfloat16* __float2bfloat16* __floats2bfloat16*"},
+    HeaderNeed{"cuda_fp8.h", "__nv_fp8*"},
+    HeaderNeed{"mma.h", "wmma"},
+    HeaderNeed{"cooperative_groups.h", "cooperative_groups"},
+    HeaderNeed{"cuda_pipeline.h", "__pipeline_*"},
+    HeaderNeed{"cuComplex.h", "cuComplex cuFloatComplex cuDoubleComplex"},
+    HeaderNeed{"math_constants.h", "CUDART_*"},
+    HeaderNeed{"curand_kernel.h", "curand*"}};
+
+/// A header that the file includes, and whose name starts like this, stays if the code has the
+/// word.
+constexpr std::array kHeaderFamilies{HeaderNeed{"cooperative_groups/", "cooperative_groups"},
+                                     HeaderNeed{"cuda/", "cuda"},
+                                     HeaderNeed{"cub/", "cub"},
+                                     HeaderNeed{"thrust/", "thrust"},
+                                     HeaderNeed{"cuda_awbarrier", "awbarrier __mbarrier_*"},
+                                     HeaderNeed{"cuda_fp", "__nv_fp*"}};
+
+/// The parts of the C++ library that libcu++ supplies.
+constexpr std::array kLibraryHeaders{
+    HeaderNeed{"cuda/std/limits", "numeric_limits"},
+    HeaderNeed{"cuda/std/type_traits",
+               "is_same* is_floating* is_integral* is_signed* is_unsigned* is_arithmetic* "
+               "is_pointer* is_const* is_trivial* enable_if* conditional* remove_* decay* "
+               "make_signed* make_unsigned* integral_constant bool_constant true_type false_type"},
+    HeaderNeed{"cuda/std/utility",
+               "pair make_pair declval index_sequence make_index_sequence integer_sequence"},
+    HeaderNeed{"cuda/std/tuple", "tuple make_tuple tie"},
+    HeaderNeed{"cuda/std/array", "array"},
+    HeaderNeed{"cuda/std/complex", "complex"}};
+
+constexpr std::array<std::pair<std::string_view, std::string_view>, 19> kTypeStandIns{
+    {{"int8_t", "signed char"},
+     {"uint8_t", "unsigned char"},
+     {"int16_t", "short"},
+     {"uint16_t", "unsigned short"},
+     {"int32_t", "int"},
+     {"uint32_t", "unsigned"},
+     {"int64_t", "ptrdiff_t"},
+     {"uint64_t", "size_t"},
+     {"intptr_t", "ptrdiff_t"},
+     {"uintptr_t", "size_t"},
+     {"ssize_t", "ptrdiff_t"},
+     {"uint", "unsigned"},
+     {"ushort", "unsigned short"},
+     {"uchar", "unsigned char"},
+     {"ulong", "unsigned long"},
+     {"u_int", "unsigned"},
+     {"u_char", "unsigned char"},
+     {"u_int32_t", "unsigned"},
+     {"cufftComplex", "float2"}}};
+
+/// A macro a line. The warp functions without _sync are gone from sm_70 on.
+constexpr std::string_view kMacroStandIns = R"(CHAR_BIT 8
+CHAR_MIN (-128)
+CHAR_MAX 127
+UCHAR_MAX 255
+SHRT_MIN (-32768)
+SHRT_MAX 32767
+USHRT_MAX 65535
+INT_MIN (-2147483647 - 1)
+INT_MAX 2147483647
+UINT_MAX (~0U)
+LONG_MIN (-long(~0UL >> 1) - 1)
+LONG_MAX long(~0UL >> 1)
+ULONG_MAX (~0UL)
+LLONG_MIN (-9223372036854775807LL - 1)
+LLONG_MAX 9223372036854775807LL
+ULLONG_MAX (~0ULL)
+INT8_MIN (-128)
+INT8_MAX 127
+UINT8_MAX 255
+INT16_MIN (-32768)
+INT16_MAX 32767
+UINT16_MAX 65535
+INT32_MIN (-2147483647 - 1)
+INT32_MAX 2147483647
+UINT32_MAX (~0U)
+INT64_MIN (-9223372036854775807LL - 1)
+INT64_MAX 9223372036854775807LL
+UINT64_MAX (~0ULL)
+SIZE_MAX (~size_t(0))
+RAND_MAX 2147483647
+FLT_MAX 3.402823466e+38F
+FLT_MIN 1.175494351e-38F
+FLT_EPSILON 1.192092896e-7F
+DBL_MAX 1.7976931348623157e+308
+DBL_MIN 2.2250738585072014e-308
+DBL_EPSILON 2.2204460492503131e-16
+INFINITY __builtin_huge_valf()
+HUGE_VALF __builtin_huge_valf()
+HUGE_VAL __builtin_huge_val()
+NAN __builtin_nanf("")
+M_PI 3.14159265358979323846
+M_PI_2 1.57079632679489661923
+M_PI_4 0.78539816339744830962
+M_1_PI 0.31830988618379067154
+M_2_PI 0.63661977236758134308
+M_2_SQRTPI 1.12837916709551257390
+M_E 2.71828182845904523536
+M_SQRT2 1.41421356237309504880
+M_SQRT1_2 0.70710678118654752440
+M_LN2 0.69314718055994530942
+M_LN10 2.30258509299404568402
+M_LOG2E 1.44269504088896340736
+M_LOG10E 0.43429448190325182765
+__shfl(...) __shfl_sync(__activemask(), __VA_ARGS__)
+__shfl_up(...) __shfl_up_sync(__activemask(), __VA_ARGS__)
+__shfl_down(...) __shfl_down_sync(__activemask(), __VA_ARGS__)
+__shfl_xor(...) __shfl_xor_sync(__activemask(), __VA_ARGS__)
+__ballot(vote) __ballot_sync(__activemask(), vote)
+__any(vote) __any_sync(__activemask(), vote)
+__all(vote) __all_sync(__activemask(), vote)
+)";
+
+constexpr std::string_view kLibraryTemplates = R"(
+template <class T> constexpr const T& min(const T& a, const T& b) { return b < a ? b : a; }
+template <class T> constexpr const T& max(const T& a, const T& b) { return a < b ? b : a; }
+template <class T> constexpr const T& clamp(const T& x, const T& low, const T& high) {
+    return x < low ? low : high < x ? high : x;
+}
+template <class T> void swap(T& a, T& b) { T old = a; a = b; b = old; }
+)";
+
+/// The names that the C++ library shares with CUDA's own.
+constexpr std::string_view kLibraryAliases =
+    "size_t ptrdiff_t abs fabs sqrt cbrt exp exp2 expm1 log log2 log10 log1p pow sin cos tan asin "
+    "acos atan atan2 sinh cosh tanh erf erfc floor ceil round trunc rint fmod fma fmin fmax hypot "
+    "copysign isnan isinf isfinite sqrtf expf logf powf sinf cosf fabsf fminf fmaxf memcpy memset "
+    "printf";
+
+std::vector<std::string_view> piecesBetween(std::string_view text, char separator) {
+    std::vector<std::string_view> pieces;
+    while (!text.empty()) {
+        pieces.push_back(text.substr(0, text.find(separator)));
+        text.remove_prefix(std::min(text.size(), pieces.back().size() + 1));
+    }
+    return pieces;
+}
+
+bool hasAnyOf(const Words& used, std::string_view words) {
+    return std::ranges::any_of(piecesBetween(words, ' '), [&](std::string_view word) {
+        if (!word.ends_with('*'))
+            return used.contains(word);
+        word.remove_suffix(1);
+        const auto next = used.lower_bound(word);
+        return next != used.end() && next->starts_with(word);
+    });
+}
+
+/// The names that the code uses and that the file does not declare.
+Words undeclaredWords(const source::Tokens& code, const source::SourceUnit& unit) {
+    Words words;
+    for (const source::Token& token : code) {
+        if (token.isIdentifier())
+            words.insert(token.text);
+    }
+    for (const source::Item& item : unit.items) {
+        if (item.kind == source::Item::Kind::Using || !item.scope.empty())
+            continue;
+        for (const auto* names : {&item.valueNames, &item.typeNames}) {
+            for (const std::string& name : *names)
+                words.erase(name);
+        }
+    }
+    return words;
+}
+
+std::string includeLine(std::string_view header, const Toolkit& toolkit) {
+    if (toolkit.includeFolders.empty())
+        throw InputError(fmt::format("this code needs <{}>, but the NVRTC that was found has no "
+                                     "headers beside it. Set CUDA_PATH to a whole CUDA Toolkit",
+                                     header));
+    return toolkit.hasHeader(std::string(header)) ? fmt::format("#include <{}>\n", header) : "";
+}
+
+std::string toolkitIncludes(const Words& used, const source::SourceUnit& unit,
+                            const Toolkit& toolkit) {
+    std::string text;
+    for (const HeaderNeed& need : kImpliedHeaders) {
+        if (hasAnyOf(used, need.words))
+            text += includeLine(need.header, toolkit);
+    }
+    for (const std::string& header : unit.skippedIncludes) {
+        const auto needed = [&](const HeaderNeed& need) {
+            return header.starts_with(need.header) && hasAnyOf(used, need.words);
+        };
+        if (std::ranges::any_of(kHeaderFamilies, needed))
+            text += includeLine(header, toolkit);
+    }
+    return text;
+}
+
+std::string standardNamespace(const Words& used, const Toolkit& toolkit) {
+    std::string includes;
+    for (const HeaderNeed& need : kLibraryHeaders) {
+        if (hasAnyOf(used, need.words))
+            includes += includeLine(need.header, toolkit);
+    }
+    std::string members(kLibraryTemplates);
+    if (!includes.empty())
+        members += "using namespace ::cuda::std;\n";
+    std::vector<std::string_view> aliases = piecesBetween(kLibraryAliases, ' ');
+    for (const auto& [name, type] : kTypeStandIns)
+        aliases.push_back(name);
+    for (const std::string_view name : aliases) {
+        if (used.contains(name))
+            members += fmt::format("using ::{};\n", name);
+    }
+    return fmt::format("{}namespace std {{{}}}\n", includes, members);
+}
+
+} // namespace
+
+std::string standInsFor(const source::Tokens& code, const source::SourceUnit& unit,
+                        const Toolkit& toolkit) {
+    const Words used = undeclaredWords(code, unit);
+    std::string text = toolkitIncludes(used, unit, toolkit) + "namespace nvcuda {}\n";
+    for (const auto& [name, type] : kTypeStandIns) {
+        if (used.contains(name))
+            text += fmt::format("typedef {} {};\n", type, name);
+    }
+    if (used.contains("std"))
+        text += standardNamespace(used, toolkit);
+    for (const std::string_view macro : piecesBetween(kMacroStandIns, '\n')) {
+        const std::string_view name = macro.substr(0, macro.find_first_of(" ("));
+        if (used.contains(name))
+            text += fmt::format("#undef {}\n#define {}\n", name, macro);
+    }
+    return text;
+}
+
+} // namespace warpscope::ptx

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "model/ptx/nvrtc/toolkit.h"
+#include "model/source/source_unit.h"
+
+namespace warpscope::ptx {
+
+/// What must come before `code` in place of the includes that were skipped. NVRTC has no standard
+/// headers, and the toolkit's are slow, so this holds only what the code names.
+std::string standInsFor(const source::Tokens& code, const source::SourceUnit& unit,
+                        const Toolkit& toolkit);
+
+} // namespace warpscope::ptx

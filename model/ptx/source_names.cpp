@@ -1,0 +1,208 @@
+#include "model/ptx/source_names.h"
+
+#include "model/base/wording.h"
+#include "model/source/integer_expression.h"
+#include "model/source/token_patterns.h"
+#include "model/source/words.h"
+
+#include <algorithm>
+
+namespace warpscope::ptx {
+namespace {
+
+/// Of a statement or a declaration. Longer ones are cut, which keeps each search short.
+constexpr std::ptrdiff_t kMaxStatementTokens = 400;
+constexpr std::size_t kMaxSiteTextBytes = 120;
+
+bool endsStatement(const source::Token& token) {
+    return token.kind == source::TokenKind::End || source::isOneOf(token.text, {";", "{", "}"});
+}
+
+bool endsOperand(const source::Token& token) {
+    return (token.kind != source::TokenKind::Punctuator &&
+            !source::isOneOf(token.text, {"return", "else", "do"})) ||
+           token.is("]");
+}
+
+/// Keeps those that pass, unless none does.
+template <typename Item, typename Test>
+void prefer(std::vector<Item>& items, Test test) {
+    if (std::ranges::any_of(items, test))
+        std::erase_if(items, [&](const Item& item) { return !test(item); });
+}
+
+/// The first token of the declaration that declares an array at `name`, if it does.
+const source::Token* declarationOf(const source::Token* name, const source::Token* first,
+                                   Space space) {
+    const source::Token* start = name;
+    while (start > first && name - start < kMaxStatementTokens && !endsStatement(start[-1]))
+        --start;
+    const std::string_view marker = space == Space::Shared     ? "__shared__"
+                                    : space == Space::Constant ? "__constant__"
+                                                               : "__device__";
+    const bool marked =
+        std::any_of(start, name, [&](const auto& token) { return token.is(marker); });
+    const bool declares = space == Space::Local
+                              ? source::isTypeKeyword(*start) && name[1].is("[") &&
+                                    (name[-1].isIdentifier() || name[-1].is(","))
+                              : marked;
+    return start != name && declares && source::isOneOf(name[1].text, {"[", ";", ",", "="})
+               ? start
+               : nullptr;
+}
+
+std::string typeNameIn(const source::Token* start) {
+    source::Tokens words;
+    for (const source::Token* at = start; !source::isOneOf(at[1].text, {"[", ";", ",", "=", ""});) {
+        const source::Token* next = source::skipAttribute(at);
+        if (next == at && !source::isOneOf(at->text, {"__shared__", "__constant__", "__device__",
+                                                      "extern", "static", "const", "volatile"}))
+            words.push_back(*at);
+        at = std::max(next, at + 1);
+        if (endsStatement(*at))
+            break;
+    }
+    return source::spell(words);
+}
+
+} // namespace
+
+SourceNames::SourceNames(std::string_view text) : tokens(source::tokenize(text)) {}
+
+std::span<const source::Token> SourceNames::tokensFrom(int line, int column, bool wholeLine) const {
+    const auto first =
+        std::partition_point(tokens.begin(), tokens.end() - 1, [&](const auto& token) {
+            return std::pair(token.range.line, token.range.column) < std::pair(line, column);
+        });
+    if (first->range.line != line)
+        return {};
+    auto last = first;
+    while (last + 1 != tokens.end() && last - first < kMaxStatementTokens &&
+           (!endsStatement(*last) || (wholeLine && last[1].range.line == line)))
+        ++last;
+    return {first, last};
+}
+
+SourceRange SourceNames::statementAt(const SourceRange& place) const {
+    std::span<const source::Token> part = tokensFrom(place.line, place.column, false);
+    if (part.empty())
+        part = tokensFrom(place.line, 1, true);
+    return part.empty() ? place : source::spanning(part.front().range, part.back().range);
+}
+
+SourceNames::Mention SourceNames::mentionAt(const source::Token* name) const {
+    const source::Token* end = name + 1;
+    bool subscripted = false;
+    while (end->is("[") || (source::isOneOf(end->text, {".", "->"}) && end[1].isIdentifier())) {
+        subscripted = subscripted || !end->is(".");
+        end = end->is("[") ? source::skipGroup(end) : end + 2;
+    }
+    const source::Token* start = name;
+    if (name - tokens.data() >= 2 && name[-1].is("*") && !endsOperand(name[-2]) && !subscripted &&
+        (!name[-2].is(")") || end->is("="))) {
+        start = name - 1;
+        subscripted = true;
+    }
+    const std::string_view before = start == tokens.data() ? "" : std::string_view(start[-1].text);
+    const bool compares = source::isOneOf(end->text, {"==", "!=", "<=", ">="});
+    const bool assigned = end->text.ends_with('=') && !compares;
+    const bool stepped =
+        source::isOneOf(end->text, {"++", "--"}) || before == "++" || before == "--";
+    return {name, source::spanning(start->range, end[-1].range), subscripted, !end->is("="),
+            assigned || stepped || before == "&"};
+}
+
+std::vector<SourceNames::Mention>
+SourceNames::mentionsIn(std::span<const source::Token> part, const std::string& array, Op op,
+                        const std::set<std::string>& known) const {
+    const auto fits = [&](const Mention& mention) {
+        return op == Op::Load || op == Op::Matrix ? mention.reads : mention.writes;
+    };
+    std::vector<Mention> found;
+    for (const source::Token& token : part) {
+        if (!source::isName(token) || (!token.is(array) && known.contains(token.text)))
+            continue;
+        const Mention mention = mentionAt(&token);
+        const bool declared = &token != tokens.data() && endsOperand((&token)[-1]);
+        if (!declared && (token.is(array) || (mention.subscripted && fits(mention))))
+            found.push_back(mention);
+    }
+    prefer(found, [&](const Mention& mention) { return mention.name->is(array); });
+    prefer(found, fits);
+    prefer(found, [](const Mention& mention) { return mention.subscripted; });
+    return found;
+}
+
+std::string SourceNames::spelling(const SourceRange& range) const {
+    const auto before = [](int line, int column) {
+        return [=](const source::Token& token) {
+            return std::pair(token.range.line, token.range.column) < std::pair(line, column);
+        };
+    };
+    const auto last = tokens.end() - 1;
+    const auto first = std::partition_point(tokens.begin(), last, before(range.line, range.column));
+    const auto end = std::partition_point(first, last, before(range.endLine, range.endColumn));
+    return clipped(source::spell({first, std::min(end - first, kMaxStatementTokens) + first}),
+                   kMaxSiteTextBytes);
+}
+
+SourceNames::Found SourceNames::findAccess(const SourceRange& statement, const std::string& array,
+                                           Op op, const std::set<std::string>& known) const {
+    // A macro earlier on the line shifts the column, so the whole line is the second choice.
+    const auto named = [&](const std::vector<Mention>& found) {
+        return !found.empty() && found[0].name->is(array);
+    };
+    std::vector<Mention> found =
+        mentionsIn(tokensFrom(statement.line, statement.column, false), array, op, known);
+    if (!named(found)) {
+        std::vector<Mention> onLine =
+            mentionsIn(tokensFrom(statement.line, 1, true), array, op, known);
+        if (found.empty() || (named(onLine) && onLine[0].subscripted))
+            found = std::move(onLine);
+    }
+    const auto sameName = [&](const Mention& each) { return each.name->is(found[0].name->text); };
+    if (found.empty() || !std::ranges::all_of(found, sameName)) {
+        const SourceRange range = statementAt(statement);
+        return {range, array.empty() ? spelling(range) : array};
+    }
+    const std::string& name = found[0].name->text;
+    const std::string text = spelling(found[0].range);
+    if (std::ranges::all_of(found,
+                            [&](const Mention& each) { return spelling(each.range) == text; }))
+        return {found[0].range, text, name};
+    return {source::spanning(found.front().range, found.back().range), name + "[…]", name};
+}
+
+void describeFromDeclaration(ArrayInfo& array, const source::Tokens& tokens, int line,
+                             const std::map<std::string, std::int64_t>& constants) {
+    const source::Token* name = nullptr;
+    for (const source::Token& token : tokens) {
+        if (token.is(array.name) && (!name || (token.file == 0 && token.range.line <= line)) &&
+            declarationOf(&token, tokens.data(), array.space))
+            name = &token;
+    }
+    if (!name)
+        return;
+    if (name->file == 0)
+        array.declaration = name->range;
+    const auto valueOf = [&](const source::Token& token) {
+        const auto found = constants.find(token.text);
+        return found == constants.end() ? std::nullopt : std::optional(found->second);
+    };
+    std::vector<std::uint64_t> extents;
+    std::uint64_t rest = array.bytes;
+    for (const source::Token* at = name + 1; at->is("["); at = source::skipGroup(at)) {
+        const auto extent = source::evaluateInteger({at + 1, source::closingBracket(at)}, valueOf);
+        if (!extent || *extent <= 0 || rest == 0 || rest % *extent != 0)
+            return;
+        extents.push_back(*extent);
+        rest /= *extent;
+    }
+    if (rest == 0 || rest > 4096)
+        return;
+    array.extents = std::move(extents);
+    array.elementBytes = static_cast<int>(rest);
+    array.elementType = typeNameIn(declarationOf(name, tokens.data(), array.space));
+}
+
+} // namespace warpscope::ptx

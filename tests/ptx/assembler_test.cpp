@@ -1,0 +1,116 @@
+// The expected widths are the memory instructions that nvdisasm shows after nvcc 13.0 for sm_90.
+
+#include "tests/ptx/ptx_support.h"
+
+using namespace warpscope;
+using namespace warpscope::test;
+
+namespace {
+
+struct MachineCode {
+    const char* type; ///< Of the shared array s.
+    const char* body;
+    Space space;
+    Op op;
+    const char* widths;
+};
+
+constexpr Space kShared = Space::Shared;
+
+const std::vector<MachineCode> kMachineCode{
+    {"float", "o[t] = s[4*t] + s[4*t+1] + s[4*t+3];", kShared, Op::Load, "1x16"},
+    {"float", "o[t] = s[4*t+1] + s[4*t+2];", kShared, Op::Load, "2x4"},
+    {"float", "o[t] = s[2*t+1] + s[2*t+2] + s[2*t+3];", kShared, Op::Load, "1x4 1x8"},
+    {"float", "o[t] = s[t] + s[t+1] + s[t+2] + s[t+3];", kShared, Op::Load, "4x4"},
+    {"float", "for (int i = 1; i < 9; ++i) x += s[4*t+i]; o[t] = x;", kShared, Op::Load,
+     "1x4 2x16"},
+    {"float", "int j = n * t; o[t] = s[j] + s[j+1];", kShared, Op::Load, "2x4"},
+    {"float", "int j = 4*t ^ (m & 28); o[t] = s[j] + s[j+1] + s[j+2];", kShared, Op::Load, "1x16"},
+    {"float", "int j = min(4*t, 4*n); o[t] = s[j] + s[j+1];", kShared, Op::Load, "2x4"},
+    {"float", "for (int i = 0; i < n; ++i) x += s[i]; o[t] = x;", kShared, Op::Load, "2x16"},
+    {"float", "x = s[4*t]; if (n > t) x += s[4*t+1]; o[t] = x;", kShared, Op::Load, "1x8"},
+    {"float", "for (int i = 0; i < 4; ++i) if (4*t+i < n) x += s[4*t+i]; o[t] = x;", kShared,
+     Op::Load, "4x4"},
+    {"float", "x = s[4*t] + s[4*t+1]; __syncwarp(); o[t] = x + s[4*t+2] + s[4*t+3];", kShared,
+     Op::Load, "2x8"},
+    {"float", "for (int i = 0; i < 4; ++i) o[i*n] = s[4*t+i];", kShared, Op::Load, "1x16"},
+    {"float", "for (int i = 0; i < 4; ++i) s[4*t+i] += g[i*n];", kShared, Op::Load, "4x4"},
+    {"float", "for (int i = 0; i < 4; ++i) x += s[4*t+i] / 3.f; o[t] = x;", kShared, Op::Load,
+     "4x4"},
+    {"volatile float", "o[t] = s[2*t] + s[2*t+1];", kShared, Op::Load, "2x4"},
+    {"double", "o[t] = s[2*t] + s[2*t+1];", kShared, Op::Load, "1x16"},
+    {"unsigned short", "for (int i = 0; i < 8; ++i) x += s[8*t+i]; o[t] = x;", kShared, Op::Load,
+     "2x8"},
+    {"short", "for (int i = 0; i < 8; ++i) m += s[8*t+i]; o[t] = m;", kShared, Op::Load, "8x2"},
+    {"unsigned char", "for (int i = 0; i < 8; ++i) x += s[8*t+i]; o[t] = x;", kShared, Op::Load,
+     "8x1"},
+    {"float", "for (int i = 7; i >= 0; --i) s[8*t+i] = g[i*n];", kShared, Op::Store, "2x16"},
+    {"float", "for (int i = 0; i < 3; ++i) s[4*t+i] = g[i*n];", kShared, Op::Store, "1x4 1x8"},
+    {"float", "for (int i = 0; i < 4; ++i) { s[8*t+i] = g[i*n]; s[8*t+i+4] = g[i*m]; }", kShared,
+     Op::Store, "8x4"},
+    {"float", "float4 v = ((float4*)g)[t]; o[t] = v.z + v.w;", Space::Global, Op::Load, "1x8"},
+    {"float", "float4 v = ((float4*)g)[t]; o[t] = v.y + v.z;", Space::Global, Op::Load, "2x4"},
+    {"float", "float4 v = ((float4*)g)[t]; o[t] = v.y + v.z + v.w;", Space::Global, Op::Load,
+     "1x16"},
+    {"float", "float l[32]; for (int i = 0; i < 32; ++i) l[i] = t + i*n; o[t] = l[m];",
+     Space::Local, Op::Store, ""},
+};
+
+Run runBody(std::string_view type, std::string_view body) {
+    // The escaping address keeps the compiler from dropping s.
+    return runCompiled(fmt::format(
+        "__global__ void k(float* o, float* g, int n, int m) {{ __shared__ {} s[512];\n"
+        "int t = threadIdx.x; float x = 0; asm volatile(\"\" :: \"l\"(s) : \"memory\");\n{}\n}}\n"
+        "//@ buffer float o[512]\n//@ buffer float g[512]\n//@ launch k<<<1, 32>>>(o, g, 8, 4)\n",
+        type, body));
+}
+
+} // namespace
+
+class AssemblerTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void initTestCase() { requireNvrtc(); }
+
+    void accessesHaveTheWidthsOfTheMachineCode_data() {
+        QTest::addColumn<int>("row");
+        for (std::size_t i = 0; i < kMachineCode.size(); ++i)
+            QTest::newRow(kMachineCode[i].body) << static_cast<int>(i);
+    }
+
+    void accessesHaveTheWidthsOfTheMachineCode() {
+        QFETCH(int, row);
+        const MachineCode& code = kMachineCode[row];
+        const Run run = runBody(code.type, code.body);
+        QCOMPARE(errorsOf(run), "");
+        QCOMPARE(widthsOf(run, code.space, code.op), code.widths);
+    }
+
+    void aMergedLoadMayOverhangItsArray() {
+        const Run run = runCompiled("__global__ void k(float* o) { __shared__ float s[3];\n"
+                                    "if (threadIdx.x < 3) s[threadIdx.x] = o[threadIdx.x];\n"
+                                    "__syncthreads(); o[32 + threadIdx.x] = s[0] + s[1] + s[2]; }\n"
+                                    "//@ buffer float o[64] = i\n//@ launch k<<<1, 32>>>(o)\n");
+        QCOMPARE(widthsOf(run, kShared, Op::Load), "1x16");
+        QCOMPARE(messagesOf(run, Severity::Warning), "");
+    }
+
+    // The counts in these two are Nsight Compute's, on an H100.
+    void integerAtomicsOnOneWordAreAggregated() {
+        QCOMPARE(counterOf(runBody("int", "atomicAdd((int*)o, t);"), "global.reduce.sectors"), 1U);
+        QCOMPARE(
+            counterOf(runBody("int", "g[t] = atomicAdd((int*)o, 1);"), "global.atomic.sectors"),
+            1U);
+        QCOMPARE(counterOf(runBody("int", "atomicAdd(o, 1.f);"), "global.reduce.sectors"), 32U);
+    }
+
+    void aSharedFloatAtomicTakesARoundPerLaneOnABank() {
+        const Run run = runBody("float", "atomicAdd(&s[t * 4], 1.5f);");
+        QCOMPARE(counterOf(run, "shared.atomic.requests"), 4U);
+        QCOMPARE(counterOf(run, "shared.load.wavefronts"), 10U);
+    }
+};
+
+WARPSCOPE_TEST(AssemblerTest)
+#include "assembler_test.moc"
