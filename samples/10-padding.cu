@@ -6,5 +6,5 @@
 //@ param PAD = 0 in 0..8
 __shared__ float tile[32][32 + PAD];
 int t = threadIdx.x;
-tile[0][t] = 1;  // a row
-tile[t][0];      // a column
+tile[0][t];  // a row
+tile[t][0];  // a column

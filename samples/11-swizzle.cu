@@ -8,5 +8,5 @@
 #define AT(r, c) (SWIZZLE ? (c) ^ (r) : (c))
 __shared__ float tile[32][32];
 int t = threadIdx.x;
-tile[k][AT(k, t)] = 1;  // row k
-tile[t][AT(t, k)];      // column k
+tile[k][AT(k, t)];  // row k
+tile[t][AT(t, k)];  // column k

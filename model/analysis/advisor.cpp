@@ -38,24 +38,24 @@ bool movesTheHostsData(FixKind kind) {
            kind == FixKind::Alignment || kind == FixKind::StructOfArrays;
 }
 
-double workInTheSm(const RunSummary& run) {
-    return advice::burdenOf(run.counters.total().demand);
+double workInTheSm(const Tally& tally) {
+    return advice::burdenOf(tally.demand);
 }
 
 /// A sector from DRAM takes about twice as long as one from L2.
-double workBeyondTheSm(const RunSummary& run) {
-    const Traffic traffic = run.counters.total().traffic;
+double workBeyondTheSm(const Tally& tally) {
+    const Traffic& traffic = tally.traffic;
     return static_cast<double>(traffic.l2ReadSectors + traffic.l2WriteSectors +
                                2 * (traffic.dramReadSectors + traffic.dramWriteSectors));
 }
 
-/// The share of the burden that is left, among the accesses whose burden changed.
-double changedBurdenLeft(const Comparison& comparison) {
+/// The share of some work that is left, among the accesses for which it changed.
+double changedShareLeft(const Comparison& comparison, double (*workOf)(const Tally&)) {
     double before = 0;
     double after = 0;
     for (const AccessChange& change : comparison.accesses) {
-        const double was = change.before ? advice::burdenOf(change.before->tally.demand) : 0;
-        const double is = change.after ? advice::burdenOf(change.after->tally.demand) : 0;
+        const double was = change.before ? workOf(change.before->tally) : 0;
+        const double is = change.after ? workOf(change.after->tally) : 0;
         if (std::abs(is - was) > 0.02 * was) {
             before += was;
             after += is;
@@ -66,21 +66,29 @@ double changedBurdenLeft(const Comparison& comparison) {
 
 void judgeTrial(Trial& trial) {
     const Fix& fix = trial.candidate.fix;
-    const RunSummary& before = fix.comparison.before;
-    const RunSummary& after = fix.comparison.after;
-    const double time = before.seconds > 0 ? after.seconds / before.seconds : 1;
-    const double work = (workInTheSm(after) + workBeyondTheSm(after)) /
+    const Comparison& comparison = fix.comparison;
+    const Tally before = comparison.before.counters.total();
+    const Tally after = comparison.after.counters.total();
+    const double time =
+        comparison.before.seconds > 0 ? comparison.after.seconds / comparison.before.seconds : 1;
+    // Another path counts the same requests in another unit, which is no more work.
+    const bool rerouted = fix.kind == FixKind::CacheOperator;
+    const double work = (workInTheSm(rerouted ? before : after) + workBeyondTheSm(after)) /
                         (workInTheSm(before) + workBeyondTheSm(before));
     const double enough = 1 - advice::kLeastGain;
-    const bool lighter = changedBurdenLeft(fix.comparison) < enough;
-    const bool helps =
-        changesOnlySettings(fix.kind)
-            ? time <= 1.01 && work <= 1.01 && (work < enough || time < enough || lighter)
-            : lighter && work < 1;
+    const bool lighter =
+        !rerouted && changedShareLeft(comparison, workInTheSm) < enough && work < 1;
+    // In a sample, a small change of traffic may be chance.
+    const bool betterCached = changedShareLeft(comparison, workBeyondTheSm) < enough &&
+                              work < (comparison.before.sampled ? enough : 0.99);
+    const bool helps = changesOnlySettings(fix.kind)
+                           ? time <= 1.01 && (lighter || betterCached || time < enough)
+                           : lighter;
     trial.offered = helps && time <= kToleratedSlowdown;
     if (helps && !trial.offered)
-        trial.refusal = fmt::format("saves memory work, but by our estimate takes longer ({})",
-                                    formatChange(before.seconds, after.seconds));
+        trial.refusal =
+            fmt::format("saves memory work, but by our estimate takes longer ({})",
+                        formatChange(comparison.before.seconds, comparison.after.seconds));
     // Of two that are as good, the shorter edit wins.
     trial.score = work * std::sqrt(time) * (1 + 0.001 * static_cast<double>(fix.diff.size()));
 }

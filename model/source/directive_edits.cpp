@@ -134,11 +134,16 @@ std::size_t wordAt(std::string_view text, std::string_view word) {
 
 /// Room for what the snippet reaches now, and for a slider to move.
 std::string roomyExtents(const ArrayInfo& array, Space space) {
-    if (array.extents.size() > 1)
-        return fmt::format("[{}]", fmt::join(array.extents, "]["));
-    const std::uint64_t least = space == Space::Local ? kWarpLanes : kWarpLanes * kWarpLanes;
-    const std::uint64_t reached = array.bytes / std::max(array.elementBytes, 1);
-    return fmt::format("[{}]", std::max(least, std::bit_ceil(reached)));
+    std::uint64_t reached = array.bytes / std::max(array.elementBytes, 1);
+    std::string inner;
+    for (std::size_t level = 1; level < array.extents.size(); ++level) {
+        const std::uint64_t extent = std::max<std::uint64_t>(array.extents[level], 1);
+        reached = (reached + extent - 1) / extent;
+        inner += fmt::format("[{}]", array.extents[level]);
+    }
+    const bool roomy = space != Space::Local && inner.empty();
+    const std::uint64_t least = roomy ? kWarpLanes * kWarpLanes : kWarpLanes;
+    return fmt::format("[{}]{}", std::max(least, std::bit_ceil(reached)), inner);
 }
 
 /// `tail` is what followed the name in the old declaration: extents and an initialiser.

@@ -85,10 +85,11 @@ std::string Advice::headline() const {
                    ? "Every access is already ideal. There is nothing to change."
                    : fmt::format("Every access is already ideal, but {} the caches.", help);
     }
-    return fmt::format(
-        "{} more than {} need. {}.",
-        findings.size() == 1 ? "1 access costs" : fmt::format("{} accesses cost", findings.size()),
-        findings.size() == 1 ? "it" : "they", fixes.empty() ? "We found nothing that helps" : help);
+    return fmt::format("{} more than {}. {}.",
+                       findings.size() == 1 ? "1 access costs"
+                                            : fmt::format("{} accesses cost", findings.size()),
+                       findings.size() == 1 ? "it needs to" : "they need to",
+                       fixes.empty() ? "We found nothing that helps" : help);
 }
 
 } // namespace warpscope

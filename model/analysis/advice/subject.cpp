@@ -114,11 +114,20 @@ void Subject::takeSamples(const Run& recorded) {
         }
     }
     for (Access& access : accesses_) {
-        const bool placedByTheRun = access.site.space == Space::Global;
-        if (&recorded != &run_ ? placedByTheRun : !access.samples.empty())
+        const std::vector<RequestIndex>& requests = byKey[accessKey(access.site, run_.report)];
+        // Global accesses differ most between blocks, and the others between a block's steps.
+        if (requests.empty() || (!access.samples.empty() && access.site.space != Space::Global))
             continue;
-        for (const RequestIndex index : spreadOver(byKey[accessKey(access.site, run_.report)]))
-            access.samples.push_back(recording.request(index));
+        access.samples.clear();
+        for (const RequestIndex index : spreadOver(requests)) {
+            const RecordedRequest& record = recording.at(index);
+            const int there = recorded.report.launches[record.launch].sites[record.site].site.array;
+            Request& sample = access.samples.emplace_back(recording.request(index));
+            for (std::uint64_t& address : sample.addresses)
+                address += there < 0
+                               ? 0
+                               : array(access.site.array).base - recorded.report.arrays[there].base;
+        }
     }
 }
 
