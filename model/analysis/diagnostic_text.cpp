@@ -43,9 +43,8 @@ std::string quotedLine(std::string_view line, const SourceRange& range, const Te
     std::string text = fmt::format("{} | {}{}\n", gutter, before, after);
     if (range.column <= 0)
         return text;
-    const std::size_t rangeBytes = range.endLine > range.line
-                                       ? after.size()
-                                       : std::max(range.endColumn - range.column, 1);
+    const std::size_t rangeBytes =
+        range.endLine > range.line ? after.size() : std::max(range.endColumn - range.column, 1);
     std::string caret(characterCount(std::string_view(after).substr(0, rangeBytes)), '~');
     caret.replace(0, 1, "^");
     return text + fmt::format("{:{}} | {}{}\n", "", gutter.size(),
@@ -65,7 +64,10 @@ std::string oneDiagnosticText(const Diagnostic& diagnostic, const Scenario& scen
         style.emphasised(severity, emphasisOfSeverity(diagnostic.severity)),
         printable(clipped(diagnostic.message, kListedMessageBytes)),
         diagnostic.count > 1 ? fmt::format(" ({} times)", formatCount(diagnostic.count)) : "");
-    if (const std::string_view line = sourceLineOf(diagnostic, scenario); !line.empty())
+    // Even a good snippet has several notes, which would bury the warnings if each took three
+    // lines.
+    const std::string_view line = sourceLineOf(diagnostic, scenario);
+    if (diagnostic.severity != Severity::Note && !line.empty())
         text += quotedLine(line, range, style);
     return text;
 }

@@ -7,6 +7,7 @@
 #include "model/source/embedded_scenario.h"
 #include "model/trace/recognition.h"
 
+#include <algorithm>
 #include <array>
 
 namespace warpscope {
@@ -45,8 +46,10 @@ void refuseBinary(std::string_view head, const std::string& name) {
         if (head.size() > offset && head.substr(offset).starts_with(mark))
             throw inputRefused(name, advice);
     }
-    if (detectEncoding(head).encoding == TextEncoding::Bytes &&
-        head.find('\0') != std::string_view::npos)
+    // A traced program may print a stray control character, but text is not made of them.
+    const auto controls = std::ranges::count_if(
+        head, [](unsigned char byte) { return byte < '\t' || (byte > '\r' && byte < '\033'); });
+    if (detectEncoding(head).encoding == TextEncoding::Bytes && 20 * controls > std::ssize(head))
         throw inputRefused(name, "this is binary data, not code, a trace or an exported picture");
 }
 

@@ -273,7 +273,18 @@ private:
         return site->second;
     }
 
+    bool isRowOfTotals() const {
+        const std::string_view label = csv_.cell(0);
+        return label.size() < 16 && columnKey(label).ends_with("total") && label[0] < 'a' &&
+               cell(SpaceColumn).empty() && cell(OpColumn).empty();
+    }
+
     void readRow() {
+        if (isRowOfTotals())
+            return reading_.remark(
+                lines_, Severity::Warning,
+                "this row looks like a spreadsheet's total, and is left out; if it "
+                "is a request, give it a space or an op");
         Request& request = traced_.request;
         readKind(request);
         readAddresses(request);

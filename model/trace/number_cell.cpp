@@ -47,6 +47,21 @@ std::string withoutZeroFraction(const std::string& text) {
     return zeros && !thousands ? text.substr(0, point) : text;
 }
 
+/// "4.096e+03" has all its digits and becomes "4096". "1.4E+14" has not, and stays as it is.
+std::string withoutExponent(const std::string& text) {
+    const std::size_t mark = text.find_first_of("eE");
+    if (mark == std::string::npos || text.find_first_of(".,") != 1 || mark < 2)
+        return text;
+    const std::string fraction = text.substr(2, mark - 2);
+    std::uint64_t exponent = 0;
+    const std::size_t digitsAt = mark + (text[mark + 1] == '+' ? 2 : 1);
+    if (parsePlainNumber(std::string_view(text).substr(digitsAt), exponent) != std::errc() ||
+        exponent > fraction.size() ||
+        fraction.find_first_not_of('0', exponent) != std::string::npos)
+        return text;
+    return text[0] + fraction.substr(0, exponent);
+}
+
 bool isAmbiguousGroup(std::string_view text, bool commaMayBeDecimal) {
     const std::size_t mark = text.find_first_not_of(kDecimalDigits);
     return mark >= 1 && mark <= 3 && text[0] != '0' && text.size() == mark + 4 &&
@@ -96,7 +111,8 @@ std::uint64_t wholeNumberIn(std::string_view cell, std::string_view column, cons
     text.erase(0, text.find_first_not_of("'+"));
     if (isAmbiguousGroup(text, commaMayBeDecimal))
         throw refusal("may be a fraction or a number of thousands; write it without the separator");
-    const std::errc problem = parsePlainNumber(withoutGrouping(withoutZeroFraction(text)), value);
+    text = withoutGrouping(withoutZeroFraction(withoutExponent(text)));
+    const std::errc problem = parsePlainNumber(text, value);
     if (problem == std::errc::result_out_of_range)
         throw refusal("does not fit in 64 bits");
     if (problem != std::errc())

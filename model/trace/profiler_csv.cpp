@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 #include <unordered_set>
 
 namespace warpscope {
@@ -74,8 +75,7 @@ private:
         metricUnit_ = findColumn(cells, "metricunit");
         metricValue_ = findColumn(cells, nvprof ? "avg" : "metricvalue");
         for (std::size_t column = 0; column < cells.size(); ++column) {
-            const bool isMetric =
-                metricName_ == kNoColumn && cells[column].find('_') != cells[column].npos;
+            const bool isMetric = metricName_ == kNoColumn && column != id_ && column != kernel_;
             if (describesLaunch(columnKey(cells[column])) || (isMetric && isWanted(cells[column])))
                 keptColumns_.push_back(column);
         }
@@ -84,7 +84,8 @@ private:
     bool isWanted(std::string_view name) {
         if (wanted_(name))
             return true;
-        if (otherNames_.size() < kMaxProfileNames)
+        const bool isMetric = metricName_ != kNoColumn || name.find('_') != name.npos;
+        if (isMetric && otherNames_.size() < kMaxProfileNames)
             otherNames_.insert(std::hash<std::string_view>()(name));
         return false;
     }
@@ -95,13 +96,13 @@ private:
         if (csv_.endsInQuote() || (lines_.unterminated() && cells.size() < needed))
             return profile_.diagnostics.push_back(lines_.diagnostic(
                 Severity::Warning, "the file is cut off in this line, and was read up to it"));
-        if (csv_.cell(kernel_).empty() && profile_.launches.empty() && units_.empty())
+        if (csv_.cell(kernel_).empty() && profile_.launches.empty() && cells.size() > 1)
             units_.assign(cells.begin(), cells.end());
         if (csv_.cell(kernel_).empty() || csv_.cell(kernel_) == headings_[kernel_] ||
             cells[0].starts_with("=="))
             return;
 
-        decimalComma_ = decimalComma_ || std::ranges::any_of(cells, showsDecimalComma);
+        noteDecimalMarks();
         const std::size_t launchesBefore = profile_.launches.size();
         const std::size_t launch = launchOfRow();
         if (launch == launchesBefore) {
@@ -111,6 +112,32 @@ private:
         }
         if (const std::string_view name = csv_.cell(metricName_); !name.empty() && isWanted(name))
             keep(launch, name, csv_.cell(metricUnit_), csv_.cell(metricValue_));
+    }
+
+    /// Only cells with a comma tell, since a version such as 7.5 has its point in any locale.
+    void noteDecimalMarks() {
+        for (const std::string_view cell : csv_.cells()) {
+            if (cell.find(',') != cell.npos && cell.find_first_not_of("0123456789.,%") == cell.npos)
+                marksSeen_.insert(decimalMarkIn(cell));
+        }
+    }
+
+    std::optional<MeasuredValue> numberIn(const ProfileCell& cell) const {
+        DecimalMark mark = decimalMarkIn(cell.text);
+        if (mark == DecimalMark::Unknown && marksSeen_.contains(DecimalMark::Comma)) {
+            if (marksSeen_.contains(DecimalMark::Point) &&
+                cell.text.find_first_of(".,") != std::string::npos)
+                throw cellError(
+                    cell, "is ambiguous, as the file has both decimal points and decimal commas");
+            mark = DecimalMark::Comma;
+        }
+        return parseMeasuredValue(cell.text, cell.unit, mark);
+    }
+
+    InputError cellError(const ProfileCell& cell, std::string_view why) const {
+        return InputError(
+            fmt::format("{} '{}' {}", printable(cell.name), printable(cell.text), why),
+            {cell.line, 1, cell.line, 1}, InputError::Kind::Invalid, name_);
     }
 
     /// A launch has one row, or on a page that lists metrics downwards a row for each.
@@ -143,9 +170,10 @@ private:
     }
 
     void describeLaunch(MeasuredLaunch& launch, const std::string& key,
-                        std::string_view text) const {
-        const auto measured =
-            parseMeasuredValue(text, "", key == "cc" ? showsDecimalComma(text) : decimalComma_);
+                        const ProfileCell& cell) const {
+        const std::string_view text = cell.text;
+        const bool isNumber = !text.starts_with('(') && !key.ends_with("displayname");
+        const auto measured = isNumber ? numberIn(cell) : std::nullopt;
         const double number = std::clamp(measured ? measured->value : 0, 0.0, 0x1p62);
         const std::optional<Dim3> shape = text.starts_with('(') ? parseTriple(text) : std::nullopt;
         const std::uint64_t count = shape ? shape->count() : static_cast<std::uint64_t>(number);
@@ -156,8 +184,10 @@ private:
             launch.threadsPerBlock = count;
         else if (key.ends_with("displayname"))
             launch.device = printable(text);
-        else if (key == "cc" || key.ends_with("major"))
-            launch.computeCapability = std::max(launch.computeCapability, tenths);
+        else if (key == "cc")
+            launch.computeCapability = tenths;
+        else if (key.ends_with("major"))
+            launch.computeCapability = tenths + launch.computeCapability % 10;
         else if (key.ends_with("minor"))
             launch.computeCapability = launch.computeCapability / 10 * 10 + tenths / 10;
     }
@@ -165,13 +195,10 @@ private:
     void takeCell(const ProfileCell& cell) {
         MeasuredLaunch& launch = profile_.launches[cell.launch];
         if (const std::string key = columnKey(cell.name); describesLaunch(key))
-            return describeLaunch(launch, key, cell.text);
-        std::optional<MeasuredValue> measured =
-            parseMeasuredValue(cell.text, cell.unit, decimalComma_);
+            return describeLaunch(launch, key, cell);
+        std::optional<MeasuredValue> measured = numberIn(cell);
         if (!measured)
-            throw InputError(fmt::format("{} is '{}', which is not a number", printable(cell.name),
-                                         printable(cell.text)),
-                             {cell.line, 1, cell.line, 1}, InputError::Kind::Invalid, name_);
+            throw cellError(cell, "is not a number");
         measured->name = printable(cell.name);
         if (std::ranges::count(launch.values, measured->name, &MeasuredValue::name) == 0)
             launch.values.push_back(std::move(*measured));
@@ -190,7 +217,7 @@ private:
     std::size_t metricName_ = kNoColumn;
     std::size_t metricUnit_ = kNoColumn;
     std::size_t metricValue_ = kNoColumn;
-    bool decimalComma_ = false;
+    std::set<DecimalMark> marksSeen_;
     std::map<std::pair<std::string, std::string>, std::size_t> launchByKey_;
     std::unordered_set<std::size_t> otherNames_;
     std::vector<ProfileCell> cells_;

@@ -41,24 +41,27 @@ std::pair<double, std::string> scaleAndBaseOf(std::string_view unit) {
 
 } // namespace
 
-bool showsDecimalComma(std::string_view cell) {
-    const std::size_t mark = cell.find_last_of(".,");
-    if (cell.find_first_not_of("0123456789.,") != std::string_view::npos ||
-        mark == std::string_view::npos)
-        return false;
-    const bool threeDigitsFollow = cell.size() - mark == 4;
-    if (cell[mark] == ',')
-        return !threeDigitsFollow || cell.find('.') < mark || cell.starts_with("0,") ||
-               cell.find(',') > 3;
-    // The host name 127.0.0.1 has three dots too.
-    return threeDigitsFollow && mark > 4 && cell[mark - 4] == '.' &&
-           std::ranges::count(cell, '.') == 2;
+DecimalMark decimalMarkIn(std::string_view cell) {
+    cell = cell.substr(0, cell.find_first_not_of("0123456789.,"));
+    const std::size_t first = cell.find_first_of(".,");
+    const std::size_t last = cell.find_last_of(".,");
+    if (last == std::string_view::npos)
+        return DecimalMark::Unknown;
+    const bool couldGroup = cell.size() - last == 4 && first <= 3 && !cell.starts_with('0');
+    // A repeated mark groups thousands, unless this is an address such as 127.0.0.1.
+    if (cell.find(cell[last]) != last)
+        return !couldGroup || last < 4 || cell[last - 4] != cell[last] ? DecimalMark::Unknown
+               : cell[last] == ','                                     ? DecimalMark::Point
+                                                                       : DecimalMark::Comma;
+    if (couldGroup && first == last)
+        return DecimalMark::Unknown;
+    return cell[last] == ',' ? DecimalMark::Comma : DecimalMark::Point;
 }
 
 std::optional<MeasuredValue> parseMeasuredValue(std::string_view cell, std::string_view unit,
-                                                bool decimalComma) {
+                                                DecimalMark mark) {
     std::string text = withPlainPunctuation(cell);
-    const char grouping = decimalComma ? '.' : ',';
+    const char grouping = mark == DecimalMark::Comma ? '.' : ',';
     std::erase_if(text, [&](char each) { return each == grouping || each == ' ' || each == '\''; });
     std::ranges::replace(text, ',', '.');
 

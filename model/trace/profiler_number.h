@@ -6,11 +6,13 @@
 
 namespace warpscope {
 
-/// Whether the cell is a number that only a locale with a decimal comma writes: "61,84", "1.024,5".
-bool showsDecimalComma(std::string_view cell);
+enum class DecimalMark { Unknown, Point, Comma };
+
+/// Comma for "61,84" and "1.024,5". Unknown for "1,024", "1.024" and anything that is no number.
+DecimalMark decimalMarkIn(std::string_view cell);
 
 /// A unit inside the cell, as in "96.2%", wins over the given one. Nothing if it has no number.
 std::optional<MeasuredValue> parseMeasuredValue(std::string_view cell, std::string_view unit,
-                                                bool decimalComma);
+                                                DecimalMark mark);
 
 } // namespace warpscope

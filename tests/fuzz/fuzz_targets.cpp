@@ -1,0 +1,123 @@
+#include "tests/fuzz/fuzz_targets.h"
+
+#include "model/analysis/diagnostic_text.h"
+#include "model/analysis/profile_comparison.h"
+#include "model/analysis/report_csv.h"
+#include "model/analysis/report_json.h"
+#include "model/analysis/report_text.h"
+#include "model/base/temporary_file.h"
+#include "model/base/text_decoding.h"
+#include "model/ptx/compiled_front_end.h"
+#include "model/simulation/open_input.h"
+#include "model/source/directive_edits.h"
+
+#include <condition_variable>
+#include <thread>
+
+namespace warpscope::test {
+namespace {
+
+/// A long run is no fault, but one that cannot be cancelled is, and shows as a timeout.
+constexpr std::chrono::milliseconds kTimePerFuzzedRun{200};
+
+constexpr const char* kEverySpaceSnippet =
+    "//@ block 64\n//@ grid 3\n"
+    "a[3 * i] = LocalArray[i] + tile[2 * i] + constTable[i % 3] + __ldg(&b[i]);";
+
+class FuzzedFile {
+public:
+    FuzzedFile(const std::string& name, std::string_view bytes) : file_(name) {
+        if (!bytes.empty())
+            file_.writeAt(0, bytes);
+    }
+    const std::filesystem::path& path() const { return file_.path(); }
+
+private:
+    TemporaryFile file_;
+};
+
+/// Runs the scenario and prints it in every way, since a report may trip over what a parser let by.
+bool runFuzzed(Scenario scenario) {
+    scenario.overrides.settings.compiler = Compiler::Builtin;
+    std::stop_source stop;
+    const std::jthread timer([&](const std::stop_token& done) {
+        std::mutex mutex;
+        std::unique_lock lock(mutex);
+        std::condition_variable_any().wait_for(lock, done, kTimePerFuzzedRun, [] { return false; });
+        stop.request_stop();
+    });
+    try {
+        const Run run =
+            simulate(scenario,
+                     {.threads = 1, .effort = 0.01, .record = true, .control = {stop.get_token()}});
+        diagnosticsText(run.diagnostics, scenario);
+        reportJsonText(run);
+        reportCsv(run.report);
+        reportText(run);
+        return !run.failed();
+    } catch (const Cancelled&) {
+        return true;
+    }
+}
+
+bool fuzzSource(std::string_view input) {
+    return runFuzzed({decodeText(input)});
+}
+
+/// The input's lines become the directives of a small kernel, or of a small trace.
+bool fuzzDirectives(std::string_view input) {
+    std::string text = "//@ ";
+    for (const char each : decodeText(input))
+        text += each == '\n' ? "\n//@ " : std::string(1, each);
+    const FuzzedFile trace("t.csv", "space,lane0,lane1\nglobal,4096,8192\nshared,0,128\n");
+    text += "\n__global__ void k(float* a, const int* at, int n) { a[at[threadIdx.x % n]] = 0; }\n";
+    withOverrides(text, {.settings = {.arch = "sm_35"}, .grid = Dim3{2}, .defines = {{"N", "3"}}});
+    return runFuzzed({text, "directives.cu", trace.path().parent_path()});
+}
+
+bool fuzzPtx(std::string_view input) {
+    const std::string text = decodeText(input);
+    return looksLikePtx(text) && runFuzzed({text});
+}
+
+bool fuzzTrace(std::string_view input) {
+    const FuzzedFile file("input", input);
+    try {
+        const OpenedInput opened = openInput(file.path());
+        return opened.kind != InputKind::Text && runFuzzed(opened.scenario);
+    } catch (const InputError&) {
+        return false;
+    }
+}
+
+bool fuzzProfile(std::string_view input) {
+    static const Run run = simulate({kEverySpaceSnippet});
+    try {
+        const ProfileComparison profile =
+            compareWithProfile(run, FuzzedFile("p.csv", input).path());
+        profileComparisonText(profile);
+        profileComparisonCsv(profile);
+        reportJsonText(run, &profile);
+        return true;
+    } catch (const InputError&) {
+        return false;
+    }
+}
+
+bool fuzzGpu(std::string_view input) {
+    const FuzzedFile file("gpu.json", input);
+    Scenario scenario{kEverySpaceSnippet};
+    scenario.overrides.settings.arch = utf8Of(file.path());
+    return runFuzzed(scenario);
+}
+
+} // namespace
+
+const std::map<std::string, FuzzTarget>& fuzzTargets() {
+    static const std::map<std::string, FuzzTarget> targets{
+        {"source", fuzzSource}, {"directives", fuzzDirectives}, {"ptx", fuzzPtx},
+        {"trace", fuzzTrace},   {"profile", fuzzProfile},       {"gpu", fuzzGpu}};
+    return targets;
+}
+
+} // namespace warpscope::test
