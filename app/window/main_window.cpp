@@ -170,7 +170,7 @@ void MainWindow::restoreLayout() {
         resize(kPreferredWindowSize.boundedTo(screen()->availableSize()));
     columns_->setStretchFactor(1, 1);
     if (!columns_->restoreState(settings_.value("window/columns").toByteArray())) {
-        const int side = std::max(320, width() / 4);
+        const int side = std::max(336, width() * 27 / 100);
         const int counters = width() < kPreferredWindowSize.width() ? 272 : 288;
         columns_->setSizes({side, width() - side - counters - 2, counters});
     }

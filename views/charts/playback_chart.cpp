@@ -20,7 +20,7 @@ struct PlotLine {
 constexpr std::array<std::array<PlotLine, PlaybackSeries::kLineCount>, 3> kPlotLines{{
     {{{"actual", &Theme::accent}, {"ideal", &Theme::hit}}},
     {{{"L1", &Theme::hit}, {"L2", &Theme::accent}}},
-    {{{"read from L2", &Theme::accent}, {"to and from DRAM", &Theme::miss}}},
+    {{{"L2", &Theme::accent}, {"DRAM", &Theme::miss}}},
 }};
 
 QString tickText(double value) {
@@ -34,7 +34,8 @@ void setTicks(QCategoryAxis& axis, double low, double high, const QString& suffi
         axis.remove(label);
     // Room for the round markers, which the chart clips at its edges.
     const double margin = (high - low) * 0.04;
-    axis.setRange(low - margin, high + margin);
+    // The edge of the range gets a grid line, so the top has no such room.
+    axis.setRange(low - margin, axis.orientation() == Qt::Vertical ? high : high + margin);
     axis.setStartValue(low - 2 * margin);
     for (const double value : {low, std::floor((low + high) / 2), high})
         axis.append(tickText(value) + suffix, value);
@@ -59,8 +60,8 @@ Series* addPlotSeries(QChart& chart) {
 
 } // namespace
 
-PlaybackChart::PlaybackChart(QWidget* parent)
-    : QWidget(parent), chart_(new QChart), requestAxis_(addTickAxis(*chart_, Qt::AlignBottom)),
+PlaybackChart::PlaybackChart(QWidget* heading)
+    : chart_(new QChart), requestAxis_(addTickAxis(*chart_, Qt::AlignBottom)),
       valueAxis_(addTickAxis(*chart_, Qt::AlignLeft)), legend_(new QLabel) {
     chart_->legend()->hide();
     for (Line& line : lines_)
@@ -81,9 +82,13 @@ PlaybackChart::PlaybackChart(QWidget* parent)
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(0, 0, 0, 0);
     layout->setSpacing(0);
-    layout->addWidget(legend_);
+    auto* top = new QHBoxLayout;
+    top->addWidget(heading);
+    top->addStretch();
+    top->addWidget(legend_);
+    layout->addLayout(top);
     layout->addWidget(view, 1);
-    setMinimumHeight(112);
+    setMinimumHeight(120);
     restyle();
 }
 
@@ -137,7 +142,9 @@ void PlaybackChart::plotWhole() {
     }
     const bool rates = kind_ == PlotKind::HitRates;
     setTicks(*requestAxis_, static_cast<double>(first), static_cast<double>(end), {});
-    setTicks(*valueAxis_, 0, roundedAxisTop(rates && highest == 0 ? 100 : highest),
+    setTicks(*valueAxis_, 0,
+             roundedAxisTop(rates ? (highest == 0 ? 100 : std::min(highest * 1.05, 100.0))
+                                  : highest * 1.05),
              rates ? "%" : "");
     plotPlayed();
 }
@@ -163,7 +170,7 @@ void PlaybackChart::restyle() {
         lines_[line].played->setPen({colour, 2, dashes, Qt::RoundCap});
         lines_[line].head->setPen(colour);
         lines_[line].head->setBrush(colour);
-        legend += QString("<span style='color:%1'><b>%2</b> %3</span> &nbsp; ")
+        legend += QString("&nbsp; <span style='color:%1'><b>%2</b> %3</span>")
                       .arg(colour.name(), line == 0 ? "—" : "···", look.name);
     }
     legend_->setText(legend);

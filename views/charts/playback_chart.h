@@ -19,7 +19,8 @@ class PlaybackChart : public QWidget {
     Q_OBJECT
 
 public:
-    explicit PlaybackChart(QWidget* parent = nullptr);
+    /// The heading shares a line with the legend.
+    explicit PlaybackChart(QWidget* heading);
 
     /// May be null.
     void setRun(std::shared_ptr<const Run> run);

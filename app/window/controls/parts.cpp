@@ -13,6 +13,22 @@ namespace {
 
 class ChoiceBox : public QComboBox {
 public:
+    ChoiceBox() { connect(this, &QComboBox::currentIndexChanged, this, &QWidget::updateGeometry); }
+
+    /// One without a frame keeps its arrow next to its text.
+    QSize sizeHint() const override {
+        constexpr int kArrowAndPadding = 32;
+        QSize size = QComboBox::sizeHint();
+        if (const QVariant role = property("role"); role == "link" || role == "heading")
+            size.setWidth(fontMetrics().horizontalAdvance(currentText()) + kArrowAndPadding);
+        return size;
+    }
+
+    QSize minimumSizeHint() const override {
+        constexpr int kNarrowest = 56;
+        return {kNarrowest, QComboBox::minimumSizeHint().height()};
+    }
+
     void showPopup() override {
         view()->setMinimumWidth(view()->sizeHintForColumn(0) + 3 * kControlGap);
         QComboBox::showPopup();
@@ -151,7 +167,8 @@ void setStyleFlag(QWidget& widget, const char* name, bool on) {
     if (widget.property(name).toBool() == on)
         return;
     widget.setProperty(name, on);
-    for (QWidget* each : widget.findChildren<QWidget*>() << &widget) {
+    const QList<QWidget*> family = widget.findChildren<QWidget*>() << &widget;
+    for (QWidget* each : family) {
         each->style()->unpolish(each);
         each->style()->polish(each);
         QEvent restyled(QEvent::StyleChange);

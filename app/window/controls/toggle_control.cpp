@@ -29,20 +29,19 @@ ToggleControl::ToggleControl(const QString& label, const QString& name, QString 
     row->addWidget(list_);
     rebuild();
 
-    const auto choose = [this](int index) { emit chosen(choices_[index].value); };
-    connect(buttons_, &QButtonGroup::idClicked, this, choose);
-    connect(list_, &QComboBox::activated, this, choose);
+    connect(buttons_, &QButtonGroup::idClicked, this, &ToggleControl::choose);
+    connect(list_, &QComboBox::activated, this, &ToggleControl::choose);
 }
 
 void ToggleControl::present(const QList<ToggleChoice>& choices, const QString& value,
                             const QString& whyNot) {
     if (std::exchange(choices_, choices) != choices)
         rebuild();
-    const int current = list_->findData(value);
-    list_->setCurrentIndex(current);
+    current_ = list_->findData(value);
+    list_->setCurrentIndex(current_);
     buttons_->setExclusive(false);
     for (int index = 0; index < kMostSegments; ++index)
-        buttons_->button(index)->setChecked(index == current);
+        buttons_->button(index)->setChecked(index == current_);
     buttons_->setExclusive(true);
 
     const QString help = whyNot.isEmpty() ? purpose_ : whyNot;
@@ -53,7 +52,12 @@ void ToggleControl::present(const QList<ToggleChoice>& choices, const QString& v
 
 void ToggleControl::cycle() {
     if (isEnabled() && !choices_.isEmpty())
-        emit chosen(choices_[(list_->currentIndex() + 1) % choices_.size()].value);
+        choose((current_ + 1) % static_cast<int>(choices_.size()));
+}
+
+void ToggleControl::choose(int index) {
+    if (std::exchange(current_, index) != index)
+        emit chosen(choices_[index].value);
 }
 
 void ToggleControl::rebuild() {

@@ -5,7 +5,6 @@
 class QButtonGroup;
 class QComboBox;
 class QFrame;
-class QLabel;
 
 namespace warpscope {
 
@@ -32,10 +31,12 @@ signals:
     void chosen(const QString& value);
 
 private:
+    void choose(int index);
     void rebuild();
 
     QString purpose_;
     QList<ToggleChoice> choices_;
+    int current_ = -1;
     QFrame* segments_;
     QButtonGroup* buttons_;
     QComboBox* list_;

@@ -104,6 +104,7 @@ LessonGallery::LessonGallery(Session& session, QWidget* parent)
     addBody(ruleLine());
     addBody(description_);
     describe(-1);
+    cards_->setFocus();
 
     connect(search_, &QLineEdit::textChanged, this, &LessonGallery::filter);
     connect(chapters_, &QListWidget::currentRowChanged, this, &LessonGallery::filter);

@@ -14,7 +14,7 @@ namespace warpscope {
 namespace {
 
 constexpr int kBadgeGap = 4;
-constexpr int kEdgeGap = 10;
+constexpr int kEdgeGap = 8;
 
 QTextEdit::ExtraSelection washed(const QTextCursor& cursor, const QColor& colour) {
     QTextEdit::ExtraSelection selection{cursor, {}};
@@ -47,7 +47,7 @@ CodeView::CodeView(QTextDocument* document) : overlay_(new QWidget(this)) {
         setDocument(document);
     highlighter_ = new Highlighter(this);
     highlighter_->setDocument(this->document());
-    setWordWrapMode(QTextOption::WrapAtWordBoundaryOrAnywhere);
+    setLineWrapMode(NoWrap);
     setMouseTracking(true);
     overlay_->setAttribute(Qt::WA_TransparentForMouseEvents);
     overlay_->installEventFilter(this);
@@ -75,7 +75,7 @@ void CodeView::setFontPixels(int pixels) {
 
 void CodeView::setAccesses(const std::vector<AccessMark>& accesses) {
     accesses_.clear();
-    current_ = {};
+    current_ = pointed_ = {};
     for (const AccessMark& access : accesses)
         accesses_.push_back({cursorOver(access.range), access});
     updateSelections();
@@ -91,11 +91,20 @@ void CodeView::setDiagnostics(const Diagnostics& diagnostics) {
     updateSelections();
 }
 
-void CodeView::setCurrentSite(std::optional<SiteRef> site, bool scrollTo) {
+QTextCursor CodeView::placeOf(std::optional<SiteRef> site) const {
     const auto found = std::find_if(accesses_.begin(), accesses_.end(), [&](const auto& access) {
         return std::count(access.mark.sites.begin(), access.mark.sites.end(), site) > 0;
     });
-    const QTextCursor current = found == accesses_.end() ? QTextCursor() : found->cursor;
+    return found == accesses_.end() ? QTextCursor() : found->cursor;
+}
+
+void CodeView::setPointedSite(std::optional<SiteRef> site) {
+    if (const QTextCursor pointed = placeOf(site); std::exchange(pointed_, pointed) != pointed)
+        updateSelections();
+}
+
+void CodeView::setCurrentSite(std::optional<SiteRef> site, bool scrollTo) {
+    const QTextCursor current = placeOf(site);
     if (scrollTo && !current.isNull())
         scrollToBlock(current.block());
     if (std::exchange(current_, current) != current)
@@ -131,7 +140,7 @@ QTextCursor CodeView::cursorOver(const SourceRange& range) const {
 void CodeView::scrollToBlock(const QTextBlock& block) {
     const std::vector<Row> rows = rowsInSight();
     const bool inSight = std::any_of(rows.begin(), rows.end(), [&](const Row& row) {
-        return row.block == block && row.rect.bottom() <= height();
+        return row.block == block && row.rect.bottom() <= overlay_->height();
     });
     if (!inSight)
         verticalScrollBar()->setValue(block.firstLineNumber() -
@@ -189,8 +198,8 @@ bool CodeView::viewportEvent(QEvent* event) {
 
 void CodeView::resizeEvent(QResizeEvent* event) {
     QPlainTextEdit::resizeEvent(event);
-    overlay_->setGeometry(0, 0, viewport()->geometry().right() + 1 + viewportMargins().right(),
-                          height());
+    const QRect text = viewport()->geometry();
+    overlay_->setGeometry(0, 0, text.right() + 1 + viewportMargins().right(), text.bottom() + 1);
 }
 
 void CodeView::mouseReleaseEvent(QMouseEvent* event) {
@@ -219,8 +228,7 @@ std::vector<CodeView::Row> CodeView::rowsInSight() const {
         if (!block.isVisible())
             continue;
         const double step = blockBoundingRect(block).height();
-        const QTextLayout& layout = *block.layout();
-        const double textHeight = layout.lineCount() * layout.lineAt(0).height();
+        const double textHeight = block.layout()->lineAt(0).height();
         rows.push_back({block, {0, qRound(top), overlay_->width(), qRound(textHeight)}});
         top += step;
     }
@@ -233,10 +241,11 @@ std::vector<CodeView::Badge> CodeView::badgesOf(const Row& row) const {
         if (startsIn(cursor, row.block))
             marks.push_back(&mark);
     }
-    const QTextLine line = row.block.layout()->lineAt(row.block.layout()->lineCount() - 1);
+    const QTextLine line = row.block.layout()->lineAt(0);
     const int right = row.rect.right() - kEdgeGap + kBadgeGap;
     const int pitch = badgeWidth() + kBadgeGap;
-    const int room = right - viewport()->x() - qRound(line.naturalTextRect().right()) - kEdgeGap;
+    const int room = right - viewport()->x() -
+                     qRound(line.naturalTextRect().right() + contentOffset().x()) - kEdgeGap;
     while (std::ssize(marks) > std::max(room / pitch, 1)) {
         marks.erase(
             std::min_element(marks.begin(), marks.end(), [](const auto* first, const auto* second) {
@@ -246,9 +255,7 @@ std::vector<CodeView::Badge> CodeView::badgesOf(const Row& row) const {
     std::vector<Badge> badges;
     int left = right - pitch * static_cast<int>(marks.size());
     for (const AccessMark* mark : marks) {
-        badges.push_back(
-            {{left, row.rect.top() + qRound(line.y()) + 1, badgeWidth(), qRound(line.height()) - 2},
-             mark});
+        badges.push_back({{left, row.rect.top() + 1, badgeWidth(), row.rect.height() - 2}, mark});
         left += pitch;
     }
     return badges;
@@ -304,9 +311,11 @@ void CodeView::updateSelections() {
     if (!current_.isNull())
         selections << washed(current_, theme_->tint(theme_->accent, 0.14));
     for (const auto& [cursor, mark] : accesses_) {
-        if (!costsHidden_ && verdictOf(mark.cost) != Verdict::Ideal)
+        if (!costsHidden_ && verdictOf(mark.cost) != Verdict::Ideal && cursor != current_)
             selections << washed(cursor, theme_->tint(theme_->costColour(mark.cost), 0.18));
     }
+    if (!pointed_.isNull())
+        selections << washed(pointed_, theme_->tint(theme_->accent, 0.3));
     for (const QTextCursor& match : std::as_const(matches_))
         selections << washed(match, theme_->tint(theme_->warning, 0.35));
     for (const auto& [cursor, diagnostic] : diagnostics_) {

@@ -33,6 +33,8 @@ public:
     void setDiagnostics(const Diagnostics& diagnostics);
     /// The access of the request in view. `scrollTo` brings it into sight.
     void setCurrentSite(std::optional<SiteRef> site, bool scrollTo);
+    /// The access that the pointer is on, here or in a view.
+    void setPointedSite(std::optional<SiteRef> site);
     void setCostsHidden(bool hidden);
     void setMatches(QList<QTextCursor> matches);
 
@@ -75,6 +77,7 @@ private:
         QRect rect; ///< In this widget, from edge to edge.
     };
 
+    QTextCursor placeOf(std::optional<SiteRef> site) const;
     std::vector<Row> rowsInSight() const;
     std::vector<Badge> badgesOf(const Row& row) const;
     const AccessMark* accessAt(QPoint point) const;
@@ -93,6 +96,7 @@ private:
     std::vector<Anchored<Diagnostic>> diagnostics_;
     QList<QTextCursor> matches_;
     QTextCursor current_;
+    QTextCursor pointed_;
     bool costsHidden_ = false;
 };
 

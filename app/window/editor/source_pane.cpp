@@ -18,7 +18,10 @@
 namespace warpscope {
 namespace {
 
-constexpr int kCodePixels = 13;
+constexpr int kSnippetPixels = 14;
+constexpr int kKernelPixels = 12;
+constexpr int kPtxPixels = 11;
+constexpr int kShortLine = 30;
 
 SiteRef siteOfRecord(const RecordedRequest& request) {
     return {request.launch, request.site};
@@ -59,6 +62,8 @@ SourcePane::SourcePane(Session& session, SharedSelection& selection)
 
     for (CodeView* view : {static_cast<CodeView*>(editor_), ptx_}) {
         connect(view, &CodeView::accessClicked, this, &SourcePane::goToAccess);
+        connect(&selection, &SharedSelection::changed, view,
+                [view, &selection] { view->setPointedSite(selection.current().site); });
         connect(view, &CodeView::accessHovered, &selection,
                 [&selection](std::optional<SiteRef> site) { selection.hover({.site = site}); });
     }
@@ -103,8 +108,12 @@ void SourcePane::switchCompiler() {
 }
 
 void SourcePane::setTextScale(double scale) {
-    editor_->setFontPixels(qRound(kCodePixels * scale));
-    ptx_->setFontPixels(qRound((kCodePixels - 2) * scale));
+    textScale_ = scale;
+    bool shortLines = true;
+    for (QTextBlock block = editor_->document()->begin(); block.isValid(); block = block.next())
+        shortLines = shortLines && (!block.isVisible() || block.length() <= kShortLine);
+    editor_->setFontPixels(qRound((shortLines ? kSnippetPixels : kKernelPixels) * scale));
+    ptx_->setFontPixels(qRound(kPtxPixels * scale));
 }
 
 void SourcePane::showSite(SiteRef site) {
@@ -119,8 +128,7 @@ void SourcePane::showPlace(const SourceRange& range) {
 }
 
 QWidget* SourcePane::makeHeading() {
-    kernels_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-    kernels_->setMinimumContentsLength(8);
+
     kernels_->hide();
     directives_->setCheckable(true);
     directives_->setToolTip(
@@ -133,7 +141,7 @@ QWidget* SourcePane::makeHeading() {
     auto* heading = new QWidget;
     QHBoxLayout* row = rowIn(heading, {kPanelMargin, kControlGap, kPanelMargin - 4, 2}, 4);
     row->addWidget(heading_);
-    row->addWidget(kernels_, 8);
+    row->addWidget(kernels_);
     row->addStretch(1);
     row->addWidget(directives_);
     row->addWidget(compiler_);
@@ -159,7 +167,9 @@ void SourcePane::followSession() {
     connect(&session_.document(), &ScenarioDocument::loaded, this, [this] {
         editor_->setDiagnostics({});
         editor_->setFolded(true);
+        editor_->refold();
         editor_->moveCursor(QTextCursor::Start);
+        setTextScale(textScale_);
     });
 }
 

@@ -30,6 +30,7 @@ public:
     void fillEditMenu(QMenu& menu);
     /// As written or as compiled.
     void switchCompiler();
+    /// Short lines get larger type than long ones.
     void setTextScale(double scale);
     void showSite(SiteRef site);
     void showPlace(const SourceRange& range);
@@ -56,6 +57,7 @@ private:
     FindBar* findBar_;
     CodeView* ptx_;
     TraceList* traceList_;
+    double textScale_ = 1;
     bool showsTrace_ = false;
 };
 

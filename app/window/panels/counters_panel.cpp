@@ -12,7 +12,7 @@
 namespace warpscope {
 namespace {
 
-constexpr int kHeightForTwoPlots = 820;
+constexpr int kHeightForTwoPlots = 800;
 
 struct ByteLevel {
     const char* label;
@@ -165,13 +165,14 @@ QWidget* CountersPanel::makeBytesSection() {
 }
 
 CountersPanel::Plot CountersPanel::makePlot(const QString& name) {
-    const Plot plot{new QWidget, choiceBox(name, "heading"), new PlaybackChart};
+    QComboBox* kinds = choiceBox(name, "heading");
+    const Plot plot{new QWidget, kinds, new PlaybackChart(kinds)};
     plot.kind->addItems(
-        {tr("COST BY REQUEST"), tr("HIT RATES BY REQUEST"), tr("SECTORS BY REQUEST")});
+        {tr("COST BY REQUEST"), tr("HIT RATE BY REQUEST"), tr("SECTORS BY REQUEST")});
     plot.kind->setToolTip(tr("Choose what to plot. Each line is a running total."));
     plot.kind->setSizePolicy(QSizePolicy::Maximum, QSizePolicy::Fixed);
     plot.chart->setAccessibleName(name + tr(": running totals by request"));
-    sectionIn(plot.section, plot.kind)->addWidget(plot.chart, 1);
+    sectionIn(plot.section, plot.chart)->setContentsMargins(kPanelMargin, 6, kPanelMargin, 0);
     plot.section->setMaximumHeight(280);
     connect(plot.kind, &QComboBox::currentIndexChanged, this,
             [plot](int kind) { plot.chart->setKind(static_cast<PlotKind>(kind)); });
@@ -189,7 +190,7 @@ void CountersPanel::presentRun() {
     figures_->setVisible(shown);
     const Tally cached = shown ? cachedTally(run->report.counters()) : Tally{};
     if (shown && !plotsChosen_) {
-        const bool reuse = cached.traffic.l1HitSectors > 0;
+        const bool reuse = cachedLoads(run->report.counters()).traffic.l1HitSectors > 0;
         plots_[0].kind->setCurrentIndex(
             static_cast<int>(reuse ? PlotKind::HitRates : PlotKind::Transactions));
         plots_[1].kind->setCurrentIndex(

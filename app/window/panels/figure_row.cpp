@@ -5,7 +5,7 @@
 namespace warpscope {
 namespace {
 
-constexpr int kFigureLineHeight = 22;
+constexpr int kFigureLineHeight = 21;
 constexpr int kRemarkHeight = 16;
 constexpr int kHeadlineHeight = 34;
 

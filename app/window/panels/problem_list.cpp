@@ -41,7 +41,7 @@ ProblemList::ProblemList(Session& session) : session_(session), text_(proseLabel
     text_->setObjectName("Problems");
     text_->setFont(sansFont(12));
     setAccessibleName(tr("Problems"));
-    columnIn(this, {kPanelMargin, kControlGap, kPanelMargin, 2})->addWidget(text_);
+    columnIn(this, {kPanelMargin, kControlGap, kPanelMargin, kControlGap})->addWidget(text_);
     connect(text_, &QLabel::linkActivated, this, &ProblemList::follow);
     connect(&session, &Session::resultChanged, this, &ProblemList::present);
     connect(&session, &Session::themeChanged, this, &ProblemList::present);

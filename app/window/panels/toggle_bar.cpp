@@ -12,7 +12,7 @@
 namespace warpscope {
 namespace {
 
-constexpr int kToggleGap = 16;
+constexpr int kToggleGap = 14;
 constexpr QStringView kFamilySeparator = u"  ·  ";
 
 /// Shows the family in bold, and the board after it.
@@ -22,7 +22,7 @@ public:
         return {font().pixelSize() * 10, sizeHint().height()};
     }
     QSize sizeHint() const override {
-        return {font().pixelSize() * 21, QComboBox::sizeHint().height() + 4};
+        return {font().pixelSize() * 19, QComboBox::sizeHint().height() + 4};
     }
 
 protected:
@@ -214,13 +214,15 @@ void ToggleBar::askForGpuFile() {
 }
 
 void ToggleBar::fitButtons() {
-    constexpr int kLabelledButtonWidth = 96;
-    constexpr int kOtherWidth = 2 * kPanelMargin + 4 * kToggleGap + 64;
-    int wanted = kOtherWidth + kLabelledButtonWidth * static_cast<int>(labelledButtons_.size());
+    constexpr int kBareButtonWidth = 52;
+    constexpr int kOtherWidth = 2 * kPanelMargin + 4 * kToggleGap + 60;
+    int wanted = kOtherWidth + kBareButtonWidth * static_cast<int>(labelledButtons_.size());
     for (const QWidget* widget : std::initializer_list<QWidget*>{gpus_, split_, banks_, dlcm_})
         wanted += widget->sizeHint().width();
-    for (QPushButton* button : std::as_const(labelledButtons_))
+    for (QPushButton* button : std::as_const(labelledButtons_)) {
+        wanted += button->fontMetrics().horizontalAdvance(" " + button->accessibleName());
         button->setText(wanted <= width() ? " " + button->accessibleName() : QString());
+    }
 }
 
 } // namespace warpscope

@@ -44,8 +44,7 @@ bool hasTraffic(const Counters& counters) {
 }
 
 FigureValue l1HitRateOf(const Counters& counters) {
-    Tally loads = counters.of(Space::Global, Op::Load);
-    loads += counters.of(Space::Local, Op::Load);
+    const Tally loads = cachedLoads(counters);
     return shareOfWhole(loads.traffic.l1HitSectors, loads.demand.sectors);
 }
 
@@ -144,6 +143,11 @@ std::span<const CounterFigure> counterFigures() {
 Tally cachedTally(const Counters& counters) {
     Tally tally = counters.of(Space::Global);
     return tally += counters.of(Space::Local);
+}
+
+Tally cachedLoads(const Counters& counters) {
+    Tally tally = counters.of(Space::Global, Op::Load);
+    return tally += counters.of(Space::Local, Op::Load);
 }
 
 QString compactCount(std::uint64_t count) {

@@ -35,6 +35,8 @@ std::span<const CounterFigure> counterFigures();
 
 /// Global and local memory together: the traffic that goes through the caches.
 Tally cachedTally(const Counters& counters);
+/// Its loads alone.
+Tally cachedLoads(const Counters& counters);
 
 /// "65,536" up to seven digits, and "16.8 M" beyond.
 QString compactCount(std::uint64_t count);

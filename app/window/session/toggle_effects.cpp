@@ -95,11 +95,11 @@ QString whyDlcmChangedNothing(const Run& run, const Counters& counters) {
 }
 
 QString whyL1ChangedNothing(const Counters& counters) {
-    const Tally cached = cachedTally(counters);
-    if (cached.demand.requests == 0)
+    if (cachedTally(counters).demand.requests == 0)
         return "shared and constant memory do not go through L1";
-    return cached.traffic.l1HitSectors > 0 ? "the data that is used again fits in both sizes"
-                                           : "with either size, no load finds its data in L1";
+    return cachedLoads(counters).traffic.l1HitSectors > 0
+               ? "the data that is used again fits in both sizes"
+               : "with either size, no load finds its data in L1";
 }
 
 QString whyNothingChanged(const std::string& setting, const Run& run) {

@@ -1,0 +1,209 @@
+#include "tests/support/test.h"
+#include "tests/window/window_driver.h"
+
+#include "app/window/dialogs/measured_dialog.h"
+#include "app/window/editor/trace_list.h"
+#include "app/window/file_commands.h"
+#include "model/ptx/compiled_front_end.h"
+
+#include <QClipboard>
+#include <QLabel>
+#include <QTextBlock>
+
+using namespace warpscope;
+
+namespace {
+
+QStringList visibleLinesOf(const CodeEditor& editor) {
+    QStringList lines;
+    for (QTextBlock block = editor.document()->begin(); block.isValid(); block = block.next()) {
+        if (block.isVisible())
+            lines << block.text();
+    }
+    return lines;
+}
+
+} // namespace
+
+class EditorTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void directivesAreFoldedAndSafeFromTheKeys() {
+        WindowDriver user;
+        user.open("//@ arch sm_20\na[tid]\n//@ block 64\n");
+        QCOMPARE(visibleLinesOf(user.editor()), QStringList{"a[tid]"});
+        user.editor().setFocus();
+        user.press(Qt::Key_Home, Qt::ControlModifier);
+        user.press(Qt::Key_Backspace);
+        user.press(Qt::Key_End, Qt::ControlModifier);
+        user.press(Qt::Key_Delete);
+        user.click("dlcm cg");
+        user.press(Qt::Key_Semicolon);
+        QCOMPARE(user.session().scenario().text,
+                 "//@ arch sm_20\na[tid];\n//@ block 64\n//@ dlcm cg\n");
+        user.click("Directives");
+        QCOMPARE(visibleLinesOf(user.editor()).size(), 5);
+    }
+
+    void aDirectiveStaysInSightWhileItIsTypedOrWrong() {
+        WindowDriver user;
+        user.open("a[tid];\n");
+        user.editor().setFocus();
+        user.press(Qt::Key_End, Qt::ControlModifier);
+        QTest::keyClicks(&user.editor(), "//@ block 64");
+        user.settle();
+        QVERIFY(visibleLinesOf(user.editor()).contains("//@ block 64"));
+        user.open("a[tid];\n//@ arch sm_1234\n//@ block 64\n");
+        QCOMPARE(visibleLinesOf(user.editor()), (QStringList{"a[tid];", "//@ arch sm_1234"}));
+    }
+
+    void pastingOverEverythingKeepsTheTogglesAlone() {
+        WindowDriver user;
+        user.open("__global__ void k(float* a) { a[0] = 1; }\n//@ buffer float a[4]\n//@ launch "
+                  "k<<<1, 1>>>(a)\n//@ arch sm_20\n");
+        user.command("Select All");
+        user.command("Copy");
+        QVERIFY(QGuiApplication::clipboard()->text().contains("//@ launch"));
+        QGuiApplication::clipboard()->setText("b[tid]");
+        user.command("Paste");
+        QCOMPARE(user.session().scenario().text, "b[tid]\n//@ arch sm_20\n");
+    }
+
+    void brokenTextKeepsTheLastPictureDimmed() {
+        WindowDriver user;
+        user.open("a[tid * 2]");
+        const RunPointer good = user.session().shownRun();
+        user.editor().setFocus();
+        user.press(Qt::Key_End);
+        user.press(Qt::Key_Backspace);
+        QVERIFY(user.session().stale());
+        QCOMPARE(user.session().shownRun(), good);
+        QVERIFY(user.label("Problems").startsWith("Error, line 1"));
+        QVERIFY(user.label("Headline").startsWith("Line 1: "));
+        QCOMPARE(user.editor().extraSelections().back().format.underlineStyle(),
+                 QTextCharFormat::WaveUnderline);
+        user.press(Qt::Key_BracketRight);
+        QVERIFY(!user.session().stale());
+    }
+
+    void eachAccessHasABadgeThatLeadsToItsRequests() {
+        WindowDriver user;
+        user.open("/* é × */ a[tid];\nb[tid * 8] = c[tid * 2];\n");
+        const auto badges = user.editor().badges();
+        QCOMPARE(badges.size(), 3U);
+        QCOMPARE(user.editor().cursorOver(badges[0].access->range).selectedText(), "a[tid]");
+        QCOMPARE(badges[1].access->cost, 8);
+        QCOMPARE(badges[2].access->cost, 2);
+        QTest::mouseClick(user.window().windowHandle(), Qt::LeftButton, {},
+                          user.editor().mapTo(&user.window(), badges[2].rect.center()));
+        QCOMPARE(user.figure("cost").value, "8");
+
+        QTextCursor inside = user.editor().cursorOver({2, 3, 2, 4});
+        QTest::mouseClick(user.editor().viewport(), Qt::LeftButton, {},
+                          user.editor().cursorRect(inside).center());
+        QCOMPARE(user.figure("cost").value, "32");
+    }
+
+    void aWarningLeadsToItsRequest() {
+        WindowDriver user;
+        user.open("__shared__ float s[64];\ns[tid] = 1;\na[tid] = s[63 - tid];\n//@ block 64\n");
+        auto& problems = user.find<QLabel>("Problems");
+        const auto link = QRegularExpression("request:\\d+").match(problems.text());
+        QVERIFY2(link.hasMatch(), qPrintable(problems.text()));
+        emit problems.linkActivated(link.captured());
+        QCOMPARE(user.playback().step()->request.space, Space::Shared);
+        QCOMPARE(user.playback().step()->request.op, Op::Load);
+    }
+
+    void findWrapsAndReachesFoldedLines() {
+        WindowDriver user;
+        user.open("a[tid];\nb[tid];\n//@ block 64\n");
+        user.command("Find");
+        user.enter("Find", "TID");
+        QCOMPARE(user.editor().textCursor().blockNumber(), 1);
+        user.command("Find Next");
+        QCOMPARE(user.editor().textCursor().blockNumber(), 0);
+        user.enter("Find", "block");
+        QVERIFY(!user.editor().folded());
+        QCOMPARE(user.editor().textCursor().selectedText(), "block");
+    }
+
+    void newLinesKeepTheirIndentAndTabShiftsThem() {
+        WindowDriver user;
+        user.open("  if (tid) {");
+        user.editor().setFocus();
+        user.press(Qt::Key_End);
+        user.press(Qt::Key_Return);
+        user.press(Qt::Key_Backtab, Qt::ShiftModifier);
+        user.press(Qt::Key_Tab);
+        QCOMPARE(user.session().scenario().text, "  if (tid) {\n    ");
+    }
+
+    void markupInTheTextStaysText() {
+        WindowDriver user;
+        user.open("a[tid]\n//@ title <b>x</b> &amp; <img src=y>\n");
+        QCOMPARE(user.label("Lesson"), "<b>x</b> &amp; <img src=y>");
+    }
+
+    void asCompiledShowsPtxOrSaysHowToGetIt() {
+        WindowDriver user;
+        user.open("__global__ void k(float* a) {\n    a[threadIdx.x * 2] = 1;\n}\n");
+        user.choose("Front end", "as compiled");
+        auto& ptx = user.find<CodeView>("PTX");
+        QCOMPARE(ptx.isVisible(), canCompile());
+        if (!canCompile()) {
+            QVERIFY(user.label("Problems").contains("NVRTC"));
+            return;
+        }
+        QCOMPARE(ptx.badges().size(), 1U);
+        QVERIFY(ptx.cursorOver(ptx.badges()[0].access->range).selectedText().contains("st.global"));
+        user.choose("Front end", "as written");
+        QVERIFY(!ptx.isVisible());
+    }
+
+    void aTraceListsItsInstructionsAndItsArraysCanBeNamed() {
+        const QTemporaryDir folder;
+        QFile file(folder.filePath("run.csv"));
+        QVERIFY(file.open(QIODevice::WriteOnly));
+        file.write("site,lane0,lane1\nnear,0x10000,0x10004\nfar,0x10000,0x10400\n");
+        file.close();
+        WindowDriver user;
+        QVERIFY(user.window().files().openFile(file.fileName()));
+        user.settle();
+        auto& list = user.find<TraceList>();
+        QVERIFY(list.isVisible() && !user.editor().isVisible());
+        QVERIFY(user.session().document().path().isEmpty());
+        QTest::mouseClick(list.viewport(), Qt::LeftButton, {},
+                          list.visualItemRect(list.topLevelItem(0)->child(1)).center());
+        QCOMPARE(user.figure("cost").value, "2");
+
+        user.enter("Name of " + QString::fromStdString(user.session().run()->report.arrays[0].name),
+                   "table");
+        QVERIFY(user.window().files().saveAs(folder.filePath("named.cu")));
+        QVERIFY(user.window().files().openFile(folder.filePath("named.cu")));
+        user.settle();
+        QCOMPARE(user.session().run()->report.arrays[0].name, "table");
+    }
+
+    void measuredFiguresStandBesideOurs() {
+        const QTemporaryDir folder;
+        QFile file(folder.filePath("profile.csv"));
+        QVERIFY(file.open(QIODevice::WriteOnly));
+        file.write("\"ID\",\"Kernel Name\",\"l1tex__t_sectors_pipe_lsu_mem_global_op_st.sum\"\n"
+                   "\"\",\"\",\"sector\"\n\"0\",\"k\",\"5\"\n");
+        file.close();
+        WindowDriver user;
+        user.open(
+            "__global__ void k(float* a) { a[threadIdx.x] = 1; }\n//@ grid 1\n//@ block 32\n");
+        const MeasuredDialog dialog(user.session(), file.fileName(), nullptr);
+        const auto* table = dialog.findChild<QTreeWidget*>();
+        QCOMPARE(table->topLevelItemCount(), 1);
+        const QTreeWidgetItem* row = table->topLevelItem(0)->child(0);
+        QCOMPARE((QStringList{row->text(1), row->text(2), row->text(3)}),
+                 (QStringList{"5", "4", "−20%"}));
+    }
+};
+
+WARPSCOPE_TEST(EditorTest)
+#include "editor_test.moc"

@@ -1,0 +1,55 @@
+#include "tests/support/test.h"
+#include "tests/window/window_driver.h"
+
+#include "model/analysis/lessons.h"
+#include "views/widgets/scene_widget.h"
+
+#include <QListWidget>
+
+using namespace warpscope;
+
+class LessonPlayingTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void theGalleryShowsThumbnailsAndOpensALesson() {
+        WindowDriver user;
+        user.click("Lessons");
+        auto& cards = user.find<QListWidget>("Lesson cards");
+        QCOMPARE(cards.count(), std::ssize(lessons()));
+        QTRY_VERIFY_WITH_TIMEOUT(!cards.item(0)->data(Qt::DecorationRole).isNull(), 60'000);
+        QTest::mouseClick(cards.viewport(), Qt::LeftButton, {},
+                          cards.visualItemRect(cards.item(0)).center());
+        user.settle();
+        QVERIFY(!cards.isVisible());
+        QVERIFY(user.label("Lesson").contains(QString::fromStdString(lessons()[0].question)));
+        QVERIFY(user.playback().playing());
+    }
+
+    /// The views take turns, so that each meets every GPU and every lesson.
+    void everyLessonPlaysOnEveryGpuOrSaysWhyNot() {
+        WindowDriver user;
+        std::size_t turn = 0;
+        for (const Lesson& lesson : lessons()) {
+            user.open(lesson.text);
+            QVERIFY2(user.playback().step(), lesson.fileName.c_str());
+            for (const auto& gpu : builtInGpus()) {
+                const std::string where = lesson.fileName + " on " + gpu->arch;
+                user.session().toggle("arch", gpu->arch);
+                user.command(titleOf(kViews[turn++ % kViews.size()]));
+                if (user.session().latestRun()->failed()) {
+                    QVERIFY2(user.label("Problems").startsWith("Error"), where.c_str());
+                    continue;
+                }
+                QCOMPARE(user.find<SceneWidget>().input().run->machine.gpu, gpu);
+                user.playback().seek(turn * 7919 % user.session().run()->recording->end());
+                user.playback().stepOnce(Direction::Back);
+                QVERIFY2(!user.label("Headline").isEmpty(), where.c_str());
+            }
+            ++turn;
+        }
+    }
+};
+
+WARPSCOPE_TEST(LessonPlayingTest)
+#include "lesson_playing_test.moc"
