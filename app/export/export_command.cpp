@@ -16,6 +16,9 @@
 namespace warpscope {
 namespace {
 
+/// Views and explanations look back at who fetched a line.
+constexpr RequestIndex kRecordedLeadIn = 500'000;
+
 void reportWritten(const std::vector<std::filesystem::path>& files) {
     if (files.size() > 2)
         printRemark(fmt::format("Wrote {}, {} to {}", counted(files.size(), "frame"),
@@ -124,7 +127,8 @@ int exportPicture(const Invocation& invocation, const std::filesystem::path& out
     const PictureFlags flags = readPictureFlags(invocation, output);
     RunOptions runOptions = invocation.runOptions();
     runOptions.record = true;
-    runOptions.recordFrom = showsRequest(flags.view) ? flags.firstStep.value_or(0) : 0;
+    if (showsRequest(flags.view) && flags.firstStep > kRecordedLeadIn)
+        runOptions.recordFrom = flags.firstStep.value_or(0) - kRecordedLeadIn;
     const auto run =
         std::make_shared<const Run>(simulate(invocation.scenarios.front(), runOptions));
     if (const int status = printDiagnostics(*run); run->failed())

@@ -72,9 +72,14 @@ std::string svgOf(const Sheet& sheet) {
     return svg + "</svg>\n";
 }
 
-std::string pngOf(const QImage& image, const std::optional<EmbeddedScenario>& scenario) {
+std::string pngOf(QImage image, const std::optional<EmbeddedScenario>& scenario) {
+    // Qt's name for zlib's level 3, which takes half the time of the default.
+    constexpr int kQuickPngQuality = 65;
+    // A sheet's background is all there or all missing, and its corner shows which.
+    if (qAlpha(image.pixel(0, 0)) == 255)
+        image.reinterpretAsFormat(QImage::Format_RGB32);
     QBuffer buffer;
-    if (!image.save(&buffer, "PNG"))
+    if (!image.save(&buffer, "PNG", kQuickPngQuality))
         throw ExportError("the picture could not be encoded as PNG");
     const std::string png = buffer.data().toStdString();
     return scenario ? pngWithScenario(png, *scenario) : png;

@@ -7,7 +7,7 @@
 namespace warpscope {
 
 std::string svgOf(const Sheet& sheet);
-std::string pngOf(const QImage& image, const std::optional<EmbeddedScenario>& scenario);
+std::string pngOf(QImage image, const std::optional<EmbeddedScenario>& scenario);
 /// A page for each beat.
 void writePdf(const Sheet& sheet, AtomicFile& file, const Control& control);
 

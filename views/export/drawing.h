@@ -66,7 +66,11 @@ public:
     virtual double preferredWidth() { return 880; }
     /// Widths run from about 520 for a paper's column to 1200 for a slide.
     virtual double heightFor(double width, std::size_t step, const DrawingStyle& style) = 0;
-    /// The area is at least as high as heightFor asked. Its background is already painted.
+    /// How far it can be squeezed to fit a slide, which is better than smaller type.
+    virtual double leastHeightFor(double width, std::size_t step, const DrawingStyle& style) {
+        return heightFor(width, step, style);
+    }
+    /// The area is at least as high as that. Its background is already painted.
     virtual void paint(QPainter& painter, const QRectF& area, BeatTime time,
                        const DrawingStyle& style) = 0;
     /// What opening the exported file should restore.

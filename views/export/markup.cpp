@@ -17,8 +17,14 @@ std::string escapedMarkup(const QString& text) {
 }
 
 std::string markupNumber(double value) {
-    const double rounded = std::isfinite(value) ? std::round(value * 100) / 100 : 0;
-    return rounded == 0 ? "0" : fmt::format("{}", rounded);
+    // In whole hundredths, since the player's frames hold millions of numbers.
+    const long long hundredths = std::abs(value) < 1e12 ? std::llround(std::abs(value) * 100) : 0;
+    std::string text = (value < 0 && hundredths > 0 ? "-" : "") + std::to_string(hundredths / 100);
+    if (hundredths % 100 != 0)
+        (text += '.') += static_cast<char>('0' + hundredths / 10 % 10);
+    if (hundredths % 10 != 0)
+        text += static_cast<char>('0' + hundredths % 10);
+    return text;
 }
 
 std::string markupColor(const QColor& color) {

@@ -2,7 +2,18 @@
 
 #include <QApplication>
 
+#include <cstdio>
+
 namespace warpscope {
+namespace {
+
+/// On a server Qt remarks on the desktop that is missing, which no export needs.
+void printUnlessAboutDesktop(QtMsgType, const QMessageLogContext&, const QString& message) {
+    if (!message.startsWith("QStandardPaths:"))
+        std::fprintf(stderr, "%s\n", qPrintable(message));
+}
+
+} // namespace
 
 OffscreenApplication::OffscreenApplication() {
     if (QCoreApplication::instance() != nullptr)
@@ -14,6 +25,7 @@ OffscreenApplication::OffscreenApplication() {
 #ifndef Q_OS_WIN // There the offscreen platform has no fonts, and the native one always starts.
     qputenv("QT_QPA_PLATFORM", "offscreen");
 #endif
+    qInstallMessageHandler(printUnlessAboutDesktop);
     QApplication::setDesktopSettingsAware(false);
 
     static int argumentCount = 1;

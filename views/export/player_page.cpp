@@ -89,7 +89,7 @@ private:
         QSizeF size(drawing_.preferredWidth(), 0);
         for (std::size_t step = 0; step <= beats_.back().step; ++step)
             size.rheight() =
-                std::max(size.height(), drawing_.heightFor(size.width(), step, style_));
+                std::max(size.height(), drawing_.leastHeightFor(size.width(), step, style_));
         return size;
     }
 

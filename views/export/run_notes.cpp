@@ -127,7 +127,7 @@ DrawingNotes notesOfRun(const Run& run) {
     CounterList list;
     const std::uint64_t requests = counters.total().demand.requests;
     list.add(nounFor(requests, "request"), formatCount(requests));
-    list.add("of the ideal cost", formatFactor(counters.total().cost()));
+    list.add("the ideal cost", formatFactor(counters.total().cost()));
     if (cached.demand.requests > 0)
         list.addTraffic(cached, *run.machine.gpu);
 
@@ -151,7 +151,7 @@ DrawingNotes notesOfRequest(const Run& run, const Step& step) {
     if (space == Space::Global || space == Space::Local)
         list.addTraffic(tally, gpu);
     else
-        list.add("wanted", formatBytes(tally.demand.distinctBytes));
+        list.add("bytes wanted", formatCount(tally.demand.distinctBytes));
 
     std::string position = "Request " + formatCount(step.index + 1);
     if (!run.preview && !run.report.sampled())

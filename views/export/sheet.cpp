@@ -154,26 +154,30 @@ Sheet::Layout Sheet::arranged(double width, double leastHeight, bool wordsBeside
     const double heading = most(true, [&](std::size_t step) {
         return layOutHeading(nullptr, {0, 0, inner, 0}, notes_[step]);
     });
-    const double picture = most(
+    const double natural = most(
         true, [&](std::size_t step) { return drawing_.heightFor(pictureWidth, step, style_); });
+    const double squeezed = most(leastHeight > 0, [&](std::size_t step) {
+        return drawing_.leastHeightFor(pictureWidth, step, style_);
+    });
     const double caption = most(options_.caption, [&](std::size_t step) {
         return layOutCaption(nullptr, words, notes_[step], options_.hideAnswer);
     });
     const double counters = most(options_.counters, [&](std::size_t step) {
         return layOutCounters(nullptr, words, notes_[step], options_.hideAnswer);
     });
-    double beatHeight = 0;
-    for (const Beat& beat : beats_) {
-        if (namesBeats_ && std::binary_search(steps.begin(), steps.end(), beat.step))
-            beatHeight = std::max(beatHeight, layOutBeat(nullptr, words, beat, 0, 0));
-    }
+    const double beatHeight = namesBeats_ ? kBeatLineHeight : 0;
 
     Layout layout;
     SheetColumn main{margin, inner, std::min(margin, 12.0)};
     layout.heading = main.take(heading);
     main.width = pictureWidth;
     SheetColumn side{width - margin - words.width(), words.width(), main.top};
-    layout.picture = main.take(picture);
+    SheetColumn below;
+    for (const double height : {beatHeight, caption, counters})
+        below.take(wordsBeside ? 0 : height);
+    const double room = std::floor(leastHeight - margin - main.top - below.top);
+    layout.picture =
+        main.take(leastHeight > 0 ? std::max(squeezed, std::min(room, natural)) : natural);
     if (!wordsBeside) {
         side.top = main.top;
         layout.beat = side.take(beatHeight);
@@ -233,8 +237,8 @@ void Sheet::paintWords(QPainter& painter, std::size_t beat) const {
         const auto [first, end] = std::equal_range(
             beats_.begin(), beats_.end(), beats_[beat],
             [](const Beat& left, const Beat& right) { return left.step < right.step; });
-        layOutBeat(&canvas, layout_.beat, beats_[beat], beat - (first - beats_.begin()),
-                   end - first);
+        paintBeatLine(canvas, layout_.beat, beats_[beat], beat - (first - beats_.begin()),
+                      end - first);
     }
 }
 

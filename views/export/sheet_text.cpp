@@ -116,25 +116,15 @@ double layOutCounters(Canvas* canvas, const QRectF& area, const DrawingNotes& no
     return rows * kCounterHeight + 16;
 }
 
-double layOutBeat(Canvas* canvas, const QRectF& area, const Beat& beat, std::size_t stage,
-                  std::size_t stageCount) {
-    if ((beat.name + beat.caption).isEmpty())
-        return 0;
+void paintBeatLine(Canvas& canvas, const QRectF& area, const Beat& beat, std::size_t stage,
+                   std::size_t stageCount) {
     constexpr double kDotPitch = 11;
-    const QRectF inside = area.adjusted(4, 0, -4, 0);
-    const double dotsWidth = kDotPitch * static_cast<double>(stageCount);
-    if (canvas != nullptr) {
-        const Theme& theme = canvas->theme();
-        for (std::size_t dot = 0; dot < stageCount; ++dot)
-            canvas->dot({inside.right() - dotsWidth + kDotPitch * (static_cast<double>(dot) + 0.6),
-                         inside.top() + 9},
-                        3.2, dot <= stage ? theme.accent : theme.outline);
-        canvas->label({inside.left(), inside.top(), inside.width() - dotsWidth - 4, 18},
-                      beat.name.left(1).toUpper() + beat.name.mid(1), type::kStrong, theme.text);
-    }
-    TextColumn column(canvas, inside.adjusted(0, 20, 0, 0));
-    column.add(beat.caption, type::kBody, &Theme::muted);
-    return 20 + column.height();
+    const Theme& theme = canvas.theme();
+    const QRectF name = area.adjusted(4, 0, -8 - kDotPitch * static_cast<double>(stageCount), 0);
+    canvas.label(name, beat.name.left(1).toUpper() + beat.name.mid(1), type::kStrong, theme.text);
+    for (std::size_t dot = 0; dot < stageCount; ++dot)
+        canvas.dot({name.right() + kDotPitch * static_cast<double>(dot + 1), area.center().y()},
+                   3.2, dot <= stage ? theme.accent : theme.outline);
 }
 
 } // namespace warpscope

@@ -1,6 +1,6 @@
 #pragma once
 
-// The words around an exported drawing. Each function takes the top and width of `area` and
+// The words around an exported drawing. Each layOut function takes the top and width of `area` and
 // returns the height that it needs. Without a canvas it only measures.
 
 #include "views/export/drawing.h"
@@ -16,8 +16,10 @@ double layOutCaption(Canvas* canvas, const QRectF& area, const DrawingNotes& not
 /// With the answer hidden, each has a line to write on. Their card fills the area.
 double layOutCounters(Canvas* canvas, const QRectF& area, const DrawingNotes& notes,
                       bool hideAnswer);
-/// What happens at this stage, with a dot for each stage of the step.
-double layOutBeat(Canvas* canvas, const QRectF& area, const Beat& beat, std::size_t stage,
-                  std::size_t stageCount);
+
+inline constexpr double kBeatLineHeight = 18;
+/// The stage's name, and a dot for each stage of the step.
+void paintBeatLine(Canvas& canvas, const QRectF& area, const Beat& beat, std::size_t stage,
+                   std::size_t stageCount);
 
 } // namespace warpscope

@@ -10,6 +10,8 @@ namespace warpscope {
 namespace {
 
 constexpr double kStillStepSeconds = 0.5;
+/// What a laptop's window gives a view. A table cannot be squeezed, since it would lose rows.
+constexpr double kSqueezedViewHeight = 600;
 
 class ViewDrawing : public Drawing {
 public:
@@ -41,6 +43,11 @@ public:
 
     double heightFor(double width, std::size_t step, const DrawingStyle& style) override {
         return naturalHeight(view_, inputAt(step, style), sceneStyle(style), width);
+    }
+
+    double leastHeightFor(double width, std::size_t step, const DrawingStyle& style) override {
+        const double height = heightFor(width, step, style);
+        return playhead_ ? std::min(height, kSqueezedViewHeight) : height;
     }
 
     void paint(QPainter& painter, const QRectF& area, BeatTime time,
