@@ -34,8 +34,11 @@ public:
 
     WarpEvent advance(int warp, int /*worker*/, WarpRequest& request) override {
         const WarpEvent event = warps_[warp].pop(request.request);
-        if (event == WarpEvent::Request)
-            player_.prepare(request.request);
+        if (event != WarpEvent::Request)
+            return event;
+        player_.prepare(request.request);
+        request.pattern = player_.patternOf(request.request, warps_[warp].lastStride());
+        request.base = request.request.addresses[0];
         return event;
     }
 
@@ -114,6 +117,20 @@ void TracePlayer::prepare(Request& request) {
         request.cacheOp = knownArrays_[array].cacheOp;
     // Where one opcode stands for many instructions, the array is all that tells them apart.
     request.site = siteOf(instruction, identified ? -1 : array, request);
+}
+
+const LanePattern* TracePlayer::patternOf(const Request& request,
+                                          std::optional<std::uint64_t> stride) {
+    constexpr std::size_t kMaxPatterns = 1024;
+    const bool fromFirstLane = (request.mask & (request.mask + 1)) == 0;
+    // Footprints are remembered by site, so the request must be of its site's usual kind.
+    if (!stride || !fromFirstLane || patterns_.size() == kMaxPatterns ||
+        request.cacheOp != collector_->launch().sites[request.site].site.cacheOp)
+        return nullptr;
+    const auto [entry, isNew] = patterns_.try_emplace(*stride);
+    for (int lane = 0; isNew && lane < kWarpLanes; ++lane)
+        entry->second.offsets[lane] = lane * *stride;
+    return &entry->second;
 }
 
 Issuer TracePlayer::issuerOf(const TracedRequest& traced) {

@@ -46,6 +46,8 @@ private:
     /// Gives the request its site, and its array's cache operator.
     void prepare(Request& request);
     std::uint32_t siteOf(Instruction& instruction, int array, const Request& request);
+    /// With a pattern, the pipeline measures one footprint for many requests.
+    const LanePattern* patternOf(const Request& request, std::optional<std::uint64_t> stride);
     Issuer issuerOf(const TracedRequest& traced);
 
     Run& run_;
@@ -54,7 +56,8 @@ private:
     std::optional<std::string> kernel_;
     std::set<std::string> kernelsLeftOut_;
     std::optional<Collector> collector_;
-    std::optional<Launch> launch_; ///< None while a launch is being left out.
+    std::optional<Launch> launch_;                  ///< None while a launch is being left out.
+    std::map<std::uint64_t, LanePattern> patterns_; ///< By stride.
     ArrayFinder finder_;
     std::vector<std::uint64_t> siteAddresses_; ///< The first of each site, of all launches.
     bool l1WasChosen_ = false;

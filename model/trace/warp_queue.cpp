@@ -84,14 +84,13 @@ void WarpQueue::push(const Request& request) {
     const std::uint64_t first = addresses[std::countr_zero(request.mask)];
     const LaneMask others = request.mask & (request.mask - 1);
     const std::uint64_t stride = others == 0 ? 0 : addresses[std::countr_zero(others)] - first;
-    bool strided = true;
-    bool near = true;
+    std::uint64_t strays = 0;
     std::uint64_t expected = first;
-    forEachLane(others, [&](int lane) {
-        expected += stride;
-        strided = strided && addresses[lane] == expected;
-        near =
-            near && std::in_range<std::int32_t>(static_cast<std::int64_t>(addresses[lane] - first));
+    forEachLane(others, [&](int lane) { strays |= addresses[lane] ^ (expected += stride); });
+    const bool strided = strays == 0;
+    bool near = true;
+    forEachLane(strided ? 0 : others, [&](int lane) {
+        near &= std::in_range<std::int32_t>(static_cast<std::int64_t>(addresses[lane] - first));
     });
 
     makeRoom();
@@ -139,8 +138,10 @@ WarpEvent WarpQueue::pop(Request& request) {
     auto address = take<std::uint64_t>();
     addresses[std::countr_zero(head.mask)] = address;
     const LaneMask others = head.mask & (head.mask - 1);
+    lastStride_.reset();
     if (packing == Packing::Strided) {
         const auto stride = take<std::uint64_t>();
+        lastStride_ = stride;
         forEachLane(others, [&](int lane) { addresses[lane] = address += stride; });
     } else if (packing == Packing::Near) {
         forEachLane(others, [&](int lane) { addresses[lane] = address + take<std::int32_t>(); });

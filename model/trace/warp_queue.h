@@ -41,6 +41,8 @@ public:
     void push(const Request& request);
     void pushBarrier();
     WarpEvent pop(Request& request);
+    /// The step between the active lanes of the last request popped, if it had just one.
+    std::optional<std::uint64_t> lastStride() const { return lastStride_; }
 
 private:
     void makeRoom();
@@ -56,6 +58,7 @@ private:
     std::string writing_;
     std::string reading_;
     std::size_t readAt_ = 0;
+    std::optional<std::uint64_t> lastStride_;
 };
 
 } // namespace warpscope
