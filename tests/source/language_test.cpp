@@ -1,0 +1,51 @@
+#include "tests/source/scenarios.h"
+
+using namespace warpscope;
+
+/// Runs the kernels of tests/source/language, which check themselves.
+class LanguageTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void everyCheckHoldsAndIsReached_data() {
+        QTest::addColumn<QString>("text");
+        QTest::addColumn<QString>("kernel");
+        const QDir folder(test::projectPath("tests/source/language"));
+        for (const QString& name : folder.entryList({"*.cu"})) {
+            const QString text =
+                QString::fromStdString(test::readFile(folder.filePath(name).toStdString()));
+            for (const auto& match :
+                 QRegularExpression(R"(__global__ void (\w+))").globalMatch(text))
+                QTest::addRow("%s %s", qPrintable(name), qPrintable(match.captured(1)))
+                    << text << match.captured(1);
+        }
+    }
+
+    void everyCheckHoldsAndIsReached() {
+        QFETCH(QString, text);
+        QFETCH(QString, kernel);
+        Scenario scenario = test::scenarioOf(text);
+        scenario.folder = test::projectPath("tests/source/language");
+        scenario.overrides.kernel = kernel.toStdString();
+        scenario.overrides.grid = Dim3{1};
+        scenario.overrides.block = Dim3{32};
+        QCOMPARE(test::listed(simulate(scenario).diagnostics, Severity::Warning), "");
+
+        const QStringList lines = text.split('\n');
+        int checks = 0;
+        for (qsizetype at = lines.indexOf("__global__ void " + kernel + "() {"); lines[at] != "}";
+             ++at) {
+            if (!lines[at].contains("CHECK("))
+                continue;
+            ++checks;
+            scenario.overrides.defines["REVERSED_LINE"] = std::to_string(at + 1);
+            const QString errors = test::listed(simulate(scenario).diagnostics, Severity::Error);
+            QVERIFY2(errors.startsWith(QString("error %1:").arg(at + 1)),
+                     qPrintable(lines[at] + errors));
+        }
+        QVERIFY(checks > 0);
+    }
+};
+
+WARPSCOPE_TEST(LanguageTest)
+#include "language_test.moc"
