@@ -148,6 +148,9 @@ std::string BlockMemory::nameSharedElement(std::uint64_t address) const {
 }
 
 void BlockMemory::checkRaces(const Warp& warp, WarpRequest& out) {
+    if (out.request.op == Op::Load &&
+        context_.code.steps[warp.step].operation.mode == kSpeculativeLoad)
+        return;
     out.fillAddresses();
     const std::size_t array = arrayOf(warp.lanesOf(
         context_.code.steps[warp.step].operands[0])[std::countr_zero(out.request.mask)]);

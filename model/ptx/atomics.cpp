@@ -1,4 +1,5 @@
 #include "model/program/evaluate.h"
+#include "model/program/race_checker.h"
 #include "model/ptx/assembler.h"
 #include "model/ptx/cleanup.h"
 #include "model/ptx/flow.h"
@@ -83,7 +84,7 @@ void retryUntilStored(Emitter& emit, const Step& atomic) {
     Step load = atomic;
     load.opcode = Load;
     load.role = Step::Role::Plain;
-    load.cacheOp = CacheOp::Volatile;
+    load.mode = ir::kSpeculativeLoad;
     load.operands.resize(1);
     emit.emit(std::move(load), 1);
 

@@ -3,8 +3,10 @@
 #include "model/ptx/kernel_slots.h"
 #include "model/ptx/kernel_translation.h"
 #include "model/ptx/nvrtc/compilation.h"
+#include "model/ptx/nvrtc/stand_ins.h"
 #include "model/ptx/operand_reader.h"
 #include "model/ptx/signatures.h"
+#include "model/source/snippet.h"
 
 #include <fmt/format.h>
 
@@ -111,6 +113,20 @@ Module readCompiledModule(const std::string& ptx, const Control& control) {
     }
 }
 
+/// Texture references and a snippet's undeclared arrays were given a size only to compile.
+std::set<std::string> arraysWithoutSize(const source::SourceUnit& unit) {
+    std::set<std::string> names;
+    for (const auto& [name, type] : textureReferences(unit))
+        names.insert(name);
+    if (!unit.snippet)
+        return names;
+    for (const auto& [name, use] : source::classifyNames(unit.tokens)) {
+        if (use.kind == source::NameUse::Kind::Array && !use.looksDeclared)
+            names.insert(name);
+    }
+    return names;
+}
+
 Translation translateCuda(source::SourceUnit& unit, const Machine& machine) {
     const std::optional<Toolkit> toolkit = findToolkit();
     if (!toolkit)
@@ -126,7 +142,10 @@ Translation translateCuda(source::SourceUnit& unit, const Machine& machine) {
              {},
              fmt::format("compiled for sm_{}, the nearest target to {} that this NVRTC has",
                          compiled.target, gpu.arch)});
-    const Module module = readCompiledModule(compiled.ptx, unit.control);
+    Module module = readCompiledModule(compiled.ptx, unit.control);
+    const std::set<std::string> unsized = arraysWithoutSize(unit);
+    for (Variable& variable : module.variables)
+        variable.unsized = variable.unsized || unsized.contains(sourceNameOf(variable.name));
     ProgramBuilder builder(unit, machine, module, std::move(plan.arrays),
                            inputFileOf(module).value_or(-1));
     for (std::size_t i = 0; i < plan.launches.size(); ++i) {
@@ -136,7 +155,16 @@ Translation translateCuda(source::SourceUnit& unit, const Machine& machine) {
                              plan.launches[i].launch.range);
         builder.add(plan.launches[i], *function, reportInLog(compiled.log, compiled.symbols[i]));
     }
-    return builder.finish(std::move(compiled.ptx));
+    Translation translation = builder.finish(std::move(compiled.ptx));
+    for (ir::Array& array : translation.program.arrays) {
+        if (!unit.snippet || array.info.space == Space::Global ||
+            !unsized.contains(array.info.name))
+            continue;
+        array.info.assumed = true;
+        array.info.bytes = 0;
+        array.size = ir::Array::Size::AsReached;
+    }
+    return translation;
 }
 
 } // namespace

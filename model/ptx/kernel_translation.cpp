@@ -70,11 +70,12 @@ public:
 private:
     void assemble() {
         // Someone who writes a load in PTX wants to see it, as in a snippet.
-        const bool loadsStay = names == nullptr;
-        if (loadsStay)
+        const bool loadsStay = names == nullptr || unit.snippet;
+        if (!names)
             noteUnusedLoads();
         removeUnused(code, loadsStay);
-        narrowLoads(code);
+        if (!unit.snippet)
+            narrowLoads(code);
         applyReport();
         unrollLoops(code, job.control);
         removeCopies(code, job.control);

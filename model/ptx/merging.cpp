@@ -4,6 +4,7 @@
 // A window of loads stays open along forward branches until something may write its space. A window
 // of stores closes at any other access to its space, and at the end of the block.
 
+#include "model/program/race_checker.h"
 #include "model/ptx/assembler.h"
 #include "model/ptx/cleanup.h"
 #include "model/ptx/linear_forms.h"
@@ -53,6 +54,8 @@ struct Window {
     std::size_t elements = 0;
     std::vector<Member> members;
     unsigned wanted = 0;
+    bool spansBlocks = false;
+    ir::BlockId block = 0;       ///< Of the first member.
     std::vector<ir::Reg> values; ///< A register per element, once the window is being rewritten.
 
     /// The step's element, if the window holds all of it.
@@ -93,6 +96,7 @@ public:
 
     std::deque<Window> find() {
         for (const ir::BlockId block : flow.order()) {
+            current = block;
             forms.enter(block);
             openLoads = openOnEveryPathTo(block);
             openStores.clear();
@@ -153,7 +157,7 @@ private:
                 form.constant + static_cast<std::uint32_t>(step.offset)};
     }
 
-    static bool join(OpenWindows& open, const WindowKey& address, const Step& step) {
+    bool join(OpenWindows& open, const WindowKey& address, const Step& step) const {
         WindowKey key = address;
         for (std::size_t i = 0; i < kWindowElements; ++i, key.start -= key.elementBytes) {
             const auto found = open.find(key);
@@ -161,6 +165,7 @@ private:
                 found == open.end() ? std::nullopt : found->second->placeOf(address, step);
             if (element) {
                 found->second->add(step, *element);
+                found->second->spansBlocks |= found->second->block != current;
                 return true;
             }
         }
@@ -183,6 +188,7 @@ private:
         key.start -= known.value % bytes;
         Window window{key, bytes / key.elementBytes};
         if (const auto element = window.placeOf(address, step); element && window.elements > 1) {
+            window.block = current;
             window.add(step, *element);
             open[key] = &windows.emplace_back(std::move(window));
         }
@@ -192,6 +198,7 @@ private:
     const Arrays& arrays;
     BitAnalysis bits;
     LinearForms forms;
+    ir::BlockId current = 0;
     std::deque<Window> windows;
     OpenWindows openLoads;
     OpenWindows openStores;
@@ -223,6 +230,9 @@ Step pieceOf(const Window& window, const Window::Member& from, std::size_t first
         else
             step.operands.push_back(ir::Operand::reg(window.values[i]));
     }
+    if (step.opcode == ir::Opcode::Load &&
+        (window.spansBlocks || std::popcount(window.wanted) == 3))
+        step.mode = ir::kSpeculativeLoad;
     // A load may now cover words that nobody asked for, beyond either end of its array.
     if (step.opcode == ir::Opcode::Load && step.origin.kind == Origin::Kind::Array) {
         const std::size_t bytes = count * window.key.elementBytes;

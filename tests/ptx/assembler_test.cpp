@@ -1,5 +1,6 @@
 // The expected widths are the memory instructions that nvdisasm shows after nvcc 13.0 for sm_90.
 
+#include "tests/hardware/readings.h"
 #include "tests/ptx/ptx_support.h"
 
 using namespace warpscope;
@@ -85,6 +86,45 @@ private slots:
         const Run run = runBody(code.type, code.body);
         QCOMPARE(errorsOf(run), "");
         QCOMPARE(widthsOf(run, code.space, code.op), code.widths);
+    }
+
+    void countersEqualTheH100s_data() {
+        QTest::addColumn<QJsonObject>("reading");
+        for (const auto& reading : readingsIn("kernels/expected.json"))
+            addReading(reading.toObject());
+    }
+
+    void countersEqualTheH100s() {
+        QFETCH(QJsonObject, reading);
+        const Run run = runWith(Compiler::Nvrtc, scenarioOfReading("kernels", reading));
+        QCOMPARE(errorsOf(run), "");
+        // Sectors and wavefronts that the reading leaves out are zero.
+        QJsonObject exact = reading["exact"].toObject();
+        for (const auto& [name, value] : namedCounters(run.report.counters())) {
+            const QString key = QString::fromStdString(name);
+            if (key.contains(
+                    QRegularExpression("^(global|local|shared).*\\.(sectors|wavefronts)$")))
+                exact[key] = exact.value(key).toInteger();
+        }
+        for (const QString& name : exact.keys())
+            QCOMPARE(QString("%1 %2").arg(name).arg(counterOf(run, name.toStdString())),
+                     QString("%1 %2").arg(name).arg(exact[name].toInteger()));
+    }
+
+    void theAssemblerUnrollsWhatTheCompilerLeft() {
+        const auto widthsWith = [](const char* pragma) {
+            return widthsOf(
+                runCompiled(ptxKernel(
+                    fmt::format("mov.u32 %r1, s; mad.lo.u32 %r1, %r0, 32, %r1; mov.u32 %r2, 0;"
+                                "again: {} ld.shared.u32 %r3, [%r1]; add.u32 %r4, %r4, %r3;"
+                                "add.u32 %r1, %r1, 4; add.u32 %r2, %r2, 1; setp.ne.u32 %p1, %r2, 8;"
+                                "@%p1 bra again; st.global.u32 [%rd0], %r4;",
+                                pragma),
+                    ".shared .u32 s[256];")),
+                kShared, Op::Load);
+        };
+        QCOMPARE(widthsWith(""), "2x16");
+        QCOMPARE(widthsWith(".pragma \"nounroll\";"), "8x4");
     }
 
     void aMergedLoadMayOverhangItsArray() {

@@ -67,6 +67,13 @@ __global__ void k(int* out) { A a; B b; A* p = threadIdx.x < 4 ? &b : &a; out[p-
     {"a texture object", R"(
 __global__ void k(float* out, cudaTextureObject_t in) { out[threadIdx.x] = tex1Dfetch<float>(in, 2 * threadIdx.x); })",
      "global.load.sectors", 8},
+    {"a texture reference", R"(texture<float2, 1, cudaReadModeElementType> in;
+__global__ void k(float2* out) { out[threadIdx.x] = tex1Dfetch(in, 2 * threadIdx.x); })",
+     "global.load.sectors", 16},
+    {"the C++ library's constants", R"(#include <limits>
+constexpr float kLowest = -INFINITY;
+__global__ void k(float* out) { out[threadIdx.x % std::numeric_limits<char>::digits] = kLowest; })",
+     "global.store.sectors", 1},
     {"a shuffle from before Volta", R"(
 __global__ void k(int* out) { out[8 * __shfl(threadIdx.x, 0, 8)] = 1; })",
      "global.store.sectors", 4},
@@ -75,6 +82,7 @@ template <class T> struct S {};
 __global__ void k(int* out) { S<int> s; out[threadIdx.x * GAP] = 1; })",
      "global.store.sectors", 4},
     {"a snippet's bare load", "a[2 * tid]", "global.load.sectors", 8},
+    {"a snippet's undeclared tile", "tile[32 * tid]", "shared.load.wavefronts", 32},
     {"a snippet's local array", "LocalArray[threadIdx.x]", "local.load.sectors", 32},
     {"a snippet's shared store", "__shared__ float s[64]; s[2 * tid] = 0",
      "shared.store.wavefronts", 2},

@@ -68,15 +68,14 @@ private:
 std::string helperInput(const Toolkit& toolkit, const CompileRequest& request) {
     std::vector<std::string> libraries;
     for (const std::filesystem::path& library : toolkit.libraries)
-        libraries.push_back(utf8Of(library));
+        libraries.push_back(utf8Of(std::filesystem::absolute(library)));
     // Functions without __device__ count as device code: the host's are gone by now, and constexpr
     // helpers often lack it.
-    std::vector<std::string> options{
-        "-lineinfo",          "-w",
-        "-default-device",    "-std=c++" + std::to_string(request.standard),
-        "--ptxas-options=-v", "--no-source-include"};
+    std::vector<std::string> options{"-lineinfo", "-w", "-default-device",
+                                     "-std=c++" + std::to_string(request.standard),
+                                     "--ptxas-options=-v"};
     for (const std::filesystem::path& folder : toolkit.includeFolders)
-        options.push_back("-I" + utf8Of(folder));
+        options.push_back("-I" + utf8Of(std::filesystem::absolute(folder)));
     return joinFields({joinFields(libraries), std::to_string(request.computeCapability),
                        request.source, joinFields(options), joinFields(request.kernels)});
 }

@@ -84,8 +84,11 @@ private:
 
 Texts serve(const Texts& request) {
     std::optional<DynamicLibrary> library;
-    for (const std::string& path : splitFields(request.at(0)))
+    for (const std::string& path : splitFields(request.at(0))) {
         library.emplace(pathFromUtf8(path));
+        // NVRTC looks for headers in the current folder too, where a stranger's might lie.
+        std::filesystem::current_path(pathFromUtf8(path).parent_path());
+    }
     const Nvrtc nvrtc(library.value());
     const std::string target = std::to_string(nvrtc.nearestTarget(std::stoi(request.at(1))));
     const Texts names = splitFields(request.at(4));

@@ -1,5 +1,7 @@
 #include "model/ptx/nvrtc/stand_ins.h"
 
+#include "model/source/token_patterns.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -107,10 +109,10 @@ FLT_EPSILON 1.192092896e-7F
 DBL_MAX 1.7976931348623157e+308
 DBL_MIN 2.2250738585072014e-308
 DBL_EPSILON 2.2204460492503131e-16
-INFINITY __builtin_huge_valf()
-HUGE_VALF __builtin_huge_valf()
-HUGE_VAL __builtin_huge_val()
-NAN __builtin_nanf("")
+INFINITY __builtin_bit_cast(float, 0x7f800000)
+HUGE_VALF __builtin_bit_cast(float, 0x7f800000)
+HUGE_VAL __builtin_bit_cast(double, 0x7ff0000000000000)
+NAN __builtin_bit_cast(float, 0x7fc00000)
 M_PI 3.14159265358979323846
 M_PI_2 1.57079632679489661923
 M_PI_4 0.78539816339744830962
@@ -230,7 +232,34 @@ std::string standardNamespace(const Words& used, const Toolkit& toolkit) {
     return fmt::format("{}namespace std {{{}}}\n", includes, members);
 }
 
+/// CUDA 12 dropped texture references. Each becomes an array, read through the read-only path.
+std::string textureStandIns(const source::SourceUnit& unit) {
+    std::string text;
+    for (const auto& [name, type] : textureReferences(unit))
+        text += fmt::format("__device__ {} {}[1];\n", type, name);
+    if (!text.empty())
+        text += "template <class T> T tex1Dfetch(T* texels, int i) { return __ldg(texels + i); }\n";
+    return text;
+}
+
 } // namespace
+
+std::map<std::string, std::string> textureReferences(const source::SourceUnit& unit) {
+    std::map<std::string, std::string> types;
+    for (const source::Item& item : unit.items) {
+        const source::Token* word = item.begin + (item.begin->is("static") ? 1 : 0);
+        if (item.kind != source::Item::Kind::Data || !word->is("texture") || !word[1].is("<"))
+            continue;
+        const source::Token* typeEnd = word + 2;
+        while (typeEnd < item.end && typeEnd->isIdentifier())
+            ++typeEnd;
+        for (const source::Token* at = source::skipAngles(word + 1); at < item.end; ++at) {
+            if (at->isIdentifier())
+                types[at->text] = source::spell({word + 2, typeEnd});
+        }
+    }
+    return types;
+}
 
 std::string standInsFor(const source::Tokens& code, const source::SourceUnit& unit,
                         const Toolkit& toolkit) {
@@ -240,6 +269,7 @@ std::string standInsFor(const source::Tokens& code, const source::SourceUnit& un
         if (used.contains(name))
             text += fmt::format("typedef {} {};\n", type, name);
     }
+    text += textureStandIns(unit);
     if (used.contains("std"))
         text += standardNamespace(used, toolkit);
     for (const std::string_view macro : piecesBetween(kMacroStandIns, '\n')) {

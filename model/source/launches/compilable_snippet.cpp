@@ -13,7 +13,8 @@
 namespace warpscope::source {
 namespace {
 
-// The comma operator lets a void expression pass untouched.
+// The comma operator lets a void expression pass untouched. The compiler drops the loads from an
+// array that nothing could have written, hence the store that never runs.
 constexpr std::string_view kKeepAliveHelpers = R"(
 struct warpscope_keep {};
 template <class T> __device__ __forceinline__ void operator,(warpscope_keep, T value) {
@@ -21,10 +22,15 @@ template <class T> __device__ __forceinline__ void operator,(warpscope_keep, T v
     memcpy(words, &value, sizeof(T));
     for (unsigned k = 0; k < (sizeof(T) + 3) / 4; ++k) asm volatile("" :: "r"(words[k]));
 }
+template <class T> __device__ __forceinline__ void warpscope_escape(T& array) {
+    unsigned never;
+    asm volatile("mov.u32 %0, 0;" : "=r"(never) : "l"(&array) : "memory");
+    if (never) ((char*)&array)[never] = 1;
+}
 )";
 
 std::string escapeOf(const std::string& array) {
-    return fmt::format(R"(asm volatile("" :: "l"(&{}) : "memory");)", array);
+    return fmt::format("warpscope_escape({});", array);
 }
 
 class SnippetWriter {
