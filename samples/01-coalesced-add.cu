@@ -5,8 +5,8 @@
 //@ question With N = 1024, how many load transactions are there, and how many of them hit in L1?
 //@ arch sm_35
 //@ param N = 1024 in 256..1048576
-__global__ void add(float* c, float* a,
-                    float* b) {
+__global__ void add(float* c,
+    float* a, float* b) {
   int i = blockIdx.x * blockDim.x
         + threadIdx.x;
   if (i < N)

@@ -5,5 +5,6 @@
 //@ question One warp reads 32 neighbouring floats, starting one float late. How many transactions does a G80 need?
 //@ arch sm_10
 //@ param offset = 1 in 0..32
+float* a;
 // Neighbours, but not aligned
 a[threadIdx.x + offset];

@@ -4,5 +4,6 @@
 //@ question At which stride does the number of sectors stop growing?
 //@ arch sm_90
 //@ param stride = 2 in 1..32
+float* a;
 // Gaps between the lanes
 a[threadIdx.x * stride];

@@ -7,7 +7,7 @@
 struct Point { float x, y, z; };
 
 __global__ void copyX(float* out,
-                      Point* p, float* x) {
+    Point* p, float* x) {
   int i = threadIdx.x;
   if (SOA)
     out[i] = x[i];

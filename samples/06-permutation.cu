@@ -5,6 +5,7 @@
 //@ question The lanes read the 32 words of one line in a scrambled order. How many transactions?
 //@ arch sm_20
 //@ param lines = 1 in 1..32
+float* a;
 int t = threadIdx.x;
 int word = t * 7 % 32;
 int line = t % lines;

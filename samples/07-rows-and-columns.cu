@@ -5,7 +5,9 @@
 //@ arch sm_90
 //@ param X_IS_COLUMN = 0 in 0..1
 //@ block 32,32
-int x = threadIdx.x, y = threadIdx.y;
+float* matrix;
+int x = threadIdx.x;
+int y = threadIdx.y;
 int row = X_IS_COLUMN ? y : x;
 int col = X_IS_COLUMN ? x : y;
 matrix[row * 32 + col];

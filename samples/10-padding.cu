@@ -4,7 +4,8 @@
 //@ question A row takes one wavefront. How many does a column take?
 //@ arch sm_90
 //@ param PAD = 0 in 0..8
-__shared__ float tile[32][32 + PAD];
+__shared__ float
+    tile[32][32 + PAD];
 int t = threadIdx.x;
 tile[0][t];  // a row
 tile[t][0];  // a column

@@ -5,8 +5,9 @@
 //@ arch sm_90
 //@ param SWIZZLE = 0 in 0..1
 //@ param k = 5 in 0..31
-#define AT(r, c) (SWIZZLE ? (c) ^ (r) : (c))
 __shared__ float tile[32][32];
 int t = threadIdx.x;
-tile[k][AT(k, t)];  // row k
-tile[t][AT(t, k)];  // column k
+int col = SWIZZLE ? t ^ k : t;
+tile[k][col];  // row k
+col = SWIZZLE ? k ^ t : k;
+tile[t][col];  // column k

@@ -5,4 +5,5 @@
 //@ arch sm_90
 //@ param stride = 1 in 1..9
 __shared__ float4 s[32 * 9];
-float4 v = s[threadIdx.x * stride];
+int t = threadIdx.x;
+float4 v = s[t * stride];

@@ -4,7 +4,7 @@
 //@ question Every thread writes before it reads. Is that enough?
 //@ arch sm_90
 //@ param BARRIER = 0 in 0..1
-__global__ void reverse(float* data) {
+__global__ void flip(float* data) {
   __shared__ float s[64];
   int t = threadIdx.x;
   s[t] = data[t];
@@ -13,4 +13,4 @@ __global__ void reverse(float* data) {
   data[t] = s[63 - t];
 }
 //@ buffer float data[64] = i
-//@ launch reverse<<<1, 64>>>(data)
+//@ launch flip<<<1, 64>>>(data)

@@ -4,5 +4,6 @@
 //@ question What does cg save: transactions, L2 traffic or DRAM traffic?
 //@ arch sm_20
 //@ dlcm ca
-// Each lane in a line of its own
+float* a;
+// A line for each lane
 a[threadIdx.x * 13 % 32 * 32];

@@ -7,8 +7,10 @@
 //@ l1 16
 //@ param STREAM = 0 in 0..3
 __device__ float once(float* p) {
-  if (STREAM == 1) return __ldcg(p);
-  if (STREAM == 2) return __ldcs(p);
+  if (STREAM == 1)
+    return __ldcg(p);
+  if (STREAM == 2)
+    return __ldcs(p);
   if (STREAM == 3)
     return *(volatile float*)p;
   return *p;
@@ -17,13 +19,16 @@ __device__ float once(float* p) {
 __global__ void mix(float* out,
     float* table, float* stream) {
   int t = threadIdx.x;
+  float* next = stream + t;
   float sum = 0;
   for (int r = 0; r < 4; ++r) {
-    for (int i = t; i < 1024; i += 256)
-      sum += table[i];
+    for (int k = 0; k < 4; ++k)
+      sum += table[k * 256 + t];
     __syncthreads();
-    for (int i = t; i < 8192; i += 256)
-      sum += once(stream + r * 8192 + i);
+    for (int k = 0; k < 32; ++k) {
+      sum += once(next);
+      next += 256;
+    }
     __syncthreads();
   }
   out[t] = sum;

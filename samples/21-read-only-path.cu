@@ -5,10 +5,12 @@
 //@ arch sm_35
 //@ param LDG = 0 in 0..1
 float* table;
-for (int pass = 0; pass < 4; ++pass)
-  for (int k = lane; k < 256; k += 32) {
+for (int n = 0; n < 4; ++n) {
+  for (int k = 0; k < 8; ++k) {
+    int at = k * 32 + lane;
     if (LDG)
-      __ldg(&table[k]);
+      __ldg(&table[at]);
     else
-      table[k];
+      table[at];
   }
+}

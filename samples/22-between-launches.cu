@@ -4,7 +4,7 @@
 //@ question Where does the second launch find the data: in L1, L2 or DRAM?
 //@ arch sm_90
 __global__ void twice(float* out,
-                      float* in) {
+    float* in) {
   int t = threadIdx.x;
   float first = in[t];
   __syncthreads();

@@ -5,5 +5,6 @@
 //@ arch sm_20
 //@ param share = 4 in 1..8
 //@ block 256
-// `share` threads for each float
+float* a;
+// `share` threads a float
 a[threadIdx.x / share];

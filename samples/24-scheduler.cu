@@ -7,13 +7,14 @@
 //@ scheduler round-robin
 //@ param SHARED = 0 in 0..1
 __global__ void reread(float* out,
-                       float* in) {
-  __shared__ float s[SHARED ? 8192 : 1];
+    float* in) {
+  __shared__ float
+      s[SHARED ? 8192 : 1];
   int t = threadIdx.x;
-  int first = t / 32 * 256 + t % 32;
+  int own = t / 32 * 256 + t % 32;
   float sum = 0;
   for (int k = 0; k < 32; ++k) {
-    int i = first + k % 8 * 32;
+    int i = own + k % 8 * 32;
     if (SHARED && k < 8)
       s[i] = in[i];
     sum += SHARED ? s[i] : in[i];

@@ -7,10 +7,10 @@
 //@ l1 16
 //@ param KB = 32 in 4..64
 __global__ void passes(float* out,
-                       float* in) {
+    float* in) {
   int t = threadIdx.x;
   float sum = 0;
-  for (int pass = 0; pass < 4; ++pass) {
+  for (int n = 0; n < 4; ++n) {
     for (int k = 0; k < KB; ++k)
       sum += in[k * 256 + t];
     __syncthreads();

@@ -5,14 +5,14 @@
 //@ arch sm_20
 //@ param KB = 512 in 0..512
 __global__ void keep(float* out,
-                     float4* stream) {
+    float4* stream) {
   int t = threadIdx.x;
   float mine[8], sum = 0;
   for (int k = 0; k < 8; ++k)
     mine[k] = k;
   __syncthreads();
-  for (int i = t; i < KB * 64; i += 128) {
-    float4 v = stream[i];
+  for (int k = 0; k < KB / 2; ++k) {
+    float4 v = stream[k * 128 + t];
     sum += v.x + v.y + v.z + v.w;
   }
   __syncthreads();

@@ -3,6 +3,7 @@
 //@ note Switch to Fermi, where a store drops the line from L1 and the read goes to L2. Neither needs DRAM.
 //@ question A warp reads back the line that it has just written. Where does it find it?
 //@ arch sm_90
+float* a;
 a[threadIdx.x] = 1;
 __syncthreads();
 a[31 - threadIdx.x];

@@ -6,13 +6,16 @@
 //@ arch sm_90
 //@ param STEP = 1 in 1..3
 __global__ void transpose(
-    float out[][64], float in[][64]) {
+    float out[][64],
+    float in[][64]) {
+  const int pad = STEP == 3;
   __shared__ float
-      tile[32][STEP == 3 ? 33 : 32];
+      tile[32][32 + pad];
   int x = threadIdx.x;
   int bx = blockIdx.x * 32;
   int by = blockIdx.y * 32;
-  for (int y = threadIdx.y; y < 32; y += 8) {
+  for (int k = 0; k < 4; ++k) {
+    int y = k * 8 + threadIdx.y;
     float v = in[by + y][bx + x];
     if (STEP == 1)
       out[bx + x][by + y] = v;
@@ -21,8 +24,11 @@ __global__ void transpose(
   }
   if (STEP == 1) return;
   __syncthreads();
-  for (int y = threadIdx.y; y < 32; y += 8)
-    out[bx + y][by + x] = tile[x][y];
+  for (int k = 0; k < 4; ++k) {
+    int y = k * 8 + threadIdx.y;
+    float v = tile[x][y];
+    out[bx + y][by + x] = v;
+  }
 }
 //@ buffer float in[64 * 64] = i
 //@ buffer float out[64 * 64]

@@ -5,16 +5,21 @@
 //@ question Step 2 needs a quarter of the requests of step 1. Do the banks have less to do?
 //@ arch sm_90
 //@ param STEP = 1 in 1..3
-__global__ void reduce(int* out, int* in) {
+__global__ void reduce(int* out,
+    int* in) {
   __shared__ int s[256];
   int t = threadIdx.x;
   s[t] = in[t];
-  for (int n = 1; n < 256; n *= 2) {
+  for (int k = 0; k < 8; ++k) {
     __syncthreads();
-    int at = STEP == 2 ? 2 * n * t : t;
-    int gap = STEP == 3 ? 128 / n : n;
-    bool adds = STEP == 1 ? t % (2 * n) == 0
-                          : t < 128 / n;
+    int gap = 1 << k, at = t;
+    bool adds = t < 128 / gap;
+    if (STEP == 1)
+      adds = t % (2 * gap) == 0;
+    if (STEP == 2)
+      at = 2 * gap * t;
+    if (STEP == 3)
+      gap = 128 / gap;
     if (adds)
       s[at] += s[at + gap];
   }

@@ -4,10 +4,13 @@
 //@ question By what factor do 16 by 16 tiles cut the global loads?
 //@ arch sm_90
 //@ param TILED = 0 in 0..1
-__global__ void product(float c[][32],
-    float a[][32], float b[][32]) {
-  __shared__ float A[16][16], B[16][16];
-  int x = threadIdx.x, y = threadIdx.y;
+__global__ void product(
+    float c[][32], float a[][32],
+    float b[][32]) {
+  __shared__ float A[16][16];
+  __shared__ float B[16][16];
+  int x = threadIdx.x;
+  int y = threadIdx.y;
   int col = blockIdx.x * 16 + x;
   int row = blockIdx.y * 16 + y;
   float sum = 0;

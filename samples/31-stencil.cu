@@ -5,7 +5,7 @@
 //@ arch sm_35
 //@ param SHARED = 0 in 0..1
 __global__ void smooth(float* out,
-                       float* in) {
+    float* in) {
   __shared__ float s[128 + 6];
   int t = threadIdx.x;
   int i = blockIdx.x * 128 + t;
@@ -17,7 +17,8 @@ __global__ void smooth(float* out,
   }
   float sum = 0;
   for (int k = 0; k < 7; ++k)
-    sum += SHARED ? s[t + k] : in[i + k];
+    sum += SHARED ? s[t + k]
+                  : in[i + k];
   out[i] = sum;
 }
 //@ buffer float in[256 + 6] = i

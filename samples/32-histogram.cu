@@ -5,13 +5,15 @@
 //@ arch sm_90
 //@ param USED = 4 in 1..32
 //@ param PRIVATE = 0 in 0..1
-__global__ void count(int* bins, int* in) {
+__global__ void count(int* bins,
+    int* in) {
   __shared__ int own[32];
   int t = threadIdx.x;
-  if (PRIVATE && t < 32) own[t] = 0;
+  if (PRIVATE && t < 32)
+    own[t] = 0;
   __syncthreads();
-  for (int i = t; i < 1024; i += 256) {
-    int bin = in[i];
+  for (int k = 0; k < 4; ++k) {
+    int bin = in[k * 256 + t];
     if (PRIVATE)
       atomicAdd(&own[bin], 1);
     else

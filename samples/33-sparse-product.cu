@@ -4,9 +4,11 @@
 //@ question Each lane reads its row from start to end, in order. Is that coalesced?
 //@ arch sm_90
 //@ param LANES = 1 in 1..32
-__global__ void spmv(float* y, int* start,
-    int* column, float* value, float* x) {
-  int i = blockIdx.x * 64 + threadIdx.x;
+__global__ void spmv(float* y,
+    int* start, int* column,
+    float* value, float* x) {
+  int i = blockIdx.x * 64
+        + threadIdx.x;
   int row = i / LANES;
   int k = start[row] + i % LANES;
   int end = start[row + 1];

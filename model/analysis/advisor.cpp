@@ -89,8 +89,11 @@ void judgeTrial(Trial& trial) {
         trial.refusal =
             fmt::format("saves memory work, but by our estimate takes longer ({})",
                         formatChange(comparison.before.seconds, comparison.after.seconds));
-    // Of two that are as good, the shorter edit wins.
-    trial.score = work * std::sqrt(time) * (1 + 0.001 * static_cast<double>(fix.diff.size()));
+    // Of two that are as good, the shorter edit wins, and one of the code wins over one of a `//@`
+    // line, which no compiler reads.
+    const double bias =
+        (fix.kind == FixKind::Parameter ? 1.06 : 1) + 0.001 * static_cast<double>(fix.diff.size());
+    trial.score = work * std::sqrt(time) * bias;
 }
 
 void simulateTrial(Trial& trial, const Run& baseline, const RunOptions& options) {
@@ -109,13 +112,20 @@ void simulateTrial(Trial& trial, const Run& baseline, const RunOptions& options)
     judgeTrial(trial);
 }
 
-/// Variants of one idea, of which only the best is offered.
-std::vector<std::vector<Trial*>> familiesOf(std::vector<Trial>& trials) {
-    std::map<std::tuple<FixKind, int, std::string>, std::vector<Trial*>> byKey;
+/// Variants of one idea, of which only the best is offered. So it is with all the edits that take
+/// long to check.
+std::vector<std::vector<Trial*>> familiesOf(std::vector<Trial>& trials,
+                                            const advice::ResultChecker& checker) {
+    using Key = std::tuple<FixKind, int, std::string>;
+    std::map<std::optional<Key>, std::vector<Trial*>> byKey;
     for (Trial& trial : trials) {
         const Candidate& candidate = trial.candidate;
+        const FixKind kind = candidate.fix.kind;
+        const bool slow =
+            !changesOnlySettings(kind) && !movesTheHostsData(kind) && checker.isSlowFor(kind);
         if (trial.offered)
-            byKey[{candidate.fix.kind, candidate.array, candidate.directive}].push_back(&trial);
+            byKey[slow ? std::optional<Key>() : Key{kind, candidate.array, candidate.directive}]
+                .push_back(&trial);
     }
     std::vector<std::vector<Trial*>> families;
     for (auto& [key, family] : byKey) {
@@ -173,8 +183,8 @@ std::vector<Trial> searchForFixes(advice::Subject& subject, const RunOptions& op
                           simulateTrial(trials[index], subject.run(), each);
                       });
 
-    const std::vector<std::vector<Trial*>> families = familiesOf(trials);
     advice::ResultChecker checker(subject.run());
+    const std::vector<std::vector<Trial*>> families = familiesOf(trials, checker);
     forEachInParallel(families.size(), withProgressBetween(options, 0.6, 1),
                       [&](std::size_t index, const RunOptions& each) {
                           checkFamily(families[index], checker, each);

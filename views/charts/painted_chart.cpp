@@ -34,6 +34,10 @@ PaintedChart::PaintedChart(const QRectF& area, const ChartAxis& x, const ChartAx
     styleChart(*chart_, theme);
     chart_->setMargins({0, 8, 16, 0});
     ranges_ = {QPointF(x.low, y.low), QPointF(x.high, y.high)};
+    // The axis would also draw lines at its two ends.
+    y_->setGridLineVisible(false);
+    for (const auto& tick : y.ticks)
+        addLine({{x.low, tick.first}, {x.high, tick.first}}, QPen(theme.border, 1));
 }
 
 void PaintedChart::add(QAbstractSeries* series) {

@@ -24,7 +24,8 @@ ToggleControl::ToggleControl(const QString& label, const QString& name, QString 
         segmentRow->addWidget(button);
     }
     QHBoxLayout* row = rowIn(this);
-    row->addWidget(plainLabel(label, "muted"));
+    if (!label.isEmpty())
+        row->addWidget(plainLabel(label, "muted"));
     row->addWidget(segments_);
     row->addWidget(list_);
     rebuild();

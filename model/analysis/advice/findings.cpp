@@ -13,6 +13,8 @@ namespace {
 std::string patternOf(const Access& access) {
     const std::optional<std::int64_t> stride = access.laneStride();
     const Space space = access.site.space;
+    if (access.samples.empty() && space == Space::Global)
+        return "The lanes are not served together";
     if (space == Space::Local)
         return "The lanes use different indices";
     if (space == Space::Constant)

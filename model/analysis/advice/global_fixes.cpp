@@ -109,6 +109,13 @@ void proposeLayout(Subject& subject, const GlobalArray& array, const Layout& lay
         uses.indexed.insert(uses.indexed.end(), more.indexed.begin(), more.indexed.end());
         uses.obstacle = uses.obstacle ? uses.obstacle : more.obstacle;
     }
+    const auto propose = [&](const Rewrite& rewrite) {
+        wording.text = withRoomFor(rewrite.text(), *array.info, layout.grown(array.info->bytes));
+        subject.candidates.push_back({wording, array.index});
+    };
+    if (Rewrite byHand(code);
+        !uses.obstacle && rewritePitches(byHand, code, uses.indexed, layout, array.elementBytes))
+        propose(byHand);
     Rewrite rewrite(code);
     const bool rows = !uses.indexed.empty() && uses.indexed.front().indices.size() > 1;
     if (uses.obstacle || !(rows ? rewriteRows(rewrite, code, array, uses.indexed, layout)
@@ -118,8 +125,7 @@ void proposeLayout(Subject& subject, const GlobalArray& array, const Layout& lay
                           uses.obstacle);
         return;
     }
-    wording.text = withRoomFor(rewrite.text(), *array.info, layout.grown(array.info->bytes));
-    subject.candidates.push_back({std::move(wording), array.index});
+    propose(rewrite);
 }
 
 /// Whole lines, so that every column starts on one.

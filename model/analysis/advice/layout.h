@@ -32,4 +32,10 @@ struct Layout {
 bool rewriteIndices(Rewrite& rewrite, const Code& code, const std::vector<IndexUse>& uses,
                     const Layout& layout, const std::string& arrayName, std::uint64_t elementBytes);
 
+/// The same for a padding or a transposition, as one would write it by hand: `row * pitch + column`
+/// gets another pitch, or has its row and column swapped. False unless every use has that form. The
+/// pitch is a guess, which only a simulation can confirm.
+bool rewritePitches(Rewrite& rewrite, const Code& code, const std::vector<IndexUse>& uses,
+                    const Layout& layout, std::uint64_t elementBytes);
+
 } // namespace warpscope::advice

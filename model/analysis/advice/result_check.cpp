@@ -2,6 +2,8 @@
 
 #include "model/source/directive_edits.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 namespace warpscope::advice {
@@ -9,15 +11,39 @@ namespace {
 
 /// In warp instructions. Past the first limit, an edit that acts within a block is checked on a
 /// corner of the grid. Past the second, any other edit stays unchecked.
-constexpr std::uint64_t kQuickCheckLimit = 20'000'000;
-constexpr std::uint64_t kWholeCheckLimit = 500'000'000;
+constexpr std::uint64_t kQuickCheckLimit = 3'000'000;
+constexpr std::uint64_t kWholeCheckLimit = 200'000'000;
 constexpr std::uint64_t kCornerSide = 2;
 
 bool actsWithinBlocks(FixKind kind) {
     return kind == FixKind::Padding || kind == FixKind::Swizzle || kind == FixKind::LocalToShared;
 }
 
+std::uint64_t instructionsOf(const Run& run) {
+    std::uint64_t instructions = 0;
+    for (const LaunchReport& launch : run.report.launches)
+        instructions += launch.warpInstructions;
+    return instructions;
+}
+
+std::string withFirstBlocks(const std::string& text, const Run& run) {
+    const std::vector<LaunchReport>& launches = run.report.launches;
+    const auto cornerOf = [&](std::size_t launch) {
+        const Dim3& grid = launches[std::min(launch, launches.size() - 1)].shape.grid;
+        return Dim3{std::min(grid.x, kCornerSide), std::min(grid.y, kCornerSide), 1};
+    };
+    if (!run.outline.hasLaunchDirectives)
+        return withGrid(text, cornerOf(0));
+    return withLaunchArguments(text, [&](std::size_t launch, std::vector<std::string>& arguments) {
+        arguments[0] = fmt::format("dim3({}, {})", cornerOf(launch).x, cornerOf(launch).y);
+    });
+}
+
 } // namespace
+
+bool ResultChecker::isSlowFor(FixKind kind) const {
+    return !actsWithinBlocks(kind) && instructionsOf(baseline_) > kQuickCheckLimit;
+}
 
 std::size_t warningCount(const Run& run) {
     return std::count_if(run.diagnostics.begin(), run.diagnostics.end(),
@@ -42,10 +68,8 @@ void ResultChecker::chooseInputs(const RunOptions& options) {
 
 Run ResultChecker::compute(std::string text, bool firstBlocksOnly,
                            const RunOptions& options) const {
-    if (firstBlocksOnly) {
-        const Dim3& grid = baseline_.report.launches.front().shape.grid;
-        text = withGrid(text, {std::min(grid.x, kCornerSide), std::min(grid.y, kCornerSide), 1});
-    }
+    if (firstBlocksOnly)
+        text = withFirstBlocks(text, baseline_);
     Scenario scenario = baseline_.scenario;
     scenario.text = madeUp_ ? withoutContents(text, *madeUp_) : std::move(text);
     RunOptions computing = options;
@@ -58,11 +82,8 @@ std::optional<ResultCheck> ResultChecker::check(const Candidate& candidate,
     const auto unproven = [&](ResultCheck check) {
         return candidate.speculative ? std::nullopt : std::optional(check);
     };
-    std::uint64_t instructions = 0;
-    for (const LaunchReport& launch : baseline_.report.launches)
-        instructions += launch.warpInstructions;
-    const bool corner = instructions > kQuickCheckLimit && actsWithinBlocks(candidate.fix.kind) &&
-                        baseline_.report.launches.size() == 1;
+    const std::uint64_t instructions = instructionsOf(baseline_);
+    const bool corner = instructions > kQuickCheckLimit && actsWithinBlocks(candidate.fix.kind);
     if (!corner && instructions > kWholeCheckLimit)
         return unproven(ResultCheck::NotChecked);
 

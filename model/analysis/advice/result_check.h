@@ -15,6 +15,8 @@ public:
 
     /// Nothing if the results differ, or if a speculative edit could not be compared.
     std::optional<ResultCheck> check(const Candidate& candidate, const RunOptions& options);
+    /// Whether checking such an edit means computing the whole of a large launch.
+    bool isSlowFor(FixKind kind) const;
 
 private:
     struct Original {

@@ -57,6 +57,17 @@ std::vector<ArrayLoads> loadsByArray(const Subject& subject) {
     return all;
 }
 
+/// Whether an SM fetches enough for lines to be evicted at all.
+bool fillsL1(const Run& run) {
+    return std::any_of(
+        run.report.launches.begin(), run.report.launches.end(), [&](const LaunchReport& launch) {
+            const std::uint64_t sms =
+                std::clamp<std::uint64_t>(launch.shape.grid.count(), 1, run.machine.gpu->smCount);
+            return launch.counters().total().traffic.l2ReadSectors * kSectorBytes / sms >
+                   launch.occupancy.l1Bytes / 2;
+        });
+}
+
 void proposeSetting(Subject& subject, const char* name, const std::string& value, std::string title,
                     std::string explanation) {
     if (!whyUnavailable(*subject.run().machine.gpu, name)) {
@@ -80,10 +91,10 @@ void proposeHint(Subject& subject, int array, CacheOp cacheOp, std::string_view 
 void proposeHints(Subject& subject, const std::vector<ArrayLoads>& all) {
     for (std::size_t at = 0; at < std::min(all.size(), kMostHintedArrays); ++at) {
         const ArrayLoads& loads = all[at];
-        const bool crowdsOthers =
-            loads.streamed && std::any_of(all.begin(), all.end(), [&](const ArrayLoads& other) {
-                return other.refetched && other.array != loads.array;
-            });
+        const bool crowdsOthers = loads.streamed && fillsL1(subject.run()) &&
+                                  std::any_of(all.begin(), all.end(), [&](const ArrayLoads& other) {
+                                      return other.refetched && other.array != loads.array;
+                                  });
         if (crowdsOthers || loads.overfetched) {
             proposeHint(subject, loads.array, CacheOp::Cg, "past L1",
                         "It then takes no room from data that is read again, and only the sectors "
@@ -97,14 +108,14 @@ void proposeHints(Subject& subject, const std::vector<ArrayLoads>& all) {
     }
 }
 
-void proposeSplits(Subject& subject, bool refetched) {
+void proposeSplits(Subject& subject, bool evicted) {
     const Run& run = subject.run();
     const Occupancy& occupancy = run.report.launches.front().occupancy;
     const bool starved = occupancy.limiter == Occupancy::Limiter::SharedMemory;
     for (const Split& split : offeredSplits(*run.machine.gpu)) {
         const std::uint64_t l1Bytes = std::uint64_t{1024} * split.l1Kb;
         const bool larger = l1Bytes > occupancy.l1Bytes;
-        if (l1Bytes == occupancy.l1Bytes || !(larger ? refetched : starved))
+        if (l1Bytes == occupancy.l1Bytes || !(larger ? evicted : starved))
             continue;
         proposeSetting(
             subject, "l1", std::to_string(split.l1Kb),
@@ -134,16 +145,17 @@ void proposeCacheChoices(Subject& subject) {
                            [&](const ArrayLoads& loads) { return loads.*flag; });
     };
     const bool refetched = any(&ArrayLoads::refetched);
+    const bool evicted = refetched && fillsL1(subject.run());
     if (machine.dlcm == Dlcm::Cg && (refetched || subject.accesses().front().costly())) {
         proposeSetting(subject, "dlcm", "ca", "Compile with -Xptxas -dlcm=ca",
                        "Global loads then stay in L1, where later ones find them.");
     } else if (machine.dlcm == Dlcm::Ca &&
-               (any(&ArrayLoads::overfetched) || (refetched && any(&ArrayLoads::streamed)))) {
+               (any(&ArrayLoads::overfetched) || (evicted && any(&ArrayLoads::streamed)))) {
         proposeSetting(subject, "dlcm", "cg", "Compile with -Xptxas -dlcm=cg",
                        "Global loads then pass L1 by: they move only the sectors that they want, "
                        "and evict nothing.");
     }
-    proposeSplits(subject, refetched);
+    proposeSplits(subject, evicted);
     proposeHints(subject, all);
 }
 

@@ -143,13 +143,9 @@ std::optional<std::string> withSwizzledColumns(const Code& code, const SharedArr
     return rewrite.text();
 }
 
-std::optional<std::string> withFlatLayout(const Subject& subject, const SharedArray& array,
-                                          const Layout& layout) {
-    const Code& code = subject.code();
-    Rewrite rewrite(code);
-    if (!rewriteIndices(rewrite, code, array.uses.indexed, layout,
-                        code[array.name.value_or(0)].text, array.elementBytes))
-        return std::nullopt;
+/// Completes the rewrite of a flat array with the room that its layout needs.
+std::optional<std::string> withRoomForLayout(const Subject& subject, const SharedArray& array,
+                                             const Layout& layout, Rewrite& rewrite) {
     const std::uint64_t extraBytes = layout.grown(array.info->bytes) - array.info->bytes;
     if (extraBytes == 0 || array.declaration == nullptr)
         return rewrite.text();
@@ -174,8 +170,14 @@ std::optional<std::string> withLayout(const Subject& subject, const SharedArray&
         return withPaddedRows(subject, array, layout);
     if (array.uses.obstacle)
         return std::nullopt;
-    return array.rowBytes > 0 ? withSwizzledColumns(subject.code(), array, layout)
-                              : withFlatLayout(subject, array, layout);
+    const Code& code = subject.code();
+    if (array.rowBytes > 0)
+        return withSwizzledColumns(code, array, layout);
+    Rewrite rewrite(code);
+    if (!rewriteIndices(rewrite, code, array.uses.indexed, layout, code[*array.name].text,
+                        array.elementBytes))
+        return std::nullopt;
+    return withRoomForLayout(subject, array, layout, rewrite);
 }
 
 void proposePadding(Subject& subject, const SharedArray& array, const Layout& layout) {
@@ -192,13 +194,17 @@ void proposePadding(Subject& subject, const SharedArray& array, const Layout& la
                                   ? fmt::format("Pad each row of {} by {}", array.info->name, extra)
                                   : fmt::format("Pad {} by {} after every {}", array.info->name,
                                                 extra, layout.rowBytes / array.elementBytes);
-    subject
-        .propose(FixKind::Padding, array.index, title,
-                 fmt::format("Elements {} bytes apart keep landing in the same banks. At {} bytes "
-                             "apart, each row starts further along the banks than the last.",
-                             layout.rowBytes, layout.rowBytes + layout.stepBytes),
-                 *text)
-        .speculative = array.uses.obstacle.has_value();
+    const std::string why =
+        fmt::format("Elements {} bytes apart keep landing in the same banks. At {} bytes "
+                    "apart, each row starts further along the banks than the last.",
+                    layout.rowBytes, layout.rowBytes + layout.stepBytes);
+    subject.propose(FixKind::Padding, array.index, title, why, *text).speculative =
+        array.uses.obstacle.has_value();
+    Rewrite byHand(subject.code());
+    if (rewritePitches(byHand, subject.code(), array.uses.indexed, layout, array.elementBytes)) {
+        if (const auto shorter = withRoomForLayout(subject, array, layout, byHand))
+            subject.propose(FixKind::Padding, array.index, title, why, *shorter).speculative = true;
+    }
 }
 
 void proposeSwizzle(Subject& subject, const SharedArray& array, const Layout& layout) {
