@@ -49,6 +49,10 @@ warpscope_add_suite(fuzz model_analysis)
 warpscope_add_suite(cli)
 warpscope_add_suite(window app_window)
 
+add_executable(paint_benchmark benchmarks/paint_benchmark.cpp)
+target_link_libraries(paint_benchmark PRIVATE views)
+warpscope_set_options(paint_benchmark)
+
 find_path(CUDA_OCCUPANCY_FOLDER cuda_occupancy.h
     HINTS ENV CUDA_PATH ENV CUDA_HOME ENV CONDA_PREFIX PATHS /usr/local/cuda
     PATH_SUFFIXES include targets/x86_64-linux/include)

@@ -9,10 +9,10 @@
 namespace warpscope::scenes {
 namespace {
 
-constexpr double kTableRowHeight = 28;
+constexpr double kTableRowHeight = 38;
 constexpr double kTableChrome = 38 + 22 + 12;
 constexpr double kTableColumnGap = 12;
-constexpr std::size_t kMostListedAccesses = 24;
+constexpr std::size_t kMostListedAccesses = 20;
 
 struct PlacedColumn {
     AccessColumn column;
@@ -21,8 +21,9 @@ struct PlacedColumn {
 
 /// Drops the least telling columns until the access itself has room.
 std::vector<PlacedColumn> columnsFor(const std::vector<AccessRow>& rows, double room) {
+    constexpr double kKindWidth = 150;
     constexpr double kCostWidth = 84;
-    constexpr double kAccessWidthWorthAColumn = 200;
+    constexpr double kAccessWidthWorthAColumn = 280;
     std::vector<PlacedColumn> columns;
     for (int index = 0; index < kAccessColumnCount; ++index) {
         const auto column = static_cast<AccessColumn>(index);
@@ -30,7 +31,10 @@ std::vector<PlacedColumn> columnsFor(const std::vector<AccessRow>& rows, double 
             column == AccessColumn::Cost ? kCostWidth : widthOf(infoOf(column).title, type::kLabel);
         for (const AccessRow& row : rows)
             width = std::max(width, widthOf(row.text(column), row.style(column)));
-        columns.push_back({column, width});
+        // The kind goes under the access.
+        if (column != AccessColumn::Kind)
+            columns.push_back(
+                {column, std::max(width, column == AccessColumn::Access ? kKindWidth : 0)});
     }
     const auto accessRoom = [&] {
         double left = room;
@@ -68,7 +72,14 @@ void paintAccessRow(const Context& context, const std::vector<PlacedColumn>& col
     context.canvas.line(rect.topLeft(), rect.topRight(), theme.border);
     forEachCell(columns, rect,
                 [&](AccessColumn column, const QRectF& cell, Qt::Alignment alignment) {
-                    const bool quiet = column == AccessColumn::Line || column == AccessColumn::Kind;
+                    if (column == AccessColumn::Access) {
+                        context.canvas.label(cell.translated(0, -7), row.text(column),
+                                             row.style(column), theme.text);
+                        context.canvas.label(cell.translated(0, 8), row.text(AccessColumn::Kind),
+                                             type::kSmall, theme.muted);
+                        return;
+                    }
+                    const bool quiet = column == AccessColumn::Line;
                     if (context.input.hideAnswer && infoOf(column).answer)
                         context.canvas.label(cell, "?", row.style(column), theme.faint, alignment);
                     else if (column == AccessColumn::Cost)

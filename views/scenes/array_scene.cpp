@@ -148,7 +148,7 @@ private:
     }
 
     QColor bankColour(double share) const {
-        return mix(theme_.tint(theme_.group(3), 0.12), theme_.tint(theme_.group(2), 0.6), share);
+        return mix(theme_.tint(theme_.warning, 0.12), theme_.tint(theme_.accent, 0.6), share);
     }
 
     QColor heatColour(Heat heat, double share) const {
@@ -234,7 +234,7 @@ private:
                 const double x = grid_.left() + offset * cell_.width() / size;
                 canvas_.line({x, cellAt(0, row).top()},
                              {x, aligned ? grid_.bottom() : cellAt(0, row).bottom()},
-                             line ? theme_.muted : theme_.outline, line ? 1.8 : 1);
+                             line ? theme_.text : theme_.faint, line ? 1.8 : 1);
             }
         }
     }
@@ -244,10 +244,7 @@ private:
             return QString("[%1][%2]")
                 .arg(row / shape_.rowsPerSlice)
                 .arg(row % shape_.rowsPerSlice);
-        const bool subscript =
-            shape_.array.space == Space::Local ||
-            (shape_.array.extents.size() > 1 && context_.input.options.pitch == 0);
-        return subscript ? QString("[%1]").arg(row) : QString::number(row * shape_.columns);
+        return shape_.wrapped ? QString::number(row * shape_.columns) : QString("[%1]").arg(row);
     }
 
     void paintAxes(double left) const {
@@ -334,9 +331,9 @@ private:
             }
         }
         const bool shared = shape_.array.space == Space::Shared;
-        entries.push_back({shared ? "128 bytes" : "line", theme_.muted, LegendEntry::Mark::Bar});
+        entries.push_back({shared ? "128 bytes" : "line", theme_.text, LegendEntry::Mark::Bar});
         if (!shared)
-            entries.push_back({"sector", theme_.outline, LegendEntry::Mark::Bar});
+            entries.push_back({"sector", theme_.faint, LegendEntry::Mark::Bar});
         return entries;
     }
 

@@ -142,7 +142,8 @@ ArrayShape shapeOf(const Run& run, const Step& step, const ViewOptions& options)
         shape.basis = "inferred";
     } else {
         shape.columns = kWarpLanes;
-        shape.basis = "wrapped to fit";
+        shape.wrapped = true;
+        shape.basis = "wrapped";
     }
     shape.rows = (shape.elements + shape.columns - 1) / shape.columns;
     return shape;

@@ -11,6 +11,7 @@ struct ArrayShape {
     std::uint64_t rows = 1;
     std::uint64_t elements = 1;
     std::uint64_t rowsPerSlice = 0; ///< Zero with fewer than three dimensions.
+    bool wrapped = false;           ///< It is one long row, cut up only to fit.
     QString basis;                  ///< Where the row length comes from.
 
     /// The element that a lane's address falls in, if it is in this array.

@@ -1,5 +1,6 @@
 // The Warps view: the requests of one SM in the order served, a row for each resident warp.
 
+#include "model/base/wording.h"
 #include "views/scenes/context.h"
 #include "views/scenes/memo.h"
 #include "views/scenes/naming.h"
@@ -240,8 +241,8 @@ private:
 
     void paintTimeAxis() const {
         const QRectF axis(grid_.left(), grid_.bottom() + 3, grid_.width(), 15);
-        canvas_.label(axis, QString("request %1").arg(history_.requests[first_] + 1), type::kSmall,
-                      theme_.faint);
+        canvas_.label(axis, "request " + qt(formatCount(history_.requests[first_] + 1)),
+                      type::kSmall, theme_.faint);
         canvas_.label(axis, "order served →", type::kSmall, theme_.faint, Qt::AlignRight);
     }
 

@@ -247,10 +247,8 @@ void paintFirstCard(const Picture& picture) {
     } else {
         picture.canvas.card(layout.firstCard);
     }
-    // In a narrow picture the subtitle's place may be the header's or a row's.
-    const bool crowded = layout.narrow && layout.header.top() < layout.firstCard.top() + 38;
-    picture.paintTitle(layout.firstCard, picture.model.title,
-                       crowded ? QString() : picture.model.subtitle);
+    picture.paintTitle(layout.firstCard, picture.model.title, picture.model.subtitle,
+                       layout.header | layout.rows.rect);
     paintRows(picture, picture.model.rows, layout.rows);
     paintFates(picture);
     paintFigures(picture);
@@ -263,7 +261,7 @@ void paintFirstCard(const Picture& picture) {
 void paintSharedLayoutCard(const Picture& picture) {
     const Layout& layout = picture.layout;
     picture.canvas.card(layout.secondCard);
-    picture.paintTitle(layout.secondCard, "Map", layout.narrow ? "" : "by address");
+    picture.paintTitle(layout.secondCard, "Map", "by address", layout.lower.rect);
     paintRows(picture, picture.model.layoutRows, layout.lower);
     paintWords(picture, picture.model.layoutRows, layout.lower);
     if (layout.l2Note.height() > 0) {
@@ -287,7 +285,11 @@ void paintHeader(const Picture& picture) {
                 litBy[column] = word.pass;
         }
     }
-    if (!picture.layout.narrow || header.top() > picture.layout.firstCard.top() + 26)
+    const double titleEnd =
+        picture.layout.firstCard.left() + kCardPadding + widthOf(model.title, type::kTitle);
+    if (header.top() > picture.layout.firstCard.top() + 26 ||
+        titleEnd + 4 + widthOf(model.columnsName, type::kSmall) <
+            picture.layout.labelBeside(header).right())
         picture.canvas.label(picture.layout.labelBeside(header), model.columnsName, type::kSmall,
                              theme.muted, Qt::AlignRight);
     const double pitch = header.width() / model.columns;

@@ -8,6 +8,7 @@ namespace warpscope::scenes::journey {
 namespace {
 
 constexpr double kNarrowWidth = 640;
+constexpr double kColumnWidth = 590; ///< Below it, even the subtitles give way to the lanes.
 constexpr double kLabelGap = 8;
 constexpr std::size_t kMostL2Rows = 8;
 constexpr double kL2ColumnMarkHeight = 7;
@@ -171,9 +172,11 @@ Layout layOut(const Model& model, const Step& step, const SceneStyle& style, con
     layout.fatesWidth = layout.narrow ? 50 : 58;
     layout.fatesLeft = area.right() - (layout.narrow ? 8 : 12) - layout.fatesWidth;
     // Most labels are short, so the columns stay put from one request to the next.
-    const double left = area.left() + kCardPadding + kLabelGap +
-                        (layout.narrow ? std::max(72.0, 36 + layout.labelsWidth)
-                                       : 72 + std::max(40.0, layout.labelsWidth));
+    const double left =
+        area.left() + kCardPadding + kLabelGap +
+        (layout.narrow
+             ? std::max(72.0, (area.width() < kColumnWidth ? 36 : 52) + layout.labelsWidth)
+             : 72 + std::max(40.0, layout.labelsWidth));
     const double width = layout.fatesLeft - (layout.narrow ? 6 : 10) - left;
 
     layout.l2InColumns =
@@ -193,9 +196,10 @@ Layout layOut(const Model& model, const Step& step, const SceneStyle& style, con
         const double pixels = rows > kMostL2Rows ? heights[strip] / rows / pixel : 0;
         if (pixels < 2)
             continue;
+        const double room = area.height() - sumOf(strips, &Flex::least) + strips[strip].least;
+        const double more = std::ceil(pixels - 0.25) * pixel * rows;
         const double even =
-            std::floor(pixels + (area.height() > sumOf(strips, &Flex::least) + 60 ? 0.4 : 0)) *
-            pixel * rows;
+            strip == RowsStrip && more <= room ? more : std::floor(pixels) * pixel * rows;
         strips[strip] = {even, even, even};
         heights = distribute(strips, area.height());
     }

@@ -271,9 +271,10 @@ void paintL2Card(const Picture& picture) {
     const Layout& layout = picture.layout;
     const Model& model = picture.model;
     picture.canvas.card(layout.secondCard);
-    const bool crowded = layout.narrow && !model.l2Lines.empty();
+
     picture.paintTitle(layout.secondCard, "L2",
-                       crowded ? QString() : bytesText(picture.context.run().machine.gpu->l2Bytes));
+                       bytesText(picture.context.run().machine.gpu->l2Bytes),
+                       model.l2Lines.empty() ? QRectF() : layout.lower.rect);
     if (model.l2Lines.empty() && picture.progress.toL2 > 0) {
         const bool writtenBack = picture.step.outcome.tally.traffic.l2WriteSectors > 0;
         picture.canvas.label(layout.lower.rect.translated(0, -2),

@@ -13,7 +13,7 @@ constexpr std::size_t kFewestLocalRows = 4;
 void addWord(Row& row, const Word& word) {
     row.lanes |= word.lanes;
     for (Word& known : row.words) {
-        if (known.pass == word.pass && known.bytes == word.bytes) {
+        if (known.bytes == word.bytes) {
             known.lanes |= word.lanes;
             return;
         }

@@ -136,13 +136,21 @@ double Picture::foundShare(LaneMask lanes) const {
     return eased(within(progress.found, start, start + 0.55));
 }
 
-void Picture::paintTitle(const QRectF& card, const QString& title, const QString& subtitle) const {
+void Picture::paintTitle(const QRectF& card, const QString& title, const QString& subtitle,
+                         const QRectF& labelled) const {
     constexpr double kBothLines = 34;
     const double room = layout.lanes.left() - card.left() - kCardPadding - 4;
     QRectF line(card.left() + kCardPadding,
                 card.top() + std::min(11.0, (card.height() - kBothLines) / 2), room, 19);
-    canvas.label(line, title, type::kTitle, theme.text);
-    canvas.label(line.translated(0, 16), subtitle, type::kSmall, theme.muted);
+    const double titleWidth = canvas.label(line, title, type::kTitle, theme.text);
+    const QSizeF size(widthOf(subtitle, type::kSmall), 11);
+    for (const QPointF offset : {QPointF(0, 20), QPointF(titleWidth + 6, 5.5)}) {
+        const QRectF place(line.topLeft() + offset, size);
+        if (place.right() <= line.right() && !place.intersects(layout.labelBeside(labelled))) {
+            canvas.label(place, subtitle, type::kSmall, theme.muted);
+            return;
+        }
+    }
 }
 
 void Picture::paintFate(const QRectF& row, const QString& text, const QColor& colour) const {

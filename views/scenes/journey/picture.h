@@ -39,8 +39,10 @@ struct Picture {
     bool isSelected(const Word& word) const;
     /// How visible a lane's colour is while lanes find their words.
     double foundShare(LaneMask lanes) const;
-    /// A band's name, and a fact under it if there is room.
-    void paintTitle(const QRectF& card, const QString& title, const QString& subtitle) const;
+    /// A band's name, and a fact under or beside it if there is room. `labelled` is the part of the
+    /// band that has labels in the left margin.
+    void paintTitle(const QRectF& card, const QString& title, const QString& subtitle,
+                    const QRectF& labelled = {}) const;
     /// A pill in the right margin, level with a row.
     void paintFate(const QRectF& row, const QString& text, const QColor& colour) const;
 };
