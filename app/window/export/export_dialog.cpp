@@ -85,6 +85,7 @@ ExportDialog::ExportDialog(ExportSubject subject, QWidget* parent)
     }
     form_->setKind(form_->offers(ExportKind::Diagram) ? ExportKind::Diagram : ExportKind::Data);
     refreshPreview();
+    form_->setFocus();
 }
 
 QWidget* ExportDialog::buildKinds() {

@@ -60,6 +60,7 @@ int stepNumberOf(RequestIndex index) {
 ExportForm::ExportForm(const ExportSubject& subject)
     : subject_(subject), picture_(subject.firstPicture), rows_(new QFormLayout(this)),
       item_(addChoice("Show")), format_(addChoice("Format")) {
+    setFocusProxy(item_);
     rows_->setContentsMargins({});
     rows_->setHorizontalSpacing(12);
     rows_->setVerticalSpacing(kControlGap);
