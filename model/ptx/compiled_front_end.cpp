@@ -54,8 +54,8 @@ private:
     /// PTX reads of it becomes a buffer or an input.
     void bindArguments(const source::KernelSignature& signature, KernelRequest& request,
                        ir::Launch& launch) {
-        for (std::size_t i = 0; i < signature.slots.size(); ++i) {
-            const source::ParameterSlot& slot = signature.slots[i];
+        for (std::size_t i = 0; i < signature.scalars.size(); ++i) {
+            const source::ParameterSlot& slot = signature.scalars[i];
             if (static_cast<std::size_t>(slot.parameter) >= request.function.parameters.size())
                 throw InputError("the compiled kernel lacks this parameter", slot.range);
             request.slots.push_back({static_cast<std::size_t>(slot.parameter), slot.offsetBytes,
@@ -64,7 +64,7 @@ private:
             request.slotNames.push_back(slot.name);
         }
         for (const Slot& slot : slotsOf(job.module, request.function)) {
-            if (std::ranges::any_of(signature.slots, [&](const auto& planned) {
+            if (std::ranges::any_of(signature.scalars, [&](const auto& planned) {
                     return static_cast<std::size_t>(planned.parameter) == slot.parameter;
                 }))
                 continue;

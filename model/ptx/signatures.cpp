@@ -57,7 +57,7 @@ Signatures signaturesOf(const Module& module, const source::SourceUnit& unit) {
         source::KernelSignature signature{
             namesakes[plain] == 1 && !written.contains(function.name) ? plain : function.name};
         for (const Slot& slot : slotsOf(module, function))
-            signature.slots.push_back(describeSlot(module, function, slot, written));
+            signature.scalars.push_back(describeSlot(module, function, slot, written));
         signatures.functions[signature.name] = &function;
         signatures.kernels.push_back(std::move(signature));
     }

@@ -1,6 +1,7 @@
 #include "model/source/inputs.h"
 
 #include "model/source/integer_expression.h"
+#include "model/source/limits.h"
 #include "model/source/words.h"
 
 #include <fmt/format.h>
@@ -87,6 +88,9 @@ std::int64_t Inputs::assume(const std::string& name, std::int64_t fallback,
     const auto earlier = std::ranges::find(sliders, name, &Parameter::name);
     if (earlier != sliders.end())
         return earlier->value;
+    if (sliders.size() >= kMaxInputs)
+        throw InputError(fmt::format("More than the limit of {} names have no value.", kMaxInputs),
+                         range, InputError::Kind::Limit);
     const std::optional<std::int64_t> value = givenInteger(name);
     if (!value)
         diagnostics.push_back({severity, range,
@@ -99,7 +103,8 @@ std::int64_t Inputs::assume(const std::string& name, std::int64_t fallback,
 
 void Inputs::offer(const std::string& name, std::int64_t value, Parameter::Origin origin,
                    const SourceRange& range) {
-    if (std::ranges::count(sliders, name, &Parameter::name) != 0)
+    const bool crowded = origin == Parameter::Origin::Constant && sliders.size() >= kMaxInputs / 2;
+    if (crowded || std::ranges::count(sliders, name, &Parameter::name) != 0)
         return;
     const bool positive = origin == Parameter::Origin::Constant && value > 1;
     sliders.push_back({name, value, std::min<std::int64_t>(value, positive ? 1 : 0),

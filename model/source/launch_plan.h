@@ -25,7 +25,7 @@ struct ParameterSlot {
 
 struct KernelSignature {
     std::string name;
-    std::vector<ParameterSlot> slots;
+    std::vector<ParameterSlot> scalars;
 };
 
 struct PlannedLaunch {

@@ -20,10 +20,12 @@ inline constexpr int kMaxLoweringDepth = 600; ///< Nesting and calls together.
 inline constexpr std::size_t kMaxLoweringSteps = 2'000'000;
 inline constexpr std::size_t kMaxInstructions = 500'000;
 inline constexpr std::size_t kMaxConstantSteps = 2'000'000;
-inline constexpr std::size_t kMaxValueScalars = 4096; ///< In a struct that is copied whole.
+inline constexpr std::size_t kMaxValueScalars = 8192; ///< In a struct that is copied whole.
 inline constexpr std::uint64_t kMaxArrayBytes = std::uint64_t{1} << 38;
 inline constexpr std::uint64_t kMaxConstantTableBytes = 1 << 16; ///< Read by a constant expression.
 inline constexpr std::size_t kMaxDirectives = 2000;
+inline constexpr std::size_t kMaxInputs = 1000;
+inline constexpr std::size_t kMaxArrays = 4000;
 
 /// Counts one level of recursion while it lives.
 class DepthGuard {

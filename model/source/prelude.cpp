@@ -98,6 +98,10 @@ float fdimf(float a, float b) { return fmaxf(a - b, 0); }
 double fdim(double a, double b) { return fmax(a - b, 0.0); }
 float ldexpf(float x, int n) { return x * exp2f(n); }
 double ldexp(double x, int n) { return x * exp2(n); }
+float frexpf(float x, int* n) {
+    *n = x == 0 ? 0 : floor(log2(fabs((double)x))) + 1;
+    return ldexp(x, -*n);
+}
 float scalbnf(float x, int n) { return ldexpf(x, n); }
 float modff(float x, float* whole) { *whole = truncf(x); return x - truncf(x); }
 double modf(double x, double* whole) { *whole = trunc(x); return x - trunc(x); }
@@ -119,7 +123,7 @@ float rcbrtf(float x) { return 1 / cbrtf(x); }
 float norm3df(float a, float b, float c) { return sqrtf(a * a + b * b + c * c); }
 float rnorm3df(float a, float b, float c) { return rsqrtf(a * a + b * b + c * c); }
 
-typedef float2 cuFloatComplex, cuComplex, cufftComplex; typedef double2 cuDoubleComplex;
+typedef float cufftReal; typedef float2 cuFloatComplex, cuComplex, cufftComplex; typedef double2 cuDoubleComplex;
 float2 make_cuFloatComplex(float r, float i) { return {r, i}; }
 float2 make_cuComplex(float r, float i) { return {r, i}; }
 float cuCrealf(float2 z) { return z.x; }
@@ -223,13 +227,41 @@ template <unsigned Size> thread_group tiled_partition(thread_group) {
 thread_group tiled_partition(thread_group, unsigned size) { return {size}; }
 void sync(thread_group group) { group.sync(); }
 void synchronize(thread_group group) { group.sync(); }
+
+struct grid_group {
+    static size_t num_blocks() { return (size_t)gridDim.x * gridDim.y * gridDim.z; }
+    static size_t block_rank() {
+        return ((size_t)blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
+    }
+    static size_t size() { return num_blocks() * thread_group::blockSize(); }
+    static size_t num_threads() { return size(); }
+    static size_t thread_rank() {
+        return block_rank() * thread_group::blockSize() + thread_group::blockRank();
+    }
+};
+grid_group this_grid() { return {}; }
+
+struct sum_of { template <class T> T operator()(T a, T b) const { return a + b; } };
+struct least_of { template <class T> T operator()(T a, T b) const { return min(a, b); } };
+struct most_of { template <class T> T operator()(T a, T b) const { return max(a, b); } };
+template <class T> using plus = sum_of;
+template <class T> using less = least_of;
+template <class T> using greater = most_of;
+template <class T, class Combine> T reduce(thread_group tile, T value, Combine combine) {
+    for (int gap = tile.size() / 2; gap > 0; gap /= 2)
+        value = combine(value, tile.shfl_xor(value, gap));
+    return value;
+}
 }
 )";
 
 } // namespace
 
 std::span<const std::pair<std::string_view, std::string_view>> predefinedMacros() {
-    static constexpr std::array<std::pair<std::string_view, std::string_view>, 12> macros{{
+    static constexpr std::array<std::pair<std::string_view, std::string_view>, 15> macros{{
+        {"__linux__", "1"},
+        {"__x86_64__", "1"},
+        {"__LP64__", "1"},
         {"__CUDACC__", "1"},
         {"__NVCC__", "1"},
         {"__cplusplus", "201703L"},

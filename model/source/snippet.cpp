@@ -6,6 +6,8 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 namespace warpscope::source {
 namespace {
 
@@ -17,8 +19,10 @@ const Token* definitionEnd(const Token* at) {
         return skipGroup(end);
     }
     if (isOneOf(at->text, {"struct", "class", "union", "enum"})) {
-        const Token* end = findOutsideBrackets(at, {";"});
-        return end[-1].is("}") ? skipGroup(end) : nullptr;
+        const Token* open = findOutsideBrackets(at, {"{", ";", "="});
+        const Token* end = skipGroup(open);
+        return open->is("{") && (end->is(";") || end->kind == TokenKind::End) ? skipGroup(end)
+                                                                              : nullptr;
     }
     if (!isTypeKeyword(*at) && !isOneOf(at->text, {"template", "__device__", "__host__", "static",
                                                    "inline", "__forceinline__", "constexpr"}))
@@ -28,6 +32,22 @@ const Token* definitionEnd(const Token* at) {
     if (end->is("{") && (end[-1].is(")") || at->is("template")))
         return skipGroup(end);
     return at->is("__device__") ? skipGroup(findOutsideBrackets(at, {";"})) : nullptr;
+}
+
+/// The end of a `const int N = 4 * M;` that needs only numbers and `constants`, to which it adds.
+/// It moves out of the kernel too, since a definition may use it.
+const Token* constantEnd(const Token* at, std::set<std::string>& constants) {
+    const Token* name = at + 1;
+    while (at->is("const") && isTypeKeyword(*name))
+        ++name;
+    if (!at->is("const") || !isName(*name) || !name[1].is("="))
+        return nullptr;
+    const Token* end = name + 2;
+    while (end->kind == TokenKind::Number ||
+           (end->kind == TokenKind::Punctuator && !isOneOf(end->text, {";", ",", "{", "}"})) ||
+           constants.contains(end->text))
+        ++end;
+    return end->is(";") && constants.insert(name->text).second ? end + 1 : nullptr;
 }
 
 bool takesPointer(const Token& function) {
@@ -85,17 +105,22 @@ Tokens wrapSnippet(const SourceUnit& unit) {
                          "__global__ function.");
     Tokens file;
     Tokens body;
+    std::set<std::string> constants;
     bool startsStatement = true;
     int depth = 0;
     for (const Token* at = unit.tokens.data(); at != &end;) {
-        if (const Token* next = depth == 0 && startsStatement ? definitionEnd(at) : nullptr) {
+        const bool outermost = depth == 0 && startsStatement;
+        const Token* next = outermost ? constantEnd(at, constants) : nullptr;
+        if (outermost && next == nullptr)
+            next = definitionEnd(at);
+        if (next != nullptr) {
             file.insert(file.end(), at, next);
             if (next == &end && !next[-1].is(";"))
                 appendText(file, ";", next[-1].range);
             at = next;
             continue;
         }
-        depth += opensBracket(*at) ? 1 : isOneOf(at->text, {")", "]", "}"}) ? -1 : 0;
+        depth += opensBracket(*at) ? 1 : closesBracket(*at) ? -1 : 0;
         if (depth < 0)
             throw unit.errorAt(*at, fmt::format("This {} closes nothing.", inQuotes(at->text)));
         startsStatement = at->is(";") || at->is("}");

@@ -1,6 +1,7 @@
 #include "model/source/source_unit.h"
 
 #include "model/source/integer_expression.h"
+#include "model/source/limits.h"
 #include "model/source/macros.h"
 #include "model/source/preprocessor.h"
 #include "model/source/snippet.h"
@@ -21,6 +22,19 @@ std::set<std::string> namesInUse(const SourceUnit& unit) {
     return names;
 }
 
+/// Everything after this may look ahead to a closing bracket without taking quadratic time.
+void checkBracketDepth(const SourceUnit& unit) {
+    int depth = 0;
+    for (const Token& token : unit.tokens) {
+        depth = std::max(depth + (opensBracket(token) ? 1 : closesBracket(token) ? -1 : 0), 0);
+        if (depth > kMaxNesting)
+            throw unit.errorAt(token,
+                               "Brackets nest deeper than the limit of " +
+                                   std::to_string(kMaxNesting) + ".",
+                               InputError::Kind::Limit);
+    }
+}
+
 /// Gives `const int N = 8` a slider, and replaces its initialiser if N was given a value.
 void applyGivenConstants(SourceUnit& unit) {
     const Tokens& tokens = unit.tokens;
@@ -29,6 +43,7 @@ void applyGivenConstants(SourceUnit& unit) {
     result.reserve(tokens.size());
     bool inConstant = false;
     int parentheses = 0;
+    const Token* end = tokens.data(); // Of the latest initialiser.
     for (const Token* at = tokens.data(); at != tokens.data() + tokens.size(); ++at) {
         result.push_back(*at);
         parentheses += at->is("(") ? 1 : at->is(")") ? -1 : 0;
@@ -36,12 +51,15 @@ void applyGivenConstants(SourceUnit& unit) {
             inConstant = false;
         else if (parentheses == 0 && (at->is("const") || at->is("constexpr")))
             inConstant = true;
-        if (!inConstant || parentheses != 0 || !isName(*at) || !at[1].is("=") || at[-1].is("*"))
+        if (!inConstant || parentheses != 0 || at < end || !isName(*at) || !at[1].is("=") ||
+            at[-1].is("*"))
             continue;
-        const Token* end = findOutsideBrackets(at + 2, {",", ";", ">"});
+        const bool inTemplateHead =
+            at - tokens.data() > 2 && isOneOf(at[-3].text, {"<", ","}) && at[-2].is("const");
+        end = findOutsideBrackets(at + 2, {",", ";", inTemplateHead ? ">" : ";"});
         const std::span<const Token> initialiser(at + 2, end);
         const auto given = unit.inputs.given().find(at->text);
-        const bool overridden = given != unit.inputs.given().end() && !end->is(">");
+        const bool overridden = given != unit.inputs.given().end();
         const bool plain = std::ranges::none_of(initialiser, &Token::fromMacro) &&
                            !isOneOf(at[-1].text, {"float", "double"});
         if (const auto value = evaluateInteger(initialiser);
@@ -75,6 +93,7 @@ SourceUnit::~SourceUnit() = default;
 void SourceUnit::readCode(int capability) {
     computeCapability = capability;
     preprocess(*this);
+    checkBracketDepth(*this);
     applyGivenConstants(*this);
     snippet =
         std::ranges::none_of(tokens, [](const Token& token) { return token.is("__global__"); });

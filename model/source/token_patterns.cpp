@@ -18,6 +18,10 @@ bool opensBracket(const Token& token) {
     return token.is("(") || token.is("[") || token.is("{");
 }
 
+bool closesBracket(const Token& token) {
+    return token.is(")") || token.is("]") || token.is("}");
+}
+
 const Token* skipGroup(const Token* token) {
     const Token* last = opensBracket(*token) ? closingBracket(token) : token;
     return last->kind == TokenKind::End ? last : last + 1;
@@ -48,8 +52,7 @@ const Token* skipAngles(const Token* opening) {
 }
 
 const Token* findOutsideBrackets(const Token* from, std::initializer_list<std::string_view> stops) {
-    while (from->kind != TokenKind::End && !isOneOf(from->text, stops) &&
-           !isOneOf(from->text, {")", "]", "}"}))
+    while (from->kind != TokenKind::End && !isOneOf(from->text, stops) && !closesBracket(*from))
         from = skipGroup(from);
     return from;
 }

@@ -11,6 +11,7 @@ bool isName(const Token& token);
 /// int, unsigned, auto and the like.
 bool isTypeKeyword(const Token& token);
 bool opensBracket(const Token& token);
+bool closesBracket(const Token& token);
 /// The token after this one, or after its partner if it opens a bracket. It stops at End.
 const Token* skipGroup(const Token* token);
 /// The token after an attribute such as __align__(16) or [[likely]]. Any other token is returned.

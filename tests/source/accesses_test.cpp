@@ -47,6 +47,8 @@ private slots:
         row("a declaration beats the name", "double* tile; tile[tid]",
             "tile[tid] global load 8 x1 = 8");
         row("declared constant", "__constant__ float k[9]; k[3]", "k[3] constant load 4 x1 = 1");
+        row("a constant sizes a definition", "const int N = 9; __constant__ float k[N]; k[tid % N]",
+            "k[tid % N] constant load 4 x1 = 9");
         row("a snippet's array is local", "float v[4]; v[1] = 0", "v[1] local store 4 x1 = 4");
         row("an unknown name is 1", "a[tid * stride]", "a[tid * stride] global load 4 x1 = 4");
         row("a loop's own i", "for (int i = 0; i < 3; i++) a[i]; b[i]",

@@ -76,7 +76,11 @@ public:
                     hostCast(type, widened(a.value))};
         case 1:
             return {"~(" + a.text + ")",
-                    std::visit([](auto number) { return HostInteger(~+number); }, a.value)};
+                    std::visit(
+                        [](auto number) {
+                            return HostInteger(~static_cast<decltype(+number)>(number));
+                        },
+                        a.value)};
         case 2: {
             const HostExpression b = make(depth - 1);
             const HostExpression test = leaf();

@@ -45,6 +45,31 @@ private slots:
         }
         QVERIFY(checks > 0);
     }
+
+    void damagedCodeIsRunOrRefused_data() { everyCheckHoldsAndIsReached_data(); }
+
+    /// Code that is being typed is broken most of the time. WARPSCOPE_MUTATIONS asks for more
+    /// rounds.
+    void damagedCodeIsRunOrRefused() {
+        QFETCH(QString, text);
+        QFETCH(QString, kernel);
+        const QString host =
+            "int main() { int n = 64; dim3 b(32); if (n > 1) b.y = 1; %1<<<n / 64, b>>>(); }";
+        const QStringList words =
+            ("#define CHECK(...) assert((__VA_ARGS__))\n" + text + host.arg(kernel))
+                .split(QRegularExpression(R"(\b|(?<=[;(){}]))"));
+        QRandomGenerator random(1);
+        const auto anywhere = [&] { return random.bounded(static_cast<int>(words.size()) - 4); };
+        int refused = 0;
+        const int rounds = std::max(qEnvironmentVariableIntValue("WARPSCOPE_MUTATIONS"), 60);
+        for (int round = 0; round < rounds; ++round) {
+            QStringList damaged = words;
+            for (int edits = 1 + round % 3; edits > 0; --edits)
+                damaged[anywhere()] = words.mid(anywhere(), random.bounded(4)).join("");
+            refused += test::refusalOf(test::scenarioOf(damaged.join(""))) == "accepted" ? 0 : 1;
+        }
+        QVERIFY(refused > 0 && refused < rounds);
+    }
 };
 
 WARPSCOPE_TEST(LanguageTest)

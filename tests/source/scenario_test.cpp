@@ -55,6 +55,9 @@ private slots:
         row("-D beyond the slider", lines, "N=128", "k 4,3 32,1 512 (in+12, 128)");
         row("several in order", lines + "//@ launch k<<<1, {4, 8}>>>(&in[1], 0);", "",
             "k 2,3 32,1 256 (in+12, 64); k 1,1 4,8 0 (in+4, 0)");
+        row("a param with a parameter's name",
+            k + "//@ param n = 8\n//@ buffer float a[n]\n//@ launch k<<<1, n>>>(a, 3)", "",
+            "k 1,1 8,1 0 (a, 3)");
         row("a struct argument",
             "struct M { int w; float* p; };\n__global__ void k(M m) {}\n//@ buffer float a[4]\n//@ "
             "launch k<<<1, 1>>>({5, a})",
@@ -176,7 +179,7 @@ private slots:
         source::SourceUnit unit(scenario, diagnostics, control);
         unit.readCode(90);
         QCOMPARE(QString::fromStdString(source::deviceText(unit, source::planLaunches(unit)))
-                     .remove(QRegularExpression(R"(\n#line 2 "snippet"\n +)")),
+                     .replace(" ;", ";"),
                  "\n#line 2 \"snippet\"\nconst int N = 9;\n#line 4 \"snippet\"\n  __global__ void "
                  "k(int* a) { a[N] = 0; }\n");
     }

@@ -8,7 +8,6 @@
 #include "model/source/lowering/objects.h"
 #include "model/source/lowering/storage.h"
 #include "model/source/lowering/variables.h"
-#include "model/source/macros.h"
 #include "model/source/words.h"
 
 #include <fmt/format.h>
@@ -57,7 +56,7 @@ public:
             if (operand.kind == Operand::Kind::Pointer && arrayOf(operand) < c.arrays.size())
                 c.unit.arraysOfParameters.emplace(slot.name, arrayOf(operand));
             planned.launch.arguments.push_back(operand);
-            planned.kernel.slots.push_back(std::move(slot));
+            planned.kernel.scalars.push_back(std::move(slot));
         }
     }
 
@@ -73,18 +72,27 @@ public:
     }
 
 private:
+    /// A -D for a parameter replaces its argument, unless launches use that name for themselves.
+    bool replacesArgument(const std::string& name, const Argument& argument) const {
+        if (!c.unit.inputs.given().contains(name))
+            return false;
+        const auto isIt = [&](const Token& token) { return token.is(name); };
+        if (argument.expr == nullptr || request.origin == LaunchRequest::Origin::HostCode)
+            return !argument.value || argument.expr == nullptr ||
+                   std::none_of(argument.expr->span.first, argument.expr->span.last + 1, isIt);
+        return std::ranges::none_of(c.unit.directives, [&](const Directive& directive) {
+            return isOneOf(directive.name, {"launch", "buffer"}) &&
+                   std::ranges::any_of(directive.tokens(), isIt);
+        });
+    }
+
     std::optional<Value> knownValue(const KernelParameter& parameter, const Argument& argument) {
         const CType& type = *parameter.type;
         const bool written =
             request.origin == LaunchRequest::Origin::Directive && argument.expr != nullptr;
         std::optional<Value> value = argument.value;
-        // -D reaches a parameter through the launch's own expression, if that names it.
-        const bool named =
-            written && std::any_of(argument.expr->span.first, argument.expr->span.last + 1,
-                                   [&](const Token& token) { return token.is(parameter.name); });
-        if (type.isScalar() && !named && !parameter.takesAnyPointer &&
-            c.unit.inputs.given().contains(parameter.name) &&
-            !c.unit.macros->wasUsed(parameter.name))
+        if (type.isScalar() && !parameter.takesAnyPointer &&
+            replacesArgument(parameter.name, argument))
             value = givenValue(c, parameter.name, *parameter.token);
         if (!value && written) {
             if (type.isPointer() && argument.expr->kind == Expr::Kind::Name)

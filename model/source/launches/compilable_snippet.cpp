@@ -48,7 +48,7 @@ public:
                 declareAssumed(name, use);
         for (PlannedLaunch& launch : launches)
             for (const auto& [slot, buffer] : buffers) {
-                launch.kernel.slots.push_back(slot);
+                launch.kernel.scalars.push_back(slot);
                 launch.launch.arguments.push_back(buffer);
             }
         insertions[kernel.begin] = std::string(kKeepAliveHelpers) + fileDeclarations;

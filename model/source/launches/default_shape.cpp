@@ -54,8 +54,8 @@ Dim3 defaultGrid(const SourceUnit& unit, std::span<const Token> kernel,
     if (dimensions > 1)
         return {4, 4, dimensions == 3 ? 2U : 1U};
     const std::uint64_t threads = std::max<std::uint64_t>(planned.launch.block.count(), 1);
-    for (std::size_t k = 0; k < planned.kernel.slots.size() && dimensions == 1; ++k) {
-        const ParameterSlot& slot = planned.kernel.slots[k];
+    for (std::size_t k = 0; k < planned.kernel.scalars.size() && dimensions == 1; ++k) {
+        const ParameterSlot& slot = planned.kernel.scalars[k];
         const auto size = static_cast<std::int64_t>(planned.launch.arguments[k].bits);
         if (!slot.pointee && !ir::isFloat(slot.type) &&
             plausibleValue(slot.name, 0) == kDefaultProblemSize && size > 0)

@@ -278,7 +278,8 @@ private:
             return false;
         const Expr& target = *expr.operands[0];
         const bool member = target.kind == Expr::Kind::Member;
-        Symbol* variable = hostVariable((member ? *target.operands[0] : target).name.text);
+        const Expr& whole = member ? *target.operands[0] : target;
+        Symbol* variable = whole.kind == Expr::Kind::Name ? hostVariable(whole.name.text) : nullptr;
         if (variable == nullptr || variable->value.type.isPointer() ||
             variable->value.type.isVoid())
             return false;

@@ -88,7 +88,7 @@ const Function& closestKernel(Context& c, const Overloads& overloads,
     int bestCloseness = -2;
     for (const Function* kernel : overloads.functions) {
         if (!kernel->declaration->isKernel || kernel->syntax().body == nullptr ||
-            kernel->declarator->name.hasArguments)
+            (kernel->declaration->isTemplate && kernel->declaration->templateParameters.empty()))
             continue;
         if (const int closeness = closenessOf(c, *kernel, request); closeness > bestCloseness) {
             best = kernel;

@@ -21,7 +21,7 @@ std::string shapeText(const Dim3& shape) {
 
 std::vector<KernelParameter> parametersOfSignature(Context& c, const KernelSignature& signature) {
     std::vector<KernelParameter> parameters;
-    for (const ParameterSlot& slot : signature.slots) {
+    for (const ParameterSlot& slot : signature.scalars) {
         const Token* token = c.keep({{TokenKind::Identifier, slot.name, slot.range}, {}});
         parameters.push_back(
             {slot.name,
@@ -214,11 +214,12 @@ private:
         const KernelSignature& signature =
             *std::ranges::find(signatures, request.kernel, &KernelSignature::name);
         if (request.origin == LaunchRequest::Origin::Directive &&
-            request.arguments.size() != signature.slots.size())
-            throw InputError(
-                fmt::format("{} takes {}, but this launch gives {}.", inQuotes(signature.name),
-                            counted(signature.slots.size(), "argument"), request.arguments.size()),
-                request.range);
+            request.arguments.size() != signature.scalars.size())
+            throw InputError(fmt::format("{} takes {}, but this launch gives {}.",
+                                         inQuotes(signature.name),
+                                         counted(signature.scalars.size(), "argument"),
+                                         request.arguments.size()),
+                             request.range);
         bindArguments(c, parametersOfSignature(c, signature), request, planned);
         planned.kernel = signature;
     }

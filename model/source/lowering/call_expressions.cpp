@@ -5,6 +5,7 @@
 #include "model/source/lowering/expressions.h"
 #include "model/source/lowering/intrinsics.h"
 #include "model/source/lowering/names.h"
+#include "model/source/prelude.h"
 #include "model/source/words.h"
 
 #include <fmt/format.h>
@@ -28,7 +29,8 @@ Overloads overloadsNamed(Context& c, const std::string& name, std::span<const Va
     if (overloads.failure != nullptr)
         throw InputError(*overloads.failure);
     std::string declared;
-    if (const Function& first = *overloads.functions[0]; first.declaration->token->file >= 0)
+    if (const Function& first = *overloads.functions[0];
+        first.declaration->token->file != kPreludeFile)
         declared = fmt::format(
             " It is declared on line {} with {} parameter{}.", first.declaration->token->range.line,
             first.syntax().parameters.size(), first.syntax().parameters.size() == 1 ? "" : "s");
@@ -37,15 +39,17 @@ Overloads overloadsNamed(Context& c, const std::string& name, std::span<const Va
                      describeArguments(arguments), declared));
 }
 
-[[noreturn]] void failUnknownFunction(Context& c, const Name& name) {
-    std::vector<std::string> known = visibleNames(c);
-    known.insert(known.end(), {"__syncthreads", "__syncwarp", "atomicAdd", "printf", "sqrtf"});
-    const std::string hint = didYouMean(name.text, known);
-    if (!hint.empty() && !c.unit.lacksHeader && !name.text.starts_with("atomic"))
-        fail(c, *name.token, fmt::format("There is no function {}.{}", inQuotes(name.text), hint));
-    failUnsupported(c, *name.token,
-                    fmt::format("The function {} is not declared here{}, or", inQuotes(name.text),
-                                c.unit.lacksHeader ? " (a header is missing)" : ""));
+/// An intrinsic is one more overload of its name, which loses to a function that fits well.
+std::optional<Value> intrinsicUnlessOutdone(Context& c, const IntrinsicCall& call,
+                                            const std::optional<Instance>& rival) {
+    if (!rival || rival->function->syntax().body == nullptr)
+        return callIntrinsic(c, call);
+    std::optional<Value> result;
+    if (rival->cost >= kChangeOfKindCost &&
+        std::ranges::none_of(call.arguments,
+                             [](const Value& each) { return each.type.isRecord(); }))
+        succeeds([&] { result = callIntrinsic(c, call); });
+    return result;
 }
 
 Value callNamed(Context& c, const Expr& call, std::vector<Value> arguments) {
@@ -54,16 +58,15 @@ Value callNamed(Context& c, const Expr& call, std::vector<Value> arguments) {
     const Value* self = c.frame != nullptr && c.frame->self ? &*c.frame->self : nullptr;
     const std::optional<Instance> chosen =
         chooseOverload(c, overloads, {arguments, self, evaluateTemplateArguments(c, name)});
-    const bool fitsWell =
-        chosen && chosen->cost < kChangeOfKindCost && chosen->function->syntax().body != nullptr;
-    if (!fitsWell && !(chosen && std::ranges::any_of(arguments, [](const Value& each) {
-                           return each.type.isRecord();
-                       })))
-        if (std::optional<Value> result =
-                callIntrinsic(c, {withoutStd(name.text), arguments, call}))
-            return *result;
+    if (std::optional<Value> result =
+            intrinsicUnlessOutdone(c, {withoutStd(name.text), arguments, call}, chosen))
+        return *result;
     if (!chosen && overloads.functions.empty() && overloads.failure == nullptr)
-        failUnknownFunction(c, name);
+        failUndeclared(c, name, "function", {"__syncthreads", "__syncwarp", "atomicAdd", "printf"});
+    if (!chosen && overloads.failure == nullptr &&
+        overloads.functions[0]->declaration->token->file == kPreludeFile)
+        failUnsupported(c, *name.token,
+                        inQuotes(name.text) + " on " + describeArguments(arguments));
     if (!chosen)
         failOverloads(c, overloads, name, arguments);
     if (chosen->function->declaration->isKernel)

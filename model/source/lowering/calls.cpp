@@ -1,5 +1,6 @@
 #include "model/source/lowering/calls.h"
 
+#include "model/source/lowering/choices.h"
 #include "model/source/lowering/conversions.h"
 #include "model/source/lowering/expressions.h"
 #include "model/source/lowering/initialisers.h"
@@ -247,10 +248,12 @@ void lowerBody(Context& c) {
 
 void returnFrom(Context& c, const Stmt& statement) {
     Frame& frame = *c.frame;
-    const Value value = statement.expr != nullptr ? lower(c, *statement.expr)
+    const TypeSyntax* written = frame.function->declarator->type;
+    const auto lowering = written != nullptr && isWritableReference(*written) ? lowerObject : lower;
+    const Value value = statement.expr != nullptr ? lowering(c, *statement.expr)
                                                   : Value::nothing(spanOf(*statement.token));
     if (!frame.returnType)
-        frame.returnType = resolveType(c, *frame.function->declarator->type, &value);
+        frame.returnType = resolveType(c, *written, &value);
     const CType& type = *frame.returnType;
     if (type.isVoid() != (value.type.isVoid() && value.kind != Value::Kind::List))
         fail(c, *statement.token,

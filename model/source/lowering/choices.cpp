@@ -133,7 +133,28 @@ Value lowerConditional(Context& c, const Expr& expr) {
             arm.value = convert(c, arm.value, type);
         arm.last = c.code.block;
     }
-    return choose(c, condition, arms, expr.operands[0]->span);
+    Value result = choose(c, condition, arms, expr.operands[0]->span);
+    result.isChoice = true;
+    return result;
+}
+
+Value lowerObject(Context& c, const Expr& expr) {
+    if (expr.kind != Expr::Kind::Conditional)
+        return lower(c, expr);
+    const Step step(c, *expr.sign);
+    const Operand condition = truthOf(c, lower(c, *expr.operands[0]));
+    if (!condition.isRegister())
+        return lowerObject(c, *expr.operands[(condition.bits & 1) != 0 ? 1 : 2]);
+    const auto address = [&](const Expr& operand) {
+        const Value object = lowerObject(c, operand);
+        if (!object.isObject())
+            fail(c, operand.span, "Both sides of this '?:' must be variables or elements.");
+        return Value::of(CType::pointerTo(object.type), addressOf(c, object), operand.span);
+    };
+    const std::array arms{lowerArm(c, condition, [&] { return address(*expr.operands[1]); }),
+                          lowerArm(c, condition, [&] { return address(*expr.operands[2]); })};
+    const CType pointer = typeOfChoice(c, arms[0].value, arms[1].value, expr.span);
+    return Value::at(*pointer.element, choose(c, condition, arms, expr.span).parts[0], expr.span);
 }
 
 } // namespace warpscope::source

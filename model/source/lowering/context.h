@@ -28,6 +28,7 @@ struct Value {
     const void* owner = nullptr; ///< Of registers: the syntax that made the object.
     const Expr* list = nullptr;
     CacheOp cacheOp = CacheOp::Default;
+    bool isChoice = false; ///< A copy of what a ?: chose, which a reference must not modify.
 
     static Value of(CType type, Operand operand, Span span) {
         return {Kind::Temporary, std::move(type), {operand}, span};

@@ -79,7 +79,7 @@ Value convert(Context& c, const Value& value, const CType& type, Conversion conv
     const bool reinterprets = conversion == Conversion::Cast &&
                               (from.isPointer() || from.isInteger()) &&
                               (type.isPointer() || type.isInteger());
-    if (!reinterprets && !standardCost(value, type))
+    if (type.isVoid() || (!reinterprets && !standardCost(value, type)))
         failConversion(c, value, type);
     const Value source = read(c, value);
     Value result = Value::of(decayed(type),
@@ -95,6 +95,8 @@ Operand truthOf(Context& c, const Value& value) {
 }
 
 Value bindReference(Context& c, const Value& value, const CType& type) {
+    if (value.isChoice && !type.isConst)
+        failUnsupported(c, *value.span.first, "Passing a '?:' to a reference that is not const");
     if (value.kind == Value::Kind::List || !sameType(value.type, type)) {
         if (value.isObject() && !type.isConst)
             failConversion(c, value, type);

@@ -1,5 +1,6 @@
 #include "model/source/lowering/declarations.h"
 
+#include "model/source/lowering/choices.h"
 #include "model/source/lowering/constants.h"
 #include "model/source/lowering/conversions.h"
 #include "model/source/lowering/expressions.h"
@@ -105,7 +106,8 @@ std::optional<Value> snippetDefault(Context& c, const Declarator& declarator, co
 void declareAutomatic(Context& c, const Declarator& declarator, const std::optional<CType>& type) {
     const CodePosition start = CodePosition::at(c.code);
     if (!type || type->isReference) {
-        declareDeduced(c, declarator, lower(c, soleInitialiser(c, declarator)), start);
+        const auto lowering = isWritableReference(*declarator.type) ? lowerObject : lower;
+        declareDeduced(c, declarator, lowering(c, soleInitialiser(c, declarator)), start);
         return;
     }
     const std::optional<Value> assumed = snippetDefault(c, declarator, *type);

@@ -127,7 +127,7 @@ Value lowerAssignment(Context& c, const Expr& expr) {
     Value value = lower(c, *expr.operands[1]);
     if (value.type.isScalar() || value.type.isPointer())
         value = read(c, value);
-    const Value target = lower(c, *expr.operands[0]);
+    const Value target = lowerObject(c, *expr.operands[0]);
     if (std::optional<Value> result = callOperator(c, sign, {target, value}, expr.span))
         return *result;
     requireAssignable(c, target);
@@ -142,7 +142,7 @@ Value lowerAssignment(Context& c, const Expr& expr) {
 
 Value lowerIncrement(Context& c, const Expr& expr) {
     const bool postfix = expr.kind == Expr::Kind::Postfix;
-    const Value target = lower(c, *expr.operands[0]);
+    const Value target = lowerObject(c, *expr.operands[0]);
     const Value one = Value::of(ir::Type::I32, Operand::constant(1), expr.span);
     if (std::optional<Value> result =
             callOperator(c, expr.sign->text,
@@ -164,7 +164,7 @@ Value lowerPrefix(Context& c, const Expr& expr) {
         return lowerIncrement(c, expr);
     if (sign == "*")
         return pointee(c, *expr.operands[0], expr.span);
-    const Value operand = lower(c, *expr.operands[0]);
+    const Value operand = (sign == "&" ? lowerObject : lower)(c, *expr.operands[0]);
     if (sign == "&") {
         if (!operand.isObject() && expr.operands[0]->kind != Expr::Kind::Name)
             fail(c, operand.span, "Only a variable or an element has an address.");
@@ -279,7 +279,9 @@ Value lowerByKind(Context& c, const Expr& expr) {
 
 Value lower(Context& c, const Expr& expr) {
     const Step step(c, *expr.sign);
+    constexpr std::size_t kPartsPerStep = 16;
     Value value = lowerByKind(c, expr);
+    c.steps += value.parts.size() / kPartsPerStep;
     if (expr.kind != Expr::Kind::Comma)
         value.span = expr.span;
     return value;

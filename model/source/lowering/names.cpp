@@ -5,6 +5,8 @@
 #include "model/source/prelude.h"
 #include "model/source/words.h"
 
+#include <fmt/format.h>
+
 namespace warpscope::source {
 namespace {
 
@@ -168,6 +170,28 @@ std::vector<std::string> visibleNames(const Context& c) {
     }
     std::ranges::sort(names);
     return names;
+}
+
+void failUndeclared(const Context& c, const Name& name, const std::string& kind,
+                    std::initializer_list<const char*> commonNames) {
+    const std::string& text = name.text;
+    const std::string what = fmt::format("The {} {}", kind, inQuotes(text));
+    const auto startsWithAny = [&](std::initializer_list<std::string_view> prefixes) {
+        return std::ranges::any_of(prefixes,
+                                   [&](std::string_view each) { return text.starts_with(each); });
+    };
+    if (unqualified(text) != text ||
+        startsWithAny({"cuda", "CU", "curand", "texture", "tex1D", "tex2D", "tex3D", "surf1D",
+                       "surf2D", "surf3D"}))
+        failUnsupported(c, *name.token, what);
+    std::vector<std::string> known = visibleNames(c);
+    known.insert(known.end(), commonNames.begin(), commonNames.end());
+    const std::string hint = didYouMean(text, known);
+    if (!hint.empty() && !c.unit.lacksHeader)
+        fail(c, *name.token, fmt::format("There is no {} {}.{}", kind, inQuotes(text), hint));
+    failUnsupported(c, *name.token,
+                    what + (c.unit.lacksHeader ? " is in a header that was not found, or"
+                                               : " is not declared, or"));
 }
 
 void declareValue(Context& c, const std::string& name, Value value) {

@@ -22,6 +22,9 @@ Symbol* lookup(Context& c, std::string_view name);
 std::vector<Symbol*> lookupAll(Context& c, std::string_view name);
 /// "min" for "std::min" or "::min".
 std::string_view withoutStd(std::string_view name);
+/// The error for a type or function that is not declared: a library's, a lost header's or a typo.
+[[noreturn]] void failUndeclared(const Context& c, const Name& name, const std::string& kind,
+                                 std::initializer_list<const char*> commonNames);
 /// For suggestions.
 std::vector<std::string> visibleNames(const Context& c);
 

@@ -8,7 +8,7 @@ namespace warpscope::source {
 namespace {
 
 bool isSpecialisation(const Function& function) {
-    return function.declaration->isTemplate && function.declarator->name.hasArguments;
+    return function.declaration->isTemplate && function.declaration->templateParameters.empty();
 }
 
 bool takesThatMany(const Function& function, std::size_t arguments) {

@@ -65,6 +65,10 @@ ir::Type firstScalarOf(const CType& type) {
 
 ir::ArrayId addArray(Context& c, const std::string& name, Space space, const CType& type,
                      SourceRange declaration) {
+    if (c.arrays.size() == kMaxArrays)
+        throw InputError("The program has more than the limit of " + std::to_string(kMaxArrays) +
+                             " arrays.",
+                         declaration, InputError::Kind::Limit);
     const CType element = decayed(innermost(type));
     ir::Array array{{name, space, 0, sizeOf(type), nameOf(element),
                      static_cast<int>(std::min<std::uint64_t>(sizeOf(element), 1 << 30))}};

@@ -126,17 +126,10 @@ CType defineEnum(Context& c, const TypeSyntax& syntax) {
 
 CType namedType(Context& c, const Name& name) {
     const Symbol* symbol = lookup(c, name.text);
-    if (symbol == nullptr) {
-        std::vector<std::string> known = visibleNames(c);
-        known.insert(known.end(), {"float", "double", "unsigned", "short", "char", "long", "const",
-                                   "void", "size_t", "__shared__", "__constant__", "__device__"});
-        const std::string hint = didYouMean(name.text, known);
-        if (!hint.empty())
-            fail(c, *name.token, fmt::format("There is no type {}.{}", inQuotes(name.text), hint));
-        failUnsupported(c, *name.token,
-                        fmt::format("The type {} is not declared here{}, or", inQuotes(name.text),
-                                    c.unit.lacksHeader ? " (a header is missing)" : ""));
-    }
+    if (symbol == nullptr)
+        failUndeclared(c, name, "type",
+                       {"float", "double", "unsigned", "short", "char", "long", "const", "void",
+                        "size_t", "__shared__", "__constant__", "__device__"});
     if (symbol->kind == Symbol::Kind::Type)
         return symbol->value.type;
     if (symbol->kind != Symbol::Kind::Template ||
@@ -237,6 +230,11 @@ CType resolveType(Context& c, const TypeSyntax& syntax, const Value* initialiser
 
 bool mentionsAuto(const TypeSyntax& syntax) {
     return baseOf(syntax).kind == TypeSyntax::Kind::Auto;
+}
+
+bool isWritableReference(const TypeSyntax& syntax) {
+    return syntax.kind == TypeSyntax::Kind::Reference && syntax.token->is("&") &&
+           !syntax.inner->isConst;
 }
 
 void requireComplete(const Context& c, const CType& type, const Token& at) {

@@ -11,6 +11,8 @@ CType resolveType(Context& c, const TypeSyntax& syntax, const Value* initialiser
 CType resolveDeclared(Context& c, const TypeSyntax& syntax, const TypeSyntax& baseSyntax,
                       const CType& base);
 bool mentionsAuto(const TypeSyntax& syntax);
+/// `T&`, and not `const T&`.
+bool isWritableReference(const TypeSyntax& syntax);
 /// Throws unless objects of the type have a size.
 void requireComplete(const Context& c, const CType& type, const Token& at);
 /// The larger of the type's own alignment and those that are asked for.

@@ -75,12 +75,7 @@ Value assumedVariable(Context& c, const NameUse& use) {
 Value snippetName(Context& c, const std::string& name, const NameUse& use) {
     if (const Value* buffer = bufferNamed(c, name))
         return *buffer;
-    if (!c.assumedScope->symbols.contains(name)) {
-        Value value =
-            use.kind == NameUse::Kind::Array ? assumedArray(c, use) : assumedVariable(c, use);
-        c.assumedScope->symbols[name].value = std::move(value);
-    }
-    return c.assumedScope->symbols[name].value;
+    return use.kind == NameUse::Kind::Array ? assumedArray(c, use) : assumedVariable(c, use);
 }
 
 std::optional<Value> typeTrait(Context& c, const Name& name) {
@@ -106,14 +101,20 @@ Value unknownName(Context& c, const Name& name) {
         return *trait;
     if (unqualified(name.text) != name.text || name.hasArguments || name.text.starts_with("__"))
         failUnsupported(c, token, inQuotes(name.text) + " is not declared here, or");
+    if (const auto assumed = c.assumedScope->symbols.find(name.text);
+        assumed != c.assumedScope->symbols.end() && !c.onHost)
+        return assumed->second.value;
+    const auto remembered = [&](const Value& value) {
+        return c.assumedScope->symbols[name.text].value = value;
+    };
     const auto use = c.snippetNames.find(name.text);
     const std::string hint = didYouMean(name.text, visibleNames(c));
     const Token& next = (&token)[1];
     if (use != c.snippetNames.end() && !next.is(".") && !next.is("->") &&
         !hint.ends_with("Idx'?") && !hint.ends_with("Dim'?"))
-        return snippetName(c, name.text, use->second);
+        return remembered(snippetName(c, name.text, use->second));
     if (std::optional<Value> given = givenValue(c, name.text, token))
-        return *given;
+        return remembered(*given);
     const bool usedAsVariable =
         isOneOf(next.text, {"[", ".", "->", "++", "--"}) || isAssignmentSign(next.text);
     const bool lowerCase = lowercased(name.text) == name.text;
@@ -124,8 +125,8 @@ Value unknownName(Context& c, const Name& name) {
                  (!hint.empty()        ? hint
                   : c.unit.lacksHeader ? " It may be in a header that was not found."
                                        : ""));
-    return inputValue(c, token, plausibleValue(name.text, c.blockWidth),
-                      lowerCase ? Severity::Warning : Severity::Note);
+    return remembered(inputValue(c, token, plausibleValue(name.text, c.blockWidth),
+                                 lowerCase ? Severity::Warning : Severity::Note));
 }
 
 Value valueOfSymbol(Context& c, const Symbol& symbol, const Name& name) {

@@ -106,6 +106,8 @@ void Parser::initDeclarators(Declaration& result, std::string_view enclosingStru
         } else if (accept("=")) {
             declared.initialiser = initialiser();
         }
+        if (declared.type == nullptr && !declared.function)
+            throw unit.errorAt(*declared.name.token, "This declaration lacks a type.");
         if (result.isTemplate && !declared.function && !result.isConstexpr)
             throw unsupportedAt(unit, *declared.name.token, "A variable template");
     }
@@ -156,6 +158,8 @@ Name Parser::declaredName(Declarator& result) {
         result.function->isConversion = true;
         Declaration target;
         specifiers(target);
+        if (target.base == nullptr)
+            expected("a type");
         result.type = pointers(target.base);
         return declared;
     }

@@ -114,6 +114,11 @@ bool Parser::hasTemplateArguments(const Token& word, bool isMember) const {
     if (!isMember && (local == meanings.end() || local->second.empty()) &&
         fileNames.templates.contains(word.text))
         return true;
+    const bool unknown = !isMember && !knownAsType(word.text);
+    if (unknown && (open[1].is("alignof") ||
+                    ((isTypeKeyword(open[1]) || knownAsType(open[1].text).value_or(false)) &&
+                     isOneOf(open[2].text, {">", ">>", ","}))))
+        return true;
     constexpr int kLongestGuess = 40;
     const Token* token = open + 1;
     for (int angles = 1; token - open < kLongestGuess; ++token) {
@@ -123,7 +128,7 @@ bool Parser::hasTemplateArguments(const Token& word, bool isMember) const {
         angles += token->is("<") ? 1 : token->is(">") ? -1 : token->is(">>") ? -2 : 0;
         if (angles <= 0)
             return angles == 0 && (isOneOf(token[1].text, {"(", "::", "{", "<<<"}) ||
-                                   (!isMember && !knownAsType(word.text) && isName(token[1])));
+                                   (unknown && isName(token[1])));
     }
     return false;
 }

@@ -92,7 +92,10 @@ void Parser::condition(Stmt& owner) {
             unsupported("A declaration in the condition of a loop or switch");
         Stmt& init = makeStmt(Stmt::Kind::Declaration);
         Declaration& variable = forest.declarations.emplace_back(Declaration{.token = at});
-        Declarator& declared = variable.declarators.emplace_back(parameterDeclarator());
+        specifiers(variable);
+        if (variable.base == nullptr)
+            expected("a type");
+        Declarator& declared = variable.declarators.emplace_back(declarator(variable.base, true));
         expect("=");
         declared.initialiser = initialiser();
         declare(declared.name.text, false);

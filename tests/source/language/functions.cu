@@ -23,6 +23,8 @@ __host__ __device__ constexpr int triangle(int n) {
 }
 template <typename T> __device__ T twice(T value) { return value + value; }
 template <> __device__ char twice<char>(char) { return 'x'; }
+template <> __device__ short twice(short) { return -1; }
+__device__ float4 make_float4(float all) { return make_float4(all, all, all, all); }
 template <typename T, int N> __device__ int lengthOf(T (&)[N]) { return N; }
 template <int N, typename T = int> __device__ T power(T base) {
     if constexpr (N == 0)
@@ -44,6 +46,7 @@ namespace shortcut = outer::inner;
 __global__ void overloads() {
     int values[5] = {9};
     CHECK(kind('a') == 1 && kind(1.0f) == 2 && kind(1.0) == 3 && kind(values) == 4);
+    CHECK(twice<short>(4) == -1 && make_float4(3).w == 3);
     CHECK(shortcut::depth() == 2 && ::outer::inner::depth() == 2);
 }
 

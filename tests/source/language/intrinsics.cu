@@ -2,6 +2,7 @@
 #include <cfloat>
 #include <climits>
 #include <cooperative_groups.h>
+#include <cooperative_groups/reduce.h>
 namespace cg = cooperative_groups;
 
 __global__ void math() {
@@ -60,4 +61,5 @@ __global__ void groups() {
     tile.sync();
     CHECK(block.size() == 32 && tile.thread_rank() == t % 8 && tile.meta_group_rank() == t / 8);
     CHECK(total == 28 + 64 * (t / 8) && tile.ballot(t % 8 == 1) == 2);
+    CHECK(cg::reduce(tile, t, cg::greater<int>()) == (t | 7) && cg::this_grid().thread_rank() == t);
 }
