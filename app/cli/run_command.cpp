@@ -12,7 +12,9 @@ namespace {
 int runAndReport(const Invocation& invocation) {
     const bool forPeople = !invocation.has("--json") && !invocation.has("--csv");
     RunOptions options = invocation.runOptions();
-    options.record = forPeople; // The worst access is explained from one of its requests.
+    // The worst access is explained from one of its requests, if it has one near the start.
+    options.record = forPeople;
+    options.recordSectors = 600'000;
     Run run = simulate(invocation.scenarios.front(), options);
 
     std::optional<ProfileComparison> profile;

@@ -158,6 +158,12 @@ private:
                                counted(measured.blocks, "block"),
                                counted(measured.threadsPerBlock, "thread"), formatCount(blocks),
                                formatCount(threads)));
+        const bool countsTransactions =
+            std::ranges::count(measured.values, "gld_transactions", &MeasuredValue::name) > 0;
+        if (countsTransactions && gpu.computeCapability / 10 == 6)
+            remark(Severity::Note,
+                   "on Pascal, nvprof's gld_transactions is no count of sectors, as "
+                   "ours is; compare gld_efficiency instead");
         if (launch.sampling)
             remark(Severity::Note, "our figures come from a sample; --exact runs the whole launch");
     }

@@ -45,6 +45,7 @@ ReportJson siteJson(const SiteReport& report, const std::vector<ArrayInfo>& arra
     return json;
 }
 
+/// Its list of sites comes last, and is left empty.
 ReportJson launchJson(const Run& run, const LaunchReport& launch) {
     const TimeEstimate estimate = estimateTime(run.machine, launch);
     ReportJson json{{"kernel", launch.kernel},
@@ -58,10 +59,7 @@ ReportJson launchJson(const Run& run, const LaunchReport& launch) {
     if (launch.sampling)
         json["sampling"] = {{"fraction_run", launch.sampling->fractionRun},
                             {"relative_error", launch.sampling->relativeError}};
-    ReportJson sites = ReportJson::array();
-    for (const SiteReport& site : launch.sites)
-        sites.push_back(siteJson(site, run.report.arrays));
-    json["sites"] = std::move(sites);
+    json["sites"] = ReportJson::array();
     return json;
 }
 
@@ -91,6 +89,42 @@ ReportJson profileJson(const ProfileComparison& profile) {
                         {"metrics", std::move(metrics)}});
     }
     return json;
+}
+
+/// All but the launches, whose list is left empty.
+ReportJson reportFrameJson(const Run& run) {
+    ReportJson profiler = ReportJson::object();
+    if (run.machine.gpu) {
+        for (const auto& [name, value] : profilerMetrics(run.machine, run.report))
+            profiler[name] = metricJson(name, value);
+    }
+    ReportJson parameters = ReportJson::object();
+    for (const Parameter& parameter : run.outline.parameters)
+        parameters[parameter.name] = parameter.value;
+    return {{"format", kJsonFormat},
+            {"settings", settingsJson(run)},
+            {"sampled", run.report.sampled()},
+            {"counters", countersJson(run.report.counters())},
+            {"profiler", std::move(profiler)},
+            {"launches", ReportJson::array()},
+            {"arrays", arraysJson(run.report.arrays)},
+            {"parameters", std::move(parameters)},
+            {"diagnostics", diagnosticsJson(run.diagnostics)}};
+}
+
+std::string dumpedJson(const ReportJson& json, int indent = -1) {
+    return json.dump(indent, ' ', false, ReportJson::error_handler_t::replace);
+}
+
+/// A line for the launch and one for each site. As one tree, the sites of a long trace would take
+/// ten times the memory of their text.
+void appendLaunchText(std::string& text, const Run& run, const LaunchReport& launch) {
+    text += dumpedJson(launchJson(run, launch));
+    text.resize(text.rfind(']'));
+    for (const SiteReport& site : launch.sites)
+        text.append(&site == launch.sites.data() ? "\n      " : ",\n      ")
+            .append(dumpedJson(siteJson(site, run.report.arrays)));
+    text += "]}";
 }
 
 } // namespace
@@ -131,39 +165,34 @@ ReportJson diagnosticsJson(const Diagnostics& diagnostics) {
 }
 
 ReportJson reportJson(const Run& run) {
-    ReportJson profiler = ReportJson::object();
-    if (run.machine.gpu) {
-        for (const auto& [name, value] : profilerMetrics(run.machine, run.report))
-            profiler[name] = metricJson(name, value);
+    ReportJson json = reportFrameJson(run);
+    for (const LaunchReport& launch : run.report.launches) {
+        ReportJson& entry = json["launches"].emplace_back(launchJson(run, launch));
+        for (const SiteReport& site : launch.sites)
+            entry["sites"].push_back(siteJson(site, run.report.arrays));
     }
-    ReportJson launches = ReportJson::array();
-    for (const LaunchReport& launch : run.report.launches)
-        launches.push_back(launchJson(run, launch));
-    ReportJson parameters = ReportJson::object();
-    for (const Parameter& parameter : run.outline.parameters)
-        parameters[parameter.name] = parameter.value;
-
-    ReportJson json{{"format", kJsonFormat},
-                    {"settings", settingsJson(run)},
-                    {"sampled", run.report.sampled()},
-                    {"counters", countersJson(run.report.counters())}};
-    json["profiler"] = std::move(profiler);
-    json["launches"] = std::move(launches);
-    json["arrays"] = arraysJson(run.report.arrays);
-    json["parameters"] = std::move(parameters);
-    json["diagnostics"] = diagnosticsJson(run.diagnostics);
     return json;
 }
 
 std::string jsonText(const ReportJson& json) {
-    return json.dump(2, ' ', false, ReportJson::error_handler_t::replace) + "\n";
+    return dumpedJson(json, 2) + "\n";
 }
 
 std::string reportJsonText(const Run& run, const ProfileComparison* profile) {
-    ReportJson json = reportJson(run);
+    ReportJson json = reportFrameJson(run);
     if (profile != nullptr)
         json["measured"] = profileJson(*profile);
-    return jsonText(json);
+    const std::string frame = jsonText(json);
+    constexpr std::string_view kLaunchesOpen = "\n  \"launches\": [";
+    const std::size_t gap = frame.find(kLaunchesOpen) + kLaunchesOpen.size();
+
+    std::string text = frame.substr(0, gap);
+    for (const LaunchReport& launch : run.report.launches) {
+        text += &launch == run.report.launches.data() ? "\n    " : ",\n    ";
+        appendLaunchText(text, run, launch);
+    }
+    text.append("\n  ").append(frame, gap);
+    return text;
 }
 
 } // namespace warpscope

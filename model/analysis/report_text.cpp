@@ -307,8 +307,10 @@ std::string profileComparisonText(const ProfileComparison& profile, const TextSt
             const std::string note = metric.unit == "second" ? " (ours is an estimate)" : "";
             const std::optional<double> difference = metric.relativeDifference();
             const bool close = difference && std::abs(*difference) <= 0.05;
-            const std::string differenceText =
-                !difference ? "differs" : (*difference > 0 ? "+" : "") + formatPercent(*difference);
+            const std::string differenceText = !difference ? "differs"
+                                               : std::abs(*difference) < 5e-4
+                                                   ? "same"
+                                                   : fmt::format("{:+.1f}%", 100 * *difference);
             table.addRow({metric.name + note,
                           formatMetric(metric.measured, metric.unit),
                           formatMetric(metric.simulated, metric.unit),

@@ -24,7 +24,7 @@ Collector::Collector(Run& run, const RunOptions& options)
     : run_(run), options_(options), workers_(workersFor(options)),
       pipeline_(run.machine, workers_) {
     if (options.record)
-        recorder_.emplace(run.machine, options.recordFrom);
+        recorder_.emplace(run.machine, options.recordFrom, options.recordSectors);
 }
 
 void Collector::beginLaunch(LaunchReport launch) {

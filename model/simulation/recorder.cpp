@@ -11,8 +11,8 @@ constexpr std::size_t kRecentPatterns = 4096;
 
 } // namespace
 
-Recorder::Recorder(const Machine& machine, RequestIndex first)
-    : state_{Hierarchy(machine, Hierarchy::Tracking::History)},
+Recorder::Recorder(const Machine& machine, RequestIndex first, std::uint64_t maxSectors)
+    : state_{Hierarchy(machine, Hierarchy::Tracking::History)}, sectorsLeft_(maxSectors),
       sectorsBetweenCheckpoints_(kFirstCheckpointSectors), recentPatterns_(kRecentPatterns) {
     recording_.first_ = first;
 }
@@ -33,7 +33,9 @@ void Recorder::observe(const Request& request, const Issuer& issuer, std::uint32
     ++seen_;
     if (!keeps)
         return;
-    sectorsSinceCheckpoint_ += 4 + demand.sectors;
+    const std::uint64_t sectors = 4 + demand.sectors;
+    sectorsSinceCheckpoint_ += sectors;
+    sectorsLeft_ -= std::min(sectorsLeft_, sectors);
 
     const auto narrow = [](std::uint64_t count) { return static_cast<std::uint16_t>(count); };
     const RecordedRequest record{issuer,
@@ -50,8 +52,8 @@ void Recorder::observe(const Request& request, const Issuer& issuer, std::uint32
     const std::uint64_t base = request.addresses[std::countr_zero(request.mask) % kWarpLanes];
     recording_.entries_.push_back({record, base, patternOf(request, base), request.mask,
                                    request.space, request.op, request.cacheOp, request.bytes});
-    stopped_ =
-        recording_.entries_.size() == kMaxRequests || recording_.patterns_.size() == kMaxPatterns;
+    stopped_ = sectorsLeft_ == 0 || recording_.entries_.size() == kMaxRequests ||
+               recording_.patterns_.size() == kMaxPatterns;
 }
 
 std::uint32_t Recorder::patternOf(const Request& request, std::uint64_t base) {

@@ -11,7 +11,7 @@ public:
     static constexpr std::size_t kMaxRequests = 1'250'000;
     static constexpr std::size_t kMaxPatterns = 300'000;
 
-    Recorder(const Machine& machine, RequestIndex first);
+    Recorder(const Machine& machine, RequestIndex first, std::uint64_t maxSectors);
 
     /// Whether it still needs to see every request.
     bool wantsMore() const { return !stopped_; }
@@ -35,6 +35,7 @@ private:
     Recording::Checkpoint state_;
     RequestIndex seen_ = 0;
     bool stopped_ = false;
+    std::uint64_t sectorsLeft_;
     std::uint64_t sectorsBetweenCheckpoints_;
     std::uint64_t sectorsSinceCheckpoint_ = 0;
     std::vector<std::uint32_t> recentPatterns_;

@@ -15,6 +15,8 @@ struct RunOptions {
     double effort = 1;
     bool record = false;
     RequestIndex recordFrom = 0;
+    /// Ends the recording sooner, after about this many sectors, to save time and memory.
+    std::uint64_t recordSectors = ~std::uint64_t{0};
     /// Computes everything that is stored, on made-up distinct values where nobody gave any, and
     /// fills Run::resultDigests. It implies `exact`.
     bool computeResults = false;

@@ -26,7 +26,7 @@ void readHostCopy(const LineReader& lines, TraceReading& reading) {
                        "expected MemcpyHtoD,0xADDRESS,BYTES; this copy is ignored");
 }
 
-/// People compress or decompress the files and leave the list as it was.
+/// People group, compress or decompress the files and leave the list as it was.
 InputFile findListedTrace(const LineReader& lines, const InputFile& list,
                           const std::filesystem::path& folder) {
     const std::string_view listed = trimmedCell(lines.line());
@@ -34,7 +34,8 @@ InputFile findListedTrace(const LineReader& lines, const InputFile& list,
         throw lines.error("a listed trace must lie in the list's own folder", listed);
     const std::string name = toValidUtf8(listed);
     const std::string stem = name.ends_with(".xz") ? name.substr(0, name.size() - 3) : name;
-    for (const std::string& each : {name, stem, stem + ".xz", stem + ".gz", stem + ".zst"}) {
+    for (const std::string& each :
+         {name, stem, stem + ".xz", stem + ".gz", stem + ".zst", stem + "g", stem + "g.xz"}) {
         std::error_code ignored;
         const std::filesystem::path file = pathFromUtf8(each);
         if (std::filesystem::is_regular_file(folder / file, ignored))
