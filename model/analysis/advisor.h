@@ -31,6 +31,7 @@ enum class ResultCheck {
     Same,
     SameInFirstBlocks, ///< The launch is too large to compute whole, and the edit acts within a
                        ///< block.
+    SameAtSmallerSize, ///< The launch is large, and parameters set its size.
     NothingStored,     ///< There are no results to compare.
     CodeUnchanged,     ///< Only a setting or a cache hint differs.
     NotChecked,        ///< The data would be laid out differently, or could not be computed.

@@ -62,6 +62,7 @@ private slots:
             row("smem[threadIdx.x * 32]", "", kind, "cost", 1, true);
             row("tile[threadIdx.x][0]", "", kind, "cost", 1, true);
         }
+        row("__shared__ float rows[4][256];\nrows[1][8 * lane];", "", "swizzle", "cost", 1, true);
         row("kernels/reduce_tree.cu", "", "swizzle", "cost", 1, true);
         row("kernels/matmul_naive.cu", "N=64 ROW_PER_LANE=1", "thread-roles", "cost", 1, true);
         row("advice/rows_by_x.cu", "", "thread-roles", "cost", 1, true);
@@ -136,6 +137,14 @@ private slots:
             QVERIFY2(fix && fix->check == ResultCheck::Same, adviceText(advice).c_str());
             QCOMPARE(fix->comparison.after.counters.of(Space::Shared).cost(), 1.0);
         }
+    }
+
+    void aLargeLaunchIsCheckedInPart() {
+        const Advice tiled = advise(advisedScenario("kernels/transpose_tiled.cu", "N=4096"));
+        QVERIFY(tiled.fixes.at(0).check == ResultCheck::SameInFirstBlocks);
+        const Advice naive = advise(advisedScenario("kernels/matmul_naive.cu", "ROW_PER_LANE=1"));
+        QVERIFY(naive.fixes.at(0).kind == FixKind::ThreadRoles);
+        QVERIFY(naive.fixes.at(0).check == ResultCheck::SameAtSmallerSize);
     }
 
     void anIdealKernelIsLeftAlone() {

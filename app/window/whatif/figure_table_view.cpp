@@ -7,6 +7,12 @@
 #include <utility>
 
 namespace warpscope {
+namespace {
+
+constexpr int kWideFigureTable = 1300;
+constexpr double kWideFigureScale = 1.25;
+
+} // namespace
 
 FigureTableView::FigureTableView(const QString& name, bool choosable) : choosable_(choosable) {
     nameWidget(*this, name);
@@ -20,15 +26,25 @@ FigureTableView::FigureTableView(const QString& name, bool choosable) : choosabl
 void FigureTableView::present(FigureTable table, const Theme& theme) {
     table_ = std::move(table);
     theme_ = &theme;
-    setFixedHeight(static_cast<int>(table_.height()));
+    resizeEvent(nullptr);
     setAccessibleDescription(table_.description());
     update();
 }
 
+double FigureTableView::scale() const {
+    // In one step, so that a scroll bar seldom changes it by coming and going.
+    return width() > kWideFigureTable ? kWideFigureScale : 1;
+}
+
+void FigureTableView::resizeEvent(QResizeEvent* /*event*/) {
+    setFixedHeight(static_cast<int>(table_.height() * scale()) + 1);
+}
+
 void FigureTableView::paintEvent(QPaintEvent* /*event*/) {
     QPainter painter(this);
+    painter.scale(scale(), scale());
     Canvas canvas(painter, *theme_);
-    table_.paint(canvas, rect(), pointedAt_);
+    table_.paint(canvas, {QPointF(), QSizeF(size()) / scale()}, pointedAt_);
 }
 
 void FigureTableView::pointAt(std::optional<std::size_t> row) {
@@ -37,11 +53,11 @@ void FigureTableView::pointAt(std::optional<std::size_t> row) {
 }
 
 void FigureTableView::mouseMoveEvent(QMouseEvent* event) {
-    pointAt(table_.rowAt(event->position().y()));
+    pointAt(table_.rowAt(event->position().y() / scale()));
 }
 
 void FigureTableView::mouseReleaseEvent(QMouseEvent* event) {
-    if (const auto row = table_.rowAt(event->position().y());
+    if (const auto row = table_.rowAt(event->position().y() / scale());
         row && event->button() == Qt::LeftButton)
         emit rowChosen(*row);
 }

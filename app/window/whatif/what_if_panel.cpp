@@ -14,6 +14,8 @@ namespace warpscope {
 namespace {
 
 constexpr int kWhatIfProgressSteps = 1000;
+/// Points can arrive much faster than a chart is drawn.
+constexpr int kWhatIfRedrawMilliseconds = 80;
 
 } // namespace
 
@@ -42,10 +44,15 @@ WhatIfPanel::WhatIfPanel(Workspace& workspace, const QString& name, QWidget* par
 
     connect(worker_, &RunWorker::progressed, this, [this](double fraction) {
         progress_->setValue(static_cast<int>(fraction * kWhatIfProgressSteps));
-        jobAdvanced(false);
+        if (!redraw_.isActive())
+            redraw_.start();
     });
+    redraw_.setSingleShot(true);
+    redraw_.setInterval(kWhatIfRedrawMilliseconds);
+    connect(&redraw_, &QTimer::timeout, this, [this] { jobAdvanced(false); });
     connect(worker_, &RunWorker::finished, this, [this] {
         progress_->hide();
+        redraw_.stop();
         jobAdvanced(true);
     });
     for (const auto signal : {&Workspace::runChanged, &Workspace::themeChanged}) {
@@ -80,6 +87,7 @@ void WhatIfPanel::stopJob() {
         return;
     worker_->cancel();
     jobKey_.reset();
+    redraw_.stop();
     progress_->hide();
 }
 

@@ -3,6 +3,7 @@
 #include "app/window/export/export_subject.h"
 #include "app/window/workspace.h"
 
+#include <QTimer>
 #include <QWidget>
 
 class QHBoxLayout;
@@ -52,6 +53,7 @@ protected:
 private:
     RunWorker* worker_;
     QProgressBar* progress_;
+    QTimer redraw_;
     std::optional<std::string> jobKey_;
 };
 

@@ -19,8 +19,8 @@ const char* nameOf(FixKind kind) {
 }
 
 const char* nameOf(ResultCheck check) {
-    constexpr std::array kNames{"same", "same-in-first-blocks", "nothing-stored", "code-unchanged",
-                                "not-checked"};
+    constexpr std::array kNames{"same",           "same-in-first-blocks", "same-at-smaller-size",
+                                "nothing-stored", "code-unchanged",       "not-checked"};
     return kNames[static_cast<int>(check)];
 }
 
@@ -59,6 +59,8 @@ std::string Fix::assurance() const {
     constexpr std::array kSentences{
         "The results are the same: both versions were run with their values computed.",
         "The results of the first blocks are the same: both versions were run with their values "
+        "computed.",
+        "The results are the same: both versions were run at a smaller size with their values "
         "computed.",
         "Nothing is stored to global memory, so there are no results to compare.",
         "The code is unchanged, and so are its results.",

@@ -9,11 +9,14 @@
 namespace warpscope::advice {
 namespace {
 
-/// In warp instructions. Past the first limit, an edit that acts within a block is checked on a
-/// corner of the grid. Past the second, any other edit stays unchecked.
+/// In warp instructions. Past the first limit, an edit is checked on a corner of the grid if it
+/// acts within a block, or else at a smaller size if there is one. Past the second, nothing is
+/// computed.
 constexpr std::uint64_t kQuickCheckLimit = 3'000'000;
 constexpr std::uint64_t kWholeCheckLimit = 200'000'000;
 constexpr std::uint64_t kCornerSide = 2;
+/// A parameter from this value on is taken for a size, and not for a tile or a switch.
+constexpr std::int64_t kLeastSize = 128;
 
 bool actsWithinBlocks(FixKind kind) {
     return kind == FixKind::Padding || kind == FixKind::Swizzle || kind == FixKind::LocalToShared;
@@ -66,39 +69,85 @@ void ResultChecker::chooseInputs(const RunOptions& options) {
     }
 }
 
-Run ResultChecker::compute(std::string text, bool firstBlocksOnly,
-                           const RunOptions& options) const {
-    if (firstBlocksOnly)
+/// Halves the sizes for as long as the original still runs cleanly and is slow to compute.
+void ResultChecker::chooseSmallerSize(const RunOptions& options) {
+    std::vector<Parameter> sizes = baseline_.outline.parameters;
+    Scenario scenario = baseline_.scenario;
+    for (std::uint64_t instructions = instructionsOf(baseline_); instructions > kQuickCheckLimit;) {
+        std::erase_if(sizes, [](const Parameter& size) {
+            return size.value < kLeastSize || size.value % 2 != 0;
+        });
+        if (sizes.empty())
+            return;
+        Parameter& largest = *std::max_element(
+            sizes.begin(), sizes.end(),
+            [](const Parameter& a, const Parameter& b) { return a.value < b.value; });
+        Scenario halved = scenario;
+        halved.overrides.defines[largest.name] = std::to_string(largest.value /= 2);
+        const Run run = simulate(halved, options);
+        if (run.failed() || warningCount(run) > warningCount(baseline_) ||
+            instructionsOf(run) >= instructions) {
+            largest.value = 0;
+            continue;
+        }
+        scenario = std::move(halved);
+        instructions = instructionsOf(run);
+        if (instructions <= kWholeCheckLimit)
+            smallerSize_ = scenario.overrides.defines;
+    }
+}
+
+Run ResultChecker::compute(std::string text, Extent extent, const RunOptions& options) const {
+    if (extent == Extent::FirstBlocks)
         text = withFirstBlocks(text, baseline_);
     Scenario scenario = baseline_.scenario;
     scenario.text = madeUp_ ? withoutContents(text, *madeUp_) : std::move(text);
+    if (extent == Extent::SmallerSize)
+        scenario.overrides.defines = smallerSize_;
     RunOptions computing = options;
     computing.computeResults = true;
     return simulate(scenario, computing);
 }
 
-std::optional<ResultCheck> ResultChecker::check(const Candidate& candidate,
-                                                const RunOptions& options) {
-    const auto unproven = [&](ResultCheck check) {
-        return candidate.speculative ? std::nullopt : std::optional(check);
-    };
-    const std::uint64_t instructions = instructionsOf(baseline_);
-    const bool corner = instructions > kQuickCheckLimit && actsWithinBlocks(candidate.fix.kind);
-    if (!corner && instructions > kWholeCheckLimit)
-        return unproven(ResultCheck::NotChecked);
-
-    std::call_once(inputsChosen_, [&] { chooseInputs(options); });
-    Original& original = corner ? firstBlocks_ : whole_;
+std::optional<ResultCheck> ResultChecker::compare(const Fix& fix, Extent extent,
+                                                  const RunOptions& options) {
+    Original& original = originals_[static_cast<int>(extent)];
     std::call_once(original.once,
-                   [&] { original.run = compute(baseline_.scenario.text, corner, options); });
+                   [&] { original.run = compute(baseline_.scenario.text, extent, options); });
     if (original.run.failed())
-        return unproven(ResultCheck::NotChecked);
-    if (original.run.resultDigests.empty())
-        return unproven(corner ? ResultCheck::NotChecked : ResultCheck::NothingStored);
-    const Run edited = compute(candidate.fix.text, corner, options);
+        return ResultCheck::NotChecked;
+    if (original.run.resultDigests.empty()) {
+        const Counters counters = baseline_.report.counters();
+        return counters.of(Space::Global) == counters.of(Space::Global, Op::Load)
+                   ? ResultCheck::NothingStored
+                   : ResultCheck::NotChecked;
+    }
+    const Run edited = compute(fix.text, extent, options);
     if (edited.failed() || edited.resultDigests != original.run.resultDigests)
         return std::nullopt;
-    return corner ? ResultCheck::SameInFirstBlocks : ResultCheck::Same;
+    constexpr std::array kVerdicts{ResultCheck::Same, ResultCheck::SameInFirstBlocks,
+                                   ResultCheck::SameAtSmallerSize};
+    return kVerdicts[static_cast<int>(extent)];
+}
+
+std::optional<ResultCheck> ResultChecker::check(const Candidate& candidate,
+                                                const RunOptions& options) {
+    std::call_once(inputsChosen_, [&] { chooseInputs(options); });
+    const Fix& fix = candidate.fix;
+    const std::uint64_t instructions = instructionsOf(baseline_);
+    std::optional<ResultCheck> check = ResultCheck::NotChecked;
+    if (isSlowFor(fix.kind)) {
+        std::call_once(sizeChosen_, [&] { chooseSmallerSize(options); });
+        // An edit may suit only the size in effect, so a difference here decides nothing.
+        if (!smallerSize_.empty())
+            check = compare(fix, Extent::SmallerSize, options).value_or(ResultCheck::NotChecked);
+    } else if (instructions > kQuickCheckLimit) {
+        check = compare(fix, Extent::FirstBlocks, options);
+    }
+    if (check == ResultCheck::NotChecked && instructions <= kWholeCheckLimit)
+        check = compare(fix, Extent::Whole, options);
+    const bool unproven = check == ResultCheck::NotChecked || check == ResultCheck::NothingStored;
+    return unproven && candidate.speculative ? std::nullopt : check;
 }
 
 } // namespace warpscope::advice

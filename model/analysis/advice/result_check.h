@@ -15,23 +15,30 @@ public:
 
     /// Nothing if the results differ, or if a speculative edit could not be compared.
     std::optional<ResultCheck> check(const Candidate& candidate, const RunOptions& options);
-    /// Whether checking such an edit means computing the whole of a large launch.
+    /// Whether checking such an edit needs more than a corner of a large launch.
     bool isSlowFor(FixKind kind) const;
 
 private:
+    /// How much of the scenario is computed.
+    enum class Extent { Whole, FirstBlocks, SmallerSize };
+
     struct Original {
         std::once_flag once;
         Run run;
     };
 
     void chooseInputs(const RunOptions& options);
-    Run compute(std::string text, bool firstBlocksOnly, const RunOptions& options) const;
+    void chooseSmallerSize(const RunOptions& options);
+    Run compute(std::string text, Extent extent, const RunOptions& options) const;
+    /// Nothing if the results differ.
+    std::optional<ResultCheck> compare(const Fix& fix, Extent extent, const RunOptions& options);
 
     const Run& baseline_;
     std::once_flag inputsChosen_;
     std::optional<Contents> madeUp_;
-    Original whole_;
-    Original firstBlocks_;
+    std::once_flag sizeChosen_;
+    std::map<std::string, std::string> smallerSize_; ///< Values for the parameters that set it.
+    std::array<Original, 3> originals_;              ///< By extent.
 };
 
 /// An edit that adds one has broken something: a bound, a barrier, an initialisation.

@@ -97,6 +97,12 @@ std::vector<Layout> swizzles(const Subject& subject, const SharedArray& array) {
                      turn *= 2)
                     layouts.push_back({Layout::Kind::Swizzle, row, chunk, rows, turn});
             }
+            // A row that is longer than the banks are wide can conflict with itself.
+            for (const std::uint64_t part : {kWidestBankRow / 2, kWidestBankRow}) {
+                if (array.rowBytes > 0 && array.rowBytes % (part * rows) == 0 &&
+                    rows * chunk <= part)
+                    layouts.push_back({Layout::Kind::Swizzle, part, chunk, rows});
+            }
         }
     }
     return layouts;
@@ -171,11 +177,13 @@ std::optional<std::string> withLayout(const Subject& subject, const SharedArray&
     if (array.uses.obstacle)
         return std::nullopt;
     const Code& code = subject.code();
-    if (array.rowBytes > 0)
+    if (array.rowBytes == layout.rowBytes)
         return withSwizzledColumns(code, array, layout);
+    std::vector<IndexUse> columns = array.uses.indexed;
+    for (IndexUse& use : columns)
+        use.indices = {use.indices.back()};
     Rewrite rewrite(code);
-    if (!rewriteIndices(rewrite, code, array.uses.indexed, layout, code[*array.name].text,
-                        array.elementBytes))
+    if (!rewriteIndices(rewrite, code, columns, layout, code[*array.name].text, array.elementBytes))
         return std::nullopt;
     return withRoomForLayout(subject, array, layout, rewrite);
 }

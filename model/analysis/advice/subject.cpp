@@ -207,7 +207,14 @@ double Subject::burdenUnder(int array, const Layout& layout) const {
 
 std::optional<Layout> Subject::bestLayout(int array, const std::vector<Layout>& layouts) const {
     std::optional<Layout> best;
-    double lowest = burdenUnder(array, Layout{}) * (1 - kLeastGain);
+    // Accesses that are ideal already must not hide a gain among the others.
+    double all = 0;
+    double costly = 0;
+    for (const Access* access : accessesTo(array)) {
+        all += burdenOf(access->tally.demand);
+        costly += access->costly() ? burdenOf(access->tally.demand) : 0;
+    }
+    double lowest = burdenUnder(array, Layout{}) * (1 - kLeastGain * costly / all);
     for (const Layout& layout : layouts) {
         if (const double burden = burdenUnder(array, layout); burden < lowest) {
             lowest = burden;
