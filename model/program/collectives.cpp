@@ -38,12 +38,11 @@ std::uint64_t voteAmong(VoteMode mode, LaneMask members, LaneMask truth) {
 }
 
 std::uint64_t matchAmong(Type type, LaneMask members, const Lanes& values, int lane) {
+    const std::uint64_t compared = ~std::uint64_t{0} >> (64 - 8 * bytesOf(type));
     LaneMask same = 0;
-    forEachLane(members, [&](int other) {
-        same |= static_cast<LaneMask>(extend(type, values[other]) == extend(type, values[lane]))
-                << other;
-    });
-    return same;
+    for (int other = 0; other < kWarpLanes; ++other)
+        same |= static_cast<LaneMask>(((values[other] ^ values[lane]) & compared) == 0) << other;
+    return same & members;
 }
 
 std::uint64_t reduceAmong(const Operation& operation, LaneMask members, const Lanes& values) {

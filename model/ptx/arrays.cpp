@@ -10,6 +10,8 @@ namespace {
 
 /// How deep a recursive function with local variables may go.
 constexpr std::uint64_t kMaxRecursiveFrames = 64;
+constexpr std::uint64_t kMaxFrameBytes = 512 << 10; ///< CUDA's own limit.
+constexpr std::size_t kMaxModuleArrays = 4096;
 constexpr std::uint64_t kDynamicSharedAlignment = 16;
 
 std::uint64_t alignedUp(std::uint64_t offset, std::uint64_t alignment) {
@@ -60,6 +62,7 @@ void Arrays::beginKernel(std::uint64_t launchSharedBytes) {
 }
 
 ir::ArrayId Arrays::add(const std::string& name, Space space, std::uint64_t bytes) {
+    requireAtMost(arrays.size() + 1, kMaxModuleArrays, "arrays in use");
     ir::Array array;
     array.info.name = name;
     array.info.space = space;
@@ -112,8 +115,8 @@ std::uint64_t Arrays::initialAddress(const Value& value) {
     const StateSpace space = module.variables[value.number].space;
     if (space != StateSpace::Global && space != StateSpace::Constant)
         return 0;
-    const ir::Operand pointer = ir::Operand::pointer(arrayFor(value.number), value.offset);
-    return value.generic ? pointer.bits : offsetOf(pointer).value_or(pointer.bits);
+    const ir::Operand pointer = ir::Operand::pointer(arrayFor(value.number));
+    return (value.generic ? pointer.bits : offsetOf(pointer).value_or(pointer.bits)) + value.offset;
 }
 
 std::vector<std::byte> Arrays::initialBytes(const Variable& variable) {
@@ -132,6 +135,7 @@ std::vector<std::byte> Arrays::initialBytes(const Variable& variable) {
 ir::Operand Arrays::reserveLocal(std::uint64_t bytes, std::uint64_t alignment) {
     const std::uint64_t offset = alignedUp(frameBytes, alignment);
     frameBytes = offset + bytes;
+    requireAtMost(frameBytes, kMaxFrameBytes, "bytes of local memory for each thread");
     return ir::Operand::pointer(wholeSpace(StateSpace::Local), static_cast<std::int64_t>(offset));
 }
 

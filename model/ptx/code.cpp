@@ -7,6 +7,12 @@
 
 namespace warpscope::ptx {
 
+void Emitter::countStep() {
+    // A copy of a function takes registers even for the instructions that it never reaches.
+    requireAtMost(std::max<std::size_t>(++emitted, code.registerCount / 4), kMaxLoweredSteps,
+                  "instructions in a kernel with its calls inlined", range);
+}
+
 ir::BlockId Emitter::newBlock() {
     code.blocks.emplace_back();
     return static_cast<ir::BlockId>(code.blocks.size() - 1);
@@ -23,7 +29,7 @@ Step Emitter::draft(ir::Opcode opcode, ir::Type type, std::vector<ir::Operand> o
 }
 
 void Emitter::emit(Step step) {
-    ++emitted;
+    countStep();
     code.blocks[block].steps.push_back(std::move(step));
 }
 
@@ -103,7 +109,7 @@ void Emitter::assign(ir::Reg target, ir::Operand value, ir::Type type) {
 
 void Emitter::finish(ir::Terminator::Kind kind, ir::Operand condition, ir::BlockId target,
                      ir::BlockId otherwise) {
-    ++emitted;
+    countStep();
     code.blocks[block].terminator = {kind, condition, target, otherwise, range};
 }
 

@@ -54,6 +54,7 @@ struct CodeBlock {
     std::vector<Step> steps;
     ir::Terminator terminator;
     bool staysRolled = false; ///< It has .pragma "nounroll".
+    bool countedLoop = false; ///< It is a whole loop, with a fixed count.
 };
 
 struct Code {
@@ -69,6 +70,8 @@ public:
 
     ir::Reg newRegister() { return code.registerCount++; }
     ir::BlockId newBlock();
+    /// Throws InputError past kMaxLoweredSteps.
+    void countStep();
     /// A step with the current range and statement, which is not yet emitted.
     Step draft(ir::Opcode opcode, ir::Type type, std::vector<ir::Operand> operands) const;
     void emit(Step step);
@@ -102,10 +105,11 @@ public:
     ir::BlockId block = 0;
     SourceRange range;
     const Statement* statement = nullptr;
-    std::size_t emitted = 0;
 
 private:
     ir::Operand folded(Step step);
+
+    std::size_t emitted = 0;
 };
 
 inline ir::Operand literal(std::int64_t value) {

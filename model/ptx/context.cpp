@@ -123,6 +123,7 @@ ir::Operand Context::readName(const Value& value) {
 
 std::vector<ir::Operand> Context::readAll(std::span<const Value> values, ir::Type type) {
     std::vector<ir::Operand> operands;
+    operands.reserve(values.size());
     for (const Value& value : values)
         operands.push_back(read(value, type));
     return operands;

@@ -7,6 +7,8 @@ namespace {
 
 /// Loops carry a pointer back to earlier statements, a pass at a time.
 constexpr int kSlotPasses = 3;
+/// CUDA allows 32 KB of parameters.
+constexpr std::size_t kMaxSlots = 8192;
 
 using SlotPlace = std::pair<std::size_t, std::uint64_t>; ///< Parameter and offset.
 
@@ -30,7 +32,10 @@ public:
             for (const Statement& statement : kernel.statements)
                 visit(statement);
         }
+        requireAtMost(slots.size(), kMaxSlots, "parameters to a kernel",
+                      {kernel.line, 1, kernel.line, 1});
         std::vector<Slot> ordered;
+        ordered.reserve(slots.size());
         for (const auto& [place, slot] : slots)
             ordered.push_back(slot);
         return ordered;

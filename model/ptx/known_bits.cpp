@@ -82,6 +82,15 @@ KnownBits knownResult(const Step& step, KnownBits a, KnownBits b, KnownBits c) {
 
 BitAnalysis::BitAnalysis(const Flow& flow, const Arrays& arrays)
     : arrays(arrays), registers(flow.code.registerCount) {
+    // Of a variable, the assembler follows the alignment but not the remainder. Loops of fixed
+    // count are excepted: NVRTC starts their pointers a few elements in, and nvcc does not.
+    std::vector<bool> counted(registers.size());
+    for (const CodeBlock& block : flow.code.blocks) {
+        for (const Step& step : block.steps) {
+            for (const ir::Reg reg : step.results)
+                counted[reg] = counted[reg] || block.countedLoop;
+        }
+    }
     flow.settle([&](const Step& step) {
         // A pop restores what the register held before.
         if (step.opcode == ir::Opcode::Pop)
@@ -90,8 +99,7 @@ BitAnalysis::BitAnalysis(const Flow& flow, const Arrays& arrays)
         bool changed = false;
         for (const ir::Reg reg : step.results) {
             KnownBits joined = eitherOf(registers[reg].value_or(result), result);
-            // Of a variable, the assembler follows the alignment but not the remainder.
-            if (!flow.isStable(reg))
+            if (!flow.isStable(reg) && !counted[reg])
                 joined = {lowestBits(joined.lowZeros())};
             changed = changed || registers[reg] != joined;
             registers[reg] = joined;

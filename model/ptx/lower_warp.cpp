@@ -105,8 +105,11 @@ void lowerBarrier(Context& c) {
         return c.unmodelled();
     if (c.has("warp"))
         return c.emit.emit(c.emit.draft(WarpSync, U32, {}));
-    if (c.operandCount() > (c.has("red") ? 3U : 1U))
+    if (c.operandCount() > (c.has("red") ? 3U : 1U)) {
         c.warn("a barrier for part of a block is modelled as one for the whole block");
+        // Warps reach these from different places, and the executor tells barriers apart by place.
+        c.emit.range = {};
+    }
     if (c.has("red"))
         lowerCountingBarrier(c);
     else

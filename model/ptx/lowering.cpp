@@ -71,7 +71,6 @@ public:
         }
         inlineFunction(kernel, std::move(stores));
         emit.finish(kExit);
-        checkSize();
         return std::move(code);
     }
 
@@ -84,23 +83,13 @@ private:
         std::map<std::uint64_t, ir::BlockId> labels;
     };
 
-    void checkSize() const {
-        job.control.throwIfCancelled();
-        if (emit.emitted > kMaxLoweredSteps || code.registerCount > 4 * kMaxLoweredSteps)
-            throw InputError(fmt::format("with its calls inlined, the kernel has more than {}",
-                                         counted(kMaxLoweredSteps, "instruction")),
-                             emit.range, InputError::Kind::Limit);
-    }
-
     void continueIn(ir::BlockId block) {
         emit.jump(block);
         emit.block = block;
     }
 
     void inlineFunction(const Function& function, CallStores stores) {
-        if (stack.size() >= kMaxCallDepth)
-            throw InputError(fmt::format("calls are nested more than {} deep", kMaxCallDepth),
-                             emit.range, InputError::Kind::Limit);
+        requireAtMost(stack.size(), kMaxCallDepth, "nested calls", emit.range);
         Instance instance{{function, code.registerCount},
                           {std::move(stores), emit.newBlock(), emit.newBlock(), emit.newBlock()},
                           emit.range};
@@ -158,7 +147,7 @@ private:
         for (std::size_t i = 0; i <= statements.size(); ++i) {
             if (const auto label = instance.labels.find(i); label != instance.labels.end())
                 continueIn(label->second);
-            checkSize();
+            job.control.throwIfCancelled();
             if (i < statements.size())
                 lowerStatement(instance, statements[i]);
         }
@@ -181,7 +170,7 @@ private:
     void lowerStatement(Instance& instance, const Statement& statement) {
         emit.range = rangeOf(instance, statement);
         emit.statement = &statement;
-        ++emit.emitted;
+        emit.countStep();
         code.blocks[emit.block].staysRolled |= statement.noUnroll;
         Context c(job, emit, instance.frame, statement);
         if (!statement.guard)
@@ -315,6 +304,8 @@ private:
         continueIn(call.resume);
         continueIn(emit.newBlock());
         (*running)->call.recursions.push_back(call);
+        requireAtMost(++recursiveCalls, kMaxRecursiveCalls, "recursive calls in a kernel",
+                      emit.range);
     }
 
     void callLibrary(Context& c, const Function& callee, const CallStores& stores) {
@@ -335,6 +326,7 @@ private:
     ir::Reg localShift;
     const Handlers handlers = allHandlers();
     std::vector<Instance*> stack;
+    std::size_t recursiveCalls = 0;
     std::optional<std::vector<const Function*>> addressTaken;
 };
 

@@ -5,6 +5,7 @@
 namespace warpscope::ptx {
 
 inline constexpr std::size_t kMaxCallDepth = 100;
+inline constexpr std::size_t kMaxRecursiveCalls = 256; ///< Places in the code, not levels.
 
 /// A kernel's parameter, or one member of it.
 struct Slot {

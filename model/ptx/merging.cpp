@@ -17,8 +17,9 @@ namespace {
 
 constexpr std::size_t kWindowElements = 4;
 constexpr std::size_t kWindowBytes = 16;
-/// Bounds the cost of carrying open windows from block to block.
-constexpr std::size_t kMaxCarriedWindows = 512;
+/// These bound the cost of searching the open windows, and of carrying them from block to block.
+constexpr std::size_t kMaxOpenWindows = 4096;
+constexpr std::size_t kMaxCarriedWindows = 1'000'000;
 
 /// The parts, as first element and count, in which the wanted elements of an aligned group of two
 /// or four are moved. A load takes three of four in one piece.
@@ -104,7 +105,8 @@ public:
                 visit(step);
                 forms.pass(step);
             }
-            if (openLoads.size() <= kMaxCarriedWindows)
+            carried += openLoads.size();
+            if (carried <= kMaxCarriedWindows)
                 openAfter[block] = openLoads;
         }
         return std::move(windows);
@@ -128,7 +130,7 @@ private:
     }
 
     void visit(const Step& step) {
-        if (stopsAllMerging(step)) {
+        if (stopsAllMerging(step) || openLoads.size() > kMaxOpenWindows) {
             openLoads.clear();
             openStores.clear();
         }
@@ -199,6 +201,7 @@ private:
     BitAnalysis bits;
     LinearForms forms;
     ir::BlockId current = 0;
+    std::size_t carried = 0;
     std::deque<Window> windows;
     OpenWindows openLoads;
     OpenWindows openStores;

@@ -1,5 +1,9 @@
 #include "model/ptx/module.h"
 
+#include "model/base/wording.h"
+
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <charconv>
 
@@ -46,6 +50,13 @@ std::string_view mangledInnermostName(std::string_view text) {
 }
 
 } // namespace
+
+void requireAtMost(std::uint64_t count, std::uint64_t limit, std::string_view noun,
+                   const SourceRange& range) {
+    if (count > limit)
+        throw InputError(fmt::format("the PTX has more than {} {}", formatCount(limit), noun),
+                         range, InputError::Kind::Limit);
+}
 
 std::optional<DataType> dataTypeNamed(std::string_view name) {
     using enum ir::Type;

@@ -13,6 +13,10 @@ namespace warpscope::ptx {
 
 inline constexpr std::size_t kMaxPtxBytes = 16 << 20;
 
+/// Refuses input past a limit: "the PTX has more than 4,096 variables".
+void requireAtMost(std::uint64_t count, std::uint64_t limit, std::string_view noun,
+                   const SourceRange& range = {});
+
 enum class StateSpace : std::uint8_t { Generic, Global, Shared, Local, Constant, Param };
 
 /// "f32" or "f16x2". Bit types count as unsigned.

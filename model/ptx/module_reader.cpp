@@ -193,9 +193,11 @@ private:
             if (!scanner.at("}"))
                 initialElement(target);
             for (; depth > 0 && scanner.accept("}"); --depth) {
-                while (rowLength != 0 && target.initialBits.size() % rowLength != 0 &&
-                       target.initialBits.size() < kMaxPtxBytes)
-                    target.initialBits.push_back(0);
+                const std::size_t given = target.initialBits.size();
+                const std::size_t padding =
+                    rowLength == 0 || depth == 1 ? 0 : (rowLength - given % rowLength) % rowLength;
+                names.countValues(padding, name.range);
+                target.initialBits.resize(given + padding);
             }
         } while (depth > 0 && scanner.expect(",").kind == Token::Kind::Sign);
         const std::uint64_t given = target.initialBits.size() * target.type.bytes();
@@ -359,13 +361,14 @@ private:
         return {Value::Kind::Label, nextStatement};
     }
 
-    static bool resolveLabel(Value& value, const LabelScope& scope) {
+    bool resolveLabel(Value& value, const LabelScope& scope) {
         if (value.kind == Value::Kind::Name) {
             const auto found = scope.labels.find(value.name);
             if (found == scope.labels.end())
                 return false;
             value = found->second;
         }
+        names.countValues(value.items.size(), scanner.peek().range);
         bool resolved = true;
         for (Value& item : value.items) {
             const auto found = scope.labels.find(item.name);
@@ -376,7 +379,7 @@ private:
         return resolved;
     }
 
-    static void closeLabelScope(std::vector<LabelScope>& scopes, Function& target) {
+    void closeLabelScope(std::vector<LabelScope>& scopes, Function& target) {
         const LabelScope closed = std::move(scopes.back());
         scopes.pop_back();
         for (const std::size_t index : closed.waiting) {

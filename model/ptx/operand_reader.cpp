@@ -100,6 +100,7 @@ private:
         Value value =
             scanner.at("-") || scanner.at("!") || scanner.at("~") ? prefixed() : primary();
         --depth;
+        names.countValues(1 + value.items.size(), scanner.peek().range);
         return value;
     }
 
@@ -195,6 +196,11 @@ void Names::enter(const SourceRange& range) {
         throw InputError(fmt::format("braces are nested more than {} deep", kMaxNesting), range,
                          InputError::Kind::Limit);
     scopes.emplace_back();
+}
+
+void Names::countValues(std::size_t more, const SourceRange& range) {
+    values += more;
+    requireAtMost(values, kMaxValues, "operands and initial values", range);
 }
 
 void Names::declare(std::string_view name, Value value) {

@@ -9,6 +9,7 @@ namespace warpscope::ptx {
 
 /// Of braces, brackets and parentheses.
 inline constexpr std::size_t kMaxNesting = 200;
+inline constexpr std::size_t kMaxValues = 4'000'000;
 
 /// The registers and variables in scope. `.reg .b32 %r<900>` costs nothing until they are used.
 class Names {
@@ -22,6 +23,9 @@ public:
     /// A vector register, and a .b128 one, is a list of plain ones.
     Value newRegister(DataType type, int elements);
     std::optional<Value> find(std::string_view name);
+
+    /// Counts values that the module will hold, since a short text can stand for many.
+    void countValues(std::size_t more, const SourceRange& range);
 
     std::vector<Register> registers; ///< Of the function that is being read.
 
@@ -37,6 +41,7 @@ private:
     };
 
     std::vector<Scope> scopes{1};
+    std::size_t values = 0;
 };
 
 /// Reads a register, a name, a constant expression, a list or an address.

@@ -67,8 +67,6 @@ void connectRecursions(Emitter& emit, const InlinedCall& inlined, ir::Reg localS
     pushValue(emit, literal(0));
 
     for (std::size_t i = 0; i < saved.size(); ++i) {
-        if (emit.emitted > kMaxLoweredSteps)
-            return;
         const RecursiveCall& call = inlined.recursions[i];
         emit.block = call.call;
         for (const ir::Reg reg : saved[i])

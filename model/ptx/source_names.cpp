@@ -70,13 +70,16 @@ std::string typeNameIn(const source::Token* start) {
 SourceNames::SourceNames(std::string_view text) : tokens(source::tokenize(text)) {}
 
 std::span<const source::Token> SourceNames::tokensFrom(int line, int column, bool wholeLine) const {
-    const auto first =
-        std::partition_point(tokens.begin(), tokens.end() - 1, [&](const auto& token) {
-            return std::pair(token.range.line, token.range.column) < std::pair(line, column);
-        });
+    auto first = std::partition_point(tokens.begin(), tokens.end() - 1, [&](const auto& token) {
+        return std::pair(token.range.line, token.range.column) < std::pair(line, column);
+    });
     if (first->range.line != line)
         return {};
     auto last = first;
+    // The compiler may name any place within the statement.
+    while (first != tokens.begin() && last - first < kMaxStatementTokens / 2 &&
+           first[-1].range.line == line && !endsStatement(first[-1]))
+        --first;
     while (last + 1 != tokens.end() && last - first < kMaxStatementTokens &&
            (!endsStatement(*last) || (wholeLine && last[1].range.line == line)))
         ++last;

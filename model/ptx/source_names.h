@@ -24,7 +24,7 @@ public:
     /// `known` holds the names of all of the kernel's arrays. Any other may be an alias of `array`.
     Found findAccess(const SourceRange& statement, const std::string& array, Op op,
                      const std::set<std::string>& known) const;
-    /// The rest of the statement that starts at a place.
+    /// The statement around a place.
     SourceRange statementAt(const SourceRange& place) const;
 
 private:

@@ -16,17 +16,19 @@ constexpr std::size_t kMaxCountedTrips = 4096;
 /// Of the steps that are run to count trips, over all loops.
 constexpr std::size_t kMaxCountingWork = 4'000'000;
 
-/// A memory instruction weighs two, any other one, and the loop's own counting nothing.
+/// A memory instruction weighs two and any other one, but for the loop's own counting and the
+/// constants that are added to addresses.
 int weightOf(const CodeBlock& loop) {
-    constexpr int kCountingInstructions = 3;
     std::set<const Statement*> statements;
     int accesses = 0;
     for (const Step& step : loop.steps) {
-        if (!step.isCopy())
+        const bool offsets = step.opcode == ir::Opcode::Add && !ir::isFloat(step.type) &&
+                             !step.operands[1].isRegister();
+        if (!step.isCopy() && !offsets)
             statements.insert(step.statement);
         accesses += step.isAccess() ? 1 : 0;
     }
-    return static_cast<int>(statements.size()) + accesses - kCountingInstructions;
+    return static_cast<int>(statements.size()) + accesses - 1;
 }
 
 /// How many copies of its body a loop gets. The limits are fitted to the machine code of loops of 2
@@ -82,15 +84,15 @@ public:
     void run() {
         for (const ir::BlockId id : flow.order()) {
             const std::vector<ir::BlockId>& from = flow.predecessorsOf(id);
-            const CodeBlock& loop = code.blocks[id];
-            if (loop.staysRolled || from.size() != 2 || std::ranges::count(from, id) != 1 ||
-                !mayGain(loop) || unrollFactor(2, weightOf(loop)) == 1)
+            CodeBlock& loop = code.blocks[id];
+            if (from.size() != 2 || std::ranges::count(from, id) != 1 || !mayGain(loop))
                 continue;
             const CodeBlock& before = code.blocks[from[0] == id ? from[1] : from[0]];
             const std::size_t trips = tripsOf(id, before);
-            const std::size_t copies = unrollFactor(trips, weightOf(loop));
-            added += copies * loop.steps.size();
-            if (copies > 1 && added < kMaxLoweredSteps)
+            loop.countedLoop = trips > 0;
+            const std::size_t copies = loop.staysRolled ? 1 : unrollFactor(trips, weightOf(loop));
+            added += copies > 1 ? copies * loop.steps.size() : 0;
+            if (copies > 1 && added < kMaxLoweredSteps / 2)
                 unroll(id, before, copies, copies == trips);
         }
     }

@@ -29,6 +29,8 @@ const std::vector<MachineCode> kMachineCode{
     {"float", "int j = 4*t ^ (m & 28); o[t] = s[j] + s[j+1] + s[j+2];", kShared, Op::Load, "1x16"},
     {"float", "int j = min(4*t, 4*n); o[t] = s[j] + s[j+1];", kShared, Op::Load, "2x4"},
     {"float", "for (int i = 0; i < n; ++i) x += s[i]; o[t] = x;", kShared, Op::Load, "2x16"},
+    {"float", "for (int i = 0; i < n; ++i) x += s[t % 4 * 16 + i]; o[t] = x;", kShared, Op::Load,
+     "4x8"},
     {"float", "x = s[4*t]; if (n > t) x += s[4*t+1]; o[t] = x;", kShared, Op::Load, "1x8"},
     {"float", "for (int i = 0; i < 4; ++i) if (4*t+i < n) x += s[4*t+i]; o[t] = x;", kShared,
      Op::Load, "4x4"},

@@ -123,6 +123,7 @@ private slots:
         row("bra nowhere;", "label that does not exist");
         row("call missing;", "no declared function");
         row(".shared .b8 big[99999999999999];", "is larger than");
+        row(".const .u8 t[2][99999999] = {{1}, {2}};", "operands and initial values");
         row("/* open", "never ends");
         row("mov.u32 %r1, " + QString(5000, '(') + "1;", "operand is nested");
         row(QString(5000, '{'), "braces are nested");
@@ -133,6 +134,11 @@ private slots:
         QFETCH(QString, message);
         const QString errors = errorsOf(runCompiled(ptxKernel(body.toStdString())));
         QVERIFY2(errors.startsWith("2: error") && errors.contains(message), qPrintable(errors));
+    }
+
+    void aFrameLargerThanCudaAllowsIsRefused() {
+        QVERIFY(errorsOf(runCompiled(ptxKernel(".local .b8 big[600000]; st.local.u8 [big], 1;")))
+                    .contains("bytes of local memory"));
     }
 
     void callsThatMultiplyAreRefused() {

@@ -136,6 +136,17 @@ private slots:
                  "2:11 load b[i + 1], 2:23 load c[…], 2:3 load a[i], 2:3 store a[i]");
     }
 
+    void aMacroDoesNotMoveAStoreToAnotherAccess() {
+        const Run run =
+            runCompiled("#define AT(k) ((k) + (k) / 32)\n__global__ void k(int* a) {\n"
+                        "if (threadIdx.x < 9) a[AT(threadIdx.x)] += a[AT(threadIdx.x + 64)];\n}" +
+                        std::string(kOneWarp));
+        QCOMPARE(run.report.launches.at(0).sites.size(), 2U);
+        for (const SiteReport& each : run.report.launches[0].sites)
+            QCOMPARE(QString::fromStdString(each.site.text),
+                     each.site.op == Op::Store ? "a[AT(threadIdx.x)]" : "a[…]");
+    }
+
     void errorsAppearAtTheirLines() {
         QVERIFY(
             errorsOf(runCompiled("int main() {\n}\n__global__ void k(int* a) {\n a[0] = oops;\n}"))
