@@ -89,6 +89,18 @@ bool suggestBypass(const Subject& subject, Explanation& explanation) {
     return true;
 }
 
+/// Segments vary in size, so the fewest may still be larger than they need be.
+std::string segmentFix(const Subject& subject) {
+    if (subject.outcome().path != Path::Uncached || subject.pattern.dense())
+        return "";
+    const Demand packed =
+        demandOf(subject.run.machine, restrided(subject.request(), 0, subject.pattern.width));
+    if (packed.movedBytes >= subject.demand().movedBytes)
+        return "";
+    return fmt::format("With the elements side by side, they would move {} bytes.",
+                       packed.movedBytes);
+}
+
 std::string layoutFix(const Subject& subject) {
     const Pattern& pattern = subject.pattern;
     const Op op = subject.request().op;
@@ -122,8 +134,10 @@ void explainGlobal(const Subject& subject, Explanation& explanation) {
         fmt::format("{}{}, so {} {}: {}.{}", describe(subject.pattern), describeStart(subject),
                     subject.pattern.lanes == 1 ? "it touches" : "they touch", extentOf(subject),
                     bytesUsed(subject.demand()), describeRule(subject));
-    if (subject.ideal())
+    if (subject.ideal()) {
+        explanation.fix = segmentFix(subject);
         return;
+    }
     // A layout that is merely off its boundary is better mended than worked around.
     if (subject.pattern.dense() || !suggestBypass(subject, explanation))
         explanation.fix = layoutFix(subject);

@@ -74,9 +74,10 @@ std::string describeBanks(const Subject& subject) {
                            busiest.lanes, busiest.bank);
     }
     if (busiest.rows > 1) {
+        const bool vowel = busiest.rows == 8 || busiest.rows == 11 || busiest.rows == 18;
         return fmt::format(", so {} different rows are wanted from bank {}. A bank gives one row a "
-                           "wavefront: a {}-way conflict.",
-                           busiest.rows, busiest.bank, busiest.rows);
+                           "wavefront: {} {}-way conflict.",
+                           busiest.rows, busiest.bank, vowel ? "an" : "a", busiest.rows);
     }
     if (subject.gpu().banks == BankRule::Tesla)
         return ". This GPU broadcasts only one word a wavefront, so lanes that share others take "

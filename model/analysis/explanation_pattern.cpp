@@ -59,8 +59,7 @@ std::string describeRuns(const Pattern& pattern) {
     const std::string within = counted(pattern.strideBytes(), "byte");
     const std::string between = counted(magnitudeOf(pattern.runStride), "byte");
     if (pattern.stride == 0) {
-        return fmt::format("Each {} lanes share an address, and the groups are {} apart",
-                           pattern.runLanes, between);
+        return fmt::format("Groups of {} lanes want addresses {} apart", pattern.runLanes, between);
     }
     if (pattern.runStride == 0)
         return fmt::format("Lanes are {} apart and repeat every {} lanes", within,

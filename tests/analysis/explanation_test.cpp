@@ -29,6 +29,10 @@ private slots:
             "only if lane k takes word k", "Let lane k take element k: 2 transactions.");
         row("sm_13", "a[tid + 1]", "3 transactions, where 2 would do", "128 of 224 bytes",
             "Start on a 128-byte boundary: 2 transactions.");
+        row("sm_13", "a[tid * 2]", "2 transactions, the fewest possible", "128 of 256 bytes",
+            "would move 128 bytes");
+        row("sm_90", "tile[tid * 8]", "8 wavefronts, where 1 would do", "an 8-way conflict",
+            "stride of 36");
         row("sm_20", "a[tid ^ 5]", "1 transaction, the fewest possible", "in a shuffled order", "");
         row("sm_20", "a[tid * 3 + 8]", "4 transactions, where 1 would do",
             "Lanes are 12 bytes apart and start 32 bytes into a line, so they touch 4 lines: 128 "

@@ -1,15 +1,15 @@
-// Times each view's paint at 1920x1080 in software. Usage: paint_benchmark [FOLDER]
-// With a folder, it also leaves each picture there, light and dark.
+// Times each view's paint at 1920x1080 in software, in processor time. Usage: paint_benchmark
+// [FOLDER] With a folder, it also leaves each picture there, light and dark.
 
 #include "views/scenes/scene.h"
 
 #include <QApplication>
 #include <QDir>
-#include <QElapsedTimer>
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ctime>
 
 namespace warpscope {
 namespace {
@@ -44,11 +44,10 @@ std::vector<double> frameMilliseconds(View view, const Run& run, Playhead& playh
         SceneInput input{&run, &step, &playhead.caches(),
                          momentAt(stages, durationOf(stages) * (frame + 1) / kFrames)};
         input.memo = &memo;
-        QElapsedTimer timer;
-        timer.start();
+        const std::clock_t start = std::clock();
         QPainter painter(&image);
         paintScene(painter, image.rect(), view, input, {.scale = fittingScale(kScreen)});
-        times.push_back(static_cast<double>(timer.nsecsElapsed()) / 1e6);
+        times.push_back(1000.0 * static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC);
     }
     return times;
 }

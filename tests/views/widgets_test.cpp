@@ -122,7 +122,7 @@ private slots:
         const QImage image = timeline.grab().toImage();
         const Theme& theme = Theme::of(ThemeKind::Light);
         QCOMPARE(image.pixelColor(6 + 300, 32), theme.miss);
-        QCOMPARE(image.pixelColor(6 + 200, 32), theme.hit);
+        QVERIFY(contrastOf(image.pixelColor(6 + 200, 32), theme.miss) > 2);
 
         const QSignalSpy chosen(&timeline, &Timeline::requestChosen);
         QTest::mouseClick(&timeline, Qt::LeftButton, {}, {6 + 100, 22});

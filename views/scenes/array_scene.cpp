@@ -183,20 +183,10 @@ private:
     }
 
     void paintHeat() const {
-        canvas_.fill(grid_, theme_.inset);
+        CellFiller filler(canvas_);
         for (std::uint64_t row = 0; row < rows_.count; ++row) {
-            std::uint64_t start = 0;
-            QColor colour = colourOf(elementAt(0, row));
-            for (std::uint64_t column = 1; column <= columns_.count; ++column) {
-                const QColor next =
-                    column < columns_.count ? colourOf(elementAt(column, row)) : QColor();
-                if (next == colour)
-                    continue;
-                if (colour != theme_.inset)
-                    canvas_.fill(cellAt(start, row) | cellAt(column - 1, row), colour);
-                start = column;
-                colour = next;
-            }
+            for (std::uint64_t column = 0; column < columns_.count; ++column)
+                filler.fill(cellAt(column, row), colourOf(elementAt(column, row)));
         }
     }
 

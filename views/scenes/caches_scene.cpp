@@ -17,6 +17,7 @@ constexpr double kWayLabelsHeight = 15;
 /// Lines are pale, so that the rings on them stand out.
 constexpr double kHeldStrength = 0.62;
 constexpr double kSmallestTile = 10;
+constexpr int kSampledSets = 3;
 constexpr std::size_t kMostLegendKeys = 6;
 
 /// Colours cached lines, and remembers what the colours stood for.
@@ -168,25 +169,28 @@ void blankUnusedCells(const Context& context, const WayGrid& grid) {
     }
 }
 
-void paintCachedLine(const Context& context, const QRectF& cell, const CachedLine& line,
-                     const QColor& colour, const QString& label) {
-    const bool large = cell.width() >= 10 && cell.height() >= 10;
-    if (line.valid == kWholeLine || cell.width() < 6) {
-        context.canvas.fill(cell, colour, large ? 2 : 0);
+void paintCachedLine(const Context& context, CellFiller& filler, const QRectF& cell,
+                     const CachedLine& line, const QColor& colour, const QString& label) {
+    if (line.valid == kWholeLine || cell.width() < 8) {
+        filler.fill(cell, colour);
     } else {
-        context.canvas.fill(cell, context.theme.tint(colour, 0.3), large ? 2 : 0);
         const double width = cell.width() / kSectorsPerLine;
-        forEachLane(line.valid, [&](int sector) {
-            context.canvas.fill({cell.left() + sector * width, cell.top(), width, cell.height()},
-                                colour);
-        });
+        for (int sector = 0; sector < kSectorsPerLine; ++sector) {
+            filler.fill({cell.left() + sector * width, cell.top(), width, cell.height()},
+                        (line.valid >> sector & 1) != 0 ? colour : context.theme.tint(colour, 0.3));
+        }
     }
+    if (label.isEmpty() && line.dirty == 0)
+        return;
+    filler.flush();
     const QColor ink = line.valid == kWholeLine ? context.theme.textOn(colour) : context.theme.text;
     if (!label.isEmpty())
         context.canvas.fittedLabel(cell, label, type::kAddress, ink);
-    if (line.dirty != 0 && cell.height() >= 4)
-        context.canvas.dot(label.isEmpty() ? cell.center() : cell.topRight() + QPointF(-5, 5),
-                           large ? 2 : 1, ink);
+    if (line.dirty != 0 && cell.height() >= 4) {
+        const QPointF centre = label.isEmpty() ? cell.center() : cell.topRight() + QPointF(-5, 5);
+        const double half = cell.width() >= 10 ? 1.8 : 1;
+        context.canvas.fill({centre.x() - half, centre.y() - half, 2 * half, 2 * half}, ink);
+    }
 }
 
 void paintCellGaps(const Context& context, const QRectF& rect, int columns, int rows,
@@ -232,8 +236,11 @@ void paintL1(const Context& context, const QRectF& card, LineColours& colours) {
         return;
     }
     std::vector<std::tuple<int, int, CachedLine>> held;
-    for (int set = 0; set < grid.shape.sets && !context.input.hideAnswer; ++set) {
-        for (int way = 0; way < grid.shape.ways; ++way) {
+    for (int row = 0; row < grid.rows && !context.input.hideAnswer; ++row) {
+        for (int column = 0; column < grid.columns; ++column) {
+            const auto [set, way] = grid.placeAt(column, row);
+            if (set >= grid.shape.sets || way >= grid.shape.ways)
+                continue;
             if (const CachedLine line = caches->lineAt(level, sm, set, way); line.valid != 0)
                 held.emplace_back(set, way, line);
         }
@@ -252,11 +259,13 @@ void paintL1(const Context& context, const QRectF& card, LineColours& colours) {
     paintWayAxes(context, grid);
     context.canvas.fill(grid.rect, context.theme.inset);
     const bool labelled = grid.cell(0, 0).width() >= 56;
+    CellFiller filler(context.canvas);
     for (const auto& [set, way, line] : held) {
-        paintCachedLine(context, grid.cell(set, way), line, colours.of(line, level),
+        paintCachedLine(context, filler, grid.cell(set, way), line, colours.of(line, level),
                         labelled ? colours.arrays().lineText(cachedBytes(line.address, level))
                                  : QString());
     }
+    filler.flush();
     paintCellGaps(context, grid.rect, grid.columns, grid.rows,
                   grid.namesWays() ? 1 : grid.rowsPerGroup);
     blankUnusedCells(context, grid);
@@ -336,20 +345,42 @@ TileGrid tileGridOf(const Context& context, const CacheShape& shape, const QRect
     return grid;
 }
 
+/// A set fills from its first way on, and L2 drops no line. So the held ways among some are found
+/// by bisection, and the last of them stands for the others.
+void addWays(L2Tile& tile, const Hierarchy& caches, int set, int firstWay, int endWay) {
+    int held = firstWay;
+    CachedLine last;
+    for (int probe = firstWay, end = endWay; held < end;
+         probe = held == firstWay + 1 && end == endWay ? end - 1 : (held + end) / 2) {
+        const CachedLine line = caches.lineAt(CacheLevel::L2, 0, set, probe);
+        if (line.valid == 0) {
+            end = probe;
+        } else {
+            held = probe + 1;
+            last = line;
+        }
+    }
+    if (held > firstWay && (tile.lines == 0 || last.fetchedBy > tile.sample.fetchedBy))
+        tile.sample = last;
+    tile.lines += held - firstWay;
+}
+
+/// Sets fill evenly, so a few that hold lines tell how full a large tile is.
 L2Tile tileAt(const Hierarchy& caches, const TileGrid& grid, int index) {
     L2Tile tile;
     const std::uint64_t first = grid.firstSlot + index * grid.slotsPerTile;
-    for (std::uint64_t slot = first; slot < std::min(grid.capacity, first + grid.slotsPerTile);
-         ++slot) {
+    const std::uint64_t end = std::min(grid.capacity, first + grid.slotsPerTile);
+    std::uint64_t slot = first;
+    for (int held = 0; slot < end && held < kSampledSets;) {
+        const std::uint32_t before = tile.lines;
         const auto way = static_cast<int>(slot % grid.ways);
-        const CachedLine line =
-            caches.lineAt(CacheLevel::L2, 0, static_cast<int>(slot / grid.ways), way);
-        // A set fills from its first way on, and L2 drops no line.
-        if (line.valid == 0)
-            slot += grid.ways - 1 - way;
-        else if (tile.lines++ == 0 || line.fetchedBy > tile.newest.fetchedBy)
-            tile.newest = line;
+        const auto count = static_cast<int>(std::min<std::uint64_t>(grid.ways - way, end - slot));
+        addWays(tile, caches, static_cast<int>(slot / grid.ways), way, way + count);
+        slot += count;
+        held += tile.lines > before ? 1 : 0;
     }
+    if (slot < end)
+        tile.lines = static_cast<std::uint32_t>(tile.lines * (end - first) / (slot - first));
     return tile;
 }
 
@@ -362,19 +393,20 @@ void paintTiles(const Context& context, const TileGrid& grid, LineColours& colou
         for (int index = 0; index < grid.columns * grid.rows; ++index)
             map.tiles.push_back(tileAt(*context.input.caches, grid, index));
     }
+    CellFiller filler(context.canvas);
     for (int index = 0; index < grid.columns * grid.rows; ++index) {
         const L2Tile& tile = map.tiles[index];
         if (tile.lines == 0)
             continue;
-        const QColor colour = colours.of(tile.newest, CacheLevel::L2);
+        const QColor colour = colours.of(tile.sample, CacheLevel::L2);
         const QRectF cell = grid.cell(index);
         if (grid.slotsPerTile > 1)
-            context.canvas.fill(
-                cell, context.theme.tint(colour, 0.55 + 0.45 * tile.lines / grid.slotsPerTile));
+            filler.fill(cell,
+                        context.theme.tint(colour, 0.55 + 0.45 * tile.lines / grid.slotsPerTile));
         else
-            paintCachedLine(context, cell, tile.newest, colour,
+            paintCachedLine(context, filler, cell, tile.sample, colour,
                             cell.width() >= 56 ? colours.arrays().lineText(cachedBytes(
-                                                     tile.newest.address, CacheLevel::L2))
+                                                     tile.sample.address, CacheLevel::L2))
                                                : QString());
     }
 }
@@ -437,11 +469,8 @@ void paintL2(const Context& context, const QRectF& card, LineColours& colours) {
              const L2Tile tile = tileAt(*caches, grid, index);
              const QString set =
                  QString("L2 set %1").arg((grid.firstSlot + index * grid.slotsPerTile) / grid.ways);
-             return regionOf(
-                 tile.newest, CacheLevel::L2,
-                 tile.lines > 1
-                     ? QString("%1 on, newest of %2").arg(set, countOf(tile.lines, "line"))
-                     : set);
+             return regionOf(tile.sample, CacheLevel::L2,
+                             tile.lines > 1 ? set + " on, one of several lines" : set);
          }});
 }
 
@@ -471,8 +500,7 @@ void paintCaches(const Context& context, const QRectF& area) {
     std::vector<LegendEntry> legend = colours.legend();
     legend.push_back({"hit now", context.theme.hit, LegendEntry::Mark::Frame});
     legend.push_back({"missed now", context.theme.miss, LegendEntry::Mark::Frame});
-    legend.push_back(
-        {"written, not yet written back", context.theme.muted, LegendEntry::Mark::Dot});
+    legend.push_back({"line not yet written back", context.theme.muted, LegendEntry::Mark::Dot});
     paintLegend(context,
                 {area.left() + 4, area.bottom() - kLegendHeight, area.width() - 8, kLegendHeight},
                 legend);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace warpscope::scenes {
 namespace {
@@ -64,6 +65,21 @@ void Context::hint(const QRectF& rect, const QString& text) const {
         canvas.label(line, words, type::kBody, theme.muted, Qt::AlignHCenter);
         line.translate(0, kLineHeight);
     }
+}
+
+void CellFiller::fill(const QRectF& cell, const QColor& colour) {
+    if (colour == colour_ && cell.top() == run_.top() &&
+        std::abs(cell.left() - run_.right()) < 0.01) {
+        run_.setRight(cell.right());
+        return;
+    }
+    flush();
+    run_ = cell;
+    colour_ = colour;
+}
+
+void CellFiller::flush() {
+    canvas_.fill(std::exchange(run_, {}), colour_);
 }
 
 double legendWidth(const std::vector<LegendEntry>& entries) {

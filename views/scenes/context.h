@@ -29,6 +29,23 @@ struct Context {
     void hint(const QRectF& rect, const QString& text) const;
 };
 
+/// Fills cells given from left to right, and joins neighbours of one colour into one shape.
+class CellFiller {
+public:
+    explicit CellFiller(Canvas& canvas) : canvas_(canvas) {}
+    ~CellFiller() { flush(); }
+    CellFiller(const CellFiller&) = delete;
+    CellFiller& operator=(const CellFiller&) = delete;
+
+    void fill(const QRectF& cell, const QColor& colour);
+    void flush();
+
+private:
+    Canvas& canvas_;
+    QRectF run_;
+    QColor colour_;
+};
+
 struct LegendEntry {
     enum class Mark { Fill, Hatch, Frame, Dot, Bar, Arrow };
 

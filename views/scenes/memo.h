@@ -40,8 +40,8 @@ private:
 
 /// Neighbouring ways of L2, drawn as one cell.
 struct L2Tile {
-    CachedLine newest;
-    std::uint32_t lines = 0;
+    CachedLine sample;       ///< One of its more recent lines.
+    std::uint32_t lines = 0; ///< Estimated, in a large tile.
 };
 
 struct L2Map {

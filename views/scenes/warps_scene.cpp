@@ -208,10 +208,13 @@ private:
                            rowOf(recordAt(origin).issuer.slot).center().y());
         // It runs along the fetcher's row, and turns into the target from above or below.
         const bool ownRow = std::abs(from.y() - target.center().y()) < 0.5;
+        // That a warp reuses its own lines is no news, except of the request in view.
+        if (ownRow && position != now_)
+            return;
         const bool down = ownRow || from.y() < target.top();
         const QPointF to(target.center().x(), down ? target.top() - 1 : target.bottom() + 1);
         const QPointF approach = to - QPointF(0, down ? 5 : -5);
-        const double turnY = ownRow ? target.top() - 16 : from.y();
+        const double turnY = ownRow ? target.top() - std::min(16.0, cell_.height()) : from.y();
         QPainterPath path(from);
         path.cubicTo({(from.x() + to.x()) / 2, turnY}, {to.x(), turnY}, approach);
         canvas_.stroke(path, colour, width);
@@ -233,7 +236,7 @@ private:
                                                    std::pair(&links.evictions, theme_.conflict)}) {
                 for (std::size_t link = 0;
                      link < std::min(fetchers->size(), current ? kMostLinksNow : 1); ++link)
-                    paintLink((*fetchers)[link], position, faded(colour, opacity),
+                    paintLink((*fetchers)[link], position, theme_.tint(colour, opacity),
                               current ? 2.2 : 1.3);
             }
         }

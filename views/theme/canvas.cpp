@@ -173,7 +173,18 @@ void Canvas::arrow(QPointF from, QPointF to, const QColor& colour, double width)
 }
 
 void Canvas::stroke(const QPainterPath& path, const QColor& colour, double width) {
-    painter_.strokePath(path, QPen(colour, width, Qt::SolidLine, Qt::FlatCap, Qt::BevelJoin));
+    if (!raster_ || colour.alpha() < 255) {
+        painter_.strokePath(path, QPen(colour, width, Qt::SolidLine, Qt::FlatCap, Qt::BevelJoin));
+        return;
+    }
+    // Qt draws single lines many times faster than it fills a long, flat curve's outline.
+    std::vector<QLineF> pieces;
+    for (const QPolygonF& points : path.toSubpathPolygons()) {
+        for (qsizetype index = 1; index < points.size(); ++index)
+            pieces.emplace_back(points[index - 1], points[index]);
+    }
+    painter_.setPen(QPen(colour, width, Qt::SolidLine, Qt::SquareCap));
+    painter_.drawLines(pieces.data(), static_cast<int>(pieces.size()));
 }
 
 void Canvas::dot(QPointF centre, double radius, const QColor& colour) {

@@ -13,6 +13,14 @@ constexpr double kNarrowestSingleRequest = 4;
 /// One costly request among thousands still shows.
 constexpr double kLowestCostMark = 3;
 
+/// Ideal requests are paler, so that costly ones stand out by lightness as well as by hue.
+QColor fillFor(const Theme& theme, double cost, CostStrip::Look look) {
+    if (look.hideAnswer)
+        return theme.tint(theme.faint, look.strength);
+    return theme.tint(theme.costColour(cost),
+                      look.strength * (verdictOf(cost) == Verdict::Ideal ? 0.45 : 1));
+}
+
 } // namespace
 
 CostStrip::CostStrip(std::shared_ptr<const Run> run) : run_(std::move(run)) {
@@ -47,8 +55,7 @@ void CostStrip::paintSingly(Canvas& canvas, const QRectF& rect, RequestIndex fir
         const RecordedRequest& record = recording.at(index);
         const QRectF cell(rect.left() + (index - first) * width + gap, rect.top(), width - 2 * gap,
                           rect.height());
-        const QColor fill = theme.tint(
-            look.hideAnswer ? theme.faint : theme.costColour(record.cost()), look.strength);
+        const QColor fill = fillFor(theme, record.cost(), look);
         canvas.fill(cell, fill, width >= 16 ? 5 : 1);
         if (width < 24)
             continue;
@@ -79,7 +86,7 @@ void CostStrip::paintSummed(Canvas& canvas, const QRectF& rect, RequestIndex fir
         return first +
                static_cast<RequestIndex>(static_cast<double>(end - first) * column / columns);
     };
-    const QColor ideal = theme.tint(look.hideAnswer ? theme.faint : theme.hit, look.strength);
+    const QColor ideal = fillFor(theme, 1, look);
     const QColor wasteful = theme.tint(theme.warning, look.strength);
     const QColor costly = theme.tint(theme.miss, look.strength);
     for (int column = 0; column < columns; ++column) {

@@ -15,6 +15,7 @@ namespace {
 constexpr double kLeastSceneZoom = 0.25;
 constexpr double kMostSceneZoom = 1024;
 constexpr double kWheelNotch = 120;
+constexpr int kLegendRoom = 40;
 constexpr int kDimmingAlpha = 150;
 
 } // namespace
@@ -71,6 +72,9 @@ void SceneSurface::paintEvent(QPaintEvent* /*event*/) {
 
 void SceneSurface::showTooltip(QPoint position) {
     const std::optional<HitRegion> region = painted_.regionAt(position);
+    // Under the pointer it would hide the words and sectors that have just lit up.
+    if (state_.view == View::Journey)
+        position.setY(height() - kLegendRoom);
     QToolTip::showText(
         mapToGlobal(position),
         region ? scenes::tooltipFor(state_.input({}), *region, *state_.theme) : QString(), this);

@@ -131,7 +131,7 @@ public:
 
     /// From the lane, as far as a share of the way.
     void paint(Canvas& canvas, double share, const QColor& colour, double width) const {
-        constexpr int kBendSteps = 20;
+        constexpr int kBendSteps = 14;
         if (share <= 0)
             return;
         if (std::abs(bend_.x() - start_.x()) < 0.5) {
