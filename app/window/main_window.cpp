@@ -27,6 +27,7 @@ namespace {
 constexpr int kSettingsFormat = 1;
 constexpr QSize kPreferredWindowSize(1440, 900);
 constexpr QSize kSmallestWindowSize(1040, 600);
+constexpr int kCountersWidth = 276;
 constexpr double kLeastZoom = 0.7;
 constexpr double kMostZoom = 2.5;
 
@@ -168,10 +169,11 @@ void MainWindow::connectPanels() {
 void MainWindow::restoreLayout() {
     if (!restoreGeometry(settings_.value("window/geometry").toByteArray()))
         resize(kPreferredWindowSize.boundedTo(screen()->availableSize()));
+    columns_->setStretchFactor(0, 1);
     columns_->setStretchFactor(1, 1);
     if (!columns_->restoreState(settings_.value("window/columns").toByteArray())) {
-        const int side = std::max(336, width() * 27 / 100);
-        const int counters = width() < kPreferredWindowSize.width() ? 272 : 288;
+        const int side = width() * 27 / 100;
+        const int counters = kCountersWidth;
         columns_->setSizes({side, width() - side - counters - 2, counters});
     }
     reduceMotionAction_->setChecked(settings_.value("look/reduceMotion").toBool());

@@ -110,7 +110,10 @@ void MainWindow::fillViewMenu(QMenu& menu) {
     menu.addSeparator();
     presentAction_ =
         addSwitch(menu, tr("&Present"), {"F5"}, [this](bool on) { setPresenting(on); });
-    addSwitch(menu, tr("P&redict"), {"F6"}, [this](bool on) { session_->setPredicting(on); });
+    QAction* predict =
+        addSwitch(menu, tr("P&redict"), {"F6"}, [this](bool on) { session_->setPredicting(on); });
+    toggles_->addPresenterButton(predict, tr("Predict"));
+    toggles_->addPresenterButton(presentAction_, tr("Leave"));
     menu.addSeparator();
     addCommand(menu, tr("Zoom &In"), QKeySequence::ZoomIn, [this] {
         setZoom(zoom_ * kZoomStep);
@@ -132,13 +135,11 @@ void MainWindow::fillViewMenu(QMenu& menu) {
 void MainWindow::fillRunMenu(QMenu& menu) {
     addCommand(menu, tr("Run &Again"), {"Ctrl+R"}, [this] { session_->rerun(); });
     addCommand(menu, tr("Run &Exactly"), {"Ctrl+Shift+R"}, [this] { session_->runExactly(); });
-    QAction* cancel =
-        addCommand(menu, tr("&Cancel the Run"), {"Ctrl+K"}, [this] { session_->cancel(); });
-    connect(session_.get(), &Session::activityChanged, cancel, [this, cancel] {
-        cancel->setEnabled(session_->activity() != Session::Activity::Idle);
-    });
+    // Never disabled, or the editor would take its key for "delete the rest of the line".
+    addCommand(menu, tr("&Cancel the Run"), {"Ctrl+K"}, [this] { session_->cancel(); });
+
     menu.addSeparator();
-    addCommand(menu, tr("Switch as &Written or as Compiled"), {"Ctrl+Shift+C"},
+    addCommand(menu, tr("Switch as &Written or as Compiled"), {"Ctrl+U"},
                [this] { side_->source().switchCompiler(); });
     QMenu* schedulers = menu.addMenu(tr("&Scheduler"));
     for (const SchedulerPolicy policy :

@@ -118,6 +118,10 @@ Preamble readPreamble(const Scenario& scenario) {
         } else {
             try {
                 setSetting(preamble.settings, directive.name, argument);
+                // Here an unknown GPU still has a line. A file is read later, and only once.
+                if (directive.name == "arch" && !scenario.overrides.settings.arch &&
+                    argument.find_first_of("./\\") == std::string::npos)
+                    findGpu(argument);
             } catch (const InputError& error) {
                 throw InputError(error.what(), directive.range);
             }

@@ -38,10 +38,6 @@ int main(int argc, char** argv) {
     window.show();
     if (!QTest::qWaitFor([&] { return window.session().run() != nullptr; }))
         return 1;
-    // To the third transaction, where the lanes' paths are drawn.
-    window.session().playback().setReducedMotion(true);
-    while (window.session().playback().stage()->kind != Stage::Kind::Serve)
-        window.session().playback().stepOnce(Direction::Back);
     QTest::qWait(100);
     return window.grab().save(QApplication::arguments()[1]) ? 0 : 1;
 }

@@ -5,6 +5,7 @@
 #include "app/window/run_window.h"
 #include "app/window/session/log.h"
 
+#include <QAbstractButton>
 #include <QComboBox>
 #include <QLineEdit>
 #include <QMenuBar>

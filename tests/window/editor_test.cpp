@@ -147,6 +147,8 @@ private slots:
     }
 
     void asCompiledShowsPtxOrSaysHowToGetIt() {
+        const QTemporaryDir cache;
+        qputenv("WARPSCOPE_CACHE", cache.path().toLocal8Bit());
         WindowDriver user;
         user.open("__global__ void k(float* a) {\n    a[threadIdx.x * 2] = 1;\n}\n");
         user.choose("Front end", "as compiled");

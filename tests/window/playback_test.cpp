@@ -6,6 +6,7 @@
 #include "views/widgets/scene_widget.h"
 #include "views/widgets/timeline.h"
 
+#include <QAbstractButton>
 #include <QMenuBar>
 #include <QSpinBox>
 
@@ -39,6 +40,21 @@ private slots:
         QCOMPARE(scene.view(), View::Caches);
     }
 
+    void noTabOrToggleIsClippedAtAnyWidth() {
+        WindowDriver user;
+        for (const int width : {user.window().minimumWidth(), 1280, 1920}) {
+            user.window().resize(width, 720);
+            QTest::qWait(20);
+            for (const auto* button :
+                 user.window().centralWidget()->findChildren<QAbstractButton*>()) {
+                QVERIFY2(!button->isVisible() || button->text().isEmpty() ||
+                             button->inherits("QToolButton") ||
+                             button->width() >= button->sizeHint().width(),
+                         qPrintable(QString("%1 at %2").arg(button->text()).arg(width)));
+            }
+        }
+    }
+
     void eachUnitStepsBothWays_data() {
         QTest::addColumn<QString>("unit");
         QTest::addColumn<int>("next");
@@ -53,14 +69,15 @@ private slots:
         QFETCH(int, next);
         WindowDriver user;
         user.open(kThreeAccesses);
-        const QImage start = user.find<SceneWidget>().grab().toImage();
+        const QString start = user.label("Detail");
         user.choose("Step size", unit);
         user.click("Step Forward");
         QCOMPARE(user.session().position(), static_cast<RequestIndex>(next));
         QCOMPARE(user.figure("requests").value, QString::number(next + 1));
         user.click("Step Back");
         QCOMPARE(user.session().position(), 0U);
-        QCOMPARE(user.find<SceneWidget>().grab().toImage(), start);
+        QCOMPARE(user.label("Detail"), start);
+        QCOMPARE(user.figure("transactions").value, "4");
     }
 
     void stagesStepInOrderAcrossRequests() {

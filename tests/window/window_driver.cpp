@@ -3,6 +3,7 @@
 #include "app/window/controls/notice_bar.h"
 #include "app/window/run_window.h"
 
+#include <QAbstractButton>
 #include <QComboBox>
 #include <QLabel>
 #include <QLineEdit>

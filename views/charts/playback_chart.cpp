@@ -161,6 +161,7 @@ void PlaybackChart::plotPlayed() {
 
 void PlaybackChart::restyle() {
     styleChart(*chart_, *theme_);
+    chart_->setMargins({0, 8, 10, 0}); // The last labels overhang the plot.
     QString legend;
     for (int line = 0; line < PlaybackSeries::kLineCount; ++line) {
         const PlotLine& look = kPlotLines[static_cast<std::size_t>(kind_)][line];

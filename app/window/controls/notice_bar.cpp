@@ -11,7 +11,7 @@ NoticeBar::NoticeBar(const QString& name) : text_(proseLabel()), offer_(textButt
     nameWidget(*this, name);
     text_->setAlignment(Qt::AlignVCenter);
     QToolButton* close = iconButton("close", tr("Dismiss"));
-    QHBoxLayout* row = rowIn(this, {kPanelMargin, 2, 4, 2});
+    QHBoxLayout* row = rowIn(this, {kPanelMargin, 4, 4, 4});
     row->addWidget(text_, 1);
     row->addWidget(offer_);
     row->addWidget(close);

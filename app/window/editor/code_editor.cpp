@@ -7,7 +7,6 @@
 #include <QAbstractTextDocumentLayout>
 #include <QMimeData>
 #include <QScopedValueRollback>
-#include <QTextBlock>
 #include <QTextDocumentFragment>
 
 namespace warpscope {

@@ -7,7 +7,6 @@
 #include "views/theme/canvas.h"
 
 #include <QScrollBar>
-#include <QTextBlock>
 #include <QToolTip>
 
 namespace warpscope {

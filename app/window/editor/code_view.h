@@ -5,6 +5,7 @@
 #include "views/theme/theme.h"
 
 #include <QPlainTextEdit>
+#include <QTextBlock>
 
 namespace warpscope {
 

@@ -57,7 +57,7 @@ QString changeOf(const CounterFigure& figure, const Run& before, const Run& afte
 
 QString samplingNote(const Run& run) {
     if (run.preview)
-        return "Still running: these are the first requests.";
+        return "These are the first requests: the run has not finished.";
     if (run.failed())
         return "The run stopped at an error: these are the requests before it.";
     Sampling worst{1, 0};
@@ -83,10 +83,10 @@ CountersPanel::CountersPanel(Session& session)
     QVBoxLayout* column = columnIn(figures_);
     column->addWidget(makeRequestSection());
     column->addWidget(makeTotalsSection());
-    column->addWidget(makeBytesSection());
     plots_ = {makePlot(tr("First plot")), makePlot(tr("Second plot"))};
     for (const Plot& plot : plots_)
         column->addWidget(plot.section, 1);
+    column->addWidget(makeBytesSection());
     column->addStretch();
     hint_->setAlignment(Qt::AlignCenter);
     hint_->setMargin(2 * kPanelMargin);

@@ -59,7 +59,7 @@ SidePanel::SidePanel(Session& session, SharedSelection& selection)
     column->addWidget(source_, 1);
     column->addWidget(new ProgressStrip(session));
     column->addWidget(new FittedSection(problems, 0.18, Qt::TopEdge, this));
-    column->addWidget(new FittedSection(new InputsPanel(session), 0.36, Qt::TopEdge, this));
+    column->addWidget(new FittedSection(new InputsPanel(session), 0.4, Qt::TopEdge, this));
     connect(problems, &ProblemList::placeChosen, source_, &SourcePane::showPlace);
 }
 

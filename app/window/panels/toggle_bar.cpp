@@ -22,7 +22,7 @@ public:
         return {font().pixelSize() * 10, sizeHint().height()};
     }
     QSize sizeHint() const override {
-        return {font().pixelSize() * 19, QComboBox::sizeHint().height() + 4};
+        return {font().pixelSize() * 18, QComboBox::sizeHint().height() + 4};
     }
 
 protected:
@@ -75,7 +75,7 @@ ToggleBar::ToggleBar(Session& session)
       dlcm_(new ToggleControl("-dlcm", "dlcm",
                               tr("The compiler's default for global loads: ca keeps them in L1 and "
                                  "L2, and cg in L2 only."))),
-      buttons_(new QWidget) {
+      buttons_(new QWidget), presenterButtons_(new QWidget) {
     setProperty("role", "panel");
     nameWidget(*gpus_, tr("GPU"));
     gpus_->setFocusPolicy(Qt::TabFocus);
@@ -102,7 +102,10 @@ ToggleBar::ToggleBar(Session& session)
     row->addSpacing(kToggleGap);
     row->addStretch(1);
     row->addWidget(buttons_);
+    row->addWidget(presenterButtons_);
     rowIn(buttons_, {}, 6);
+    rowIn(presenterButtons_, {}, 2);
+    presenterButtons_->hide();
     // The labels of the buttons give way, so they must not hold the window open.
     setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
 
@@ -143,7 +146,15 @@ void ToggleBar::addButton(QAction* action, bool labelled) {
     labelledButtons_ << button;
 }
 
+void ToggleBar::addPresenterButton(QAction* action, const QString& text) {
+    QPushButton* button = textButton(text, "link");
+    button->setToolTip(action->toolTip());
+    connect(button, &QPushButton::clicked, action, &QAction::trigger);
+    presenterButtons_->layout()->addWidget(button);
+}
+
 void ToggleBar::setPresenting(bool presenting) {
+    presenterButtons_->setVisible(presenting);
     buttons_->setVisible(!presenting);
     setStyleFlag(*this, "large", presenting);
 }

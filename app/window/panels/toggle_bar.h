@@ -22,6 +22,8 @@ public:
     void fillMenu(QMenu& menu);
     /// It loses its text in a narrow window.
     void addButton(QAction* action, bool labelled);
+    /// These take the place of the others in presentation mode.
+    void addPresenterButton(QAction* action, const QString& text);
     void setPresenting(bool presenting);
     /// Switches to the GPU that a user's JSON file describes.
     void useGpuFile(const QString& path);
@@ -46,6 +48,7 @@ private:
     ToggleControl* banks_;
     ToggleControl* dlcm_;
     QWidget* buttons_;
+    QWidget* presenterButtons_;
     QList<QPushButton*> labelledButtons_;
 };
 

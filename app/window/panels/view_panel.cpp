@@ -35,17 +35,21 @@ QString lineOfRequest(const Run& run, const Step& step) {
 
 ViewPanel::ViewPanel(Session& session, SharedSelection& selection)
     : session_(session), tabRow_(new QWidget), tabs_(new QButtonGroup(this)),
-      stack_(new QStackedWidget), scene_(new SceneWidget(selection)), sourceLine_(plainLabel()),
+      morePages_(textButton(tr("What if…"), "tab")), stack_(new QStackedWidget),
+      scene_(new SceneWidget(selection)), sourceLine_(plainLabel()),
       fileNotice_(new NoticeBar(tr("File notice"))), notice_(new NoticeBar(tr("Notice"))),
       explanation_(new ExplanationCard(session)) {
-    rowIn(tabRow_, {4, 0, 0, 0}, 14)->addStretch(1);
+    QHBoxLayout* row = rowIn(tabRow_, {4, 0, 0, 0});
+    row->addWidget(morePages_);
+    row->addStretch(1);
+    morePages_->setMenu(new QMenu(morePages_));
     for (const View view : kViews)
         addTab(titleOf(view), purposeOf(view));
     tabs_->button(0)->setChecked(true);
     stack_->addWidget(scene_);
     // A page that is out of sight must not hold the window open.
     stack_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
-    stack_->setMinimumSize(360, 200);
+    stack_->setMinimumSize(472, 200);
     tabRow_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
     nameWidget(*sourceLine_, tr("Current line"));
     sourceLine_->setFont(monoFont(28, QFont::Medium));
@@ -85,8 +89,11 @@ void ViewPanel::fillMenu(QMenu& menu) {
     for (int tab = 0; tab < tabs_->buttons().size(); ++tab) {
         if (tab == kViewCount)
             menu.addSeparator();
-        addCommand(menu, tabs_->button(tab)->text(), QString("Ctrl+%1").arg(tab + 1),
-                   [this, tab] { showTab(tab); });
+        QAction* command =
+            addCommand(menu, tabs_->button(tab)->text(), QString("Ctrl+%1").arg(tab + 1),
+                       [this, tab] { showTab(tab); });
+        if (tab >= kViewCount)
+            morePages_->menu()->addAction(command);
     }
 }
 
@@ -104,6 +111,20 @@ void ViewPanel::setPresenting(bool presenting) {
     setStyleFlag(*notice_, "large", presenting);
 }
 
+void ViewPanel::resizeEvent(QResizeEvent* /*event*/) {
+    constexpr int kLeastTabGap = 8;
+    constexpr int kWidestTabGap = 18;
+    const QList<QAbstractButton*> tabs = tabs_->buttons();
+    int room = width() - 2 * kViewMargin - kControlGap;
+    for (const QAbstractButton* tab : tabs)
+        room -= tab->sizeHint().width();
+    const int gap = room / static_cast<int>(tabs.size());
+    tabRow_->layout()->setSpacing(std::clamp(gap, kLeastTabGap, kWidestTabGap));
+    morePages_->setVisible(gap < kLeastTabGap);
+    for (QAbstractButton* tab : tabs.mid(kViewCount))
+        tab->setVisible(gap >= kLeastTabGap);
+}
+
 void ViewPanel::addTab(const QString& title, const QString& purpose) {
     QPushButton* tab = textButton(title, "tab");
     tab->setCheckable(true);
@@ -111,7 +132,7 @@ void ViewPanel::addTab(const QString& title, const QString& purpose) {
     tab->setAccessibleDescription(purpose);
     tabs_->addButton(tab, static_cast<int>(tabs_->buttons().size()));
     auto* row = static_cast<QBoxLayout*>(tabRow_->layout());
-    row->insertWidget(row->count() - 1, tab);
+    row->insertWidget(row->indexOf(morePages_), tab);
 }
 
 void ViewPanel::showTab(int tab) {

@@ -7,6 +7,7 @@
 class QButtonGroup;
 class QLabel;
 class QMenu;
+class QPushButton;
 class QStackedWidget;
 
 namespace warpscope {
@@ -40,6 +41,9 @@ signals:
     void caseWanted(const std::string& text, const std::string& setting, const std::string& value);
     void pageChanged(bool showsView);
 
+protected:
+    void resizeEvent(QResizeEvent* event) override;
+
 private:
     struct Page {
         std::function<QWidget*()> make;
@@ -55,6 +59,7 @@ private:
     Session& session_;
     QWidget* tabRow_;
     QButtonGroup* tabs_;
+    QPushButton* morePages_; ///< Stands for their tabs where those do not fit.
     QStackedWidget* stack_;
     std::vector<Page> pages_;
     SceneWidget* scene_;

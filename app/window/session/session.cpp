@@ -59,6 +59,9 @@ Session::Session(QObject* parent) : Workspace(parent) {
     connect(&playback_, &Playback::recordingNeeded, this, &Session::recordAround);
     connect(&playback_, &Playback::momentChanged, this, &Workspace::momentChanged);
     connect(&playback_, &Playback::stepChanged, this, [this] {
+        // The user has gone elsewhere, and no longer waits for a distant request.
+        if (activity_ == Activity::Seeking && worker_.busy())
+            cancel();
         conceal();
         emit positionChanged();
     });

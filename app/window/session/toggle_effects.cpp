@@ -35,6 +35,15 @@ Occupancy firstOccupancyOf(const Run& run) {
     return run.report.launches.empty() ? Occupancy{} : run.report.launches.front().occupancy;
 }
 
+bool sameSettingsInEffect(const Run& first, const Run& second) {
+    const auto inEffect = [](const Run& run) {
+        const Machine& machine = run.machine;
+        return std::tuple(machine.gpu->arch, machine.gpu->name, machine.dlcm, machine.bankBytes,
+                          machine.l1Kb, machine.scheduler, run.outline.compiler);
+    };
+    return inEffect(first) == inEffect(second);
+}
+
 QString settingInWords(const std::string& setting, const Run& run) {
     const Machine& machine = run.machine;
     if (setting == "arch")
@@ -102,10 +111,12 @@ QString whyL1ChangedNothing(const Counters& counters) {
                : "with either size, no load finds its data in L1";
 }
 
-QString whyNothingChanged(const std::string& setting, const Run& run) {
+QString whyNothingChanged(const std::string& setting, const Run& before, const Run& run) {
     const Counters counters = run.report.counters();
     if (setting == "dlcm")
         return whyDlcmChangedNothing(run, counters);
+    if (setting == "l1" && firstOccupancyOf(before).l1Bytes == firstOccupancyOf(run).l1Bytes)
+        return "this launch gets the same split either way";
     if (setting == "l1")
         return whyL1ChangedNothing(counters);
     if (setting == "bank-mode") {
@@ -177,7 +188,7 @@ std::string withToggle(const std::string& text, const std::string& setting,
 }
 
 std::optional<std::string> toggledSetting(const Run& before, const Run& after) {
-    if (before.preamble.settings == after.preamble.settings ||
+    if (sameSettingsInEffect(before, after) ||
         codeWithoutSettings(before.scenario.text) != codeWithoutSettings(after.scenario.text))
         return std::nullopt;
     for (const char* name : kSettingNames) {
@@ -193,9 +204,10 @@ ToggleEffect effectOfToggle(const Run& before, const Run& after) {
     const QStringList changes = changesBetween(before, after);
     if (!changes.isEmpty())
         return {true, "With " + subject + ": " + changes.mid(0, kMostChangesNamed).join(" · "), {}};
-    return {false,
-            QString("No change with %1: %2.").arg(subject, whyNothingChanged(setting, after)),
-            caseFor(setting, before, after)};
+    return {
+        false,
+        QString("No change with %1: %2.").arg(subject, whyNothingChanged(setting, before, after)),
+        caseFor(setting, before, after)};
 }
 
 } // namespace warpscope
