@@ -141,6 +141,7 @@ private slots:
 
     void sampledRunsAgreeWithExactOnes_data() {
         QTest::addColumn<QString>("text");
+        QTest::addColumn<double>("effort"); // Enough for a few waves of blocks, as in a real run.
         const QString plane = "\n//@ grid 63,63\n//@ block 16,16\n";
         const QString xy =
             "int x = blockIdx.x * 16 + threadIdx.x, y = blockIdx.y * 16 + threadIdx.y;\n";
@@ -148,25 +149,30 @@ private slots:
             << xy +
                    "if (x > 0 && y > 0 && x < 999 && y < 999) b[y * 1001 + x] = a[y * 1001 + x - "
                    "1] + a[y * 1001 + x + 1] + a[y * 1001 + x + 1001];" +
-                   plane;
+                   plane
+            << 0.01;
         QTest::newRow("long loop") << xy +
                                           "float sum = 0; for (int k = 0; k < 32; ++k) sum += a[y "
                                           "* 32 + k] * b[k * 1008 + x]; c[y * 1008 + x] = sum;" +
-                                          plane;
+                                          plane
+                                   << 0.08;
         QTest::newRow("triangle") << "for (int k = 0; k < blockIdx.x / 500; ++k) a[i + k * "
-                                     "1000000];\n//@ grid 8000\n//@ block 128\n";
+                                     "1000000];\n//@ grid 8000\n//@ block 128\n"
+                                  << 0.01;
         QTest::newRow("data")
             << "__global__ void k(float* a, const int* at) { a[at[blockIdx.x * 64 + threadIdx.x]] "
                "+= 1; }\n//@ buffer float a[4096]\n//@ buffer int at[2560000] = random(0, "
-               "4095)\n//@ launch k<<<40000, 64>>>(a, at)\n";
+               "4095)\n//@ launch k<<<40000, 64>>>(a, at)\n"
+            << 0.01;
     }
 
     void sampledRunsAgreeWithExactOnes() {
         QFETCH(QString, text);
+        QFETCH(double, effort);
         const Run exact =
             runText(text.toStdString() + "//@ arch sm_61\n//@ dlcm ca\n", {.exact = true});
         const Run sampled =
-            runText(text.toStdString() + "//@ arch sm_61\n//@ dlcm ca\n", {.effort = 0.01});
+            runText(text.toStdString() + "//@ arch sm_61\n//@ dlcm ca\n", {.effort = effort});
         QVERIFY(sampled.report.sampled() && !exact.report.sampled());
         QVERIFY(sampled.report.launches[0].sampling->fractionRun < 0.7);
         const Tally expected = exact.report.counters().of(Space::Global);
