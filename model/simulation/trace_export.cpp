@@ -3,6 +3,7 @@
 #include "model/base/atomic_file.h"
 #include "model/base/csv_cell.h"
 #include "model/base/wording.h"
+#include "model/simulation/trace_machine.h"
 #include "model/trace/native_csv.h"
 #include "model/trace/trace_limits.h"
 
@@ -17,7 +18,7 @@ TracedLaunch tracedLaunchOf(const Run& run) {
     const LaunchReport& launch = run.report.launches.back();
     const LaunchShape& shape = launch.shape;
     Settings settings = run.preamble.settings;
-    settings.arch = run.machine.gpu->arch;
+    settings.arch = tracedArchOf(*run.machine.gpu);
     settings.compiler.reset();
     return {.kernel = launch.kernel,
             .grid = shape.grid,

@@ -2,6 +2,7 @@
 
 #include "model/base/text_decoding.h"
 #include "model/base/wording.h"
+#include "model/trace/csv_reader.h"
 
 #include <fmt/format.h>
 
@@ -35,6 +36,12 @@ bool isBuiltInArch(const std::string& arch) {
 }
 
 } // namespace
+
+std::string tracedArchOf(const Gpu& gpu) {
+    const bool builtIn =
+        std::ranges::any_of(builtInGpus(), [&](const auto& each) { return each.get() == &gpu; });
+    return builtIn ? gpu.arch : "custom-" + columnKey(gpu.name);
+}
 
 Settings settingsForTrace(const TracedLaunch& first, const Settings& chosen,
                           Diagnostics& diagnostics) {

@@ -7,6 +7,9 @@
 
 namespace warpscope {
 
+/// How a trace names a GPU. One from a user's file may have the same `arch` as a built-in one.
+std::string tracedArchOf(const Gpu& gpu);
+
 /// What the user chose, and for the rest what the trace was recorded with.
 Settings settingsForTrace(const TracedLaunch& first, const Settings& chosen,
                           Diagnostics& diagnostics);

@@ -78,7 +78,7 @@ void TracePlayer::beginLaunch(const TracedLaunch& launch) {
     configureFor(launch);
     launch_ = Launch{launch};
     launch_->onRecordedGpu =
-        launch.settings.arch.value_or(run_.machine.gpu->arch) == run_.machine.gpu->arch;
+        !launch.settings.arch || launch.settings.arch == tracedArchOf(*run_.machine.gpu);
 
     LaunchReport report{launch.kernel, shapeOfTraced(launch)};
     report.occupancy = occupancyForTrace(run_.machine, report.shape, run_.diagnostics);

@@ -25,8 +25,10 @@ constexpr std::uint64_t kTraceSurveyBytes = std::uint64_t{64} << 20;
 std::string shownTraceName(const Scenario& scenario, const std::string& relative) {
     if (scenario.keepAlive)
         return scenario.name;
-    return utf8Of(pathFromUtf8(scenario.name).lexically_normal().parent_path() /
-                  pathFromUtf8(relative));
+    std::filesystem::path own = pathFromUtf8(scenario.name).lexically_normal();
+    if (!own.has_filename())
+        own = own.parent_path();
+    return utf8Of(own.parent_path() / pathFromUtf8(relative));
 }
 
 InputFile locateTrace(const Scenario& scenario, const std::string& path, const SourceRange& range) {
@@ -39,7 +41,7 @@ InputFile locateTrace(const Scenario& scenario, const std::string& path, const S
         for (const char* suffix : {"", ".xz", ".gz", ".zst"}) {
             const std::string name = path + list + suffix;
             if (const auto found = sandbox.find(name).path)
-                return {*found, utf8Of(pathFromUtf8(name).lexically_normal())};
+                return {*found, shownTraceName(scenario, name)};
         }
     }
     throw InputError(

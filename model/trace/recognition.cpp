@@ -10,8 +10,8 @@ namespace {
 constexpr std::uint64_t kHeaderSearchLines = 20'000;
 /// The traced program may print this much before mem_trace's first line.
 constexpr std::uint64_t kRecordSearchBytes = std::uint64_t{32} << 20;
-/// A file that has shown this many addresses and little else is a list of them.
-constexpr int kConvincingAddresses = 64;
+/// What it prints may be a column of numbers, but this much of one is a list of addresses.
+constexpr std::uint64_t kConvincingListBytes = std::uint64_t{2} << 20;
 
 bool mentions(std::string_view line, std::string_view part) {
     return line.find(part) != std::string_view::npos;
@@ -37,6 +37,8 @@ public:
                 continue;
             if (isMemTraceLine(line))
                 return TraceFormat::MemTrace;
+            if (lines_.bytesRead() > kConvincingListBytes && listsAddresses())
+                break;
             if (lines_.lineNumber() > kHeaderSearchLines)
                 continue;
             if (const auto format = formatThatStartsWith(line))
@@ -57,10 +59,6 @@ private:
             return TraceFormat::NativeCsv;
         if (csv_.atHeader(isProfilerHeader))
             return TraceFormat::ProfilerCsv;
-        // A traced program may print a column of numbers before mem_trace's first record.
-        sawBanner_ = sawBanner_ || mentions(line, "NVBit") || line.starts_with("==");
-        if (!sawBanner_ && addresses_ >= kConvincingAddresses && listsAddresses())
-            return TraceFormat::AddressList;
         return std::nullopt;
     }
 
@@ -85,7 +83,6 @@ private:
     int otherLines_ = 0;
     bool sawBrace_ = false;
     bool sawSubscript_ = false;
-    bool sawBanner_ = false;
 };
 
 } // namespace

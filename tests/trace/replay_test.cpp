@@ -174,6 +174,18 @@ private slots:
         QCOMPARE(runFile(path).report.launches.at(0).sites.size(), 2U);
     }
 
+    void aTraceFromAUsersGpuAsksForItsFile() {
+        const ScratchFolder folder;
+        const auto gpu =
+            folder.write("gpu.json", readFile(projectPath("resources/gpus/sm_35.json")));
+        const std::string arch = "//@ arch " + utf8Of(gpu) + "\n";
+        const Run original =
+            exportTrace({arch + "LocalArray[i]", "s.cu", folder.path()}, folder.path() / "run.csv");
+        QVERIFY(
+            messagesOf(runFile(folder.path() / "run.csv")).contains("give its file with --arch"));
+        QCOMPARE(countersOf(runFile(folder.path() / "run.csv", arch)), countersOf(original));
+    }
+
     void aFailedRunWritesNoTrace() {
         const ScratchFolder folder;
         QVERIFY(exportTrace({"a[i"}, folder.path() / "run.csv").failed());

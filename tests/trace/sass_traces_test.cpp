@@ -218,6 +218,11 @@ private slots:
         }
     }
 
+    void theProgramMayPrintNumbersBeforeTheFirstRecord() {
+        const std::string numbers = QByteArray("12.5\n").repeated(500).toStdString();
+        QCOMPARE(launchesOf(runBytes(numbers + memTraceLoad(0))), "launch_0:1");
+    }
+
     void aDamagedMemTraceRecordIsReported() {
         const Run run = runBytes(memTraceLoad(0).insert(200, "sum = 3\n") + memTraceLoad(0));
         QCOMPARE(requestsOf(run), 1U);
