@@ -14,6 +14,7 @@ Command runCommand();
 Command compareCommand();
 Command sweepCommand(const ChartWriter& writeChart);
 Command adviseCommand();
+Command measureCommand();
 Command gpusCommand();
 
 /// Every command that needs no Qt, in the order that --help lists them.

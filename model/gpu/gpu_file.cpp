@@ -12,6 +12,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cmath>
 
 namespace warpscope {
 namespace {
@@ -62,7 +63,9 @@ void checkKeys(const Json& object, const std::vector<std::string_view>& known,
 
 std::uint64_t readNumber(const Json& value, std::string_view key, std::uint64_t lowest,
                          std::uint64_t highest) {
-    if (!value.is_number_unsigned() || value < lowest || value > highest)
+    // Scripts often write 35 as 35.0.
+    const double number = value.is_number() ? value.get<double>() : -1;
+    if (number < static_cast<double>(lowest) || number > static_cast<double>(highest) || number != std::floor(number))
         refuse(fmt::format("\"{}\" must be a whole number from {} to {}, not {}", key, lowest,
                            highest, shown(value)));
     return value.get<std::uint64_t>();

@@ -255,7 +255,7 @@ std::vector<Code> assemble(const Program& program, SliceGoal goal) {
         Code& code = codes[launch];
         Kernel kernel = specialise(program.launches[launch]);
         code.blocks = weighBlocks(kernel);
-        markLoadOverlap(kernel, program.arrays);
+        markLoadOverlap(kernel, *program.launches[launch].kernel, program.arrays);
         code.facts = slice(kernel, program.arrays, goal, neededLater);
         markEndlessBlocks(kernel, code.blocks);
         markPollingLoops(kernel, code.blocks);

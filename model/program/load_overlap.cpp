@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <unordered_map>
 
 namespace warpscope::ir {
@@ -16,25 +17,38 @@ namespace {
 
 /// What the register file leaves room for, in H100 readings.
 constexpr int kMostLoadsInFlight = 16;
-/// How far the compiler unrolls a counting loop, which code as written still has to have done.
-constexpr int kUsualUnrolling = 8;
+// How far the compiler unrolls a counting loop, which code as written still has to have done.
+constexpr int kUsualUnrolling = 4;
+constexpr int kUnrollingOfFixedCount = 16;
 
 bool loadsValue(const Instruction& instruction) {
     return isAccess(instruction.opcode) && instruction.site != kNoSite &&
            (instruction.opcode == Opcode::Load || !instruction.results.empty());
 }
 
-/// A grid-stride loop is not unrolled, since its trip count would take a division.
-bool countsInSmallSteps(const Instruction& instruction) {
+bool stepsACounter(const Instruction& instruction) {
     return instruction.opcode == Opcode::Add && !isFloat(instruction.type) &&
-           instruction.operands[0] == Operand::reg(instruction.results[0]) &&
-           !instruction.operands[1].isRegister() && instruction.operands[1].bits <= kWarpLanes;
+           instruction.operands[0] == Operand::reg(instruction.results[0]);
+}
+
+/// The sums and comparisons with a number that the compiler knows. A launch's own numbers, such as
+/// the step of a grid-stride loop, are not among them.
+std::set<std::pair<SourceRange, Opcode>> usesOfLiterals(const Kernel& kernel) {
+    std::set<std::pair<SourceRange, Opcode>> uses;
+    for (const Block& block : kernel.blocks) {
+        for (const Instruction& each : block.instructions) {
+            if ((each.opcode == Opcode::Add || each.opcode == Opcode::Less) &&
+                !each.operands[1].isRegister())
+                uses.emplace(each.range, each.opcode);
+        }
+    }
+    return uses;
 }
 
 class OverlapFinder {
 public:
-    OverlapFinder(Kernel& kernel, const std::vector<Array>& arrays)
-        : kernel_(kernel), arrays_(arrays), spaces_(kernel.registerCount) {}
+    OverlapFinder(Kernel& kernel, const Kernel& original, const std::vector<Array>& arrays)
+        : kernel_(kernel), arrays_(arrays), spaces_(kernel.registerCount), literalUses_(usesOfLiterals(original)) {}
 
     void run() {
         for (const Block& block : kernel_.blocks)
@@ -113,9 +127,28 @@ private:
                 batches[{accessedSpace(instruction), batch}].push_back(instruction.site);
         }
         for (const auto& [key, sites] : batches) {
-            for (const std::uint32_t site : sites)
-                kernel_.sites[site].loadsInFlight = std::min<int>(sites.size(), kMostLoadsInFlight);
+            // An unrolled loop and its remainder may share their sites.
+            for (const std::uint32_t site : sites) {
+                int& inFlight = kernel_.sites[site].loadsInFlight;
+                inFlight = std::clamp<int>(sites.size(), inFlight, kMostLoadsInFlight);
+            }
         }
+    }
+
+    int unrollingOf(const std::vector<const Instruction*>& body) const {
+        const Instruction* counter = nullptr;
+        bool fixedCount = false;
+        for (const Instruction* each : body) {
+            if (each->opcode == Opcode::Barrier)
+                return 1;
+            const bool literal = literalUses_.contains({each->range, each->opcode});
+            counter = literal && stepsACounter(*each) ? each : counter;
+            fixedCount |= literal && each->opcode == Opcode::Less;
+        }
+        if (counter == nullptr)
+            return 1;
+        const bool byOne = counter->operands[1].bits == 1;
+        return fixedCount && byOne ? kUnrollingOfFixedCount : kUsualUnrolling;
     }
 
     /// Iterations overlap if a second one adds no wait.
@@ -132,29 +165,25 @@ private:
                 step(*instruction, waits);
             most = waits.most;
         }
-        const auto holds = [&](auto test) {
-            return std::ranges::any_of(body, [&](const Instruction* each) { return test(*each); });
-        };
-        if (waitsAfter[1] > waitsAfter[0] || !holds(countsInSmallSteps) ||
-            holds([](const Instruction& each) { return each.opcode == Opcode::Barrier; }))
-            return;
+        const int unrolling = waitsAfter[1] > waitsAfter[0] ? 1 : unrollingOf(body);
         for (const Instruction* instruction : body) {
             if (!loadsValue(*instruction) || kernel_.sites[instruction->site].ptxLine != 0)
                 continue;
             int& inFlight = kernel_.sites[instruction->site].loadsInFlight;
-            inFlight = std::min(inFlight * kUsualUnrolling, kMostLoadsInFlight);
+            inFlight = std::min(inFlight * unrolling, kMostLoadsInFlight);
         }
     }
 
     Kernel& kernel_;
     const std::vector<Array>& arrays_;
     std::vector<std::optional<Space>> spaces_; ///< That each register points into.
+    std::set<std::pair<SourceRange, Opcode>> literalUses_;
 };
 
 } // namespace
 
-void markLoadOverlap(Kernel& kernel, const std::vector<Array>& arrays) {
-    OverlapFinder(kernel, arrays).run();
+void markLoadOverlap(Kernel& kernel, const Kernel& original, const std::vector<Array>& arrays) {
+    OverlapFinder(kernel, original, arrays).run();
 }
 
 } // namespace warpscope::ir

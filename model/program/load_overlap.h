@@ -5,7 +5,7 @@
 namespace warpscope::ir {
 
 /// Sets Site::loadsInFlight for each load, for the time estimate. The kernel must be specialised
-/// and not yet sliced.
-void markLoadOverlap(Kernel& kernel, const std::vector<Array>& arrays);
+/// from the original, and not yet sliced.
+void markLoadOverlap(Kernel& kernel, const Kernel& original, const std::vector<Array>& arrays);
 
 } // namespace warpscope::ir

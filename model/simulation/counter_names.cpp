@@ -116,10 +116,6 @@ void putL1Metrics(Metrics& metrics, const Counters& counters, Space space, Op op
 void putBankMetrics(Metrics& metrics, const Demand& demand, const char* opName) {
     putCount(metrics, fmt::format("l1tex__data_pipe_lsu_wavefronts_mem_shared_op_{}.sum", opName),
              demand.transactions);
-    // The same without the passes that the hardware loses to arbitration, which we never count.
-    putCount(metrics,
-             fmt::format("smsp__sass_l1tex_data_pipe_lsu_wavefronts_mem_shared_op_{}.sum", opName),
-             demand.transactions);
     putCount(metrics,
              fmt::format("l1tex__data_bank_conflicts_pipe_lsu_mem_shared_op_{}.sum", opName),
              demand.transactions - demand.idealTransactions);
@@ -138,6 +134,10 @@ void addNsightComputeMetrics(Metrics& metrics, const Counters& counters) {
         "ld");
     putBankMetrics(metrics, counters.of(Space::Shared, Op::Store).demand, "st");
     putBankMetrics(metrics, atomicsOf(counters, Space::Shared).demand, "atom");
+    // These leave out the passes that the hardware loses to arbitration, as we do.
+    for (const auto& [op, name] : {std::pair{Op::Load, "ld"}, {Op::Store, "st"}, {Op::Matrix, "ldsm"}})
+        putCount(metrics, fmt::format("smsp__sass_l1tex_data_pipe_lsu_wavefronts_mem_shared_op_{}.sum", name),
+                 counters.of(Space::Shared, op).demand.transactions);
 
     const Traffic all = counters.total().traffic;
     const Traffic fromL1 = plus(counters.of(Space::Global), counters.of(Space::Local)).traffic;

@@ -24,7 +24,7 @@ void Pipeline::beginLaunch(const Occupancy& occupancy) {
     l2Traffic_.clear();
 }
 
-inline void Pipeline::serveFootprint(const Footprint& footprint, std::uint64_t shiftBytes,
+inline Scheduler::Served Pipeline::serveFootprint(const Footprint& footprint, std::uint64_t shiftBytes,
                                      std::uint32_t site, const Issuer& issuer, Worker& worker,
                                      std::vector<L2Access>& queue) {
     if (site >= worker.tallies.size())
@@ -34,9 +34,10 @@ inline void Pipeline::serveFootprint(const Footprint& footprint, std::uint64_t s
     worker.steps += kStepsToServe + kStepsPerLine * footprint.lines.size();
     if (footprint.space != Space::Shared)
         tally.traffic.l1HitSectors += caches_.serveInSm(footprint, shiftBytes, issuer, site, queue);
+    return {footprint.space == Space::Global ? footprint.lines.size() : 0, queue.size()};
 }
 
-inline void Pipeline::serveInSm(WarpRequest& request, const Issuer& issuer, Worker& worker,
+inline Scheduler::Served Pipeline::serveInSm(WarpRequest& request, const Issuer& issuer, Worker& worker,
                                 std::vector<L2Access>& queue) {
     const std::uint32_t site = request.request.site;
     if (request.pattern == nullptr) {
@@ -62,7 +63,7 @@ inline void Pipeline::serveInSm(WarpRequest& request, const Issuer& issuer, Work
         request.fillAddresses();
         measureFootprint(machine_, request.request, known.footprint);
     }
-    serveFootprint(known.footprint, request.base - known.measuredAt, site, issuer, worker, queue);
+    return serveFootprint(known.footprint, request.base - known.measuredAt, site, issuer, worker, queue);
 }
 
 void Pipeline::serve(const Request& request, const Issuer& issuer) {
@@ -80,11 +81,12 @@ void Pipeline::runRound(Scheduler& scheduler, const std::vector<int>& busySms,
     for (const int sm : busySms) {
         scheduler.takeTurn(
             sm, 0, [&](WarpRequest& request, const Issuer& issuer, std::uint32_t barriersPassed) {
-                serveInSm(request, issuer, workers_[0], queue);
+                const Scheduler::Served served = serveInSm(request, issuer, workers_[0], queue);
                 if (observer) {
                     request.fillAddresses();
                     observer(request.request, issuer, barriersPassed);
                 }
+                return served;
             });
         countSites();
         drain(queue);
@@ -107,7 +109,7 @@ void Pipeline::runRoundInParallel(Scheduler& scheduler, const std::vector<int>& 
         std::vector<L2Access> queue = std::move(thisRound_[sm]);
         scheduler.takeTurn(sm, worker,
                            [&](WarpRequest& request, const Issuer& issuer, std::uint32_t) {
-                               serveInSm(request, issuer, workers_[worker], queue);
+                               return serveInSm(request, issuer, workers_[worker], queue);
                            });
         thisRound_[sm] = std::move(queue);
     });

@@ -49,9 +49,9 @@ private:
 
     using Queues = std::vector<std::vector<L2Access>>;
 
-    inline void serveInSm(WarpRequest& request, const Issuer& issuer, Worker& worker,
+    inline Scheduler::Served serveInSm(WarpRequest& request, const Issuer& issuer, Worker& worker,
                           std::vector<L2Access>& queue);
-    inline void serveFootprint(const Footprint& footprint, std::uint64_t shiftBytes,
+    inline Scheduler::Served serveFootprint(const Footprint& footprint, std::uint64_t shiftBytes,
                                std::uint32_t site, const Issuer& issuer, Worker& worker,
                                std::vector<L2Access>& queue);
     void countSites();

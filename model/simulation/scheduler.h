@@ -15,6 +15,15 @@ public:
     using SlotMaker = std::function<std::unique_ptr<BlockSlot>(int sm)>;
 
     static constexpr int kEventsPerTurn = 512;
+    /// A turn also ends after sending this many lines to L2, or one SM would get so far ahead of the
+    /// others that L2 saw reuse where the GPU has none.
+    static constexpr std::size_t kL2LinesPerTurn = 512;
+
+    /// What became of a request in its SM.
+    struct Served {
+        std::size_t globalLines = 0;
+        std::size_t linesForL2 = 0; ///< So far in this turn.
+    };
 
     Scheduler(SchedulerPolicy policy, int smCount, int blocksPerSm, int warpsPerBlock,
               SlotMaker makeSlot);
@@ -23,7 +32,7 @@ public:
     /// left.
     const std::vector<int>& dealBlocks();
 
-    /// Calls serve(request, issuer, barriersPassed) for each request. SMs may take their turns on
+    /// Calls serve(request, issuer, barriersPassed) for each request, which returns Served. SMs may take their turns on
     /// different threads.
     template <typename Serve>
     void takeTurn(int smNumber, int worker, Serve&& serve) {
@@ -34,14 +43,19 @@ public:
             const Seat seat = seats_[warpSlot];
             Resident& resident = sm.residents[seat.resident];
             const WarpEvent event = resident.slot->advance(seat.warp, worker, request);
-            sm.holdsOn = policy_ == SchedulerPolicy::Greedy && event == WarpEvent::Request;
-            if (event == WarpEvent::Request)
-                serve(request,
+            if (event != WarpEvent::Request) {
+                sm.burst = 0;
+                if (event != WarpEvent::Yield)
+                    setAside(sm, warpSlot, event);
+                continue;
+            }
+            const Served served = serve(request,
                       Issuer{resident.block, static_cast<std::uint16_t>(smNumber), seat.warp,
                              static_cast<std::uint8_t>(warpSlot)},
                       resident.barriersPassed);
-            else if (event != WarpEvent::Yield)
-                setAside(sm, warpSlot, event);
+            sm.burst = holdsOn(sm, served) ? sm.burst + 1 : 0;
+            if (served.linesForL2 >= kL2LinesPerTurn)
+                break;
         }
     }
 
@@ -65,14 +79,25 @@ private:
         std::vector<Resident> residents;
         WarpSet ready = 0;
         int lastWarp = 63;
-        bool holdsOn = false;
+        std::uint64_t burst = 0; ///< Requests that the last warp has made without giving way.
         std::uint64_t randomState = 0;
     };
+
+    /// Even under round-robin, a warp of a crowded SM makes a few scattered requests in a row. On the
+    /// GPU they wait together for L1, so each thread can use up a sector before other warps evict it.
+    bool holdsOn(const Sm& sm, const Served& served) const {
+        constexpr std::size_t kScatteredLines = 16;
+        constexpr int kCrowdedWarps = 32;
+        constexpr std::uint64_t kLongestBurst = 8;
+        return policy_ == SchedulerPolicy::Greedy ||
+               (served.globalLines >= kScatteredLines && sm.burst + 1 < kLongestBurst &&
+                std::popcount(sm.ready) > kCrowdedWarps);
+    }
 
     int pickWarp(Sm& sm) const {
         if (policy_ == SchedulerPolicy::Random)
             return pickAtRandom(sm);
-        if (!sm.holdsOn)
+        if (sm.burst == 0)
             sm.lastWarp =
                 (sm.lastWarp + 1 + std::countr_zero(std::rotr(sm.ready, sm.lastWarp + 1))) % 64;
         return sm.lastWarp;

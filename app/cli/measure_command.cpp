@@ -1,0 +1,56 @@
+#include "app/cli/commands.h"
+#include "app/cli/console.h"
+#include "model/analysis/measure.h"
+#include "model/analysis/report_json.h"
+#include "model/analysis/report_text.h"
+#include "model/base/atomic_file.h"
+
+namespace warpscope {
+namespace {
+
+int writeProgramTo(const std::string& path, const Invocation& invocation) {
+    const Run run = predictForMeasuring(invocation.scenarios.front(), invocation.runOptions());
+    if (printDiagnostics(run) != kExitDone)
+        return kExitBadInput;
+    const MeasureProgram program = writeMeasureProgram(run, invocation.control);
+    printDiagnostics(program.diagnostics, run.scenario);
+    writeFileAtomically(pathFromUtf8(path), program.text);
+    printRemark("Wrote " + path + ". Its first lines say how to build and profile it.");
+    return kExitDone;
+}
+
+int measureAndReport(const Invocation& invocation) {
+    if (const auto path = invocation.value("--output"))
+        return writeProgramTo(*path, invocation);
+
+    const MeasuringTools tools = findMeasuringTools(invocation.control);
+    const Run run =
+        predictForMeasuring(invocation.scenarios.front(), invocation.runOptions(), &tools);
+    if (printDiagnostics(run) != kExitDone)
+        return kExitBadInput;
+    const MeasureProgram program = writeMeasureProgram(run, invocation.control);
+    printDiagnostics(program.diagnostics, run.scenario);
+    printRemark("Measuring on the " + tools.gpuName + ", against " + describeMachine(run));
+
+    const ProfileComparison profile = measureOnGpu(run, program, tools, invocation.control);
+    printDiagnostics(profile.diagnostics, run.scenario);
+    printResult(invocation.has("--json") ? reportJsonText(run, &profile)
+                                         : profileComparisonText(profile, outputStyle()));
+    return kExitDone;
+}
+
+} // namespace
+
+Command measureCommand() {
+    return {.name = "measure",
+            .summary = "Run on a real GPU under Nsight Compute, and show predicted against measured",
+            .options = {jsonOption(),
+                        {"-o,--output", "PROGRAM.cu", "Only write the standalone CUDA program"},
+                        exactOption(),
+                        threadsOption()},
+            .exclusive = {"--json", "--output"},
+            .example = "warpscope measure transpose.cu -D PAD=1",
+            .run = measureAndReport};
+}
+
+} // namespace warpscope

@@ -1,0 +1,143 @@
+// `measure` against stand-ins for nvcc, Nsight Compute and the driver, so that it needs no GPU.
+
+#include "model/analysis/measure.h"
+#include "tests/support/test.h"
+
+#include <QTemporaryDir>
+
+using namespace warpscope;
+
+namespace {
+
+constexpr const char* kGatherScenario = R"(
+//@ param N = 64 in 32..1024
+template <typename T>
+__global__ void gather(T* out, const T* in, const int* at, int shift) {
+    out[threadIdx.x] = in[at[threadIdx.x] + shift];
+}
+int main() { return hostOnly(); }
+//@ buffer float in[N + 8] = random(65, 65)
+//@ buffer int at[N] = i * 7 % N
+//@ buffer float out[N]
+//@ launch gather<float><<<1, N>>>(out, in + 3, at, -1)
+)";
+
+constexpr const char* kProfilerScript = R"(
+echo '==PROF== Connected to process 1'
+echo '"ID","Kernel Name","CC","l1tex__t_requests_pipe_lsu_mem_global_op_ld.sum","l1tex__t_sectors_pipe_lsu_mem_local_op_ld.sum"'
+echo '"","","","",""'
+echo '"0","gather","8.7","5","0"'
+)";
+
+} // namespace
+
+class MeasureTest : public QObject {
+    Q_OBJECT
+
+    std::unique_ptr<QTemporaryDir> toolkit_;
+    QByteArray path_ = qgetenv("PATH");
+    QByteArray cuda_ = qgetenv("WARPSCOPE_CUDA");
+
+    void addTool(const QString& name, const QByteArray& script) {
+        QFile file(toolkit_->filePath("bin/" + name));
+        QVERIFY(file.open(QIODevice::WriteOnly));
+        file.write("#!/bin/sh\n" + script + "\n");
+        file.setPermissions(QFile::ReadOwner | QFile::WriteOwner | QFile::ExeOwner);
+    }
+
+    void addAllTools() {
+        addTool("nvidia-smi", "echo 'Some Board, Rev 2, 8.7'");
+        addTool("nvcc", R"(echo "$@" > "$0.arguments")");
+        addTool("ncu", kProfilerScript);
+    }
+
+    static Scenario gatherScenario() {
+        Scenario scenario{kGatherScenario, "gather.cu"};
+        scenario.overrides.settings.compiler = Compiler::Builtin;
+        scenario.overrides.settings.dlcm = Dlcm::Cg;
+        return scenario;
+    }
+
+    static ProfileComparison measureGather() {
+        const MeasuringTools tools = findMeasuringTools();
+        const Run run = predictForMeasuring(gatherScenario(), {}, &tools);
+        return measureOnGpu(run, writeMeasureProgram(run), tools);
+    }
+
+    static QString refusal() {
+        try {
+            measureGather();
+        } catch (const InputError& error) {
+            return QString::fromStdString(error.diagnostic.message);
+        }
+        return "accepted";
+    }
+
+private slots:
+    void init() {
+#ifdef Q_OS_WIN
+        QSKIP("the stand-ins are shell scripts");
+#endif
+        toolkit_ = std::make_unique<QTemporaryDir>(QDir::tempPath() + "/a toolkit; XXXXXX");
+        QVERIFY(QDir(toolkit_->path()).mkdir("bin"));
+        qputenv("WARPSCOPE_CUDA", toolkit_->path().toUtf8());
+        qputenv("PATH", toolkit_->filePath("bin").toUtf8());
+    }
+
+    void cleanup() {
+        qputenv("PATH", path_);
+        qputenv("WARPSCOPE_CUDA", cuda_);
+    }
+
+    void theProgramHasTheKernelItsDataAndItsLaunch() {
+        Scenario scenario = gatherScenario();
+        scenario.overrides.defines["N"] = "96";
+        scenario.name = "two\nlines\\";
+        const QString text =
+            QString::fromStdString(writeMeasureProgram(predictForMeasuring(scenario, {})).text);
+        for (const char* part :
+             {"from two lines .", "__global__", "allocate(416ull)", "i * 7 % 96", R"(\0\0\202\102)",
+              "dim3(1, 1, 1), dim3(96, 1, 1)", "warpscope_buffer0 + 12"})
+            QVERIFY2(text.contains(part), part);
+        QVERIFY(!text.contains("hostOnly"));
+    }
+
+    void eachMissingToolIsNamed() {
+        const QStringList tools{"nvcc", "ncu", "nvidia-smi"};
+        for (const QString& absent : tools) {
+            addAllTools();
+            QVERIFY(QFile::remove(toolkit_->filePath("bin/" + absent)));
+            const QString message = refusal();
+            for (const QString& tool : tools)
+                QCOMPARE(message.contains(tool), tool == absent);
+        }
+        addTool("nvidia-smi", "echo 'No devices were found'; exit 6");
+        QVERIFY(refusal().contains("an NVIDIA GPU"));
+    }
+
+    void readingsStandBesidePredictions() {
+        addAllTools();
+        const MeasuringTools tools = findMeasuringTools();
+        QCOMPARE(tools.gpuName, "Some Board, Rev 2");
+        QCOMPARE(predictForMeasuring(gatherScenario(), {}, &tools).machine.gpu->arch, "sm_86");
+
+        const std::vector<ProfiledMetric> metrics = measureGather().launches.at(0).metrics;
+        QCOMPARE(metrics.size(), 1U);
+        QCOMPARE(metrics[0].measured, 5);
+        QCOMPARE(metrics[0].simulated, 4);
+        const std::string arguments =
+            test::readFile(toolkit_->filePath("bin/nvcc.arguments").toStdString());
+        QVERIFY(QString::fromStdString(arguments).contains("-dlcm=cg -arch=sm_87"));
+    }
+
+    void aFailingToolIsQuoted() {
+        addAllTools();
+        addTool("ncu", "echo '==ERROR== ERR_NVGPUCTRPERM'; exit 1");
+        QVERIFY(refusal().contains("may not read this GPU's counters"));
+        addTool("nvcc", "echo 'gather.cu(5): error: no such thing' >&2; exit 2");
+        QVERIFY(refusal().contains("nvcc failed:\ngather.cu(5): error: no such thing"));
+    }
+};
+
+WARPSCOPE_TEST(MeasureTest)
+#include "measure_test.moc"
