@@ -113,7 +113,8 @@ std::optional<std::string> plainInitialiser(const source::SourceUnit& unit,
             continue;
         const std::span expression(equals + 1, tokens.end() - 1);
         if (std::ranges::all_of(expression, [](const source::Token& token) {
-                return token.kind == source::TokenKind::Number || kKnownWords.contains(token.text) ||
+                return token.kind == source::TokenKind::Number ||
+                       kKnownWords.contains(token.text) ||
                        (token.kind == source::TokenKind::Punctuator && !token.is("{"));
             }))
             return source::spell(expression);
@@ -158,8 +159,9 @@ std::string embeddedValues(const ir::Array& array, const std::string& buffer,
 std::string bufferLines(const source::SourceUnit& unit, const ir::Array& array, std::size_t number,
                         const Run& run) {
     const std::string buffer = fmt::format("warpscope_buffer{}", number);
-    const std::uint64_t bytes =
-        array.size == ir::Array::Size::Fixed ? array.info.bytes : run.report.arrays.at(number).bytes;
+    const std::uint64_t bytes = array.size == ir::Array::Size::Fixed
+                                    ? array.info.bytes
+                                    : run.report.arrays.at(number).bytes;
     const std::string allocation =
         fmt::format("    char* {} = warpscope_host::allocate({}ull); // {}\n", buffer, bytes,
                     commentText(array.info.name));
@@ -168,8 +170,9 @@ std::string bufferLines(const source::SourceUnit& unit, const ir::Array& array, 
     const auto expression = plainInitialiser(unit, array);
     if (expression && hostTypeOf(array) != nullptr)
         return allocation +
-               fmt::format("    warpscope_host::fill<{}>({}, {}ull, [](long long i) {{ return {}; }});\n",
-                           hostTypeOf(array), buffer, bytes / array.info.elementBytes, *expression);
+               fmt::format(
+                   "    warpscope_host::fill<{}>({}, {}ull, [](long long i) {{ return {}; }});\n",
+                   hostTypeOf(array), buffer, bytes / array.info.elementBytes, *expression);
     return allocation + embeddedValues(array, buffer, unit.control);
 }
 
@@ -177,8 +180,8 @@ std::string argumentBits(const ir::Operand& argument) {
     if (argument.kind != ir::Operand::Kind::Pointer)
         return fmt::format("{}ull", argument.bits);
     // Rounded, since a pointer may lie before its array.
-    const auto array = static_cast<ir::ArrayId>(
-        ((argument.bits + ir::pointerTo(0) / 2) >> ir::kArrayShift) - 1);
+    const auto array =
+        static_cast<ir::ArrayId>(((argument.bits + ir::pointerTo(0) / 2) >> ir::kArrayShift) - 1);
     const auto offset = static_cast<std::int64_t>(argument.bits - ir::pointerTo(array));
     return fmt::format("(unsigned long long)(warpscope_buffer{} + {})", array, offset);
 }
@@ -207,6 +210,21 @@ std::string launchLines(const source::PlannedLaunch& planned, const Machine& mac
                             commentText(slot.name));
     }
     return text + "    });\n";
+}
+
+/// A snippet keeps its loads and arrays alive with assembly that does nothing. That holds them in
+/// the PTX, but the assembler sees through it, so here it gets something to do.
+std::string keptThroughTheAssembler(std::string text) {
+    constexpr std::array<std::pair<std::string_view, std::string_view>, 2> kStronger{{
+        {R"("" :: "r" ( words)",
+         R"("{ .reg .pred p; setp.eq.u32 p, %0, 0x9E3779B9; @p trap; }" :: "r" ( words)"},
+        {R"("mov.u32 %0, 0;")", R"("mov.u32 %0, %%nsmid; shr.u32 %0, %0, 16;")"},
+    }};
+    for (const auto& [weak, strong] : kStronger) {
+        if (const std::size_t at = text.find(weak); at != std::string::npos)
+            text.replace(at, weak.size(), strong);
+    }
+    return text;
 }
 
 std::string headingOf(const Run& run, const MeasureProgram& program) {
@@ -250,10 +268,12 @@ std::vector<std::string> profilerArguments() {
                     "l1tex__data_pipe_lsu_wavefronts_mem_shared_op_atom.sum",
                     "l1tex__t_sectors_pipe_lsu_mem_global_op_ld_lookup_hit.sum",
                     "l1tex__t_sectors_pipe_lsu_mem_local_op_ld_lookup_hit.sum",
-                    "l1tex__m_xbar2l1tex_read_sectors.sum", "lts__t_sectors_srcunit_tex_op_write.sum",
-                    "dram__sectors_read.sum", "gpu__time_duration.sum"});
-    return {"--csv",           "--print-units", "base",      "--page", "raw",
-            "--clock-control", "none",          "--metrics", fmt::format("{}", fmt::join(metrics, ","))};
+                    "l1tex__m_xbar2l1tex_read_sectors.sum",
+                    "lts__t_sectors_srcunit_tex_op_write.sum", "dram__sectors_read.sum",
+                    "gpu__time_duration.sum"});
+    return {"--csv",  "--print-units", "base",
+            "--page", "raw",           "--clock-control",
+            "none",   "--metrics",     fmt::format("{}", fmt::join(metrics, ","))};
 }
 
 MeasureProgram writeMeasureProgram(const Run& run, const Control& control) {
@@ -273,7 +293,9 @@ MeasureProgram writeMeasureProgram(const Run& run, const Control& control) {
 
     std::string& text = program.text;
     text = headingOf(run, program) + includeLines(unit);
-    text += fmt::format("{}\n{}\n", kHostHelpers, source::deviceText(unit, plan));
+    const std::string kernels = source::deviceText(unit, plan);
+    text += fmt::format("{}\n{}\n", kHostHelpers,
+                        unit.snippet ? keptThroughTheAssembler(kernels) : kernels);
     text += "#line 1 \"launches\"\nint main() {\n";
     for (std::size_t number = 0; number < plan.arrays.size(); ++number)
         text += bufferLines(unit, plan.arrays[number], number, run);

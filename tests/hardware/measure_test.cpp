@@ -102,6 +102,12 @@ private slots:
         QVERIFY(!text.contains("hostOnly"));
     }
 
+    void aSnippetsLoadsOutliveTheAssembler() {
+        const Run run = predictForMeasuring({"LocalArray[threadIdx.x]"}, {});
+        const QString text = QString::fromStdString(writeMeasureProgram(run).text);
+        QVERIFY(text.contains("@p trap") && text.contains("%%nsmid"));
+    }
+
     void eachMissingToolIsNamed() {
         const QStringList tools{"nvcc", "ncu", "nvidia-smi"};
         for (const QString& absent : tools) {
