@@ -24,6 +24,11 @@ bool endsOperand(const source::Token& token) {
            token.is("]");
 }
 
+/// Whether a line that ends in this token is unfinished, unlike the head of a loop or a #pragma.
+bool continuesLine(const source::Token& last) {
+    return last.kind == source::TokenKind::Punctuator && !source::isOneOf(last.text, {")", ":"});
+}
+
 /// Keeps those that pass, unless none does.
 template <typename Item, typename Test>
 void prefer(std::vector<Item>& items, Test test) {
@@ -69,28 +74,24 @@ std::string typeNameIn(const source::Token* start) {
 
 SourceNames::SourceNames(std::string_view text) : tokens(source::tokenize(text)) {}
 
-std::span<const source::Token> SourceNames::tokensFrom(int line, int column, bool wholeLine) const {
+std::span<const source::Token> SourceNames::tokensAround(const SourceRange& place) const {
+    // The first token that ends after the place, which may lie anywhere in the statement.
     auto first = std::partition_point(tokens.begin(), tokens.end() - 1, [&](const auto& token) {
-        return std::pair(token.range.line, token.range.column) < std::pair(line, column);
+        return std::pair(token.range.endLine, token.range.endColumn) <=
+               std::pair(place.line, place.column);
     });
-    if (first->range.line != line)
+    if (first != tokens.begin() && first->range.line != place.line)
+        --first;
+    if (first->range.line != place.line)
         return {};
     auto last = first;
-    // The compiler may name any place within the statement.
     while (first != tokens.begin() && last - first < kMaxStatementTokens / 2 &&
-           first[-1].range.line == line && !endsStatement(first[-1]))
+           !endsStatement(first[-1]) &&
+           (first[-1].range.line == first->range.line || continuesLine(first[-1])))
         --first;
-    while (last + 1 != tokens.end() && last - first < kMaxStatementTokens &&
-           (!endsStatement(*last) || (wholeLine && last[1].range.line == line)))
+    while (last - first < kMaxStatementTokens && !endsStatement(*last))
         ++last;
     return {first, last};
-}
-
-SourceRange SourceNames::statementAt(const SourceRange& place) const {
-    std::span<const source::Token> part = tokensFrom(place.line, place.column, false);
-    if (part.empty())
-        part = tokensFrom(place.line, 1, true);
-    return part.empty() ? place : source::spanning(part.front().range, part.back().range);
 }
 
 SourceNames::Mention SourceNames::mentionAt(const source::Token* name) const {
@@ -102,7 +103,7 @@ SourceNames::Mention SourceNames::mentionAt(const source::Token* name) const {
     }
     const source::Token* start = name;
     if (name - tokens.data() >= 2 && name[-1].is("*") && !endsOperand(name[-2]) && !subscripted &&
-        (!name[-2].is(")") || end->is("="))) {
+        (!source::isOneOf(name[-2].text, {")", ">"}) || end->is("="))) {
         start = name - 1;
         subscripted = true;
     }
@@ -126,8 +127,10 @@ SourceNames::mentionsIn(std::span<const source::Token> part, const std::string& 
         if (!source::isName(token) || (!token.is(array) && known.contains(token.text)))
             continue;
         const Mention mention = mentionAt(&token);
-        const bool declared = &token != tokens.data() && endsOperand((&token)[-1]);
-        if (!declared && (token.is(array) || (mention.subscripted && fits(mention))))
+        const bool first = &token == tokens.data();
+        const bool declared = !first && endsOperand((&token)[-1]);
+        const bool member = !first && source::isOneOf((&token)[-1].text, {".", "->"});
+        if (!declared && (token.is(array) || (!member && mention.subscripted && fits(mention))))
             found.push_back(mention);
     }
     prefer(found, [&](const Mention& mention) { return mention.name->is(array); });
@@ -151,21 +154,12 @@ std::string SourceNames::spelling(const SourceRange& range) const {
 
 SourceNames::Found SourceNames::findAccess(const SourceRange& statement, const std::string& array,
                                            Op op, const std::set<std::string>& known) const {
-    // A macro earlier on the line shifts the column, so the whole line is the second choice.
-    const auto named = [&](const std::vector<Mention>& found) {
-        return !found.empty() && found[0].name->is(array);
-    };
-    std::vector<Mention> found =
-        mentionsIn(tokensFrom(statement.line, statement.column, false), array, op, known);
-    if (!named(found)) {
-        std::vector<Mention> onLine =
-            mentionsIn(tokensFrom(statement.line, 1, true), array, op, known);
-        if (found.empty() || (named(onLine) && onLine[0].subscripted))
-            found = std::move(onLine);
-    }
+    std::vector<Mention> found = mentionsIn(tokensAround(statement), array, op, known);
     const auto sameName = [&](const Mention& each) { return each.name->is(found[0].name->text); };
     if (found.empty() || !std::ranges::all_of(found, sameName)) {
-        const SourceRange range = statementAt(statement);
+        const auto part = tokensAround(statement);
+        const SourceRange range =
+            part.empty() ? statement : source::spanning(part.front().range, part.back().range);
         return {range, array.empty() ? spelling(range) : array};
     }
     const std::string& name = found[0].name->text;

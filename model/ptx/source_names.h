@@ -24,8 +24,6 @@ public:
     /// `known` holds the names of all of the kernel's arrays. Any other may be an alias of `array`.
     Found findAccess(const SourceRange& statement, const std::string& array, Op op,
                      const std::set<std::string>& known) const;
-    /// The statement around a place.
-    SourceRange statementAt(const SourceRange& place) const;
 
 private:
     struct Mention {
@@ -36,7 +34,8 @@ private:
         bool writes = false;
     };
 
-    std::span<const source::Token> tokensFrom(int line, int column, bool wholeLine) const;
+    /// Those of the statement, without the head of an if or a loop on an earlier line.
+    std::span<const source::Token> tokensAround(const SourceRange& place) const;
     Mention mentionAt(const source::Token* name) const;
     std::vector<Mention> mentionsIn(std::span<const source::Token> part, const std::string& array,
                                     Op op, const std::set<std::string>& known) const;

@@ -72,7 +72,10 @@ public:
         const int wanted = std::max(token.range.line, 1);
         const bool behind = token.range.column < column && !token.fromMacro &&
                             token.range.column <= kFarthestColumn;
-        if (token.file != file || wanted != line || behind)
+        // The compiler's line information names only the first statement of each line it reads.
+        const bool afterStatement =
+            text.ends_with(';') || text.ends_with('{') || text.ends_with('}');
+        if (token.file != file || wanted != line || behind || afterStatement)
             startLine(token.file, wanted);
         const bool joined =
             !token.spaceBefore && !token.fromMacro && !afterMacro && token.range.column == column;

@@ -123,7 +123,7 @@ std::int64_t plausibleValue(std::string_view name, std::int64_t blockWidth) {
                                            "cols", "columns", "pitch", "elem", "total", "dim"}) ||
                       isOneOf(word, {"n", "m", "k", "w", "h", "nx", "ny", "nz", "ni", "nj", "nk",
                                      "wa", "wb", "ld", "lda", "ldb", "ldc"}) ||
-                      word.starts_with("n_");
+                      word.starts_with("n_") || word.starts_with("param_");
     return size ? 1024 : 1;
 }
 

@@ -147,6 +147,16 @@ private slots:
                      each.site.op == Op::Store ? "a[AT(threadIdx.x)]" : "a[…]");
     }
 
+    void statementsOnOneLineKeepTheirOwnAccesses() {
+        const Run run = runCompiled("__global__ void k(int* a) { int* far = a + 99; a[threadIdx.x] "
+                                    "= 1; far[threadIdx.x] =\n threadIdx.y; }" +
+                                    std::string(kOneWarp));
+        QStringList texts;
+        for (const SiteReport& each : run.report.launches.at(0).sites)
+            texts << QString::fromStdString(each.site.text);
+        QCOMPARE(texts.join(' '), "a[threadIdx.x] far[threadIdx.x]");
+    }
+
     void errorsAppearAtTheirLines() {
         QVERIFY(
             errorsOf(runCompiled("int main() {\n}\n__global__ void k(int* a) {\n a[0] = oops;\n}"))

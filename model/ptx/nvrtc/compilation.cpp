@@ -109,6 +109,17 @@ void placeAssemblerErrors(Diagnostics& errors, const std::string& ptx) {
     throw InputError(last.message, last.range, InputError::Kind::Invalid, last.file);
 }
 
+/// The preprocessor knows only the sandbox, and has reported the toolkit's headers as missing.
+void withdrawNotesOnToolkitHeaders(source::SourceUnit& unit, std::string_view prelude) {
+    for (const std::string& header : unit.skippedIncludes) {
+        if (prelude.find("<" + header + ">") == std::string_view::npos)
+            continue;
+        const std::string note = source::inQuotes(header) + " was not found";
+        std::erase_if(unit.diagnostics,
+                      [&](const Diagnostic& each) { return each.message.starts_with(note); });
+    }
+}
+
 bool usesCpp20(const source::Tokens& code) {
     return std::ranges::any_of(code, [](const source::Token& token) {
         return source::isOneOf(token.text, {"concept", "requires", "consteval", "constinit"});
@@ -141,6 +152,7 @@ CompileResult compileUnit(source::SourceUnit& unit, const source::LaunchPlan& pl
     const source::Tokens code = source::tokenize(named);
     request.standard = usesCpp20(code) ? 20 : 17;
     std::string prelude = standInsFor(code, unit, toolkit);
+    withdrawNotesOnToolkitHeaders(unit, prelude);
     const auto blockWidth = static_cast<std::int64_t>(plan.launches.at(0).launch.block.x);
     for (int round = 1;; ++round) {
         request.source = prelude + text + "\n";
