@@ -78,6 +78,21 @@ int subscriptsAfter(const Token* name) {
     return count;
 }
 
+/// As an index, with an integer operator, or in an atomic that floats lack.
+bool elementMustBeInteger(const Token* name) {
+    const Token* after = name + 1;
+    for (int subscripts = subscriptsAfter(name); subscripts > 0; --subscripts)
+        after = skipGroup(after);
+    const Token* call = name[-1].is("&") ? name - 3 : name - 2;
+    if (call[1].is("(") && call->text.starts_with("atomic"))
+        return !isOneOf(call->text, {"atomicAdd", "atomicExch"});
+    const BinaryOperator* op = binaryOperator(
+        std::string_view(after->text)
+            .substr(0, after->text.size() - (isAssignmentSign(after->text) ? 1 : 0)));
+    return name[-1].is("[") || (after->is("]") && !name[-1].is(")")) ||
+           (op != nullptr && op->needsIntegers());
+}
+
 NameUse::Kind kindByName(const Token& name) {
     if (isOneOf(name.text, {"tid", "i", "idx"}))
         return NameUse::Kind::ThreadIndex;
@@ -156,6 +171,7 @@ std::map<std::string, NameUse> classifyNames(const Tokens& tokens) {
         if (const int subscripts = subscriptsAfter(name); subscripts > 0 || usedAsPointer(name)) {
             use.kind = NameUse::Kind::Array;
             use.dimensions = std::max(use.dimensions, subscripts);
+            use.holdsIntegers = use.holdsIntegers || elementMustBeInteger(name);
         }
     }
     return uses;
@@ -174,9 +190,9 @@ void noteAssumedArray(const SourceUnit& unit, const NameUse& use) {
     const std::string rows =
         use.dimensions > 1 ? fmt::format(", {} to a row,", kAssumedExtent) : std::string();
     unit.report(Severity::Note, *use.first,
-                fmt::format("Assumed that {} holds floats{} in {} memory. Declare it to choose "
+                fmt::format("Assumed that {} holds {}{} in {} memory. Declare it to choose "
                             "otherwise.",
-                            inQuotes(use.first->text), rows,
+                            inQuotes(use.first->text), use.holdsIntegers ? "ints" : "floats", rows,
                             nameOf(assumedSpace(use.first->text))));
 }
 

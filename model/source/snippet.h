@@ -24,7 +24,8 @@ struct NameUse {
     int dimensions = 1;
     const Token* first = nullptr;
     bool looksDeclared = false;
-    bool assigned = false; ///< Or its address is taken.
+    bool holdsIntegers = false; ///< An array whose elements are used where a float cannot be.
+    bool assigned = false;      ///< Or its address is taken.
 };
 
 std::map<std::string, NameUse> classifyNames(const Tokens& tokens);

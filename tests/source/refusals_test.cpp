@@ -56,7 +56,7 @@ private slots:
         row("a misspelt threadIdx", "a[threadidx.x]", "invalid 1:3", "'threadIdx'");
         row("a misspelt barrier", "__syncthread();", "invalid 1:1", "'__syncthreads'");
         row("an undeclared array", kernel + "b[0] = 0; }", "invalid 2:1", "not declared");
-        row("a float index", "a[b[i]]", "invalid 1:3", "int* index");
+        row("a float index", "float* b; a[b[i]]", "invalid 1:13", "int* index");
         row("no such member", "float2* v; v[0].z", "invalid 1:17", "It has x, y");
         row("assigning a constant", "const int n = 1; n = 2", "invalid 1:18", "is constant");
         row("a variable size", kernel + "__shared__ float s[width]; }", "invalid 2:20",

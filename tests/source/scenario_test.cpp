@@ -90,6 +90,16 @@ private slots:
             t + "template <class T> void run(T* p, int w) { t<T, 2><<<w / 4, w>>>(p); }\nint "
                 "main() { int* p; run<int>(p, 64); }",
             "", "t<int, 2> 16,1 64,1 0 (a)");
+        row("the branch that is taken",
+            t + "void f(int w) { if (w == 16) t<int, 16><<<1, w>>>(p); else t<int, 32><<<1, "
+                "w>>>(p); }\nint main() { if (0) f(16); f(32); }",
+            "", "t<int, 32> 1,1 32,1 0 (a)");
+        row("the case that is taken",
+            t + "void f() { int w = 64; switch (w) { case 32: t<int, 32><<<1, w>>>(p); break; case "
+                "64: case 96: t<int, 64><<<2, w>>>(p); } }",
+            "", "t<int, 64> 2,1 64,1 0 (a)");
+        row("a host pointer's offset", k + "void f(float* d) { k<<<1, 1>>>(d + 3, 0); }", "",
+            "k 1,1 1,1 0 (a+12, 0)");
         row("a loop makes it unknown",
             k + "void f() { int b = 1; while (b < g()) b *= 2; k<<<b, 128>>>(p, 256); }", "",
             "k 2,1 128,1 0 (a, 256)");

@@ -154,12 +154,11 @@ private:
 
     /// Host code may pass one buffer twice, and a buffer line may use the host's name for it.
     Operand bufferFor(const ParameterSlot& slot, const CType& pointer, const Argument& argument) {
-        const bool plain = argument.expr != nullptr && argument.expr->kind == Expr::Kind::Name &&
-                           slot.offsetBytes == 0 && slot.name.find('.') == std::string::npos;
-        const std::string hostName = plain ? argument.expr->name.text : "." + slot.name;
+        const std::string hostName =
+            argument.hostPointer.empty() ? "." + slot.name : argument.hostPointer;
         for (const std::string& name : {slot.name, hostName})
             if (const Value* buffer = bufferNamed(c, name))
-                return buffer->parts[0];
+                return Operand::pointer(arrayOf(buffer->parts[0]), argument.offsetBytes);
         const auto [entry, added] = byHostName.try_emplace(hostName);
         if (added) {
             entry->second = addArray(c, slot.name, Space::Global,
@@ -167,7 +166,7 @@ private:
             firstBuffer = madeBuffers.empty() ? slot.range : firstBuffer;
             madeBuffers.push_back(inQuotes(slot.name));
         }
-        return Operand::pointer(entry->second);
+        return Operand::pointer(entry->second, argument.offsetBytes);
     }
 
     Context& c;

@@ -182,7 +182,7 @@ private:
         });
         const std::uint64_t count = std::max<std::uint64_t>(
             kFloatsToShare / alike / 32 * 32 / scalarCountOf(*type.element), 1);
-        const std::string array = fmt::format("float {}[{}]{};", name, count, rows);
+        const std::string array = fmt::format("{} {}[{}]{};", element, name, count, rows);
         if (space == Space::Constant)
             fileDeclarations += "__constant__ " + array;
         else

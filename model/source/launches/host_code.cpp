@@ -40,6 +40,8 @@ public:
         walk(function.body);
     }
 
+    bool ruledOut = false;
+
     Parser parserAt(const Token* start) {
         constexpr std::size_t kMostNames =
             256; // Only those that change how code parses are listed.
@@ -52,22 +54,28 @@ private:
         std::vector<std::optional<Value>> arguments;
     };
 
-    /// The values that the function's first caller passes.
+    /// The values that the function gets at its first call that is not ruled out.
     Call firstCallOf(const Item& function) {
-        constexpr int kMostCallers = 4;
+        constexpr int kDeepestCaller = 4;
         const std::string_view name = unqualified(function.valueNames.back());
+        std::optional<Call> first;
         for (const Item& caller : c.unit.items) {
-            if (!isHostFunction(caller) || &caller == &function || calls > kMostCallers)
+            if (!isHostFunction(caller) || &caller == &function || calls > kDeepestCaller)
                 continue;
-            const Token* at = std::find_if(caller.body, caller.end, [&](const Token& token) {
-                return token.is(name) && ((&token)[1].is("(") || (&token)[1].is("<"));
-            });
-            if (at == caller.end)
-                continue;
-            reach(caller, at);
-            return readCall(at);
+            for (const Token* at = caller.body; at != caller.end && attemptsLeft > 0; ++at) {
+                if (!at->is(name) || (!at[1].is("(") && !at[1].is("<")))
+                    continue;
+                --attemptsLeft;
+                ruledOut = false;
+                reach(caller, at);
+                if (!ruledOut)
+                    return readCall(at);
+                if (!first)
+                    first = readCall(at);
+            }
         }
-        return {};
+        ruledOut = first.has_value();
+        return first.value_or(Call{});
     }
 
     Call readCall(const Token* start) {
@@ -162,14 +170,14 @@ private:
         const Step step(c, *at);
         while (at->kind == TokenKind::Pragma || at->is("try"))
             ++at;
-        if (at->is("case") || at->is("default"))
-            return skipGroup(findOutsideBrackets(at, {":"}));
         const Token* end = endOf(at);
         const bool holdsGoal = goal >= at && goal < end;
         if (at->is("{"))
             walkBlock(at, end, holdsGoal);
         else if (at->is("if") && at[1].is("("))
             walkIf(at, end, holdsGoal);
+        else if (at->is("switch") && holdsGoal && at[1].is("(") && skipGroup(at + 1)->is("{"))
+            walkSwitch(at);
         else if (isOneOf(at->text, {"for", "while", "do", "switch"}))
             walkLoop(at, end, holdsGoal);
         else if (!holdsGoal)
@@ -185,20 +193,45 @@ private:
             c.scope = outer;
     }
 
+    std::optional<std::uint64_t> knownBitsAt(const Token* start) {
+        std::optional<Value> value;
+        succeeds([&] { value = knownValue(*parserAt(start).expression()); });
+        return value && value->type.isInteger() ? std::optional(value->parts[0].bits)
+                                                : std::nullopt;
+    }
+
+    /// Follows the goal's own case, and no earlier one.
+    void walkSwitch(const Token* at) {
+        const Token* open = skipGroup(at + 1);
+        const std::optional<std::uint64_t> selector = knownBitsAt(at + 2);
+        const Token* start = open + 1;
+        bool matches = true;
+        for (const Token* next = start; next <= goal;) {
+            if (!next->is("case") && !next->is("default")) {
+                next = endOf(next);
+                continue;
+            }
+            const bool sharesLabel = matches && next == start && next != open + 1;
+            matches = sharesLabel || !selector || next->is("default") ||
+                      knownBitsAt(next + 1).value_or(*selector) == *selector;
+            next = start = skipGroup(findOutsideBrackets(next, {":"}));
+        }
+        ruledOut = ruledOut || !matches;
+        while (start <= goal)
+            start = walk(start);
+    }
+
     /// A branch on something unknown is taken to be an option that was not given, or an error.
     void walkIf(const Token* at, const Token* end, bool holdsGoal) {
         const Token* yes = skipGroup(at + 1);
         const Token* afterYes = endOf(yes);
         std::optional<bool> taken;
-        if (holdsGoal)
+        if (const std::optional<std::uint64_t> bits = knownBitsAt(at + 2))
+            taken = *bits != 0;
+        if (holdsGoal) {
+            ruledOut = ruledOut || taken == (goal >= afterYes);
             taken = goal < afterYes;
-        else
-            succeeds([&] {
-                taken = constantValue(c, *parserAt(at + 2).expression(), CType::of(ir::Type::Bool),
-                                      "A condition")
-                            .parts[0]
-                            .bits != 0;
-            });
+        }
         if (taken && (*taken || afterYes != end) && goal >= yes)
             walk(*taken ? yes : afterYes + 1);
     }
@@ -313,6 +346,7 @@ private:
     const Token* goal = nullptr;
     std::vector<ScopedName> names;
     int calls = 0;
+    int attemptsLeft = 16;
 };
 
 } // namespace
@@ -342,6 +376,7 @@ std::optional<LaunchRequest> evaluateHostLaunch(Context& c, const HostLaunch& la
         reader.reach(*launch.function, launch.start);
         Parser parser = reader.parserAt(launch.start);
         request = readLaunch(c, parser);
+        request->ruledOut = reader.ruledOut;
     });
     // A zero is a placeholder that some call was to fill in.
     for (std::optional<Dim3> LaunchRequest::*shape : {&LaunchRequest::grid, &LaunchRequest::block})

@@ -34,7 +34,18 @@ TemplateValue assumeTemplateType(Context& c, const ParameterSyntax& parameter) {
     return value;
 }
 
-std::optional<TemplateValue> assumeTemplateArgument(Context& c, const ParameterSyntax& parameter) {
+/// As in `[N][N]` or `N * N`.
+bool sizesSquare(const Function& kernel, const std::string& name) {
+    const Token* end = closingBracket(kernel.syntax().body);
+    for (const Token* at = kernel.syntax().body; end - at > 3; ++at)
+        if (at->is(name) && ((at[1].is("*") && at[2].is(name)) ||
+                             (at[1].is("]") && at[2].is("[") && at[3].is(name))))
+            return true;
+    return false;
+}
+
+std::optional<TemplateValue> assumeTemplateArgument(Context& c, const Function& kernel,
+                                                    const ParameterSyntax& parameter) {
     const bool hasDefault =
         parameter.fallback.type != nullptr || parameter.fallback.value != nullptr;
     if (hasDefault && !c.unit.inputs.given().contains(parameter.name))
@@ -44,7 +55,8 @@ std::optional<TemplateValue> assumeTemplateArgument(Context& c, const ParameterS
     // Small, since it may well size a tile or an array in registers.
     constexpr std::int64_t kTileSide = 16;
     std::int64_t fallback = plausibleValue(parameter.name, c.blockWidth);
-    if (fallback > c.blockWidth || isOneOf(parameter.name, {"BM", "BN", "BK"}))
+    if (fallback > c.blockWidth || (fallback > kWarpLanes && sizesSquare(kernel, parameter.name)) ||
+        isOneOf(parameter.name, {"BM", "BN", "BK"}))
         fallback = kTileSide;
     return TemplateValue{
         false,
@@ -157,9 +169,10 @@ Instance chooseKernel(Context& c, const LaunchRequest& request) {
         if (request.origin == LaunchRequest::Origin::HostCode &&
             c.unit.inputs.given().contains(templateParameters[k].name))
             values[k].reset();
-    const auto bound = bindTemplate(
-        c, *kernel.declaration, *kernel.scope, values,
-        [&](const ParameterSyntax& parameter) { return assumeTemplateArgument(c, parameter); });
+    const auto bound = bindTemplate(c, *kernel.declaration, *kernel.scope, values,
+                                    [&](const ParameterSyntax& parameter) {
+                                        return assumeTemplateArgument(c, kernel, parameter);
+                                    });
     if (!bound)
         throw InputError("These template arguments do not fit " + inQuotes(request.kernel) + ".",
                          request.range);

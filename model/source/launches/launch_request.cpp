@@ -24,9 +24,32 @@ Value constantOf(Context& c, const Expr& expr, const std::string& what) {
         c, [&] { return lower(c, expr); }, what);
 }
 
+/// A host pointer, perhaps with a constant offset. Nothing for any other expression.
+std::optional<Argument> readHostPointer(Context& c, const Expr& expr) {
+    const bool address = expr.kind == Expr::Kind::Prefix && expr.sign->is("&") &&
+                         expr.operands[0]->kind == Expr::Kind::Index;
+    const Expr* sum = address                                                 ? expr.operands[0]
+                      : expr.kind == Expr::Kind::Binary && expr.sign->is("+") ? &expr
+                                                                              : nullptr;
+    const Expr& base = sum != nullptr ? *sum->operands[0] : expr;
+    const Symbol* named = base.kind == Expr::Kind::Name ? lookup(c, base.name.text) : nullptr;
+    if (named == nullptr || named->kind != Symbol::Kind::Unknown || !named->value.type.isPointer())
+        return std::nullopt;
+    Argument argument{std::nullopt, named->value.type, &expr, base.name.text};
+    if (sum != nullptr && !succeeds([&] {
+            argument.offsetBytes =
+                static_cast<std::int64_t>(constantInteger(c, *sum->operands[1], "An offset") *
+                                          sizeOf(*argument.type->element));
+        }))
+        argument.hostPointer.clear(); // Somewhere else in that buffer is as good as another one.
+    return argument;
+}
+
 /// A name that is no buffer must not become an input when a pointer is wanted, so an unknown name
 /// is left to whoever knows the parameter's type.
 Argument readArgument(Context& c, const Expr& expr) {
+    if (std::optional<Argument> pointer = readHostPointer(c, expr))
+        return *pointer;
     Argument argument{.expr = &expr};
     const Symbol* named = expr.kind == Expr::Kind::Name ? lookup(c, expr.name.text) : nullptr;
     if (named != nullptr && named->kind == Symbol::Kind::Unknown) {

@@ -9,6 +9,8 @@ struct Argument {
     std::optional<Value> value;
     std::optional<CType> type;
     const Expr* expr = nullptr;
+    std::string hostPointer; ///< "in" for `in`, `in + 3` or `&in[3]` in host code.
+    std::int64_t offsetBytes = 0;
 };
 
 /// A launch as a directive or host code writes it, with gaps for what is not known.
@@ -24,6 +26,7 @@ struct LaunchRequest {
     std::vector<Argument> arguments;
     const Token* token = nullptr;
     SourceRange range;
+    bool ruledOut = false; ///< It lies in a branch that the program is known not to take.
 };
 
 /// Reads `kernel<T><<<grid, block, bytes>>>(arguments)` in the current scope. On the host, a part

@@ -130,19 +130,23 @@ private:
         return requests;
     }
 
-    /// The first launch of the kernel in host code whose shape is known, or else any, or else none.
+    /// The kernel's first launch in host code, preferring one that is reached and has a known
+    /// shape.
     LaunchRequest launchWithoutDirective(const std::optional<LaunchRequest>& wanted) {
-        constexpr int kMostAttempts = 8;
+        constexpr int kMostAttempts = 16;
         const std::vector<HostLaunch> launches = findHostLaunches(unit);
         LaunchRequest best{.kernel = wanted ? wanted->kernel : firstKernel(launches)};
+        const auto meritOf = [](const LaunchRequest& each) {
+            return std::tuple(each.origin == LaunchRequest::Origin::HostCode, !each.ruledOut,
+                              each.grid && each.block);
+        };
         int attempts = 0;
         for (const HostLaunch& launch : launches) {
-            if (launch.kernel != unqualified(best.kernel) || (best.grid && best.block) ||
-                ++attempts > kMostAttempts)
+            if (launch.kernel != unqualified(best.kernel) ||
+                meritOf(best) == std::tuple(true, true, true) || ++attempts > kMostAttempts)
                 continue;
             std::optional<LaunchRequest> request = evaluateHostLaunch(c, launch);
-            if (request &&
-                (best.origin == LaunchRequest::Origin::None || (request->grid && request->block))) {
+            if (request && meritOf(*request) > meritOf(best)) {
                 request->kernel = best.kernel;
                 best = std::move(*request);
             }

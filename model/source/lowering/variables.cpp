@@ -185,7 +185,7 @@ std::optional<Value> launchCoordinate(Context& c, const Expr& member) {
 }
 
 CType assumedArrayType(const NameUse& use) {
-    CType type = CType::of(ir::Type::F32);
+    CType type = CType::of(use.holdsIntegers ? ir::Type::I32 : ir::Type::F32);
     for (int dimension = use.dimensions; dimension > 0; --dimension)
         type = CType::arrayOf(type, dimension == 1 ? 0 : kAssumedExtent);
     return type;
