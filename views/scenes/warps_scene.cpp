@@ -34,9 +34,12 @@ public:
           history_(historyInView(context.memo.launch, context.input)) {}
 
     void paint(const QRectF& card) {
-        const QString note = countOf(history_.residentWarps, "resident warp") + " · " +
-                             countOf(history_.requests.size(), "request") + " · " +
-                             nameOf(context_.run().machine.scheduler) + " scheduler";
+        const QString note =
+            countOf(history_.residentWarps, "resident warp") + " · " +
+            countOf(history_.requests.size(), "request") +
+            (context_.run().fromTrace
+                 ? QString()
+                 : QString(" · %1 scheduler").arg(nameOf(context_.run().machine.scheduler)));
         const QRectF inside =
             context_.titledCard(card, QString("SM %1").arg(smInView(context_.input)), note);
         if (history_.requests.empty()) {
