@@ -1,5 +1,6 @@
 #include "model/ptx/nvrtc/compilation.h"
 
+#include "model/base/wording.h"
 #include "model/ptx/nvrtc/compiler_log.h"
 #include "model/ptx/nvrtc/stand_ins.h"
 #include "model/source/device_text.h"
@@ -100,6 +101,10 @@ void placeAssemblerErrors(Diagnostics& errors, const std::string& ptx) {
                                Diagnostics& diagnostics) {
     if (errors.empty())
         throw InputError("NVRTC failed without naming an error: " + source::inQuotes(result.log));
+    if (errors.back().message == "out of memory")
+        throw InputError(fmt::format("NVRTC needs more than {} of memory for this code",
+                                     formatBytes(kMaxCompileBytes)),
+                         errors.back().range, InputError::Kind::Limit, errors.back().file);
     errors.resize(std::min(errors.size(), kMaxShownErrors));
     placeAssemblerErrors(errors, result.ptx);
     const Diagnostic last = errors.back();
