@@ -17,6 +17,8 @@ using advice::Candidate;
 
 /// A few dozen candidates must be simulated in the time of one ordinary run.
 constexpr double kSearchEffort = 0.05;
+/// Enough of a recording to draw samples from.
+constexpr std::uint64_t kSampledSectors = 300'000;
 constexpr std::size_t kMostRepairRounds = 6;
 /// The estimate is too rough to refuse a fix for less.
 constexpr double kToleratedSlowdown = 1.1;
@@ -214,6 +216,7 @@ Advice advise(const Scenario& scenario, const RunOptions& options) {
     search.effort *= kSearchEffort;
     RunOptions recorded = withProgressBetween(search, 0, 0.1);
     recorded.record = true;
+    recorded.recordSectors = kSampledSectors;
     Advice advice{simulate(selfContained(scenario), recorded)};
     if (advice.baseline.failed() || advice.baseline.report.counters().total().demand.requests == 0)
         return advice;

@@ -152,7 +152,7 @@ std::uint64_t turnOf(const Recording& recording, RequestIndex request) {
 } // namespace
 
 const PlacedAccess& AccessChange::latest() const {
-    return after ? *after : before.value(); // NOLINT(bugprone-unchecked-optional-access)
+    return after ? *after : *before;
 }
 
 MetricChange AccessChange::transactions() const {

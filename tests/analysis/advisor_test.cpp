@@ -62,7 +62,7 @@ private slots:
             row("smem[threadIdx.x * 32]", "", kind, "cost", 1, true);
             row("tile[threadIdx.x][0]", "", kind, "cost", 1, true);
         }
-        row("__shared__ float rows[4][256];\nrows[1][8 * lane];", "", "swizzle", "cost", 1, true);
+        row("__shared__ float rows[4][256]; rows[1][8 * lane];", "", "swizzle", "cost", 1, true);
         row("kernels/reduce_tree.cu", "", "swizzle", "cost", 1, true);
         row("kernels/matmul_naive.cu", "N=64 ROW_PER_LANE=1", "thread-roles", "cost", 1, true);
         row("advice/rows_by_x.cu", "", "thread-roles", "cost", 1, true);

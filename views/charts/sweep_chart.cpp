@@ -60,8 +60,16 @@ std::size_t labelInterval(const SweepAxis& axis, double width) {
 }
 
 /// Values stand evenly apart, which makes a doubling axis logarithmic.
-ChartAxis sweptAxis(const SweepAxis& swept, double width) {
+ChartAxis sweptAxis(SweepAxis swept, double width) {
     const double margin = swept.numeric() && swept.values.size() > 1 ? 0.25 : 0.5;
+    if (swept.name == "arch") {
+        swept.name = "GPU, by compute capability";
+        for (std::string& value : swept.values) {
+            const int capability = findGpu(value)->computeCapability;
+            if (value == "sm_" + std::to_string(capability))
+                value = std::to_string(capability / 10) + "." + std::to_string(capability % 10);
+        }
+    }
     ChartAxis axis{QString::fromStdString(swept.name), -margin,
                    static_cast<double>(swept.values.size()) - 1 + margin};
     const std::size_t interval = labelInterval(swept, width - 96);
@@ -193,9 +201,17 @@ struct HeatScale {
     bool lowIsGood = true;
 
     QColor colourOf(const Theme& theme, double value) const {
-        const double share = high > low ? (value - low) / (high - low) : lowIsGood ? 0 : 1;
-        return mix(theme.tint(theme.hit, 0.14), theme.miss,
-                   std::pow(lowIsGood ? share : 1 - share, 0.7));
+        // Over a wide range, each doubling takes an equal step.
+        const bool wide = low > 0 && high > 4 * low;
+        const double share = wide         ? std::log(value / low) / std::log(high / low)
+                             : high > low ? (value - low) / (high - low)
+                             : lowIsGood  ? 0
+                                          : 1;
+        return colourAt(theme, share);
+    }
+
+    QColor colourAt(const Theme& theme, double share) const {
+        return mix(theme.tint(theme.hit, 0.14), theme.miss, lowIsGood ? share : 1 - share);
     }
 };
 
@@ -212,9 +228,8 @@ void paintHeatLegend(Canvas& canvas, const QRectF& row, const SweepGrid& grid,
                          type::kSmall, theme.text) +
             6;
     for (int swatch = 0; swatch < kSwatches; ++swatch, left += kSwatchWidth) {
-        canvas.fill(
-            {left, row.center().y() - 5, kSwatchWidth, 10},
-            scale.colourOf(theme, scale.low + (scale.high - scale.low) * swatch / (kSwatches - 1)));
+        canvas.fill({left, row.center().y() - 5, kSwatchWidth, 10},
+                    scale.colourAt(theme, 1.0 * swatch / (kSwatches - 1)));
     }
     canvas.label({QPointF(left + 6, row.top()), row.bottomRight()}, grid.text(scale.high),
                  type::kSmall, theme.text);

@@ -4,8 +4,15 @@
 #include "model/source/directive_edits.h"
 
 namespace warpscope {
+namespace {
 
-void LiveSweep::run(const RunOptions& options) {
+/// Each point of a large launch is sampled after a fraction of a second.
+constexpr double kLiveSweepEffort = 0.1;
+
+} // namespace
+
+void LiveSweep::run(RunOptions options) {
+    options.effort = kLiveSweepEffort;
     Sweep own = soFar();
     runSweep(own, scenario_, options, [this](std::size_t index, const SweepPoint& point) {
         const std::lock_guard lock(mutex_);

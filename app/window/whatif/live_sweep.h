@@ -14,7 +14,7 @@ public:
         : scenario_(std::move(scenario)), sweep_(std::move(plan)) {}
 
     const Scenario& scenario() const { return scenario_; }
-    void run(const RunOptions& options);
+    void run(RunOptions options);
     Sweep soFar() const;
     /// The scenario's text with the values of a point written in.
     std::string textAt(std::size_t point) const;

@@ -14,9 +14,6 @@
 namespace warpscope {
 namespace {
 
-/// Each point of a large launch is sampled after a fraction of a second.
-constexpr double kLiveSweepEffort = 0.1;
-
 QList<ToggleChoice> sweepSubjects() {
     QList<ToggleChoice> choices{{"This code", ""}};
     for (const TextbookSweep& textbook : textbookSweeps())
@@ -116,11 +113,7 @@ void SweepPanel::restart() {
         if (!down_->axis().empty())
             axes.push_back(parseAxis(down_->axis()));
         auto sweep = std::make_shared<LiveSweep>(scenario, planSweep(scenario, std::move(axes)));
-        const auto job = [sweep](RunOptions options) {
-            options.effort = kLiveSweepEffort;
-            sweep->run(options);
-        };
-        if (startJob(sweep->key(), job))
+        if (startJob(sweep->key(), [sweep](const RunOptions& options) { sweep->run(options); }))
             sweep_ = sweep;
         jobAdvanced(false);
     } catch (const InputError& error) {

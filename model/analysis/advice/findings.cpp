@@ -88,6 +88,9 @@ std::string whyNothingHelps(const Access& access) {
                "or keep several copies.";
     if (site.space == Space::Shared)
         return "No padding or swizzle that keeps the accesses aligned spreads these lanes better.";
+    if (access.laneStride() == site.bytes)
+        return "The lanes are neighbours, so little is lost. No shift or pitch of the array aligns "
+               "this access without misaligning another.";
     if (!access.laneStride())
         return "The addresses follow no regular pattern, so no fixed layout brings them together. "
                "Reorder the data, or let neighbouring lanes share the work on one item.";

@@ -32,8 +32,11 @@ std::uint64_t instructionsOf(const Run& run) {
 std::string withFirstBlocks(const std::string& text, const Run& run) {
     const std::vector<LaunchReport>& launches = run.report.launches;
     const auto cornerOf = [&](std::size_t launch) {
-        const Dim3& grid = launches[std::min(launch, launches.size() - 1)].shape.grid;
-        return Dim3{std::min(grid.x, kCornerSide), std::min(grid.y, kCornerSide), 1};
+        const LaunchReport& whole = launches[std::min(launch, launches.size() - 1)];
+        const Dim3& grid = whole.shape.grid;
+        const bool longBlocks = whole.warpInstructions / grid.count() > kQuickCheckLimit / 16;
+        const std::uint64_t side = longBlocks ? 1 : kCornerSide;
+        return Dim3{std::min(grid.x, side), std::min(grid.y, side), 1};
     };
     if (!run.outline.hasLaunchDirectives)
         return withGrid(text, cornerOf(0));

@@ -112,10 +112,19 @@ void proposeSplits(Subject& subject, bool evicted) {
     const Run& run = subject.run();
     const Occupancy& occupancy = run.report.launches.front().occupancy;
     const bool starved = occupancy.limiter == Occupancy::Limiter::SharedMemory;
-    for (const Split& split : offeredSplits(*run.machine.gpu)) {
+    const std::vector<Split> splits = offeredSplits(*run.machine.gpu);
+    const LaunchShape& shape = run.report.launches.front().shape;
+    const auto holdsABlock = [&](std::size_t at) {
+        return at < splits.size() && std::uint64_t{1024} * splits[at].sharedKb >=
+                                         shape.staticSharedBytes + shape.dynamicSharedBytes;
+    };
+    for (std::size_t at = 0; holdsABlock(at); ++at) {
+        const Split& split = splits[at];
         const std::uint64_t l1Bytes = std::uint64_t{1024} * split.l1Kb;
         const bool larger = l1Bytes > occupancy.l1Bytes;
-        if (l1Bytes == occupancy.l1Bytes || !(larger ? evicted : starved))
+        // Only the extremes are tried. The second largest L1 may leave room for more blocks.
+        const bool extreme = larger ? !holdsABlock(at + 2) : at == 0;
+        if (l1Bytes == occupancy.l1Bytes || !extreme || !(larger ? evicted : starved))
             continue;
         proposeSetting(
             subject, "l1", std::to_string(split.l1Kb),
