@@ -85,6 +85,9 @@ private slots:
                  QTextCharFormat::WaveUnderline);
         user.press(Qt::Key_BracketRight);
         QVERIFY(!user.session().stale());
+        user.typeOver("a");
+        QVERIFY(user.session().stale() && user.playback().step());
+        QCOMPARE(user.label("Headline"), "This text makes no memory request");
     }
 
     void eachAccessHasABadgeThatLeadsToItsRequests() {

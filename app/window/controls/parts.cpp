@@ -30,7 +30,7 @@ public:
     }
 
     void showPopup() override {
-        view()->setMinimumWidth(view()->sizeHintForColumn(0) + 3 * kControlGap);
+        fitListToItems(*this);
         QComboBox::showPopup();
     }
 
@@ -146,6 +146,10 @@ QComboBox* choiceBox(const QString& name, const char* role) {
     box->setToolTip(name);
     nameWidget(*box, name);
     return box;
+}
+
+void fitListToItems(QComboBox& box) {
+    box.view()->setMinimumWidth(box.view()->sizeHintForColumn(0) + 3 * kControlGap);
 }
 
 QVBoxLayout* columnIn(QWidget* owner, const QMargins& margins, int spacing) {

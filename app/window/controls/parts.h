@@ -32,6 +32,7 @@ QToolButton* iconButton(const QString& icon, const QString& name);
 QToolButton* buttonForAction(QAction* action);
 /// The wheel scrolls past it, and its list is as wide as its items.
 QComboBox* choiceBox(const QString& name, const char* role = nullptr);
+void fitListToItems(QComboBox& box);
 
 QVBoxLayout* columnIn(QWidget* owner, const QMargins& margins = {}, int spacing = 0);
 QHBoxLayout* rowIn(QWidget* owner, const QMargins& margins = {}, int spacing = kControlGap);

@@ -78,11 +78,11 @@ void ExplanationCard::present() {
     reveal_->setVisible(step && session_.answerHidden());
     if (latest && latest->failed() && latest != shown) {
         say(errorHeadline(*latest),
-            shown ? tr("The picture is of the last text that ran.") : QString(), theme.error);
-    } else if (step) {
+            step ? tr("The picture is of the last text that ran.") : QString(), theme.error);
+    } else if (step && latest == shown) {
         presentRequest(*shown, *step);
     } else if (shown) {
-        say(tr("No memory requests yet"),
+        say(tr("This text makes no memory request"),
             tr("Type an access such as a[threadIdx.x * 2], or open a lesson."), theme.outline);
     } else {
         say(tr("Running…"), tr("The first requests appear as soon as they are made."),

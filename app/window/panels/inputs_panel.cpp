@@ -108,7 +108,7 @@ void InputsPanel::present() {
 void InputsPanel::presentLaunch(const Run& run) {
     scheduler_->setCurrentText(nameOf(run.machine.scheduler));
     launch_->setVisible(!run.fromTrace);
-    if (run.report.launches.empty() || session_.latestRun()->failed())
+    if (run.report.launches.empty() || session_.latestRun().get() != &run)
         return;
     const LaunchShape& shape = run.report.launches.front().shape;
     presentShape(*grid_, shape.grid);

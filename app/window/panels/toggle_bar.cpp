@@ -18,6 +18,11 @@ constexpr QStringView kFamilySeparator = u"  ·  ";
 /// Shows the family in bold, and the board after it.
 class GpuBox : public QComboBox {
 public:
+    void showPopup() override {
+        fitListToItems(*this);
+        QComboBox::showPopup();
+    }
+
     QSize minimumSizeHint() const override {
         return {font().pixelSize() * 10, sizeHint().height()};
     }

@@ -220,14 +220,16 @@ void Session::takeResult(const RunPointer& run) {
         return;
     }
     if (activity_ == Activity::Running) {
-        const bool toggle = goodRun_ && !run->failed() && toggledSetting(*goodRun_, *run);
+        const bool toggle =
+            goodRun_ && !run->failed() && hasRequests(*run) && toggledSetting(*goodRun_, *run);
         beforeToggle_ = toggle ? goodRun_ : nullptr;
     }
     latestRun_ = run;
     reachedThoroughness_ = thoroughness_;
     if (!run->failed())
         goodRun_ = run;
-    const bool drawable = !run->failed() || hasRequests(*run);
+    // A name that is half typed is valid and makes no request, and must not wipe the picture.
+    const bool drawable = hasRequests(*run) || (!run->failed() && !playback_.step());
     if (drawable)
         show(run);
     else
