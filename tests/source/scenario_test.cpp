@@ -100,6 +100,11 @@ private slots:
             "", "t<int, 64> 2,1 64,1 0 (a)");
         row("a host pointer's offset", k + "void f(float* d) { k<<<1, 1>>>(d + 3, 0); }", "",
             "k 1,1 1,1 0 (a+12, 0)");
+        row("a struct that is known in part",
+            "struct M { int w, h, n; float* p; };\n__global__ void k(M m) {}\nvoid f(M m) { "
+            "cudaMalloc(&m.p, 4); k<<<m.w / 8, 8>>>(m); }\nint main() { M a; a.w = a.h = 64; a.n = "
+            "g(); f(a); }",
+            "", "k 8,1 8,1 0 (64, 64, 1024, m.p)");
         row("a loop makes it unknown",
             k + "void f() { int b = 1; while (b < g()) b *= 2; k<<<b, 128>>>(p, 256); }", "",
             "k 2,1 128,1 0 (a, 256)");

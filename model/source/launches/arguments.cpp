@@ -50,7 +50,7 @@ public:
             const bool hostPointer = type.isPointer() &&
                                      request.origin == LaunchRequest::Origin::HostCode &&
                                      scalars.size() > 1;
-            const Operand operand = value && !hostPointer
+            const Operand operand = value && !hostPointer && !value->parts[k].isRegister()
                                         ? value->parts[k]
                                         : assumed(slot, type, *parameter.token, argument);
             if (operand.kind == Operand::Kind::Pointer && arrayOf(operand) < c.arrays.size())
@@ -99,8 +99,8 @@ private:
                 failWithoutBuffer(*argument.expr);
             value = lower(c, *argument.expr);
         }
-        if (!value)
-            return std::nullopt;
+        if (!value || (!written && type.isRecord() && sameType(value->type, type)))
+            return value;
         const bool anyPointer =
             decayed(value->type).isPointer() && (type.isPointer() || parameter.takesAnyPointer);
         std::optional<Value> converted;

@@ -6,6 +6,7 @@
 #include "model/source/lowering/declarations.h"
 #include "model/source/lowering/expressions.h"
 #include "model/source/lowering/names.h"
+#include "model/source/lowering/objects.h"
 #include "model/source/lowering/overloads.h"
 #include "model/source/lowering/type_resolution.h"
 #include "model/source/token_patterns.h"
@@ -95,6 +96,11 @@ private:
     }
 
     std::optional<Value> knownValue(const Expr& expr) {
+        const Symbol* variable =
+            expr.kind == Expr::Kind::Name ? hostVariable(expr.name.text) : nullptr;
+        if (variable != nullptr && variable->kind == Symbol::Kind::Variable &&
+            variable->value.type.isRecord())
+            return variable->value;
         std::optional<Value> value;
         succeeds([&] {
             value = constantValue(
@@ -141,15 +147,47 @@ private:
             if (type && type->isPointer())
                 return;
             std::optional<Value> value = givenValue(c, name.text, name);
-            if (value || (value = source(type)))
-                symbol = {Symbol::Kind::Variable,
-                          type ? constantValue(
-                                     c, [&] { return convert(c, *value, *type); }, "A host value")
-                               : *value};
+            if (!value)
+                value = source(type);
+            if (value && type && !sameType(value->type, *type))
+                value = constantValue(
+                    c, [&] { return convert(c, *value, *type); }, "A host value");
+            if (!value && type && type->isRecord() && !holdsUnion(*type)) {
+                value = zeroOf(c, *type, spanOf(name));
+                forgetParts(value->parts);
+            }
+            if (value)
+                symbol = {Symbol::Kind::Variable, *value};
         });
         if (c.fileNames.isType.contains(name.text))
             names.emplace_back(name.text, false);
         c.scope->symbols[name.text] = std::move(symbol);
+    }
+
+    /// A struct may be known in part. A register that nothing sets stands for an unknown member.
+    void forgetParts(std::span<Operand> parts) {
+        for (Operand& part : parts)
+            part = Operand::reg(c.code.newRegister());
+    }
+
+    /// Empty if the variable is not a struct with that member.
+    static std::span<Operand> partsOfMember(Symbol& variable, const std::string& member) {
+        Value& value = variable.value;
+        if (variable.kind == Symbol::Kind::Variable && value.type.isRecord() &&
+            !holdsUnion(value.type))
+            for (const Field& field : value.type.record->fields)
+                if (field.name == member)
+                    return std::span(value.parts)
+                        .subspan(field.firstScalar, scalarCountOf(field.type));
+        return {};
+    }
+
+    void forget(Symbol& variable, const Token* mention) {
+        const std::span<Operand> member =
+            mention[1].is(".") ? partsOfMember(variable, mention[2].text) : std::span<Operand>{};
+        forgetParts(member);
+        if (member.empty())
+            variable.kind = Symbol::Kind::Unknown;
     }
 
     /// The token after the statement that starts here.
@@ -258,7 +296,7 @@ private:
             if (Symbol* variable =
                     isName(*at) && assigned && !declared ? hostVariable(at->text) : nullptr;
                 variable != nullptr && (!at[-1].is(">>") || at[-2].is("cin")))
-                variable->kind = Symbol::Kind::Unknown;
+                forget(*variable, at);
         }
     }
 
@@ -318,10 +356,15 @@ private:
             return false;
         const CType type = member ? typeOf(c, target) : variable->value.type;
         const std::string_view sign = expr.sign->text;
+        const Step step(c, *expr.sign);
+        const Expr& source = *expr.operands[1];
+        const bool chained = source.kind == Expr::Kind::Assignment;
+        if (chained && !assign(source))
+            return false;
         const Value value = constantValue(
             c,
             [&] {
-                const Value right = lower(c, *expr.operands[1]);
+                const Value right = lower(c, chained ? *source.operands[0] : source);
                 return convert(c,
                                sign == "="
                                    ? right
@@ -335,11 +378,10 @@ private:
             *variable = {Symbol::Kind::Variable, value};
             return true;
         }
-        for (const Field& field : variable->value.type.record->fields)
-            if (field.name == target.name.text)
-                std::ranges::copy(value.parts, variable->value.parts.begin() +
-                                                   static_cast<std::ptrdiff_t>(field.firstScalar));
-        return true;
+        const std::span<Operand> parts = partsOfMember(*variable, target.name.text);
+        if (!parts.empty())
+            std::ranges::copy(value.parts, parts.begin());
+        return !parts.empty();
     }
 
     Context& c;

@@ -55,6 +55,10 @@ Argument readArgument(Context& c, const Expr& expr) {
     if (named != nullptr && named->kind == Symbol::Kind::Unknown) {
         if (!named->value.type.isVoid())
             argument.type = named->value.type;
+    } else if (c.onHost && named != nullptr && named->kind == Symbol::Kind::Variable &&
+               named->value.kind == Value::Kind::Temporary && named->value.type.isRecord()) {
+        argument.value = named->value; // Some of its members may be unknown.
+        argument.type = named->value.type;
     } else if (expr.kind != Expr::Kind::List &&
                (c.onHost || expr.kind != Expr::Kind::Name || named != nullptr)) {
         argument.value = constantOf(c, expr, "A launch's argument");
