@@ -10,6 +10,7 @@
 #include "views/export/exporter.h"
 #include "views/export/frame_files.h"
 #include "views/export/offscreen_application.h"
+#include "views/export/side_by_side.h"
 
 #include <fmt/format.h>
 
@@ -17,7 +18,7 @@ namespace warpscope {
 namespace {
 
 /// Views and explanations look back at who fetched a line.
-constexpr RequestIndex kRecordedLeadIn = 500'000;
+constexpr RequestIndex kRecordedLeadIn = 20'000;
 
 void reportWritten(const std::vector<std::filesystem::path>& files) {
     if (files.size() > 2)
@@ -26,6 +27,10 @@ void reportWritten(const std::vector<std::filesystem::path>& files) {
     else
         for (const std::filesystem::path& file : files)
             printRemark("Wrote " + utf8Of(file));
+}
+
+bool asksForComparison(const Invocation& invocation) {
+    return invocation.scenarios.size() > 1 || invocation.has("--vs");
 }
 
 void refuseToReplaceTrace(const Scenario& scenario, const std::filesystem::path& output) {
@@ -40,6 +45,9 @@ void refuseToReplaceTrace(const Scenario& scenario, const std::filesystem::path&
 int exportText(const Invocation& invocation, const std::filesystem::path& output,
                const QString& extension) {
     const Scenario& scenario = invocation.scenarios.front();
+    if (asksForComparison(invocation))
+        throw UsageError(
+            "a comparison exports as a picture; `warpscope compare --json` has its data");
     refuseToReplaceTrace(scenario, output);
     const bool trace = extension == ".csv" && !invocation.has("--data");
     const Run run = trace ? exportTrace(scenario, output, invocation.control)
@@ -123,26 +131,52 @@ void warnOfOlderFrames(const std::filesystem::path& output, std::size_t frameCou
                                 utf8Of(next)));
 }
 
+/// One, or the two sides of a comparison.
+std::vector<Scenario> scenariosToDraw(const Invocation& invocation) {
+    if (!asksForComparison(invocation))
+        return invocation.scenarios;
+    Scenario changed = invocation.scenarios.back();
+    for (const std::string& settings : invocation.values("--vs"))
+        changed.overrides = withSettings(changed.overrides, settings);
+    return {invocation.scenarios.front(), changed};
+}
+
+RunOptions recordingOptions(const Invocation& invocation, const PictureFlags& flags) {
+    RunOptions options = invocation.runOptions();
+    options.record = showsRequest(flags.view);
+    if (flags.firstStep > kRecordedLeadIn)
+        options.recordFrom = flags.firstStep.value_or(0) - kRecordedLeadIn;
+    return options;
+}
+
+std::unique_ptr<Drawing> drawingOfRuns(const std::vector<std::shared_ptr<const Run>>& runs,
+                                       const PictureFlags& flags) {
+    const RequestRange range = rangeToExport(*runs.front(), flags);
+    const auto draw = [&](const std::shared_ptr<const Run>& run) {
+        return drawingOfView(run, flags.view, range, viewOptionsFor(*run, flags));
+    };
+    return runs.size() == 1 ? draw(runs.front())
+                            : sideBySide(draw(runs.front()), draw(runs.back()));
+}
+
 int exportPicture(const Invocation& invocation, const std::filesystem::path& output) {
     const PictureFlags flags = readPictureFlags(invocation, output);
-    RunOptions runOptions = invocation.runOptions();
-    runOptions.record = true;
-    if (showsRequest(flags.view) && flags.firstStep > kRecordedLeadIn)
-        runOptions.recordFrom = flags.firstStep.value_or(0) - kRecordedLeadIn;
-    const auto run =
-        std::make_shared<const Run>(simulate(invocation.scenarios.front(), runOptions));
-    if (const int status = printDiagnostics(*run); run->failed())
-        return status;
+    std::vector<std::shared_ptr<const Run>> runs;
+    for (const Scenario& scenario : scenariosToDraw(invocation)) {
+        runs.push_back(
+            std::make_shared<Run>(simulate(scenario, recordingOptions(invocation, flags))));
+        if (const int status = printDiagnostics(*runs.back()); runs.back()->failed())
+            return status;
+    }
 
     const OffscreenApplication application;
-    const auto drawing =
-        drawingOfView(run, flags.view, rangeToExport(*run, flags), viewOptionsFor(*run, flags));
+    const auto drawing = drawingOfRuns(runs, flags);
     const auto files = flags.worksheet
                            ? exportWorksheet(*drawing, output, flags.options, invocation.control)
                            : exportDrawing(*drawing, output, flags.options, invocation.control);
     reportWritten(files);
     if (flags.options.scenario && canCarryScenario(flags.options.format)) {
-        if (const auto why = whyNotSelfContained(*run))
+        if (const auto why = whyNotSelfContained(*runs.back()))
             printRemark("note: " + *why);
     }
     if (flags.options.format == ExportFormat::PngFrames)
@@ -171,11 +205,13 @@ Command exportCommand() {
                     "trace), json (the report) or cu (the scenario)",
                     {},
                     true});
+    options.push_back({"--vs", "SETTINGS", "Draw a second side, with these flags in quotes"});
     options.push_back({"--data", "", "Write the counters of each access instead of a trace"});
     options.push_back(exactOption());
     options.push_back(threadsOption());
     return {.name = "export",
             .summary = "Write a diagram, an animation, a web page, a worksheet or data",
+            .maxInputs = 2,
             .options = options,
             .exclusive = {"--steps", "--line"},
             .example = "warpscope export -e 'a[3 * i]' --arch fermi -o stride.gif",

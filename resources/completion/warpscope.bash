@@ -21,7 +21,8 @@ _warpscope() {
     --bank-mode) words='4 8' ;;
     --scheduler) words='round-robin greedy random' ;;
     --compiler) words='auto builtin nvrtc' ;;
-    --theme) words='light dark' ;;
+    --theme) words='light dark greyscale transparent' ;;
+    --size) words='content slide column' ;;
     --view) words='journey array caches warps overview accesses' ;;
     *)
         if [[ $current == -* ]]; then

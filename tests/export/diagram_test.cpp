@@ -121,6 +121,13 @@ private slots:
         QVERIFY(png(*drawing, {.caption = false}).height() < png(*drawing, {}).height());
     }
 
+    void everyViewOfARequestNamesItsAccess() {
+        const auto run = recordedRun(kThirdFloats);
+        for (const View view : {View::Array, View::Caches, View::Warps})
+            QVERIFY(wordsInSvg(*drawingOfView(run, view, {}), {.hideAnswer = true})
+                        .contains("a[threadIdx.x * 3]"));
+    }
+
     void sizesAreAsAsked() {
         const auto drawing = journeyOf(kThirdFloats);
         QCOMPARE(png(*drawing, {.preset = SizePreset::Slide}).size(), QSize(1920, 1080));

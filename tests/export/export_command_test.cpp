@@ -126,6 +126,13 @@ private slots:
         QVERIFY(textsInSvg(scratch.read("a.svg")).contains(position));
     }
 
+    void aComparisonShowsWhatChanged() {
+        const Scratch scratch;
+        warpscopeIn(scratch, "export -e tile[s*i] -D s=32 --vs \"-D s=33\" -o a.svg");
+        const QString words = textsInSvg(scratch.read("a.svg")).join(' ');
+        QVERIFY(words.contains("32 → 1") && words.contains("s=32") && words.contains("s=33"));
+    }
+
     void aRangeMakesFrames() {
         const Scratch scratch;
         warpscopeIn(scratch,

@@ -45,11 +45,13 @@ struct DrawingNotes {
     QString title;
     QString settings; ///< The GPU and its toggles: see settingsLine.
     QString position; ///< "Request 2 of 8"
+    QString access;   ///< "load a[i]", if the picture does not show it.
     QString headline;
     QString detail;
     QString fix;
-    QString question;    ///< Takes the place of the three above on a worksheet.
-    QString description; ///< The picture in words, for those who cannot see it.
+    QString question;         ///< Takes the place of the three above on a worksheet.
+    bool pictureAsks = false; ///< With its answer hidden, it shows the question itself.
+    QString description;      ///< The picture in words, for those who cannot see it.
     std::vector<StatedCounter> counters;
     int sourceLine = 0; ///< In the scenario's text, or zero.
     double cost = 1;    ///< Over the ideal. It colours the caption and the player's timeline.

@@ -73,11 +73,13 @@ std::string cacheSettingsOf(const Run& run) {
 
 std::string parametersOf(const Run& run) {
     constexpr std::size_t kMostStated = 6;
+    const auto& defines = run.scenario.overrides.defines;
     std::vector<std::string> values;
+    values.reserve(defines.size() + run.outline.parameters.size());
+    for (const auto& [name, value] : defines)
+        values.push_back(clipped(name, 24) + '=' + clipped(value, 24));
     for (const Parameter& parameter : run.outline.parameters) {
-        const bool chosen = parameter.origin != Parameter::Origin::Constant ||
-                            run.scenario.overrides.defines.contains(parameter.name);
-        if (chosen)
+        if (parameter.origin != Parameter::Origin::Constant && !defines.contains(parameter.name))
             values.push_back(fmt::format("{}={}", clipped(parameter.name, 24), parameter.value));
     }
     if (values.size() > kMostStated) {

@@ -76,6 +76,10 @@ void Sheet::chooseBeats() {
         if (endsStep && !sequence)
             break;
     }
+    for (DrawingNotes& notes : notes_) {
+        if (!options_.sourceLine)
+            notes.access.clear();
+    }
     namesBeats_ = options_.caption && beats_.size() > notes_.size();
 }
 

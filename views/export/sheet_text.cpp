@@ -33,6 +33,13 @@ public:
         }
     }
 
+    void addLineToWriteOn() {
+        height_ += 26;
+        const double y = area_.top() + height_ - 4;
+        if (canvas_ != nullptr)
+            canvas_->line({area_.left(), y}, {area_.right(), y}, canvas_->theme().outline);
+    }
+
     double height() const { return height_; }
 
 private:
@@ -65,6 +72,7 @@ double layOutHeading(Canvas* canvas, const QRectF& area, const DrawingNotes& not
         notes.position.isEmpty() ? 0 : widthOf(notes.position, type::kBody) + 24;
     TextColumn column(canvas, inside.adjusted(0, 0, -positionWidth, 0));
     column.add(notes.title, kSheetTitle, &Theme::text);
+    column.add(notes.access, type::kCode, &Theme::text);
     column.add(notes.settings, type::kBody, &Theme::muted);
     if (canvas != nullptr && !notes.position.isEmpty())
         canvas->label({inside.left(), inside.top() + column.height() - 18, inside.width(), 18},
@@ -85,7 +93,10 @@ double layOutCaption(Canvas* canvas, const QRectF& area, const DrawingNotes& not
     constexpr double kAbove = 11;
     TextColumn column(canvas, area.adjusted(kSheetCardPadding + 2, kAbove, -kSheetCardPadding, 0));
     if (hideAnswer) {
-        column.add(notes.question, {15, QFont::DemiBold}, &Theme::text);
+        column.add(notes.pictureAsks ? "Why?" : notes.question + " Why?", type::kTitle,
+                   &Theme::text);
+        column.addLineToWriteOn();
+        column.addLineToWriteOn();
     } else {
         column.add(notes.headline, type::kTitle, &Theme::text);
         column.add(notes.detail, type::kBody, &Theme::muted, 4);

@@ -48,7 +48,7 @@ public:
     }
 
     double pictureHeight(double width, std::size_t step, const DrawingStyle& style) {
-        return drawing_->heightFor(width, ownStep(step), style);
+        return drawing_->leastHeightFor(width, ownStep(step), style);
     }
 
 private:
@@ -82,13 +82,14 @@ public:
     }
 
     std::vector<Beat> beats() override { return beats_; }
-    double preferredWidth() override { return 1360; }
+    double preferredWidth() override { return 1480; }
     std::optional<EmbeddedScenario> scenario() override { return sides_[1].drawing().scenario(); }
 
     DrawingNotes notes(std::size_t step) override {
         const DrawingNotes& before = sides_[0].notes(step);
         DrawingNotes both = sides_[1].notes(step);
         both.title = changeText(before.title, both.title);
+        both.access = changeText(before.access, both.access);
         both.settings.clear();
         both.position.clear();
         both.description = "Before: " + before.description + " After: " + both.description;

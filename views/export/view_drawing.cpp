@@ -1,6 +1,7 @@
 #include "views/export/view_drawing.h"
 
 #include "model/base/wording.h"
+#include "views/scenes/naming.h"
 
 #include <fmt/format.h>
 
@@ -37,6 +38,13 @@ public:
     DrawingNotes notes(std::size_t step) override {
         const SceneInput input = inputAt(step, {});
         DrawingNotes notes = input.step ? notesOfRequest(*run_, *input.step) : notesOfRun(*run_);
+        notes.pictureAsks = view_ == View::Journey;
+        if (input.step != nullptr && view_ != View::Journey) {
+            const Request& request = input.step->request;
+            notes.access =
+                scenes::operationText(request.op, request.cacheOp) + ' ' +
+                scenes::siteText(scenes::siteOf(*run_, scenes::siteRefOf(input.step->record)));
+        }
         notes.description = describeScene(view_, input);
         return notes;
     }
