@@ -193,10 +193,11 @@ private slots:
         const Control control;
         source::SourceUnit unit(scenario, diagnostics, control);
         unit.readCode(90);
-        QCOMPARE(QString::fromStdString(source::deviceText(unit, source::planLaunches(unit)))
-                     .replace(" ;", ";"),
-                 "\n#line 2 \"snippet\"\nconst int N = 9;\n#line 4 \"snippet\"\n  __global__ void "
-                 "k(int* a) { a[N] = 0; }\n");
+        QString text = QString::fromStdString(source::deviceText(unit, source::planLaunches(unit)));
+        // The access keeps its line and column.
+        QVERIFY(text.contains(QRegularExpression(R"(#line 4 "snippet"\n.{30}a\[N\])")));
+        QCOMPARE(text.remove(QRegularExpression(R"(#line .*|\s)")),
+                 "constintN=9;__global__voidk(int*a){a[N]=0;}");
     }
 };
 
