@@ -30,6 +30,11 @@ QString threadText(const SceneInput& input, LaneMask lanes) {
              coordinatesText(shape.grid, issuer.block));
 }
 
+/// Where the model puts local memory as a whole means nothing to the reader.
+std::uint64_t shownAddress(const ByteRange& bytes) {
+    return bytes.address - (bytes.space == Space::Local ? kLocalWindow : 0);
+}
+
 /// As far as the range's size lets each be told.
 Fields splitOf(const SceneInput& input, const ByteRange& bytes) {
     const std::uint64_t address = bytes.address;
@@ -42,7 +47,7 @@ Fields splitOf(const SceneInput& input, const ByteRange& bytes) {
                 {"bank", QString::number(place.bank)},
                 {"byte", QString::number(address % machine.bankBytes)}};
     }
-    Fields fields{{"tag", hexText(address / kLineBytes)}};
+    Fields fields{{"tag", hexText(shownAddress(bytes) / kLineBytes)}};
     if (input.caches != nullptr) {
         const CacheLevel first = bytes.space == Space::Constant ? CacheLevel::Constant
                                  : firstLevelOf(*input.step) == CacheLevel::ReadOnly
@@ -123,7 +128,8 @@ QString tableOf(const Fields& fields, const Theme& theme) {
     QString names;
     QString values;
     for (const auto& [name, value] : fields) {
-        names += QString("<td align=center style='color:%1'>%2</td>").arg(theme.muted.name(), name);
+        names += QString("<td align=center style='white-space:nowrap; color:%1'>%2</td>")
+                     .arg(theme.muted.name(), name);
         values +=
             QString("<td align=center style='background:%1; color:%2; font-family:\"%3\"'>%4</td>")
                 .arg(theme.inset.name(), theme.text.name(), monoFont(12).family(), value);
@@ -150,8 +156,9 @@ QString tooltipFor(const SceneInput& input, const HitRegion& region, const Theme
     if (selection.warp)
         addLine(QString("SM %1, %2").arg(selection.warp->sm).arg(warpText(*selection.warp)));
     if (selection.memory) {
-        addLine(QString("%1 address %2")
-                    .arg(nameOf(selection.memory->space), hexText(selection.memory->address)));
+        addLine(
+            QString("%1 address %2")
+                .arg(nameOf(selection.memory->space), hexText(shownAddress(*selection.memory))));
         html += tableOf(splitOf(input, *selection.memory), theme);
         addLine(fateText(*input.step, *selection.memory));
     }
