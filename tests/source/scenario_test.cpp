@@ -173,6 +173,15 @@ private slots:
         QCOMPARE(test::listed(notes, Severity::Warning), "");
     }
 
+    void aTablePassedByValueIsNotThousandsOfInputs() {
+        Diagnostics notes;
+        const Translation translation = test::translated(
+            test::scenarioOf("struct T { int v[2000]; };\n__global__ void k(T t) {}"), notes);
+        QCOMPARE(translation.program.launches[0].arguments.size(), 2000U);
+        QCOMPARE(translation.outline.parameters.size(), 32U);
+        QCOMPARE(test::listed(notes).count("zeros in the rest"), 1);
+    }
+
     void thePreambleNeedsNoCompiler() {
         Scenario scenario = test::scenarioOf("//@ title T\n//@ note a\n//@ note b\n//@ arch sm_35 "
                                              "// Kepler\n//@ dlcm cg\n//@ trace my run.csv\n@@@");

@@ -15,6 +15,9 @@
 namespace warpscope::source {
 namespace {
 
+/// Past this, the elements of an array that is passed by value get no slider each.
+constexpr std::size_t kMostSeparateInputs = 32;
+
 /// What a buffer holds if it is made for a pointer of the type.
 CType elementFor(const CType& pointer) {
     const CType& pointee = *pointer.element;
@@ -138,6 +141,13 @@ private:
                     const Argument& argument) {
         if (type.isPointer())
             return bufferFor(slot, type, argument);
+        if (planned.kernel.scalars.size() >= kMostSeparateInputs &&
+            containsAnyOf(slot.name, {"["})) {
+            c.unit.report(Severity::Note, token,
+                          "Assumed zeros in the rest of this parameter's arrays. A '//@ launch' "
+                          "line can give them in braces.");
+            return {};
+        }
         Token name = token;
         name.text = slot.name;
         std::ranges::replace_if(
