@@ -43,57 +43,86 @@ std::optional<std::uint64_t> BlockExecutor::startNextBlock() {
     return next;
 }
 
+[[gnu::always_inline]] inline WarpValue
+BlockExecutor::computeByPattern(const CodeStep& step, const Warp& warp,
+                                WarpArithmetic& arithmetic) const {
+    const WarpValue a = warp.value(step.operands[0]);
+    const WarpValue b = warp.value(step.operands[1]);
+    if (a.pattern == nullptr || b.pattern == nullptr)
+        return kScattered;
+    switch (step.kind) {
+    case CodeStep::Kind::Move:
+        return a;
+    case CodeStep::Kind::Add:
+        return arithmetic.add(warp.step, a, b);
+    case CodeStep::Kind::Sub:
+        return arithmetic.subtract(warp.step, a, b);
+    case CodeStep::Kind::Mul:
+        return arithmetic.multiply(warp.step, step.operation, a, b);
+    case CodeStep::Kind::Widen:
+        return arithmetic.widen(warp.step, step.operation.from, a);
+    case CodeStep::Kind::Compare:
+        return arithmetic.compare(warp.step, step.operation, a, b);
+    default:
+        break;
+    }
+    const WarpValue c = warp.value(step.operands[2]);
+    if (c.pattern == nullptr)
+        return kScattered;
+    if (step.kind == CodeStep::Kind::Pure) {
+        checkDivisor(step, warp);
+        return arithmetic.apply(warp.step, step.operation, a, b, c);
+    }
+    WarpValue index = arithmetic.widen(warp.step, step.operation.from, a);
+    if (index.pattern != nullptr)
+        index = arithmetic.scale(warp.step, index, b.base);
+    return index.pattern != nullptr ? arithmetic.add(warp.step, index, c) : kScattered;
+}
+
+/// The usual branch: the warp is whole, stays whole, and need not give way. Returns whether this
+/// was one.
+inline bool BlockExecutor::branchTogether(const CodeStep& step, Warp& warp, Worker& worker) {
+    if (step.kind > CodeStep::Kind::Branch || !warp.waiting.empty())
+        return false;
+    const LaneMask taken = step.kind == CodeStep::Kind::Jump
+                               ? warp.active
+                               : warp.truthOf(step.operands[0]) & warp.active;
+    if (taken != 0 && taken != warp.active)
+        return false;
+    const BlockId next = taken != 0 ? step.target : step.otherwise;
+    if (next <= step.block) {
+        const CodeBlock& latch = code_.blocks[step.block];
+        if (latch.endless || latch.polls || steps_ > yieldAtSteps_)
+            return false;
+        warp.lastLoopStep = warp.step;
+    }
+    enter(warp, worker, next);
+    return true;
+}
+
 WarpEvent BlockExecutor::advance(int warp, int worker, WarpRequest& request) {
     lastWorker_ = &context_.worker(worker);
     lastWorker_->arithmetic.slowOperations = 0;
-    yieldAtSteps_ = steps_ + kStepsBetweenYields;
+    yieldAtSteps_ = std::min(steps_ + kStepsBetweenYields, kMaxBlockSteps);
     const WarpEvent event = run(warps_[warp], *lastWorker_, request);
     steps_ += kStepsPerRequest + kStepsPerSlowOperation * lastWorker_->arithmetic.slowOperations;
     return event;
 }
 
-inline void BlockExecutor::compute(const CodeStep& step, Warp& warp,
-                                   WarpArithmetic& arithmetic) const {
-    const WarpValue& a = warp.value(step.operands[0]);
-    const WarpValue& b = warp.value(step.operands[1]);
-    if (a.pattern == nullptr || b.pattern == nullptr)
-        return computeByLane(step, warp, arithmetic);
-    WarpValue result = kScattered;
-    switch (step.kind) {
-    case CodeStep::Kind::Move:
-        result = a;
-        break;
-    case CodeStep::Kind::Add:
-    case CodeStep::Kind::Sub:
-        result = arithmetic.add(warp.step, step.operation, a, b);
-        break;
-    case CodeStep::Kind::Mul:
-        result = arithmetic.multiply(warp.step, step.operation, a, b);
-        break;
-    case CodeStep::Kind::Widen:
-        result = arithmetic.widen(warp.step, step.operation, a);
-        break;
-    case CodeStep::Kind::Compare:
-        result = arithmetic.compare(warp.step, step.operation, a, b);
-        break;
-    default:
-        checkDivisor(step, warp);
-        if (const WarpValue& c = warp.value(step.operands[2]); c.pattern != nullptr)
-            result = arithmetic.apply(warp.step, step.operation, a, b, c);
-    }
-    if (result.pattern == nullptr)
-        return computeByLane(step, warp, arithmetic);
-    warp.assign(step.result, result, arithmetic);
-}
-
 WarpEvent BlockExecutor::run(Warp& warp, Worker& worker, WarpRequest& request) {
-    std::optional<WarpEvent> event;
-    if (warp.active == 0)
-        event = resume(warp, worker);
-    while (!event) {
-        const CodeStep& step = code_.steps[warp.step];
+    if (warp.step == Warp::kNotStarted)
+        enter(warp, worker, 0);
+    else if (warp.active == 0)
+        resume(warp, worker);
+    const CodeStep* const steps = code_.steps.data();
+    for (;;) {
+        const CodeStep& step = steps[warp.step];
         if (step.kind <= CodeStep::Kind::Pure) {
-            compute(step, warp, worker.arithmetic);
+            const WarpValue result = computeByPattern(step, warp, worker.arithmetic);
+            if (result.pattern != nullptr)
+                warp.assign(step.result, result, worker.arithmetic);
+            else
+                computeByLane(step, warp, worker.arithmetic);
             ++warp.step;
         } else if (step.kind == CodeStep::Kind::Access) {
             if (memory_.access(step, warp, worker, request))
@@ -101,23 +130,28 @@ WarpEvent BlockExecutor::run(Warp& warp, Worker& worker, WarpRequest& request) {
         } else if (step.kind == CodeStep::Kind::Other) {
             runOther(step, warp, worker.arithmetic);
             ++warp.step;
-        } else {
-            event = branch(step, warp, worker);
+        } else if (!branchTogether(step, warp, worker)) {
+            if (const std::optional<WarpEvent> event = branch(step, warp, worker))
+                return *event;
         }
     }
-    return *event;
 }
 
 void BlockExecutor::computeByLane(const CodeStep& step, Warp& warp,
                                   WarpArithmetic& arithmetic) const {
     checkDivisor(step, warp);
-    const Lanes a = warp.lanesOf(step.operands[0]);
+    Lanes a = warp.lanesOf(step.operands[0]);
     if (step.kind == CodeStep::Kind::Move)
         return warp.assign(step.result, a, arithmetic);
-    warp.assign(step.result,
-                evaluateLanes(step.operation, a, warp.lanesOf(step.operands[1]),
-                              warp.lanesOf(step.operands[2])),
-                arithmetic);
+    const Lanes c = warp.lanesOf(step.operands[2]);
+    if (step.kind != CodeStep::Kind::Index)
+        return warp.assign(step.result,
+                           evaluateLanes(step.operation, a, warp.lanesOf(step.operands[1]), c),
+                           arithmetic);
+    const std::uint64_t factor = warp.value(step.operands[1]).base;
+    for (int lane = 0; lane < kWarpLanes; ++lane)
+        a[lane] = extend(step.operation.from, a[lane]) * factor + c[lane];
+    warp.assign(step.result, a, arithmetic);
 }
 
 void BlockExecutor::checkDivisor(const CodeStep& step, const Warp& warp) const {

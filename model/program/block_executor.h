@@ -35,14 +35,28 @@ private:
     };
 
     WarpEvent run(Warp& warp, Worker& worker, WarpRequest& request);
-    inline void compute(const CodeStep& step, Warp& warp, WarpArithmetic& arithmetic) const;
+    inline WarpValue computeByPattern(const CodeStep& step, const Warp& warp,
+                                      WarpArithmetic& arithmetic) const;
     void computeByLane(const CodeStep& step, Warp& warp, WarpArithmetic& arithmetic) const;
     void checkDivisor(const CodeStep& step, const Warp& warp) const;
     void runOther(const CodeStep& step, Warp& warp, WarpArithmetic& arithmetic) const;
     void runStack(const CodeStep& step, Warp& warp, WarpArithmetic& arithmetic) const;
     WarpValue special(SpecialRegister which, const Warp& warp) const;
 
-    inline void enter(Warp& warp, Worker& worker, BlockId block);
+    void enter(Warp& warp, Worker& worker, BlockId block) {
+        const CodeBlock& entered = code_.blocks[block];
+        warp.step = entered.firstStep;
+        ++warp.blocksEntered;
+        steps_ += entered.steps;
+        worker.effort.steps += entered.steps;
+        worker.effort.instructions += entered.instructions;
+        if (entered.flops != 0)
+            worker.effort.flops +=
+                std::uint64_t{entered.flops} *
+                (warp.active == kAllLanes ? kWarpLanes : std::popcount(warp.active));
+    }
+
+    inline bool branchTogether(const CodeStep& step, Warp& warp, Worker& worker);
     std::optional<WarpEvent> branch(const CodeStep& step, Warp& warp, Worker& worker);
     inline bool shouldYield(Warp& warp, BlockId header);
     std::optional<WarpEvent> resume(Warp& warp, Worker& worker);

@@ -15,18 +15,6 @@ constexpr std::uint32_t kPollsBeforeOtherLanesRun = 128;
 
 } // namespace
 
-inline void BlockExecutor::enter(Warp& warp, Worker& worker, BlockId block) {
-    const CodeBlock& entered = code_.blocks[block];
-    warp.step = entered.firstStep;
-    ++warp.blocksEntered;
-    steps_ += entered.steps;
-    worker.effort.steps += entered.steps;
-    worker.effort.instructions += entered.instructions;
-    if (entered.flops != 0)
-        worker.effort.flops += std::uint64_t{entered.flops} *
-                               (warp.active == kAllLanes ? kWarpLanes : std::popcount(warp.active));
-}
-
 std::optional<WarpEvent> BlockExecutor::resume(Warp& warp, Worker& worker) {
     if (const std::optional<BlockId> block = warp.resume()) {
         enter(warp, worker, *block);

@@ -2,6 +2,7 @@
 
 #include "model/program/load_overlap.h"
 #include "model/program/specialise.h"
+#include "model/program/tighten.h"
 
 #include <algorithm>
 #include <unordered_map>
@@ -84,6 +85,8 @@ CodeStep::Kind stepKindOf(const Operation& operation) {
                                            : Kind::Other;
     if (opcode == Opcode::Move)
         return Kind::Move;
+    if (opcode == Opcode::MulAdd && !isFloat(operation.type))
+        return Kind::Index;
     if (isFloat(operation.type) || operation.type == Type::Bool)
         return Kind::Pure;
     if (widensInteger(operation))
@@ -94,28 +97,6 @@ CodeStep::Kind stepKindOf(const Operation& operation) {
            : opcode == Opcode::Sub ? Kind::Sub
            : opcode == Opcode::Mul ? Kind::Mul
                                    : Kind::Pure;
-}
-
-/// Rewrites integer instructions as the sums and products that keep a value's pattern.
-void preferLinearForms(Kernel& kernel) {
-    for (Block& block : kernel.blocks) {
-        std::vector<Instruction> rewritten;
-        for (Instruction& each : block.instructions) {
-            if (each.opcode == Opcode::ShiftLeft && !each.operands[1].isRegister() &&
-                each.operands[1].bits < 64) {
-                each.opcode = Opcode::Mul;
-                each.operands[1] = Operand::constant(std::uint64_t{1} << each.operands[1].bits);
-            } else if (each.opcode == Opcode::MulAdd && !isFloat(each.type)) {
-                const Reg product = kernel.registerCount++;
-                rewritten.push_back(
-                    {Opcode::Mul, each.type, {product}, {each.operands[0], each.operands[1]}});
-                each.opcode = Opcode::Add;
-                each.operands = {Operand::reg(product), each.operands[2]};
-            }
-            rewritten.push_back(std::move(each));
-        }
-        block.instructions = std::move(rewritten);
-    }
 }
 
 class StepWriter {
@@ -259,7 +240,7 @@ std::vector<Code> assemble(const Program& program, SliceGoal goal) {
         code.facts = slice(kernel, program.arrays, goal, neededLater);
         markEndlessBlocks(kernel, code.blocks);
         markPollingLoops(kernel, code.blocks);
-        preferLinearForms(kernel);
+        tighten(kernel);
         code.liveness = Liveness(kernel);
         StepWriter writer(kernel, code);
         for (BlockId block = 0; block < kernel.blocks.size(); ++block)

@@ -19,6 +19,7 @@ struct CodeStep {
         Add,
         Sub,
         Mul,
+        Index, ///< a * constant + c
         Widen,
         Compare,
         Pure,

@@ -146,6 +146,16 @@ std::vector<BlockId> successorsOf(const Block& block) {
     return {};
 }
 
+std::vector<int> countReads(const Kernel& kernel) {
+    std::vector<int> reads(kernel.registerCount);
+    for (const Block& block : kernel.blocks)
+        forEachOperand(block, [&](const Operand& operand) {
+            if (operand.isRegister())
+                ++reads[operand.bits];
+        });
+    return reads;
+}
+
 void arrangeBlocks(Kernel& kernel) {
     keepReachableBlocks(kernel);
     joinStraightRuns(kernel);

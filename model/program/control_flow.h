@@ -13,6 +13,9 @@ std::vector<BlockId> successorsOf(const Block& block);
 /// the others at the post-dominator, at the latest.
 void arrangeBlocks(Kernel& kernel);
 
+/// By register, the operands that name it.
+std::vector<int> countReads(const Kernel& kernel);
+
 /// Which registers may be read before they are next written, at the start of each block.
 class Liveness {
 public:

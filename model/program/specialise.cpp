@@ -156,16 +156,6 @@ private:
     std::vector<std::uint32_t> versions_;
 };
 
-std::vector<int> countReads(const Kernel& kernel) {
-    std::vector<int> reads(kernel.registerCount);
-    for (const Block& block : kernel.blocks)
-        forEachOperand(block, [&](const Operand& operand) {
-            if (operand.isRegister())
-                ++reads[operand.bits];
-        });
-    return reads;
-}
-
 /// Also turns "t = a + b; x = t" into "x = a + b".
 void removeUnreadArithmetic(Kernel& kernel) {
     std::vector<int> reads = countReads(kernel);

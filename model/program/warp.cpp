@@ -6,8 +6,9 @@ namespace warpscope::ir {
 
 void Warp::restart(LaneMask lanes) {
     std::fill_n(values_.begin(), code_.liveness.carriedCount(), WarpValue());
-    waiting.assign(1, {0, lanes});
-    active = 0;
+    waiting.clear();
+    active = lanes;
+    step = kNotStarted;
     polls = 0;
     requests = 0;
     blocksEntered = 0;
@@ -48,6 +49,13 @@ void Warp::assign(Slot slot, Lanes lanes, WarpArithmetic& arithmetic) {
     *scattered_[slot] = lanes;
 }
 
+void Warp::assignDiverged(Slot slot, WarpValue value, WarpArithmetic& arithmetic) {
+    if (othersNeed(slot))
+        assign(slot, value.lanes(), arithmetic);
+    else
+        values_[slot] = value;
+}
+
 void Warp::park(const Group& group) {
     const auto same = std::ranges::find_if(waiting, [&](const Group& each) {
         return each.block == group.block && each.state == group.state;
@@ -59,6 +67,9 @@ void Warp::park(const Group& group) {
 }
 
 std::optional<BlockId> Warp::resume() {
+    active = 0;
+    if (waiting.empty())
+        return std::nullopt;
     const auto isReady = [](const Group& group) { return group.state == Group::State::Ready; };
     if (std::ranges::none_of(waiting, isReady))
         wakeSpinningGroups();
@@ -66,7 +77,6 @@ std::optional<BlockId> Warp::resume() {
     for (const Group& group : waiting)
         if (isReady(group) && (!first || group.block < *first))
             first = group.block;
-    active = 0;
     std::erase_if(waiting, [&](const Group& group) {
         const bool joins = isReady(group) && group.block == first;
         active |= joins ? group.lanes : 0;

@@ -23,12 +23,13 @@ public:
         std::uint32_t barrierStep = 0;
     };
 
-    Warp(const Code& code, int number) : number(number), code_(code), values_(code.slotCount) {}
+    Warp(const Code& code, int number)
+        : number(number), code_(code), constants_(code.constants.data()), values_(code.slotCount) {}
 
     void restart(LaneMask lanes);
 
     const WarpValue& value(Slot slot) const {
-        return slot >= 0 ? values_[slot] : code_.constants[~slot];
+        return *(slot >= 0 ? values_.data() + slot : constants_ + ~slot);
     }
     Lanes lanesOf(Slot slot) const {
         return value(slot).pattern != nullptr ? value(slot).lanes() : *scattered_[slot];
@@ -43,11 +44,11 @@ public:
 
     /// Sets a register in the active lanes. The others get the value too, which keeps its pattern
     /// whole, unless they will need their old one.
-    void assign(Slot slot, const WarpValue& value, WarpArithmetic& arithmetic) {
-        if (waiting.empty() || !othersNeed(slot))
+    void assign(Slot slot, WarpValue value, WarpArithmetic& arithmetic) {
+        if (waiting.empty())
             values_[slot] = value;
         else
-            assign(slot, value.lanes(), arithmetic);
+            assignDiverged(slot, value, arithmetic);
     }
     void assign(Slot slot, Lanes lanes, WarpArithmetic& arithmetic);
     void assignEveryLane(Slot slot, std::uint64_t bits) { values_[slot] = {bits}; }
@@ -56,6 +57,8 @@ public:
     /// Activates the ready group that is furthest behind, and returns its block.
     std::optional<BlockId> resume();
     void wakeSpinningGroups();
+
+    static constexpr std::uint32_t kNotStarted = ~std::uint32_t{0};
 
     const int number; ///< In its block.
     std::uint32_t step = 0;
@@ -74,9 +77,11 @@ public:
 
 private:
     bool othersNeed(Slot slot) const;
+    void assignDiverged(Slot slot, WarpValue value, WarpArithmetic& arithmetic);
     LaneMask scatteredTruthOf(Slot slot) const;
 
     const Code& code_;
+    const WarpValue* constants_;
     std::vector<WarpValue> values_;
     std::vector<std::unique_ptr<Lanes>> scattered_;
 };

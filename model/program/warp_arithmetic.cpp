@@ -28,10 +28,11 @@ std::uint64_t divisorOf(const Operation& operation, std::uint64_t amount) {
 } // namespace
 
 WarpArithmetic::WarpArithmetic(std::size_t stepCount)
-    : allowances_(stepCount, kPatternsPerStep), memos_(std::size_t{1} << kMemoBits) {}
+    : allowances_(stepCount, kPatternsPerStep), scalings_(stepCount),
+      memos_(std::size_t{1} << kMemoBits) {}
 
-WarpValue WarpArithmetic::compare(std::uint32_t step, const Operation& operation,
-                                  const WarpValue& a, const WarpValue& b) {
+WarpValue WarpArithmetic::compare(std::uint32_t step, const Operation& operation, WarpValue a,
+                                  WarpValue b) {
     const std::uint64_t left = extend(operation.type, a.base);
     const std::uint64_t right = extend(operation.type, b.base);
     if (fitsType(operation.type, left, *a.pattern) && fitsType(operation.type, right, *b.pattern)) {
@@ -50,8 +51,8 @@ WarpValue WarpArithmetic::compare(std::uint32_t step, const Operation& operation
     return apply(step, operation, a, b, {});
 }
 
-WarpValue WarpArithmetic::apply(std::uint32_t step, const Operation& operation, const WarpValue& a,
-                                const WarpValue& b, const WarpValue& c) {
+WarpValue WarpArithmetic::apply(std::uint32_t step, const Operation& operation, WarpValue a,
+                                WarpValue b, WarpValue c) {
     if (operation.opcode == Opcode::Select && a.isUniform())
         return (a.base & 1) != 0 ? b : c;
     if (a.isUniform() && b.isUniform() && c.isUniform())
@@ -80,6 +81,33 @@ std::optional<WarpValue> WarpArithmetic::divideByConstant(std::uint32_t step,
         return quotient ? WarpValue{whole} : rest;
     const WarpValue result = remembered(step, operation, rest, {b}, {});
     return WarpValue{result.base + (quotient ? whole : 0), result.pattern};
+}
+
+const Pattern* WarpArithmetic::combined(std::uint32_t step, Opcode opcode, const Pattern* a,
+                                        const Pattern* b) {
+    return remembered(step, {opcode}, {0, a}, {0, b}, {}).pattern;
+}
+
+const Pattern* WarpArithmetic::scaled(std::uint32_t step, const Pattern* pattern,
+                                      std::uint64_t factor) {
+    scalings_[step] = {pattern, factor,
+                       remembered(step, {Opcode::Mul}, {0, pattern}, {factor}, {}).pattern};
+    return scalings_[step].result;
+}
+
+WarpValue WarpArithmetic::remembered(std::uint32_t step, const Operation& operation, WarpValue a,
+                                     WarpValue b, WarpValue c) {
+    const auto key = [](const WarpValue& value) {
+        return value.base + std::bit_cast<std::uintptr_t>(value.pattern);
+    };
+    const std::uint64_t hash =
+        (key(a) + 1021 * key(b) + 65599 * key(c) + (std::uint64_t{step} << 32)) *
+        0x9E3779B97F4A7C15;
+    Memo& memo = memos_[hash >> (64 - kMemoBits)];
+    if (memo.step != step || memo.opcode != operation.opcode || memo.a != a || memo.b != b ||
+        memo.c != c)
+        memo = {step, operation.opcode, a, b, c, workOut(step, operation, a, b, c)};
+    return memo.result;
 }
 
 WarpValue WarpArithmetic::workOut(std::uint32_t step, const Operation& operation,

@@ -24,41 +24,43 @@ class WarpArithmetic {
 public:
     explicit WarpArithmetic(std::size_t stepCount);
 
-    WarpValue add(std::uint32_t step, const Operation& operation, const WarpValue& a,
-                  const WarpValue& b) {
-        const std::uint64_t base =
-            operation.opcode == Opcode::Add ? a.base + b.base : a.base - b.base;
-        if (b.isUniform())
+    WarpValue add(std::uint32_t step, WarpValue a, WarpValue b) {
+        const std::uint64_t base = a.base + b.base;
+        if (a.isUniform() || b.isUniform())
+            return {base, b.isUniform() ? a.pattern : b.pattern};
+        return {base, combined(step, Opcode::Add, a.pattern, b.pattern)};
+    }
+
+    WarpValue subtract(std::uint32_t step, WarpValue a, WarpValue b) {
+        return {a.base - b.base,
+                b.isUniform() ? a.pattern : combined(step, Opcode::Sub, a.pattern, b.pattern)};
+    }
+
+    WarpValue scale(std::uint32_t step, WarpValue a, std::uint64_t factor) {
+        if (a.isUniform())
+            return {a.base * factor};
+        const LastScaling& last = scalings_[step];
+        return {a.base * factor, last.pattern == a.pattern && last.factor == factor
+                                     ? last.result
+                                     : scaled(step, a.pattern, factor)};
+    }
+
+    WarpValue multiply(std::uint32_t step, const Operation& operation, WarpValue a, WarpValue b) {
+        if (a.isUniform() || b.isUniform())
+            return b.isUniform() ? scale(step, a, b.base) : scale(step, b, a.base);
+        return remembered(step, operation, a, b, {});
+    }
+
+    WarpValue widen(std::uint32_t step, Type from, WarpValue a) {
+        const std::uint64_t base = extend(from, a.base);
+        if (a.isUniform() || bytesOf(from) == 8 || fitsType(from, base, *a.pattern))
             return {base, a.pattern};
-        if (a.isUniform() && operation.opcode == Opcode::Add)
-            return {base, b.pattern};
-        return {base,
-                remembered(step, {operation.opcode}, {0, a.pattern}, {0, b.pattern}, {}).pattern};
+        return remembered(step, {Opcode::Convert, Type::U64, 0, from}, a, {}, {});
     }
 
-    WarpValue multiply(std::uint32_t step, const Operation& operation, const WarpValue& a,
-                       const WarpValue& b) {
-        if (!a.isUniform() && !b.isUniform())
-            return remembered(step, operation, a, b, {});
-        const WarpValue& factor = b.isUniform() ? b : a;
-        const WarpValue& other = b.isUniform() ? a : b;
-        if (other.isUniform())
-            return {a.base * b.base};
-        return {a.base * b.base,
-                remembered(step, {Opcode::Mul}, {0, other.pattern}, factor, {}).pattern};
-    }
-
-    WarpValue widen(std::uint32_t step, const Operation& operation, const WarpValue& a) {
-        const std::uint64_t base = extend(operation.from, a.base);
-        if (a.isUniform() || fitsType(operation.from, base, *a.pattern))
-            return {base, a.pattern};
-        return remembered(step, operation, a, {}, {});
-    }
-
-    WarpValue compare(std::uint32_t step, const Operation& operation, const WarpValue& a,
-                      const WarpValue& b);
-    WarpValue apply(std::uint32_t step, const Operation& operation, const WarpValue& a,
-                    const WarpValue& b, const WarpValue& c);
+    WarpValue compare(std::uint32_t step, const Operation& operation, WarpValue a, WarpValue b);
+    WarpValue apply(std::uint32_t step, const Operation& operation, WarpValue a, WarpValue b,
+                    WarpValue c);
     WarpValue intern(std::uint32_t step, const Lanes& lanes) {
         return patterns_.intern(lanes, allowances_[step]);
     }
@@ -72,30 +74,25 @@ private:
         Opcode opcode = Opcode::Move;
         WarpValue a, b, c, result;
     };
+    struct LastScaling {
+        const Pattern* pattern = nullptr;
+        std::uint64_t factor = 0;
+        const Pattern* result = nullptr;
+    };
     static constexpr int kMemoBits = 11;
 
-    WarpValue remembered(std::uint32_t step, const Operation& operation, const WarpValue& a,
-                         const WarpValue& b, const WarpValue& c) {
-        const auto key = [](const WarpValue& value) {
-            return value.base + std::bit_cast<std::uintptr_t>(value.pattern);
-        };
-        const std::uint64_t hash =
-            (key(a) + 1021 * key(b) + 65599 * key(c) + (std::uint64_t{step} << 32)) *
-            0x9E3779B97F4A7C15;
-        Memo& memo = memos_[hash >> (64 - kMemoBits)];
-        if (memo.step != step || memo.opcode != operation.opcode || memo.a != a || memo.b != b ||
-            memo.c != c)
-            memo = {step, operation.opcode, a, b, c, workOut(step, operation, a, b, c)};
-        return memo.result;
-    }
-
+    WarpValue remembered(std::uint32_t step, const Operation& operation, WarpValue a, WarpValue b,
+                         WarpValue c);
     WarpValue workOut(std::uint32_t step, const Operation& operation, const WarpValue& a,
                       const WarpValue& b, const WarpValue& c);
+    const Pattern* combined(std::uint32_t step, Opcode opcode, const Pattern* a, const Pattern* b);
+    const Pattern* scaled(std::uint32_t step, const Pattern* pattern, std::uint64_t factor);
     std::optional<WarpValue> divideByConstant(std::uint32_t step, const Operation& operation,
                                               const WarpValue& a, std::uint64_t b);
 
     PatternTable patterns_;
     std::vector<int> allowances_;
+    std::vector<LastScaling> scalings_; ///< Per step.
     std::vector<Memo> memos_;
 };
 

@@ -7,12 +7,33 @@ namespace {
 
 constexpr std::size_t kMaxCheckpoints = 16;
 constexpr std::uint64_t kFirstCheckpointSectors = 200'000;
+// As many as the most requests make when each touches one line.
+constexpr std::uint64_t kMaxRecordedSectors = Recorder::kMaxRequests * 2 * kSectorsPerLine;
 constexpr std::size_t kRecentPatterns = 4096;
+
+// A checkpoint of a large, full L2 with its history takes tens of megabytes.
+constexpr std::size_t kMaxCheckpointBytes = std::size_t{256} << 20;
+
+/// About the lines that the caches must look up, which is what a replay's time goes on.
+int lineChanges(const Request& request) {
+    if (request.space == Space::Shared)
+        return 0;
+    const std::uint64_t lineShift =
+        request.space == Space::Local ? 2 : 7; // A word of each thread's frame fills a line.
+    int changes = 0;
+    std::optional<std::uint64_t> line;
+    forEachLane(request.mask, [&](int lane) {
+        changes += line != (request.addresses[lane] >> lineShift) ? 1 : 0;
+        line = request.addresses[lane] >> lineShift;
+    });
+    return changes;
+}
 
 } // namespace
 
 Recorder::Recorder(const Machine& machine, RequestIndex first, std::uint64_t maxSectors)
-    : state_{Hierarchy(machine, Hierarchy::Tracking::History)}, sectorsLeft_(maxSectors),
+    : state_{Hierarchy(machine, Hierarchy::Tracking::History)},
+      sectorsLeft_(std::min(maxSectors, kMaxRecordedSectors)),
       sectorsBetweenCheckpoints_(kFirstCheckpointSectors), recentPatterns_(kRecentPatterns) {
     recording_.first_ = first;
 }
@@ -33,7 +54,7 @@ void Recorder::observe(const Request& request, const Issuer& issuer, std::uint32
     ++seen_;
     if (!keeps)
         return;
-    const std::uint64_t sectors = 4 + demand.sectors;
+    const std::uint64_t sectors = kSectorsPerLine * (1 + lineChanges(request));
     sectorsSinceCheckpoint_ += sectors;
     sectorsLeft_ -= std::min(sectorsLeft_, sectors);
 
@@ -70,11 +91,20 @@ std::uint32_t Recorder::patternOf(const Request& request, std::uint64_t base) {
 
 void Recorder::saveCheckpoint() {
     auto& checkpoints = recording_.checkpoints_;
-    if (checkpoints.size() == kMaxCheckpoints) {
-        for (std::size_t kept = 1; kept < kMaxCheckpoints / 2; ++kept)
-            checkpoints[kept] = checkpoints[2 * kept];
-        checkpoints.resize(kMaxCheckpoints / 2);
-        sectorsBetweenCheckpoints_ *= 2;
+    std::size_t bytes = state_.caches.storageBytes();
+    for (const auto& checkpoint : checkpoints)
+        bytes += checkpoint->caches.storageBytes();
+    if (checkpoints.size() == kMaxCheckpoints ||
+        (checkpoints.size() > 2 && bytes > kMaxCheckpointBytes)) {
+        // The one whose neighbours are closest is missed least.
+        const auto gapWithout = [&](std::size_t index) {
+            return checkpoints[index + 1]->next - checkpoints[index - 1]->next;
+        };
+        std::size_t spare = 1;
+        for (std::size_t index = 2; index + 1 < checkpoints.size(); ++index)
+            spare = gapWithout(index) < gapWithout(spare) ? index : spare;
+        checkpoints.erase(checkpoints.begin() + static_cast<std::ptrdiff_t>(spare));
+        sectorsBetweenCheckpoints_ += sectorsBetweenCheckpoints_ / 8;
     }
     checkpoints.push_back(std::make_shared<Recording::Checkpoint>(state_));
     sectorsSinceCheckpoint_ = 0;

@@ -44,12 +44,14 @@ bool agreesWithEvaluate(const Operation& operation, const std::array<Lanes, 3>& 
 WarpValue byPattern(WarpArithmetic& arithmetic, std::uint32_t step, const Operation& operation,
                     const std::array<WarpValue, 3>& in) {
     const Opcode opcode = operation.opcode;
-    if (opcode == Opcode::Add || opcode == Opcode::Sub)
-        return arithmetic.add(step, operation, in[0], in[1]);
+    if (opcode == Opcode::Add)
+        return arithmetic.add(step, in[0], in[1]);
+    if (opcode == Opcode::Sub)
+        return arithmetic.subtract(step, in[0], in[1]);
     if (opcode == Opcode::Mul)
         return arithmetic.multiply(step, operation, in[0], in[1]);
     if (opcode == Opcode::Convert)
-        return arithmetic.widen(step, operation, in[0]);
+        return arithmetic.widen(step, operation.from, in[0]);
     if (resultType(operation) == Type::Bool)
         return arithmetic.compare(step, operation, in[0], in[1]);
     return arithmetic.apply(step, operation, in[0], in[1], in[2]);
