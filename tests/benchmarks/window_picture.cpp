@@ -38,6 +38,8 @@ int main(int argc, char** argv) {
     window.show();
     if (!QTest::qWaitFor([&] { return window.session().run() != nullptr; }))
         return 1;
-    QTest::qWait(100);
+    // Nested layouts settle one level for each turn of the event loop.
+    for (int turn = 0; turn < 20; ++turn)
+        QTest::qWait(5);
     return window.grab().save(QApplication::arguments()[1]) ? 0 : 1;
 }

@@ -159,7 +159,9 @@ private slots:
         const QString path = write("a&b.cu", "a[tid]");
         {
             WindowDriver first(folder_->path());
-            first.find<QSplitter>("Columns").setSizes({300, 478, 260});
+            first.window().resize(1280, 720);
+            first.settle();
+            first.find<QSplitter>("Columns").setSizes({440, 562, 276});
             for (const char* command : {"Dark Theme", "Zoom In", "Caches"})
                 first.command(command);
             QVERIFY(first.window().files().openFile(path));
@@ -169,7 +171,9 @@ private slots:
         QVERIFY(second.session().darkTheme());
         QCOMPARE(second.session().view(), View::Caches);
         QCOMPARE(second.editor().font().pixelSize(), 15);
-        QCOMPARE(second.find<QSplitter>("Columns").sizes().front(), 300);
+        // The offscreen display is too small for the window to come back at that size.
+        second.window().resize(1280, 720);
+        QTRY_COMPARE(second.find<QSplitter>("Columns").sizes().front(), 440);
         auto& recent = second.find<QMenu>("Open Recent");
         emit recent.aboutToShow();
         recent.actions().front()->trigger();

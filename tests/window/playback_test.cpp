@@ -44,7 +44,8 @@ private slots:
         WindowDriver user;
         for (const int width : {user.window().minimumWidth(), 1280, 1920}) {
             user.window().resize(width, 720);
-            QTest::qWait(20);
+            for (int turn = 0; turn < 5; ++turn)
+                user.settle();
             for (const auto* button :
                  user.window().centralWidget()->findChildren<QAbstractButton*>()) {
                 QVERIFY2(!button->isVisible() || button->text().isEmpty() ||

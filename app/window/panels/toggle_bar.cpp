@@ -23,9 +23,7 @@ public:
         QComboBox::showPopup();
     }
 
-    QSize minimumSizeHint() const override {
-        return {font().pixelSize() * 10, sizeHint().height()};
-    }
+    QSize minimumSizeHint() const override { return {font().pixelSize() * 6, sizeHint().height()}; }
     QSize sizeHint() const override {
         return {font().pixelSize() * 18, QComboBox::sizeHint().height() + 4};
     }
