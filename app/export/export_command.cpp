@@ -19,6 +19,8 @@ namespace {
 
 /// Views and explanations look back at who fetched a line.
 constexpr RequestIndex kRecordedLeadIn = 20'000;
+/// Room for the lead-in and the longest range, even if every lane takes a sector of its own.
+constexpr std::uint64_t kRecordedSectors = 1'500'000;
 
 void reportWritten(const std::vector<std::filesystem::path>& files) {
     if (files.size() > 2)
@@ -144,6 +146,7 @@ std::vector<Scenario> scenariosToDraw(const Invocation& invocation) {
 RunOptions recordingOptions(const Invocation& invocation, const PictureFlags& flags) {
     RunOptions options = invocation.runOptions();
     options.record = showsRequest(flags.view);
+    options.recordSectors = kRecordedSectors;
     if (flags.firstStep > kRecordedLeadIn)
         options.recordFrom = flags.firstStep.value_or(0) - kRecordedLeadIn;
     return options;
