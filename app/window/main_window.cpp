@@ -81,6 +81,15 @@ void MainWindow::start(const WindowStart& start) {
     views_->setFocus();
 }
 
+bool MainWindow::event(QEvent* event) {
+    // Nested layouts settle one level for each turn of the event loop. Finishing them before a
+    // paint keeps half-placed panels off the screen.
+    constexpr int kLayoutLevels = 12;
+    for (int level = 0; event->type() == QEvent::UpdateRequest && level < kLayoutLevels; ++level)
+        QCoreApplication::sendPostedEvents(nullptr, QEvent::LayoutRequest);
+    return QMainWindow::event(event);
+}
+
 void MainWindow::closeEvent(QCloseEvent* event) {
     event->setAccepted(files_->confirmLeaving());
     if (!event->isAccepted())

@@ -56,6 +56,23 @@ private slots:
         }
     }
 
+    void theFirstFrameOfANewRunIsFullyLaidOut() {
+        WindowDriver user;
+        const auto places = [&] {
+            return QList{user.editor().geometry(), user.find<SceneWidget>().geometry()};
+        };
+        QList<QRect> firstFrame;
+        user.session().open({.text = "a[tid * stride + offset] = b[tid];"});
+        connect(&user.session(), &Session::runChanged, &user.window(), [&] {
+            QEvent paint(QEvent::UpdateRequest);
+            QCoreApplication::sendEvent(&user.window(), &paint);
+            firstFrame = places();
+        });
+        for (int turn = 0; turn < 20; ++turn)
+            user.settle();
+        QCOMPARE(firstFrame, places());
+    }
+
     void eachUnitStepsBothWays_data() {
         QTest::addColumn<QString>("unit");
         QTest::addColumn<int>("next");
