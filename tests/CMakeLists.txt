@@ -66,3 +66,16 @@ foreach(program window_benchmark window_picture)
     target_link_libraries(${program} PRIVATE app_window Qt6::Test)
     warpscope_set_options(${program})
 endforeach()
+
+find_package(Python3 3.10 COMPONENTS Interpreter)
+if(Python3_FOUND)
+    foreach(compiler builtin nvrtc)
+        add_test(NAME hardware/accuracy_${compiler}
+            COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/scripts/accuracy
+                    --program $<TARGET_FILE:warpscope> --check ${compiler})
+        set_tests_properties(hardware/accuracy_${compiler} PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77
+            ENVIRONMENT "WARPSCOPE_CACHE=${CMAKE_CURRENT_BINARY_DIR}/ptx_cache;PYTHONUTF8=1")
+    endforeach()
+else()
+    message(WARNING "Python 3.10 was not found, so the accuracy tests are left out")
+endif()

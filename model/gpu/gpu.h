@@ -39,8 +39,8 @@ enum class ReadOnlyPath { None, OwnCache, L1 };
 enum class SetIndex {
     Modulo,
     Hashed, ///< Each run of as many lines as there are sets is turned by a pseudo-random amount.
-    Prime,  ///< Modulo a prime number of sets, which spreads every power-of-two stride evenly.
-    Paged,  ///< Like Prime, but each 2 MB page starts at a pseudo-random set.
+    Prime,  ///< The line's bits, folded by XOR, modulo a prime number of sets.
+    Paged,  ///< Modulo a prime number of sets, with each 2 MB page turned pseudo-randomly.
 };
 /// The L1/shared split of a launch that asks for none.
 enum class DefaultSplit { MostShared, KeepOccupancy };

@@ -19,13 +19,20 @@ struct CacheShape {
         constexpr std::uint32_t kPageLines = (2 << 20) / kLineBytes;
         // Runs start afresh at each multiple of this, and so at the start of each buffer.
         constexpr std::uint32_t kRegionLines = 1 << 29;
+        // Without the fold, blocks whose distance is near a multiple of the prime would pile up.
+        constexpr int kFoldBits = 13;
         const std::uint64_t line = address / kLineBytes;
         const auto count = static_cast<std::uint32_t>(sets);
         if (setIndex == SetIndex::Paged)
             return turned(static_cast<std::uint32_t>(line % kPageLines) % count, line / kPageLines);
-        if (setIndex != SetIndex::Hashed)
+        if (setIndex == SetIndex::Modulo)
             return line % count;
         const std::uint32_t inRegion = line % kRegionLines;
+        if (setIndex == SetIndex::Prime) {
+            const std::uint32_t folded =
+                inRegion ^ inRegion >> kFoldBits ^ inRegion >> 2 * kFoldBits;
+            return turned(folded % (1 << kFoldBits) % count, line - inRegion);
+        }
         return turned(inRegion % count, line - inRegion + inRegion / count);
     }
 

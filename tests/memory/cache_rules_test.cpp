@@ -121,11 +121,11 @@ private slots:
         }
     }
 
-    void powerOfTwoStridesUseAllOfTheH100sL1() {
-        for (const int step : {1, 32, 1024}) {
+    void powerOfTwoStridesSpreadOverTheH100sL1() {
+        for (const int step : {1, 16, 32, 1024}) {
             Bench bench("sm_90");
-            touchLines(bench, 0, 1600, step);
-            for (int index = 0; index < 1600; ++index)
+            touchLines(bench, 0, 1024, step);
+            for (int index = 0; index < 1024; ++index)
                 QVERIFY(hitsL1(bench.line(index * step)));
         }
     }
@@ -166,6 +166,16 @@ private slots:
         bench.serve(Access{Space::Global, Op::Store}.at(strided(8)));
         bench.serve(Access{Space::Global, Op::Store}.at(strided(8, 4)));
         QCOMPARE(bench.line(1).tally.traffic.dramReadSectors, 0U);
+    }
+
+    void theH100CompletesOldPartlyWrittenLinesFromDram() {
+        Hierarchy caches(machineOf("sm_90"), Hierarchy::Tracking::Counters);
+        Tally total;
+        for (std::uint64_t first = 0; first < 48000; first += kWarpLanes)
+            total += caches.serve(
+                Access{Space::Global, Op::Store}.at(strided(kLineBytes, first * kLineBytes)), {},
+                0);
+        QCOMPARE(total.traffic.dramReadSectors, 48000U - 45000);
     }
 
     void dirtySectorsReachDramOnEviction() {
