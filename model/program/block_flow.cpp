@@ -11,6 +11,7 @@ namespace warpscope::ir {
 namespace {
 
 // A compare-and-swap loop may go round once per lane, which is no reason to break up the warp.
+// A warp that has polled for longer gives way at every poll.
 constexpr std::uint32_t kPollsBeforeOtherLanesRun = 128;
 
 } // namespace
@@ -69,8 +70,7 @@ inline bool BlockExecutor::shouldYield(Warp& warp, BlockId header) {
     if (latch.endless || steps_ > kMaxBlockSteps)
         failAsEndless(warp);
     if (latch.polls && context_.options.lanesYield && !warp.waiting.empty() &&
-        ++warp.polls >= kPollsBeforeOtherLanesRun) {
-        warp.polls = 0;
+        ++warp.polls > kPollsBeforeOtherLanesRun) {
         warp.wakeSpinningGroups();
         warp.park({header, std::exchange(warp.active, 0), Warp::Group::State::Spinning});
     }

@@ -64,7 +64,7 @@ public:
     std::uint32_t step = 0;
     LaneMask active = 0;
     std::vector<Group> waiting;
-    std::uint32_t polls = 0;  ///< Since it last let other lanes run.
+    std::uint32_t polls = 0;  ///< Made while other lanes waited.
     LaneMask servedLanes = 0; ///< Of an access whose lanes point into different spaces.
     std::uint64_t requests = 0;
     std::uint64_t blocksEntered = 0;

@@ -63,18 +63,17 @@ liq_color liqColourOf(QRgb colour) {
 
 /// libimagequant's choice for the colours that are not kept exactly.
 std::vector<liq_color> quantized(const std::vector<liq_histogram_entry>& entries, int count) {
-    const std::unique_ptr<liq_attr, decltype(&liq_attr_destroy)> attributes(liq_attr_create(),
-                                                                            liq_attr_destroy);
+    const std::unique_ptr<liq_attr, void (*)(liq_attr*)> attributes(liq_attr_create(),
+                                                                    liq_attr_destroy);
     liq_set_max_colors(attributes.get(), count);
-    const std::unique_ptr<liq_histogram, decltype(&liq_histogram_destroy)> histogram(
+    const std::unique_ptr<liq_histogram, void (*)(liq_histogram*)> histogram(
         liq_histogram_create(attributes.get()), liq_histogram_destroy);
     liq_result* result = nullptr;
     if (liq_histogram_add_colors(histogram.get(), attributes.get(), entries.data(),
                                  static_cast<int>(entries.size()), 0) != LIQ_OK ||
         liq_histogram_quantize(histogram.get(), attributes.get(), &result) != LIQ_OK)
         throw ExportError("no palette could be made for the GIF");
-    const std::unique_ptr<liq_result, decltype(&liq_result_destroy)> owner(result,
-                                                                           liq_result_destroy);
+    const std::unique_ptr<liq_result, void (*)(liq_result*)> owner(result, liq_result_destroy);
     const liq_palette* palette = liq_get_palette(result);
     return {palette->entries, palette->entries + palette->count};
 }
