@@ -10,12 +10,12 @@ namespace {
 
 constexpr const char* kProgramSummary =
     "warpscope shows where a CUDA warp's memory traffic goes. With no command it opens the window.";
-constexpr const char* kProgramExamples =
-    "Examples:\n"
-    "  warpscope -e 'LocalArray[threadIdx.x]' --arch k40\n"
-    "  warpscope run -e 'a[2 * i]'\n"
-    "  warpscope run transpose.cu -D PAD=1 --json\n\n"
-    "`warpscope COMMAND --help` describes a command. Exit status: 0 done, 1 bad input, 2 bad usage.";
+constexpr const char* kProgramExamples = "Examples:\n"
+                                         "  warpscope -e 'LocalArray[threadIdx.x]' --arch k40\n"
+                                         "  warpscope run -e 'a[2 * i]'\n"
+                                         "  warpscope run transpose.cu -D PAD=1 --json\n\n"
+                                         "`warpscope COMMAND --help` describes a command. Exit "
+                                         "status: 0 done, 1 bad input, 2 bad usage.";
 
 CLI::Option* declareOption(CLI::App& app, const CommandOption& declared, OptionValues& values) {
     const std::string name = declared.names.substr(declared.names.rfind(',') + 1);
@@ -23,8 +23,7 @@ CLI::Option* declareOption(CLI::App& app, const CommandOption& declared, OptionV
         return app.add_flag_callback(
             declared.names, [&values, name] { values[name]; }, declared.help);
     CLI::Option* option = app.add_option(
-        declared.names,
-        CLI::callback_t([&values, name](const CLI::results_t& given) {
+        declared.names, CLI::callback_t([&values, name](const CLI::results_t& given) {
             values[name].insert(values[name].end(), given.begin(), given.end());
             return true;
         }),

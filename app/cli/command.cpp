@@ -48,7 +48,8 @@ CommandOption exactOption() {
 }
 
 CommandOption threadsOption() {
-    return {"--threads", "N", "Simulate on N threads (default: every core). No result depends on it"};
+    return {"--threads", "N",
+            "Simulate on N threads (default: every core). No result depends on it"};
 }
 
 } // namespace warpscope

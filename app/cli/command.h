@@ -1,7 +1,7 @@
 #pragma once
 
-// A command declares its options and gets them back parsed. Only argument_parser.cpp sees the parser,
-// which is slow to compile.
+// A command declares its options and gets them back parsed. Only argument_parser.cpp sees the
+// parser, which is slow to compile.
 
 #include "model/simulation/simulate.h"
 

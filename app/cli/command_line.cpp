@@ -22,8 +22,8 @@ OpenedInput openArgument(const InputArgument& argument, const Overrides& overrid
         !std::filesystem::exists(path, ignored))
         throw InputError(fmt::format("there is no file named '{0}'; for a snippet, write -e '{0}'",
                                      clipped(argument.text, 80)));
-    OpenedInput input = argument.isSnippet ? OpenedInput{snippetScenario(argument.text)}
-                                           : openInput(path, control);
+    OpenedInput input =
+        argument.isSnippet ? OpenedInput{snippetScenario(argument.text)} : openInput(path, control);
     input.scenario.overrides = overrides;
     return input;
 }

@@ -43,7 +43,8 @@ int measureAndReport(const Invocation& invocation) {
 
 Command measureCommand() {
     return {.name = "measure",
-            .summary = "Run on a real GPU under Nsight Compute, and show predicted against measured",
+            .summary =
+                "Run on a real GPU under Nsight Compute, and show predicted against measured",
             .options = {jsonOption(),
                         {"-o,--output", "PROGRAM.cu", "Only write the standalone CUDA program"},
                         exactOption(),

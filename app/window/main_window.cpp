@@ -15,7 +15,10 @@
 #include "views/widgets/scene_widget.h"
 
 #include <QApplication>
+#include <QCloseEvent>
 #include <QDialog>
+#include <QDragEnterEvent>
+#include <QKeyEvent>
 #include <QMenuBar>
 #include <QMimeData>
 #include <QScreen>

@@ -24,7 +24,7 @@ std::string bytesUsed(const Demand& demand) {
 }
 
 std::string extentOf(const Subject& subject) {
-    const std::string lines = counted(subject.outcome().lines.size(), "line");
+    std::string lines = counted(subject.outcome().lines.size(), "line");
     if (subject.outcome().path == Path::Uncached)
         return counted(subject.outcome().passes.size(), "segment");
     if (subject.outcome().path == Path::L1 && !countsSectors(subject))

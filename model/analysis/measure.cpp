@@ -69,18 +69,21 @@ std::string runTool(std::string_view name, ChildCommand command, const Control& 
         throw InputError(
             fmt::format("{} did not finish in {} minutes", name, kToolTimeLimit.count()));
     if (result.end == ChildResult::End::NotStarted)
-        throw InputError(fmt::format("{} could not be started from {}", name, utf8Of(command.program)));
+        throw InputError(
+            fmt::format("{} could not be started from {}", name, utf8Of(command.program)));
     const std::string said = result.errors + result.output;
     if (said.find("ERR_NVGPUCTRPERM") != std::string::npos)
-        throw InputError("Nsight Compute may not read this GPU's counters. Run as an administrator, "
-                         "or see https://developer.nvidia.com/ERR_NVGPUCTRPERM");
+        throw InputError(
+            "Nsight Compute may not read this GPU's counters. Run as an administrator, "
+            "or see https://developer.nvidia.com/ERR_NVGPUCTRPERM");
     throw InputError(fmt::format("{} failed:\n{}", name, clipped(said, kMaxToolMessageBytes)));
 }
 
 /// Rows in which neither side counted anything only hide the others. The profile's file and its
 /// extra columns are no concern of the user's.
 void dropClutter(ProfileComparison& comparison) {
-    std::erase_if(comparison.diagnostics, [](const Diagnostic& each) { return each.severity == Severity::Note; });
+    std::erase_if(comparison.diagnostics,
+                  [](const Diagnostic& each) { return each.severity == Severity::Note; });
     for (Diagnostic& diagnostic : comparison.diagnostics)
         diagnostic.file.clear();
     for (ProfiledLaunch& launch : comparison.launches)
@@ -114,8 +117,9 @@ Run predictForMeasuring(Scenario scenario, const RunOptions& options, const Meas
     Settings& settings = scenario.overrides.settings;
     if (tools != nullptr && !preamble.settings.arch)
         settings.arch = nearestArch(tools->computeCapability);
-    const bool chooseCompiler = tools != nullptr && !preamble.trace &&
-                                preamble.settings.compiler.value_or(Compiler::Auto) == Compiler::Auto;
+    const bool chooseCompiler =
+        tools != nullptr && !preamble.trace &&
+        preamble.settings.compiler.value_or(Compiler::Auto) == Compiler::Auto;
     if (chooseCompiler && canCompile())
         settings.compiler = Compiler::Nvrtc;
 
@@ -145,8 +149,9 @@ ProfileComparison measureOnGpu(const Run& run, const MeasureProgram& program,
     const std::string executable = utf8Of(source.path().parent_path() / "measure.exe");
 
     ChildCommand build{tools.nvcc, program.compilerFlags};
-    build.arguments.insert(build.arguments.end(), {fmt::format("-arch=sm_{}", tools.computeCapability),
-                                                   utf8Of(source.path()), "-o", executable});
+    build.arguments.insert(build.arguments.end(),
+                           {fmt::format("-arch=sm_{}", tools.computeCapability),
+                            utf8Of(source.path()), "-o", executable});
     runTool("nvcc", build, control);
 
     ChildCommand profile{tools.ncu, profilerArguments()};

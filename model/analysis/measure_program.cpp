@@ -162,9 +162,8 @@ std::string bufferLines(const source::SourceUnit& unit, const ir::Array& array, 
     const std::uint64_t bytes = array.size == ir::Array::Size::Fixed
                                     ? array.info.bytes
                                     : run.report.arrays.at(number).bytes;
-    const std::string allocation =
-        fmt::format("    char* {} = warpscope_host::allocate({}ull); // {}\n", buffer, bytes,
-                    commentText(array.info.name));
+    std::string allocation = fmt::format("    char* {} = warpscope_host::allocate({}ull); // {}\n",
+                                         buffer, bytes, commentText(array.info.name));
     if (!array.fill)
         return allocation;
     const auto expression = plainInitialiser(unit, array);

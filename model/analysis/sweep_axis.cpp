@@ -56,8 +56,7 @@ void appendRange(std::vector<std::string>& values, const std::string& range) {
 
 std::string parameterRange(const Parameter& parameter) {
     const auto span = static_cast<std::uint64_t>(parameter.high - parameter.low);
-    const std::string range =
-        fmt::format("{}={}..{}", parameter.name, parameter.low, parameter.high);
+    std::string range = fmt::format("{}={}..{}", parameter.name, parameter.low, parameter.high);
     if (span < kMaxSuggestedValues)
         return range;
     if (parameter.low > 0 && parameter.high / parameter.low >= 16)

@@ -40,7 +40,8 @@ double instructionsAsCompiled(const LaunchReport& launch, double requests) {
         launch.sites, [](const SiteReport& report) { return report.site.ptxLine != 0; });
     if (!asWritten)
         return counted;
-    const double warps = static_cast<double>(launch.shape.grid.count()) * launch.shape.warpsPerBlock();
+    const double warps =
+        static_cast<double>(launch.shape.grid.count()) * launch.shape.warpsPerBlock();
     const double multiplyAdds = static_cast<double>(launch.flops) / (2 * kWarpLanes);
     return std::min(counted, multiplyAdds + kPerRequest * requests + kPreamble * warps +
                                  kShareThatStays * counted);
@@ -71,7 +72,8 @@ double waitCyclesOf(const Gpu& gpu, const Tally& loads, int batch) {
     const int l2Latency = std::max(gpu.l2LatencyCycles, gpu.l1LatencyCycles);
     const double latency =
         gpu.l1LatencyCycles +
-        anyReaches(traffic.l2ReadSectors + traffic.l2AtomicSectors) * (l2Latency - gpu.l1LatencyCycles) +
+        anyReaches(traffic.l2ReadSectors + traffic.l2AtomicSectors) *
+            (l2Latency - gpu.l1LatencyCycles) +
         anyReaches(traffic.dramReadSectors) * std::max(0, gpu.dramLatencyCycles - l2Latency);
     return static_cast<double>(loads.demand.requests) / batch * latency;
 }
@@ -104,12 +106,14 @@ std::array<double, kBottleneckCount> unitCyclesOf(const Gpu& gpu, const LaunchRe
     const int warpsPerBlock = std::max(1, launch.shape.warpsPerBlock());
     const double residentWarps =
         std::clamp<double>(launch.occupancy.blocksPerSm, 1, blocksOfSm) * warpsPerBlock;
-    const double instructions = instructionsAsCompiled(launch, static_cast<double>(demand.requests));
+    const double instructions =
+        instructionsAsCompiled(launch, static_cast<double>(demand.requests));
 
     double l2Work = 0;
     double atomicCycles = 0;
-    const double waitCycles = waitCyclesOf(gpu, launch) + instructions * kCyclesPerDependentInstruction +
-                        static_cast<double>(launch.barriers) * warpsPerBlock * kCyclesPerBarrier;
+    const double waitCycles =
+        waitCyclesOf(gpu, launch) + instructions * kCyclesPerDependentInstruction +
+        static_cast<double>(launch.barriers) * warpsPerBlock * kCyclesPerBarrier;
     for (const SiteReport& report : launch.sites) {
         l2Work += l2WorkOf(report.tally);
         atomicCycles += atomicCyclesOf(report.tally.traffic);
@@ -117,10 +121,11 @@ std::array<double, kBottleneckCount> unitCyclesOf(const Gpu& gpu, const LaunchRe
 
     const double issue = std::max(instructions / gpu.schedulersPerSm,
                                   static_cast<double>(launch.flops) / (2 * gpu.fp32LanesPerSm));
-    const double l1 = std::max(
-        {static_cast<double>(demand.l1Cycles),
-         static_cast<double>(traffic.l2ReadSectors) / kSectorsIntoSmPerCycle,
-         static_cast<double>(traffic.l2WriteSectors + traffic.l2AtomicSectors) / kSectorsOutOfSmPerCycle});
+    const double l1 =
+        std::max({static_cast<double>(demand.l1Cycles),
+                  static_cast<double>(traffic.l2ReadSectors) / kSectorsIntoSmPerCycle,
+                  static_cast<double>(traffic.l2WriteSectors + traffic.l2AtomicSectors) /
+                      kSectorsOutOfSmPerCycle});
     const double dramBytesPerCycle = kDramEfficiency * 1e3 * gpu.dramGbPerSecond / gpu.clockMhz;
     // An L2 is never slower than the DRAM behind it.
     const double l2SectorsPerCycle =

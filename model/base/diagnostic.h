@@ -28,7 +28,7 @@ struct Diagnostic {
     std::string file;                     ///< Empty for the input itself.
     std::uint64_t count = 1;              ///< Repeats are counted, not listed.
     std::optional<std::uint64_t> request; ///< The request that shows it, in a recorded run.
-    std::string lineText; ///< For quoting, if the place is in another file.
+    std::string lineText;                 ///< For quoting, if the place is in another file.
 };
 
 using Diagnostics = std::vector<Diagnostic>;

@@ -65,7 +65,8 @@ std::uint64_t readNumber(const Json& value, std::string_view key, std::uint64_t 
                          std::uint64_t highest) {
     // Scripts often write 35 as 35.0.
     const double number = value.is_number() ? value.get<double>() : -1;
-    if (number < static_cast<double>(lowest) || number > static_cast<double>(highest) || number != std::floor(number))
+    if (number < static_cast<double>(lowest) || number > static_cast<double>(highest) ||
+        number != std::floor(number))
         refuse(fmt::format("\"{}\" must be a whole number from {} to {}, not {}", key, lowest,
                            highest, shown(value)));
     return value.get<std::uint64_t>();

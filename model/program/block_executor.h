@@ -9,7 +9,7 @@ class BlockExecutor final : public BlockSlot {
 public:
     /// A block that has run this many steps is taken to be in an endless loop. A request, or work
     /// done lane by lane, counts as several.
-    static constexpr std::uint64_t kMaxBlockSteps = 600'000'000;
+    static constexpr std::uint64_t kMaxBlockSteps = 400'000'000;
 
     using BlockSupply = std::function<std::optional<std::uint64_t>()>;
 
@@ -22,6 +22,7 @@ public:
     /// Stops the run, blaming the loop that one of this block's warps is in.
     [[noreturn]] void failAsEndless() const;
     bool isRunning() const { return liveWarps_ > 0; }
+    std::uint64_t steps() const { return steps_; }
     std::uint64_t block() const { return block_; }
 
 private:
@@ -47,8 +48,8 @@ private:
         const CodeBlock& entered = code_.blocks[block];
         warp.step = entered.firstStep;
         ++warp.blocksEntered;
-        steps_ += entered.steps;
-        worker.effort.steps += entered.steps;
+        steps_ += entered.weight;
+        worker.effort.steps += entered.weight;
         worker.effort.instructions += entered.instructions;
         if (entered.flops != 0)
             worker.effort.flops +=

@@ -99,6 +99,17 @@ CodeStep::Kind stepKindOf(const Operation& operation) {
                                    : Kind::Pure;
 }
 
+/// Rough ratios of host time. Floats and loaded values seldom follow a pattern.
+std::uint32_t weightOf(const CodeStep& step) {
+    if (step.kind == CodeStep::Kind::Access)
+        return step.hasValues ? 60 : 1;
+    if (step.kind == CodeStep::Kind::Other)
+        return step.operation.opcode == Opcode::Special ? 1 : 40;
+    if (step.kind == CodeStep::Kind::Pure)
+        return isFloat(step.operation.type) ? 16 : 4;
+    return 1;
+}
+
 class StepWriter {
 public:
     StepWriter(const Kernel& kernel, Code& code)
@@ -116,6 +127,8 @@ public:
             writeInstruction(id, instruction);
         if (block.instructions.empty() || block.instructions.back().opcode != Opcode::Barrier)
             writeTerminator(id, block.terminator);
+        for (std::size_t step = code_.blocks[id].firstStep; step < code_.steps.size(); ++step)
+            code_.blocks[id].weight += weightOf(code_.steps[step]);
         code_.steps.back().target = block.terminator.target;
         code_.steps.back().otherwise = block.terminator.otherwise;
         code_.blocks[id].steps =

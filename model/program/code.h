@@ -54,6 +54,7 @@ struct StepDetail {
 struct CodeBlock {
     std::uint32_t firstStep = 0;
     std::uint32_t steps = 0;
+    std::uint32_t weight = 0;       ///< Its steps, with the slow kinds counted as several.
     std::uint32_t instructions = 0; ///< Before slicing, without copies.
     std::uint32_t flops = 0;        ///< Per lane, before slicing.
     bool polls = false;   ///< It ends a loop that may be waiting for another thread's store.

@@ -48,7 +48,8 @@ std::set<std::pair<SourceRange, Opcode>> usesOfLiterals(const Kernel& kernel) {
 class OverlapFinder {
 public:
     OverlapFinder(Kernel& kernel, const Kernel& original, const std::vector<Array>& arrays)
-        : kernel_(kernel), arrays_(arrays), spaces_(kernel.registerCount), literalUses_(usesOfLiterals(original)) {}
+        : kernel_(kernel), arrays_(arrays), spaces_(kernel.registerCount),
+          literalUses_(usesOfLiterals(original)) {}
 
     void run() {
         for (const Block& block : kernel_.blocks)

@@ -5,6 +5,7 @@
 #include "model/program/specialise.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace warpscope::ir {
 namespace {
@@ -98,11 +99,35 @@ private:
     bool grew_ = false;
 };
 
+/// Registers whose value may come from memory, or from an instruction that is not modelled.
+std::vector<bool> findLoadedRegisters(const Kernel& kernel) {
+    std::vector<bool> loaded(kernel.registerCount);
+    const auto isLoaded = [&](const Operand& operand) {
+        return operand.isRegister() && loaded[operand.bits];
+    };
+    for (bool grew = true; std::exchange(grew, false);) {
+        for (const Block& block : kernel.blocks) {
+            for (const Instruction& each : block.instructions) {
+                const bool computes = isPure(each.opcode) || each.opcode == Opcode::Special;
+                if (computes && std::ranges::none_of(each.operands, isLoaded))
+                    continue;
+                for (const Reg result : each.results) {
+                    grew |= !loaded[result];
+                    loaded[result] = true;
+                }
+            }
+        }
+    }
+    return loaded;
+}
+
 class Slicer {
 public:
     Slicer(Kernel& kernel, const std::vector<Array>& arrays, const ArraySet& neededArrays)
         : kernel_(kernel), pointsTo_(kernel, arrays), neededArrays_(neededArrays),
           neededRegisters_(kernel.registerCount), nextThatMatters_(kernel.blocks.size()) {}
+
+    void checkDivisors() { loadedRegisters_ = findLoadedRegisters(kernel_); }
 
     void findNeeds() {
         do {
@@ -122,7 +147,10 @@ public:
             std::erase_if(block.instructions,
                           [&](const Instruction& each) { return !stays(each); });
             for (Instruction& instruction : block.instructions) {
-                if (!needsValues(instruction)) {
+                if (!needsValues(instruction) && checksDivisor(instruction)) {
+                    instruction.operands[0] = Operand::constant(0);
+                    instruction.results = {kernel_.registerCount++};
+                } else if (!needsValues(instruction)) {
                     instruction.results.clear();
                     instruction.operands.resize(isAccess(instruction.opcode) ? 1 : 0);
                 } else if (storesValues(instruction.opcode)) {
@@ -138,7 +166,7 @@ public:
 private:
     bool needsValues(const Instruction& instruction) const {
         const Opcode opcode = instruction.opcode;
-        if (opcode == Opcode::Push || opcode == Opcode::Pop || dividesByZero(instruction))
+        if (opcode == Opcode::Push || opcode == Opcode::Pop)
             return true;
         if (storesValues(opcode) && (pointsTo_.reachedBy(instruction) & neededArrays_).any())
             return true;
@@ -146,10 +174,18 @@ private:
                                    [&](Reg reg) { return neededRegisters_[reg]; });
     }
 
+    bool checksDivisor(const Instruction& instruction) const {
+        if (loadedRegisters_.empty() || !mayDivideByZero(instruction))
+            return false;
+        const Operand& divisor = instruction.operands[1];
+        return !divisor.isRegister() || !loadedRegisters_[divisor.bits];
+    }
+
     bool stays(const Instruction& instruction) const {
         const bool requests = isAccess(instruction.opcode) && instruction.site != kNoSite;
         return requests || instruction.opcode == Opcode::Barrier ||
-               instruction.opcode == Opcode::Fail || needsValues(instruction);
+               instruction.opcode == Opcode::Fail || checksDivisor(instruction) ||
+               needsValues(instruction);
     }
 
     /// A branch matters unless both ways lead forward, past nothing that stays, to the same block.
@@ -178,6 +214,8 @@ private:
             matters = true;
             if (isAccess(each->opcode))
                 need(each->operands[0]);
+            if (checksDivisor(*each))
+                need(each->operands[1]);
             if (!needsValues(*each))
                 continue;
             for (const Operand& operand : each->operands)
@@ -194,6 +232,7 @@ private:
     PointsTo pointsTo_;
     ArraySet neededArrays_;
     std::vector<bool> neededRegisters_;
+    std::vector<bool> loadedRegisters_; ///< Empty unless divisors are checked.
     std::vector<BlockId> nextThatMatters_;
     bool grew_ = false;
 };
@@ -208,6 +247,8 @@ SliceFacts slice(Kernel& kernel, const std::vector<Array>& arrays, SliceGoal goa
             global.set(array % global.size());
 
     Slicer slicer(kernel, arrays, goal == SliceGoal::Results ? global : neededLater);
+    if (goal == SliceGoal::AddressesAndDivisors)
+        slicer.checkDivisors();
     slicer.findNeeds();
     neededLater = slicer.neededArrays() & global;
     return {(slicer.removeTheRest() & global).any()};

@@ -12,7 +12,13 @@ namespace warpscope::ir {
 /// Arrays past the first 256 share bits, which only makes the slice keep more.
 using ArraySet = std::bitset<256>;
 
-enum class SliceGoal { Addresses, Results };
+enum class SliceGoal {
+    Addresses,
+    /// Also the integer divisors that come from no memory, to report a zero. Not for compiled code,
+    /// which may divide before it tests.
+    AddressesAndDivisors,
+    Results,
+};
 
 struct SliceFacts {
     /// It stores global values that this launch or a later one needs, so order matters and no block

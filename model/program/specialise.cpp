@@ -163,7 +163,7 @@ void removeUnreadArithmetic(Kernel& kernel) {
         std::vector<Instruction> kept;
         for (auto each = block->instructions.rbegin(); each != block->instructions.rend(); ++each) {
             const bool pure = isPure(each->opcode) || each->opcode == Opcode::Special;
-            if (pure && reads[each->results[0]] == 0 && !dividesByZero(*each)) {
+            if (pure && reads[each->results[0]] == 0 && !mayDivideByZero(*each)) {
                 for (const Operand& operand : each->operands)
                     if (operand.isRegister())
                         --reads[operand.bits];
@@ -250,9 +250,12 @@ void passArguments(const Launch& launch, Kernel& kernel) {
 
 } // namespace
 
-bool dividesByZero(const Instruction& instruction) {
+bool mayDivideByZero(const Instruction& instruction) {
     const bool divides = instruction.opcode == Opcode::Div || instruction.opcode == Opcode::Rem;
-    return divides && !isFloat(instruction.type) && instruction.operands[1] == Operand::constant(0);
+    if (!divides || isFloat(instruction.type))
+        return false;
+    const Operand& divisor = instruction.operands[1];
+    return divisor.isRegister() || extend(instruction.type, divisor.bits) == 0;
 }
 
 Kernel specialise(const Launch& launch) {

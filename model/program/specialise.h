@@ -15,8 +15,7 @@ constexpr std::uint64_t arrayOf(std::uint64_t pointer) {
     return ((pointer + (std::uint64_t{1} << (kArrayShift - 1))) >> kArrayShift) - 1;
 }
 
-/// A division by a known zero is kept and reported, even where its result decides nothing.
-bool dividesByZero(const Instruction& instruction);
+bool mayDivideByZero(const Instruction& instruction);
 
 constexpr bool isAccess(Opcode opcode) {
     return opcode >= Opcode::Load && opcode <= Opcode::StoreMatrix;

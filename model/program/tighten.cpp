@@ -2,6 +2,7 @@
 
 #include "model/program/control_flow.h"
 #include "model/program/evaluate.h"
+#include "model/program/specialise.h"
 
 #include <algorithm>
 
@@ -37,11 +38,7 @@ void preferSumsAndProducts(Kernel& kernel) {
 bool isHarmless(const Instruction& instruction) {
     if (instruction.opcode == Opcode::Special)
         return static_cast<SpecialRegister>(instruction.mode) < SpecialRegister::ActiveMask;
-    const bool divides = instruction.opcode == Opcode::Div || instruction.opcode == Opcode::Rem;
-    if (divides && (instruction.operands[1].isRegister() ||
-                    extend(instruction.type, instruction.operands[1].bits) == 0))
-        return false;
-    return isPure(instruction.opcode);
+    return isPure(instruction.opcode) && !mayDivideByZero(instruction);
 }
 
 class Hoister {

@@ -18,7 +18,7 @@ constexpr std::uint64_t kMaxSampledBlocks = 4096;
 template <typename Figures>
 void addScaled(Figures& total, const Figures& more, double factor) {
     for (const auto field : Figures::kFields)
-        total.*field += static_cast<std::uint64_t>(static_cast<double>(more.*field) * factor + 0.5);
+        total.*field += std::llround(static_cast<double>(more.*field) * factor);
 }
 
 template <typename Figures>

@@ -135,9 +135,12 @@ void addNsightComputeMetrics(Metrics& metrics, const Counters& counters) {
     putBankMetrics(metrics, counters.of(Space::Shared, Op::Store).demand, "st");
     putBankMetrics(metrics, atomicsOf(counters, Space::Shared).demand, "atom");
     // These leave out the passes that the hardware loses to arbitration, as we do.
-    for (const auto& [op, name] : {std::pair{Op::Load, "ld"}, {Op::Store, "st"}, {Op::Matrix, "ldsm"}})
-        putCount(metrics, fmt::format("smsp__sass_l1tex_data_pipe_lsu_wavefronts_mem_shared_op_{}.sum", name),
-                 counters.of(Space::Shared, op).demand.transactions);
+    for (const auto& [op, name] :
+         {std::pair{Op::Load, "ld"}, {Op::Store, "st"}, {Op::Matrix, "ldsm"}})
+        putCount(
+            metrics,
+            fmt::format("smsp__sass_l1tex_data_pipe_lsu_wavefronts_mem_shared_op_{}.sum", name),
+            counters.of(Space::Shared, op).demand.transactions);
 
     const Traffic all = counters.total().traffic;
     const Traffic fromL1 = plus(counters.of(Space::Global), counters.of(Space::Local)).traffic;

@@ -24,9 +24,10 @@ void Pipeline::beginLaunch(const Occupancy& occupancy) {
     l2Traffic_.clear();
 }
 
-inline Scheduler::Served Pipeline::serveFootprint(const Footprint& footprint, std::uint64_t shiftBytes,
-                                     std::uint32_t site, const Issuer& issuer, Worker& worker,
-                                     std::vector<L2Access>& queue) {
+inline Scheduler::Served Pipeline::serveFootprint(const Footprint& footprint,
+                                                  std::uint64_t shiftBytes, std::uint32_t site,
+                                                  const Issuer& issuer, Worker& worker,
+                                                  std::vector<L2Access>& queue) {
     if (site >= worker.tallies.size())
         worker.tallies.resize(site + 1);
     Tally& tally = worker.tallies[site];
@@ -37,8 +38,8 @@ inline Scheduler::Served Pipeline::serveFootprint(const Footprint& footprint, st
     return {footprint.space == Space::Global ? footprint.lines.size() : 0, queue.size()};
 }
 
-inline Scheduler::Served Pipeline::serveInSm(WarpRequest& request, const Issuer& issuer, Worker& worker,
-                                std::vector<L2Access>& queue) {
+inline Scheduler::Served Pipeline::serveInSm(WarpRequest& request, const Issuer& issuer,
+                                             Worker& worker, std::vector<L2Access>& queue) {
     const std::uint32_t site = request.request.site;
     if (request.pattern == nullptr) {
         measureFootprint(machine_, request.request, worker.scratch);
@@ -63,7 +64,8 @@ inline Scheduler::Served Pipeline::serveInSm(WarpRequest& request, const Issuer&
         request.fillAddresses();
         measureFootprint(machine_, request.request, known.footprint);
     }
-    return serveFootprint(known.footprint, request.base - known.measuredAt, site, issuer, worker, queue);
+    return serveFootprint(known.footprint, request.base - known.measuredAt, site, issuer, worker,
+                          queue);
 }
 
 void Pipeline::serve(const Request& request, const Issuer& issuer) {

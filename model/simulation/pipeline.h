@@ -50,10 +50,10 @@ private:
     using Queues = std::vector<std::vector<L2Access>>;
 
     inline Scheduler::Served serveInSm(WarpRequest& request, const Issuer& issuer, Worker& worker,
-                          std::vector<L2Access>& queue);
+                                       std::vector<L2Access>& queue);
     inline Scheduler::Served serveFootprint(const Footprint& footprint, std::uint64_t shiftBytes,
-                               std::uint32_t site, const Issuer& issuer, Worker& worker,
-                               std::vector<L2Access>& queue);
+                                            std::uint32_t site, const Issuer& issuer,
+                                            Worker& worker, std::vector<L2Access>& queue);
     void countSites();
     void drain(std::vector<L2Access>& queue);
     void drainLastRound();

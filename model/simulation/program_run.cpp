@@ -17,7 +17,7 @@ constexpr double kStepsForSampledBlocks = 60e6;
 constexpr double kStepsWorthFinishing = 450e6;
 /// Starting threads costs more than a launch this small.
 constexpr std::uint64_t kStepsBeforeThreads = 500'000;
-constexpr std::uint64_t kStepsWithoutAFinishedWarp = 150'000'000;
+constexpr std::uint64_t kStepsWithoutAFinishedWarp = 100'000'000;
 
 /// What the launches of a run share.
 struct Stage {
@@ -28,6 +28,12 @@ struct Stage {
     ir::MemoryImage& image;
     double effortLeft = 1;
 };
+
+ir::SliceGoal goalOf(const Run& run, const RunOptions& options) {
+    if (options.computeResults)
+        return ir::SliceGoal::Results;
+    return run.outline.ptx.empty() ? ir::SliceGoal::AddressesAndDivisors : ir::SliceGoal::Addresses;
+}
 
 class LaunchRun {
 public:
@@ -98,10 +104,9 @@ private:
             reportProgress(maySample ? 0.7 * budgetUsed : 0);
             // The sample of so small a grid would be all of it.
             maySample &= budgetUsed < 1 || launch_.grid.count() > kFewestBlocksToSample;
-            if (!maySample) {
-                watchForEndlessLoop();
+            watchForEndlessLoop();
+            if (!maySample)
                 continue;
-            }
             if (budgetUsed >= 0.5 && halfway_.empty())
                 halfway_ = collector_.pipeline().tallies();
             if (budgetUsed >= 1 && takeSample(effort))
@@ -123,14 +128,23 @@ private:
         return estimate_.has_value();
     }
 
+    /// Unlike steps(), these include work done lane by lane, which can vary with the threads.
+    std::uint64_t residentSteps() const {
+        std::uint64_t sum = 0;
+        for (const ir::BlockExecutor* slot : slots_)
+            sum += slot->isRunning() ? slot->steps() : 0;
+        return sum;
+    }
+
     /// With thousands of warps taking turns, one block would take hours to reach its limit.
     void watchForEndlessLoop() {
         if (const std::uint64_t finished = context_.effort().finishedWarps;
             finished != finishedWarps_) {
             finishedWarps_ = finished;
-            stepsAtLastFinish_ = steps();
+            stepsAtLastFinish_ = residentSteps();
         }
-        const std::uint64_t stalled = steps() - stepsAtLastFinish_;
+        const std::uint64_t stalled =
+            std::max(residentSteps(), stepsAtLastFinish_) - stepsAtLastFinish_;
         if (stalled < kStepsWithoutAFinishedWarp)
             return;
         const auto running = std::ranges::find_if(slots_, &ir::BlockExecutor::isRunning);
@@ -138,7 +152,7 @@ private:
             return;
         if (code_.facts.writesGlobalValues) {
             // Its blocks may wait for each other, and running one twice would change the values.
-            if (stalled > ir::BlockExecutor::kMaxBlockSteps)
+            if (stalled > 2 * ir::BlockExecutor::kMaxBlockSteps)
                 (*running)->failAsEndless();
             return;
         }
@@ -247,8 +261,7 @@ void runProgram(ir::Program program, Run& run, const RunOptions& options) {
     ir::placeArrays(program.arrays);
     for (const ir::Array& array : program.arrays)
         run.report.arrays.push_back(array.info);
-    const std::vector<ir::Code> codes = ir::assemble(
-        program, options.computeResults ? ir::SliceGoal::Results : ir::SliceGoal::Addresses);
+    const std::vector<ir::Code> codes = ir::assemble(program, goalOf(run, options));
     ir::MemoryImage image(program.arrays, options.computeResults ? ir::MemoryImage::Ungiven::MadeUp
                                                                  : ir::MemoryImage::Ungiven::Zeros);
     Collector collector(run, options);

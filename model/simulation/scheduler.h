@@ -15,8 +15,8 @@ public:
     using SlotMaker = std::function<std::unique_ptr<BlockSlot>(int sm)>;
 
     static constexpr int kEventsPerTurn = 512;
-    /// A turn also ends after sending this many lines to L2, or one SM would get so far ahead of the
-    /// others that L2 saw reuse where the GPU has none.
+    /// A turn also ends after sending this many lines to L2, or one SM would get so far ahead of
+    /// the others that L2 saw reuse where the GPU has none.
     static constexpr std::size_t kL2LinesPerTurn = 512;
 
     /// What became of a request in its SM.
@@ -32,8 +32,8 @@ public:
     /// left.
     const std::vector<int>& dealBlocks();
 
-    /// Calls serve(request, issuer, barriersPassed) for each request, which returns Served. SMs may take their turns on
-    /// different threads.
+    /// Calls serve(request, issuer, barriersPassed) for each request, which returns Served. SMs may
+    /// take their turns on different threads.
     template <typename Serve>
     void takeTurn(int smNumber, int worker, Serve&& serve) {
         Sm& sm = sms_[smNumber];
@@ -50,9 +50,9 @@ public:
                 continue;
             }
             const Served served = serve(request,
-                      Issuer{resident.block, static_cast<std::uint16_t>(smNumber), seat.warp,
-                             static_cast<std::uint8_t>(warpSlot)},
-                      resident.barriersPassed);
+                                        Issuer{resident.block, static_cast<std::uint16_t>(smNumber),
+                                               seat.warp, static_cast<std::uint8_t>(warpSlot)},
+                                        resident.barriersPassed);
             sm.burst = holdsOn(sm, served) ? sm.burst + 1 : 0;
             if (served.linesForL2 >= kL2LinesPerTurn)
                 break;
@@ -83,8 +83,9 @@ private:
         std::uint64_t randomState = 0;
     };
 
-    /// Even under round-robin, a warp of a crowded SM makes a few scattered requests in a row. On the
-    /// GPU they wait together for L1, so each thread can use up a sector before other warps evict it.
+    /// Even under round-robin, a warp of a crowded SM makes a few scattered requests in a row. On
+    /// the GPU they wait together for L1, so each thread can use up a sector before other warps
+    /// evict it.
     bool holdsOn(const Sm& sm, const Served& served) const {
         constexpr std::size_t kScatteredLines = 16;
         constexpr int kCrowdedWarps = 32;

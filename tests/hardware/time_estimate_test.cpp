@@ -10,8 +10,9 @@ class TimeEstimateTest : public QObject {
     Q_OBJECT
 
     static std::vector<int> loadsInFlight(const std::string& body) {
-        const Run run = simulate({"__global__ void k(int* a, int* b, int* c) { int t = threadIdx.x, s = 0;" +
-                                  body + "c[t] = s; }"});
+        const Run run =
+            simulate({"__global__ void k(int* a, int* b, int* c) { int t = threadIdx.x, s = 0;" +
+                      body + "c[t] = s; }"});
         std::vector<int> counts;
         for (const SiteReport& report : run.report.launches.at(0).sites) {
             if (report.site.op == Op::Load)
@@ -52,7 +53,8 @@ private slots:
         QCOMPARE(loadsInFlight("c[t] = a[t]; s = b[t];"), (std::vector{1, 1}));
         QCOMPARE(loadsInFlight("for (int k = 0; k < 64; ++k) s += a[k];"), std::vector{16});
         QCOMPARE(loadsInFlight("for (int k = 0; k < 64; ++k) s = a[s];"), std::vector{1});
-        QCOMPARE(loadsInFlight("for (int k = t; k < 999; k += blockDim.x) s += a[k];"), std::vector{1});
+        QCOMPARE(loadsInFlight("for (int k = t; k < 999; k += blockDim.x) s += a[k];"),
+                 std::vector{1});
     }
 
     void timesAreWrittenInAReadableUnit() {

@@ -184,6 +184,8 @@ private slots:
             "3: error: misaligned access: thread 1 of block 0 writes 4 bytes at out[1]");
         row("division", "out[64 / (t - 35) + 64] = 0;",
             "3: error: division by zero in thread 35 of block 0");
+        row("division in a value", "out[t] = data[t] / (t - 3);",
+            "3: error: division by zero in thread 3 of block 0");
         row("two barriers", "if (t < 32) __syncthreads();\nelse __syncthreads();",
             "3: error: thread 32 of block 0 never reaches this barrier");
         row("skipped barrier", "if (t < 16) __syncthreads();\nout[t] = 0;",
@@ -208,6 +210,7 @@ private slots:
     void soundKernelsDrawNoComplaint() {
         for (const char* body :
              {"if (t >= 40) return; __syncthreads(); out[t] = 0;", "if (t > 0) out[64 / t] = 0;",
+              "if (t > 0) for (int k = 0; k < t; ++k) out[k] = 64 / t;", "out[t] = 64 / out[t];",
               "__shared__ int s[1]; if (t == 0) s[0] = 0; __syncthreads(); atomicAdd(s, 1);",
               "__shared__ char s[64]; s[t % 32 * 2 + t / 32] = 0;"})
             QCOMPARE(complaintsOf(runBody(body, 64)), "");

@@ -6,8 +6,6 @@
 
 using namespace warpscope;
 
-namespace {
-
 /// Eight warps on Fermi, with the third in view.
 struct ExportingWorkspace : Workspace {
     Scenario scenario() const override { return {"//@ arch sm_20\n//@ block 256\na[3 * i];\n"}; }
@@ -20,8 +18,6 @@ struct ExportingWorkspace : Workspace {
     std::shared_ptr<const Run> result =
         std::make_shared<Run>(simulate(scenario(), {.record = true}));
 };
-
-} // namespace
 
 class ExportDialogTest : public QObject {
     Q_OBJECT

@@ -170,7 +170,7 @@ void CodeEditor::replaceCode(const QString& code, bool keepLaunchShape) {
     if (keepLaunchShape)
         kept.insert(kept.end(), {"grid", "block"});
     if (text.empty())
-        text = "\n";
+        text.assign(1, '\n');
     for (const char* name : kept) {
         if (const auto value = directiveValue(old, name); value && !directiveValue(text, name))
             text = withDirective(text, name, *value);

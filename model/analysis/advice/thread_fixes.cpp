@@ -80,7 +80,7 @@ std::string rescaledShape(const std::string& argument, Dim3 from, const Dim3& to
         std::swap(sides[0], sides[1]);
         std::swap(from.x, from.y);
     }
-    const std::string x = rescaledSide(sides[0], from.x, to.x);
+    std::string x = rescaledSide(sides[0], from.x, to.x);
     const std::string y = rescaledSide(sides[1], from.y, to.y);
     if (y == "1" && sides.size() == 2)
         return x;

@@ -60,8 +60,8 @@ Value choose(Context& c, Operand condition, std::array<Arm, 2> arms, Span span) 
 }
 
 CType typeOfChoice(Context& c, const Value& yes, const Value& no, Span span) {
-    const CType a = decayed(yes.type);
-    const CType b = decayed(no.type);
+    CType a = decayed(yes.type);
+    CType b = decayed(no.type);
     if (a.isScalar() && b.isScalar() && !sameType(a, b))
         return CType::of(commonType(a.scalar, b.scalar));
     if (a.isVoid() && b.isVoid())

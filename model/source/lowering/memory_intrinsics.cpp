@@ -79,7 +79,7 @@ Value callAtomic(Context& c, const IntrinsicCall& call, ir::AtomicOp op) {
 Value copyBytes(Context& c, const IntrinsicCall& call) {
     constexpr std::uint64_t kLongestCopy = 256;
     requireArguments(c, call, 3, 3);
-    const Value to = readOperand(c, call.arguments[0]);
+    Value to = readOperand(c, call.arguments[0]);
     const Value from = readOperand(c, call.arguments[1]);
     const Operand bytes = argumentAs(c, call, 2, ir::Type::U64);
     if (!to.type.isPointer() || !from.type.isPointer() || bytes.isRegister() || bytes.bits == 0 ||

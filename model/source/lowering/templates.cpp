@@ -10,7 +10,7 @@
 namespace warpscope::source {
 namespace {
 
-void deduceName(const Declaration& declaration, const std::string& name, TemplateValue value,
+void deduceName(const Declaration& declaration, const std::string& name, const TemplateValue& value,
                 TemplateValues& values) {
     for (std::size_t k = 0; k < declaration.templateParameters.size(); ++k) {
         const ParameterSyntax& parameter = declaration.templateParameters[k];
