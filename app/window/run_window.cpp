@@ -4,6 +4,7 @@
 #include "app/window/session/log.h"
 
 #include <QApplication>
+#include <QScreen>
 #include <QStandardPaths>
 
 namespace warpscope {
@@ -21,7 +22,11 @@ int runWindow(int& argc, char** argv, const WindowStart& start) {
 
     MainWindow window(stateFolder);
     window.start(start);
-    window.show();
+    // As tall as the screen, it would have no room for its title bar.
+    if (window.height() >= window.screen()->availableSize().height())
+        window.showMaximized();
+    else
+        window.show();
     return QApplication::exec();
 }
 

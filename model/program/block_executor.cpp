@@ -17,6 +17,15 @@ constexpr std::uint64_t kStepsPerSlowOperation = 24;
 constexpr std::uint64_t kStepsBetweenYields = 2048;
 constexpr std::size_t kMaxStackValues = 4096;
 
+constexpr std::uint64_t kStepsPerScatteredRequest = 160;
+
+/// Whether its lanes lie far enough apart for each to have a line of its own.
+bool mayScatter(const WarpRequest& request) {
+    return request.request.space != Space::Shared &&
+           (request.pattern == nullptr ||
+            request.pattern->highest - request.pattern->lowest >= kLineBytes * (kWarpLanes - 1));
+}
+
 } // namespace
 
 BlockExecutor::BlockExecutor(LaunchContext& context, int sm, BlockSupply supply)
@@ -106,6 +115,8 @@ WarpEvent BlockExecutor::advance(int warp, int worker, WarpRequest& request) {
     yieldAtSteps_ = std::min(steps_ + kStepsBetweenYields, kMaxBlockSteps);
     const WarpEvent event = run(warps_[warp], *lastWorker_, request);
     steps_ += kStepsPerRequest + kStepsPerSlowOperation * lastWorker_->arithmetic.slowOperations;
+    if (event == WarpEvent::Request && mayScatter(request))
+        steps_ += kStepsPerScatteredRequest;
     return event;
 }
 

@@ -110,11 +110,16 @@ WARPSCOPE_VECTOR_CLONES bool evaluateCommonCase(const Operation& operation, cons
                                                 const Lanes& b, Lanes& out) {
     const auto [opcode, type, mode, from] = operation;
     if (opcode == Opcode::Convert) {
-        const auto same = [](auto x, auto) { return x; };
-        if (type != Type::I64 && type != Type::U64)
+        if (isFloat(type) || isFloat(from))
             return false;
-        return (from == Type::I32 && mapLanes<std::int32_t>(a, b, out, same)) ||
-               (from == Type::U32 && mapLanes<std::uint32_t>(a, b, out, same));
+        const std::uint64_t mask =
+            from == Type::Bool ? 1 : ~std::uint64_t{0} >> (64 - 8 * bytesOf(from));
+        const std::uint64_t sign = isSigned(from) ? mask / 2 + 1 : 0;
+        if (type == Type::Bool)
+            return mapLanes<std::uint64_t>(a, b, out,
+                                           [=](auto x, auto) { return (x & mask) != 0; });
+        return mapLanes<std::uint64_t>(a, b, out,
+                                       [=](auto x, auto) { return ((x & mask) ^ sign) - sign; });
     }
     if (isFloat(type))
         return type == Type::F32 &&

@@ -38,8 +38,8 @@ template <typename A, typename B>
 std::optional<HostInteger> hostBinary(std::string_view sign, A a, B b) {
     using Common = decltype(a + b);
     using Wrapping = std::make_unsigned_t<Common>;
-    const auto x = static_cast<Common>(a);
-    const auto y = static_cast<Common>(b);
+    const auto x = static_cast<Common>(+a);
+    const auto y = static_cast<Common>(+b);
     if (sign == "<<" || sign == ">>") {
         if (static_cast<unsigned long long>(b) >= 8 * sizeof(+a))
             return std::nullopt;

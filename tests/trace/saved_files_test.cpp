@@ -51,7 +51,9 @@ void compareWithClean(const std::string& sample, const std::map<std::string, Res
     for (const auto& [way, resave] : ways) {
         const Run run = runBytes(resave(QByteArray::fromStdString(clean)).toStdString());
         QVERIFY2(run.diagnostics.empty() && countersOf(run) == expected,
-                 qPrintable(QString::fromStdString(sample + ", " + way + ": ") + messagesOf(run)));
+                 qPrintable(QString("%1, %2: %3")
+                                .arg(QString::fromStdString(sample), QString::fromStdString(way),
+                                     messagesOf(run))));
     }
 }
 

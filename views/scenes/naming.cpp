@@ -72,7 +72,7 @@ QString operationText(Op op, CacheOp cacheOp) {
 QString passNoun(const Run& run, const Step& step) {
     if (step.outcome.path == Path::ReadOnlyCache)
         return "lookup";
-    const QString unit = costUnitOf(*run.machine.gpu, step.request.space);
+    QString unit = costUnitOf(*run.machine.gpu, step.request.space);
     if (unit != "sector")
         return unit;
     return step.outcome.passes.size() > step.outcome.lines.size() ? "turn" : "line";

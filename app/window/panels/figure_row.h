@@ -31,7 +31,7 @@ public:
         bool operator==(const Contents&) const = default;
     };
 
-    static constexpr int kColumnWidth = 72;
+    static constexpr int kColumnWidth = 80;
 
     FigureRow(Form form, const QString& key, const QString& tooltip);
 
