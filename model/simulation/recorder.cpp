@@ -7,8 +7,8 @@ namespace {
 
 constexpr std::size_t kMaxCheckpoints = 16;
 constexpr std::uint64_t kFirstCheckpointSectors = 200'000;
-// As many as the most requests make when each touches one line.
-constexpr std::uint64_t kMaxRecordedSectors = Recorder::kMaxRequests * 2 * kSectorsPerLine;
+// As many as the most requests make when each straddles two lines.
+constexpr std::uint64_t kMaxRecordedSectors = Recorder::kMaxRequests * 3 * kSectorsPerLine;
 constexpr std::size_t kRecentPatterns = 4096;
 
 // A checkpoint of a large, full L2 with its history takes tens of megabytes.
