@@ -125,7 +125,7 @@ private:
     void paintSms(const QRectF& card) const {
         const Run& run = context_.run();
         paintLevel(card, countOf(gpu_.smCount, "SM"),
-                   countOf(total_.demand.requests, "request") + " want " +
+                   countOf(total_.demand.requests, "request") + " for " +
                        bytesText(total_.demand.distinctBytes),
                    {});
         if (run.preview)

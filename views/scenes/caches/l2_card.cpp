@@ -179,9 +179,10 @@ void paintL2(const Context& context, const QRectF& card, LineColours& colours) {
     QString note = bytesText(nominal);
     if (const std::uint64_t usable = grid.capacity * kLineBytes; usable < nominal * 9 / 10)
         note += ", holding " + bytesText(usable);
-    note += " · a cell is " + (grid.slotsPerTile > 1
-                                   ? countOf(grid.slotsPerTile, "line") + ", paler if part empty"
-                                   : QString("a line, %1 to a set").arg(grid.ways));
+    note += " · a cell is " +
+            (grid.slotsPerTile > 1
+                 ? countOf(grid.slotsPerTile, "line") + " (sampled), paler if part empty"
+                 : QString("a line, %1 to a set").arg(grid.ways));
     context.titledCard(card, "L2", note + (opensLaterLaunch(context) ? " · kept" : ""));
     context.canvas.fill(grid.rect, context.theme.inset);
     if (!context.input.hideAnswer)
