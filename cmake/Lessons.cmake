@@ -1,13 +1,8 @@
+include(${CMAKE_CURRENT_LIST_DIR}/TextRows.cmake)
+
 # Builds samples/*.cu into a target, as generated/lesson_files.h. Their names give their order.
 function(warpscope_embed_lessons target)
-    file(GLOB lessons CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/samples/*.cu)
-    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${lessons})
-    set(rows "")
-    foreach(lesson IN LISTS lessons)
-        get_filename_component(name ${lesson} NAME)
-        file(READ ${lesson} text)
-        string(APPEND rows "    {\"${name}\", R\"lesson(${text})lesson\"},\n")
-    endforeach()
+    warpscope_text_rows(rows "samples/*.cu" NAME)
     file(CONFIGURE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/generated/lesson_files.h @ONLY CONTENT [[
 #pragma once
 

@@ -50,8 +50,6 @@ public:
                             std::vector<L2Access>& below);
     void serveInL2(std::span<const L2Access> accesses, std::span<Traffic> accounts);
 
-    /// Keeps history from now on. Lines that are cached already have no known fetcher.
-    void startHistory() { tracking_ = Tracking::History; }
     /// About what a copy would take.
     std::size_t storageBytes() const;
 
