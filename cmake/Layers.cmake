@@ -16,7 +16,7 @@ endfunction()
 
 function(warpscope_use_qt target)
     set_target_properties(${target} PROPERTIES AUTOMOC ON AUTORCC ON)
-    if(WARPSCOPE_QUICK_BUILD)
+    if(WARPSCOPE_QUICK_BUILD OR WARPSCOPE_SANITIZED)
         target_compile_options(${target} PRIVATE -O0)
     endif()
 endfunction()

@@ -1,6 +1,12 @@
 find_package(Qt6 REQUIRED COMPONENTS Test)
 find_package(rapidcheck REQUIRED)
 
+set(patience_seconds 600)
+if(WARPSCOPE_SANITIZED)
+    set(patience_seconds 3600)
+    add_compile_definitions(WARPSCOPE_SANITIZED)
+endif()
+
 warpscope_add_layer(test_support support model_base Qt6::Test Qt6::Widgets rapidcheck)
 target_sources(test_support PRIVATE support/main.cpp)
 file(RELATIVE_PATH project_from_programs ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} ${PROJECT_SOURCE_DIR})
@@ -28,7 +34,7 @@ function(warpscope_add_suite folder)
     foreach(source IN LISTS sources)
         get_filename_component(name ${source} NAME_WE)
         add_test(NAME ${folder}/${name} COMMAND test_${folder} ${name})
-        set_tests_properties(${folder}/${name} PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77)
+        set_tests_properties(${folder}/${name} PROPERTIES TIMEOUT ${patience_seconds} SKIP_RETURN_CODE 77)
     endforeach()
 endfunction()
 
@@ -73,7 +79,8 @@ if(Python3_FOUND)
         add_test(NAME hardware/accuracy_${compiler}
             COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/scripts/accuracy
                     --program $<TARGET_FILE:warpscope> --check ${compiler})
-        set_tests_properties(hardware/accuracy_${compiler} PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77
+        set_tests_properties(hardware/accuracy_${compiler} PROPERTIES
+            TIMEOUT ${patience_seconds} SKIP_RETURN_CODE 77
             ENVIRONMENT "WARPSCOPE_CACHE=${CMAKE_CURRENT_BINARY_DIR}/ptx_cache;PYTHONUTF8=1")
     endforeach()
 else()
