@@ -11,7 +11,13 @@ if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 
+# The front ends' nesting limits need kDeepStackBytes, and Windows gives each thread 1 or 2 MB.
+if(WIN32)
+    add_link_options($<IF:$<BOOL:${MSVC}>,/STACK:8388608,-Wl$<COMMA>--stack$<COMMA>8388608>)
+endif()
+
 option(WARPSCOPE_QUICK_BUILD "Precompile headers, and leave Qt code and tests unoptimised" OFF)
+option(WARPSCOPE_SANITIZED "The compiler's flags name a sanitizer, as in the address preset" OFF)
 option(WARPSCOPE_FUZZ "Build the libFuzzer program, as the fuzz preset does" OFF)
 
 include(CTest)

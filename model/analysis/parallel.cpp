@@ -1,15 +1,16 @@
 #include "model/analysis/parallel.h"
 
+#include "model/base/threads.h"
+
 #include <algorithm>
+#include <deque>
 #include <mutex>
-#include <thread>
 
 namespace warpscope {
 
 void forEachInParallel(std::size_t count, const RunOptions& options,
                        const std::function<void(std::size_t index, const RunOptions&)>& job) {
-    const std::size_t cores =
-        options.threads > 0 ? options.threads : std::max(1U, std::thread::hardware_concurrency());
+    const std::size_t cores = usableThreads(options.threads);
     const std::size_t workers = std::clamp<std::size_t>(count, 1, cores);
     RunOptions each = options;
     each.threads = static_cast<int>(cores / workers);
@@ -37,10 +38,9 @@ void forEachInParallel(std::size_t count, const RunOptions& options,
         }
     };
     {
-        std::vector<std::jthread> helpers;
-        helpers.reserve(workers);
+        std::deque<DeepThread> helpers;
         for (std::size_t worker = 1; worker < workers; ++worker)
-            helpers.emplace_back(work);
+            helpers.emplace_back([&](const std::stop_token&) { work(); });
         work();
     }
     if (failure)

@@ -1,6 +1,6 @@
 #pragma once
 
-// Other programs and libraries. This header's source file is the only place with platform calls.
+// Other programs and libraries. Its source file has platform calls.
 
 #include "model/base/control.h"
 

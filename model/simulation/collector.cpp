@@ -1,5 +1,7 @@
 #include "model/simulation/collector.h"
 
+#include "model/base/threads.h"
+
 #include <algorithm>
 #include <numeric>
 #include <tuple>
@@ -13,9 +15,7 @@ constexpr RequestIndex kPreviewRequests = 30'000;
 constexpr int kMaxWorkers = 64;
 
 int workersFor(const RunOptions& options) {
-    const int wanted = options.threads > 0 ? options.threads
-                                           : static_cast<int>(std::thread::hardware_concurrency());
-    return std::clamp(wanted, 1, kMaxWorkers);
+    return std::min(usableThreads(options.threads), kMaxWorkers);
 }
 
 } // namespace

@@ -18,10 +18,15 @@ QString whatWasWritten(const ExportJob::Files& files) {
 void ExportJob::start(Work work, bool inBackground) {
     running_ = true;
     if (inBackground)
-        thread_ = std::jthread(
+        thread_.emplace(
             [this, work = std::move(work)](const std::stop_token& stop) { perform(work, stop); });
     else
         perform(work, {});
+}
+
+void ExportJob::cancel() {
+    if (thread_)
+        thread_->requestStop();
 }
 
 void ExportJob::perform(const Work& work, const std::stop_token& stop) {
@@ -29,7 +34,7 @@ void ExportJob::perform(const Work& work, const std::stop_token& stop) {
     const auto report = [&](double fraction) {
         const int percent = qRound(fraction * 100);
         if (std::exchange(reported, percent) != percent)
-            QMetaObject::invokeMethod(this, [this, percent] { emit progressed(percent); });
+            mailbox_.post([this, percent] { emit progressed(percent); });
     };
     bool succeeded = false;
     QString message;
@@ -43,7 +48,7 @@ void ExportJob::perform(const Work& work, const std::stop_token& stop) {
     } catch (const std::exception& error) {
         message = capitalised(qtText(error.what()));
     }
-    QMetaObject::invokeMethod(this, [this, succeeded, message] {
+    mailbox_.post([this, succeeded, message] {
         running_ = false;
         emit ended(succeeded, message);
     });

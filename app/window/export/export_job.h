@@ -1,11 +1,13 @@
 #pragma once
 
+#include "app/window/session/mailbox.h"
 #include "model/base/control.h"
+#include "model/base/threads.h"
 
 #include <QObject>
 
 #include <filesystem>
-#include <thread>
+#include <optional>
 #include <vector>
 
 namespace warpscope {
@@ -20,7 +22,7 @@ public:
 
     /// Work that paints widgets, such as a chart, must not be `inBackground`.
     void start(Work work, bool inBackground);
-    void cancel() { thread_.request_stop(); }
+    void cancel();
     bool running() const { return running_; }
 
 signals:
@@ -32,7 +34,8 @@ private:
     void perform(const Work& work, const std::stop_token& stop);
 
     bool running_ = false;
-    std::jthread thread_;
+    Mailbox mailbox_;
+    std::optional<DeepThread> thread_;
 };
 
 } // namespace warpscope

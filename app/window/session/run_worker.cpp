@@ -1,12 +1,10 @@
 #include "app/window/session/run_worker.h"
 
 #include <atomic>
+#include <utility>
 
 namespace warpscope {
 namespace {
-
-/// As much as a main thread has, for which the parsers' nesting limits are set.
-constexpr unsigned kWorkerStackBytes = 16U << 20;
 
 Run runThatFailed(const std::string& message) {
     Run run;
@@ -17,27 +15,40 @@ Run runThatFailed(const std::string& message) {
 } // namespace
 
 RunWorker::RunWorker(QObject* parent) : QObject(parent) {
-    // The second thread lets a job start while the one before it winds down.
-    pool_.setMaxThreadCount(2);
-    pool_.setStackSize(kWorkerStackBytes);
+    for (std::optional<DeepThread>& thread : threads_)
+        thread.emplace([this](const std::stop_token& closing) { serve(closing); });
 }
 
 RunWorker::~RunWorker() {
     cancel();
-    pool_.waitForDone();
 }
 
 void RunWorker::start(Job job) {
     cancel();
-    stop_ = {};
     busy_ = true;
-    pool_.start([this, job = std::move(job), stop = stop_.get_token()] { work(job, stop); });
+    const std::scoped_lock lock(mutex_);
+    stop_ = {};
+    waiting_ = std::move(job);
+    jobGiven_.notify_one();
 }
 
 void RunWorker::cancel() {
-    stop_.request_stop();
-    pool_.clear();
     busy_ = false;
+    const std::scoped_lock lock(mutex_);
+    stop_.request_stop();
+    waiting_ = nullptr;
+}
+
+void RunWorker::serve(const std::stop_token& closing) {
+    for (;;) {
+        std::unique_lock lock(mutex_);
+        if (!jobGiven_.wait(lock, closing, [&] { return waiting_ != nullptr; }))
+            return;
+        const Job job = std::exchange(waiting_, nullptr);
+        const std::stop_token stop = stop_.get_token();
+        lock.unlock();
+        work(job, stop);
+    }
 }
 
 void RunWorker::work(const Job& job, const std::stop_token& stop) {
@@ -71,11 +82,10 @@ void RunWorker::work(const Job& job, const std::stop_token& stop) {
 }
 
 void RunWorker::deliver(const std::stop_token& stop, std::function<void()> news) {
-    const auto unlessStale = [stop, news = std::move(news)] {
+    mailbox_.post([stop, news = std::move(news)] {
         if (!stop.stop_requested())
             news();
-    };
-    QMetaObject::invokeMethod(this, unlessStale, Qt::QueuedConnection);
+    });
 }
 
 } // namespace warpscope

@@ -1,9 +1,12 @@
 #pragma once
 
+#include "app/window/session/mailbox.h"
+#include "model/base/threads.h"
 #include "model/simulation/simulate.h"
 
 #include <QObject>
-#include <QThreadPool>
+
+#include <condition_variable>
 
 namespace warpscope {
 
@@ -31,12 +34,18 @@ signals:
     void finished(const warpscope::RunPointer& run);
 
 private:
+    void serve(const std::stop_token& closing);
     void work(const Job& job, const std::stop_token& stop);
     void deliver(const std::stop_token& stop, std::function<void()> news);
 
-    QThreadPool pool_;
-    std::stop_source stop_;
     bool busy_ = false;
+    Mailbox mailbox_;
+    std::mutex mutex_;
+    std::condition_variable_any jobGiven_;
+    Job waiting_;           ///< Under the mutex.
+    std::stop_source stop_; ///< Of the newest job. Under the mutex.
+    /// The second lets a job start while the one before it winds down.
+    std::array<std::optional<DeepThread>, 2> threads_;
 };
 
 } // namespace warpscope
