@@ -50,7 +50,7 @@ std::byte* BlockMemory::blockBytes(Warp& warp, int lane, std::size_t array, std:
     if (place + kLocalChunkBytes > values->size()) {
         const std::uint64_t growth = std::bit_ceil(place + kLocalChunkBytes) - values->size();
         spentBytes_ += growth;
-        context_.image.budget.spend(growth);
+        context_.image.budget.spend(growth, &context_.image.infoOf(array));
         values->resize(values->size() + growth);
     }
     return values->data() + place;

@@ -30,12 +30,14 @@ void makeUpValues(const Array& array, std::uint64_t offsetBytes, std::span<std::
 
 } // namespace
 
-void ValueBudget::spend(std::uint64_t bytes) {
+void ValueBudget::spend(std::uint64_t bytes, const ArrayInfo* array) {
     if ((spent_ += bytes) > kMaxBytes)
         throw InputError(
-            "the values that decide this kernel's addresses and branches take more than " +
-                formatBytes(kMaxBytes) + "; try a smaller problem",
-            {}, InputError::Kind::Limit);
+            "the values that decide this kernel's addresses and branches take more than the limit "
+            "of " +
+                formatBytes(kMaxBytes) + (array ? ", with those of '" + array->name + "'" : "") +
+                "; try a smaller problem",
+            array ? array->declaration : SourceRange{}, InputError::Kind::Limit);
 }
 
 std::byte* MemoryImage::pageAt(std::uint64_t page, bool write) {
@@ -46,7 +48,7 @@ std::byte* MemoryImage::pageAt(std::uint64_t page, bool write) {
         const Array& array = arrays_[id];
         if (!write && !array.fill && ungiven_ == Ungiven::Zeros)
             return nullptr;
-        budget.spend(kPageBytes);
+        budget.spend(kPageBytes, &array.info);
         // The slack lets an element that straddles the end be copied whole.
         std::vector<std::byte> bytes(kPageBytes + sizeof(std::uint64_t));
         const std::uint64_t offset = page * kPageBytes - pointerTo(id);

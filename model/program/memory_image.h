@@ -13,7 +13,8 @@ class ValueBudget {
 public:
     static constexpr std::uint64_t kMaxBytes = std::uint64_t{1} << 30;
 
-    void spend(std::uint64_t bytes);
+    /// The array that the bytes are for, if there is one, is named in the refusal.
+    void spend(std::uint64_t bytes, const ArrayInfo* array = nullptr);
     void refund(std::uint64_t bytes) { spent_ -= bytes; }
 
 private:
@@ -62,6 +63,7 @@ public:
 
     /// A hash of each array that was written, by name.
     std::map<std::string, std::uint64_t> digests() const;
+    const ArrayInfo& infoOf(std::size_t array) const { return arrays_[array].info; }
 
     ValueBudget budget;
 

@@ -3,6 +3,7 @@
 #include "model/program/block_executor.h"
 #include "model/simulation/block_sample.h"
 #include "model/simulation/collector.h"
+#include "model/simulation/launch_limits.h"
 
 #include <algorithm>
 #include <cmath>
@@ -43,7 +44,7 @@ public:
           context_(stage.program, launch_, code, stage.image, contextOptions()) {}
 
     void run() {
-        begin();
+        collector_.beginLaunch(admitLaunch(stage_.run, launch_));
         try {
             simulate();
         } catch (const InputError&) {
@@ -63,22 +64,6 @@ private:
                 .addSite = [this](Site site) { return collector_.addSite(std::move(site)); }};
     }
 
-    void begin() {
-        const ir::Kernel& kernel = *launch_.kernel;
-        const LaunchShape shape{launch_.grid,
-                                launch_.block,
-                                kernel.staticSharedBytes,
-                                launch_.dynamicSharedBytes,
-                                kernel.localBytes,
-                                kernel.hardwareRegisters};
-        try {
-            collector_.beginLaunch({kernel.name, shape, occupancyOf(stage_.run.machine, shape)});
-        } catch (InputError& error) {
-            error.diagnostic.range = launch_.range;
-            throw;
-        }
-    }
-
     std::unique_ptr<BlockSlot> makeSlot(int sm) {
         auto slot = std::make_unique<ir::BlockExecutor>(context_, sm, [this] {
             return nextBlock_ < launch_.grid.count() ? std::optional(nextBlock_++) : std::nullopt;
@@ -94,6 +79,8 @@ private:
         const bool ordered = code_.facts.writesGlobalValues;
         bool maySample =
             !options.exact && !options.computeResults && !options.onRequest && !ordered;
+        if (!maySample)
+            admitInFull(stage_.run, launch_, ordered);
         const double effort =
             options.effort *
             std::max(stage_.effortLeft, 1.0 / static_cast<double>(stage_.program.launches.size()));

@@ -9,10 +9,30 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 namespace warpscope {
 namespace {
 
 constexpr std::size_t kTraceWriteChunkBytes = std::size_t{1} << 20;
+/// A trace this large is worth a sampled run, to learn whether it will pass the limit.
+constexpr std::uint64_t kTraceBytesBeforeForecast = std::uint64_t{64} << 20;
+
+[[noreturn]] void refuseTraceSize() {
+    throw InputError(fmt::format("the trace would be larger than the limit of {}; export a "
+                                 "smaller launch",
+                                 formatBytes(kMaxExportedTraceBytes)),
+                     {}, InputError::Kind::Limit);
+}
+
+void refuseIfForecastTooLarge(const Scenario& scenario, double bytesPerRequest,
+                              const Control& control) {
+    constexpr double kForecastEffort = 0.1;
+    const Run forecast = simulate(scenario, {.effort = kForecastEffort, .control = {control.stop}});
+    const auto requests = static_cast<double>(forecast.report.counters().total().demand.requests);
+    if (requests * bytesPerRequest > static_cast<double>(kMaxExportedTraceBytes))
+        refuseTraceSize();
+}
 
 TracedLaunch tracedLaunchOf(const Run& run) {
     const LaunchReport& launch = run.report.launches.back();
@@ -48,6 +68,8 @@ public:
             flush();
     }
 
+    std::uint64_t writtenBytes() const { return writtenBytes_; }
+
     void commit() {
         flush();
         file_.commit();
@@ -70,10 +92,7 @@ private:
     void flush() {
         writtenBytes_ += text_.size();
         if (writtenBytes_ > kMaxExportedTraceBytes)
-            throw InputError(fmt::format("the trace would be larger than the limit of {}; export a "
-                                         "smaller launch",
-                                         formatBytes(kMaxExportedTraceBytes)),
-                             {}, InputError::Kind::Limit);
+            refuseTraceSize();
         file_.write(text_);
         text_.clear();
     }
@@ -93,9 +112,16 @@ Run exportTrace(const Scenario& scenario, const std::filesystem::path& path,
                 const Control& control) {
     TraceWriter writer(path);
     RunOptions options{.exact = true, .control = control};
+    double requests = 0;
+    bool forecastMade = false;
     options.onRequest = [&](const Request& request, const Issuer& issuer,
                             std::uint32_t barriersPassed, const Run& soFar) {
         writer.write(request, issuer, barriersPassed, soFar);
+        ++requests;
+        if (!soFar.fromTrace && writer.writtenBytes() > kTraceBytesBeforeForecast &&
+            !std::exchange(forecastMade, true))
+            refuseIfForecastTooLarge(
+                scenario, static_cast<double>(writer.writtenBytes()) / requests, control);
     };
     Run run = simulate(scenario, options);
     if (!run.failed())

@@ -1,5 +1,6 @@
 #include "model/source/directives.h"
 
+#include "model/base/file_handle.h"
 #include "model/source/limits.h"
 #include "model/source/scenario.h"
 #include "model/source/words.h"
@@ -79,6 +80,19 @@ void appendSentence(std::string& text, const std::string& line) {
     text += line;
 }
 
+/// A GPU file is looked for beside the scenario first. It is read later, and only once, but an
+/// unknown GPU is refused here, where it still has a line.
+std::string locatedGpu(const std::string& name, const std::filesystem::path& folder) {
+    std::error_code ignored;
+    for (const std::filesystem::path& path : {folder / pathFromUtf8(name), pathFromUtf8(name)}) {
+        if (containsAnyOf(name, {".", "/", "\\"}) &&
+            std::filesystem::is_regular_file(path, ignored))
+            return utf8Of(path);
+    }
+    findGpu(name);
+    return name;
+}
+
 } // namespace
 
 std::vector<Directive> readDirectives(std::string_view text) {
@@ -118,10 +132,8 @@ Preamble readPreamble(const Scenario& scenario) {
         } else {
             try {
                 setSetting(preamble.settings, directive.name, argument);
-                // Here an unknown GPU still has a line. A file is read later, and only once.
-                if (directive.name == "arch" && !scenario.overrides.settings.arch &&
-                    argument.find_first_of("./\\") == std::string::npos)
-                    findGpu(argument);
+                if (directive.name == "arch" && !scenario.overrides.settings.arch)
+                    preamble.settings.arch = source::locatedGpu(argument, scenario.folder);
             } catch (const InputError& error) {
                 throw InputError(error.what(), directive.range);
             }

@@ -44,10 +44,10 @@ private:
     }
 
     Number conditional() {
-        const DepthGuard guard(depth);
         const Number condition = binary(1);
         if (!accept("?"))
             return condition;
+        const DepthGuard guard(depth);
         const Number yes = conditional();
         const Number no = accept(":") ? conditional() : fail();
         const Number chosen = condition.bits != 0 ? yes : no;

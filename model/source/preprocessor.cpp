@@ -203,7 +203,10 @@ private:
             return unit.inputs.givenInteger(word.text).value_or(0);
         });
         if (!value)
-            throw unit.errorAt(line[0], "This condition is not an integer expression.");
+            throw unit.errorAt(line[0],
+                               fmt::format("This condition is not an integer expression, divides "
+                                           "by zero, or nests deeper than the limit of {}.",
+                                           kMaxNesting));
         return *value != 0;
     }
 

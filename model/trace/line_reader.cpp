@@ -54,13 +54,8 @@ bool LineReader::refill() {
 bool LineReader::takeLine() {
     line_ = {};
     std::size_t end = text_.find(lineEnd_, unreadAt_);
-    while (end == std::string::npos) {
+    while (end == std::string::npos && text_.size() - unreadAt_ <= kMaxTraceLineBytes) {
         const std::size_t searched = text_.size() - unreadAt_;
-        if (searched > kMaxTraceLineBytes) {
-            ++lineNumber_;
-            throw error("this line is longer than the limit of " + formatBytes(kMaxTraceLineBytes),
-                        {}, InputError::Kind::Limit);
-        }
         if (refill()) {
             end = text_.find(lineEnd_, searched);
         } else if (text_.empty()) {
@@ -70,10 +65,13 @@ bool LineReader::takeLine() {
             unterminated_ = text_.back() != '\r';
         }
     }
+    ++lineNumber_;
+    if (end - unreadAt_ > kMaxTraceLineBytes)
+        throw error("this line is longer than the limit of " + formatBytes(kMaxTraceLineBytes), {},
+                    InputError::Kind::Limit);
     line_ = std::string_view(text_).substr(unreadAt_, end - unreadAt_);
     unreadAt_ = std::min(end + 1, text_.size());
     bytesRead_ += line_.size() + 1;
-    ++lineNumber_;
     while (line_.ends_with('\r'))
         line_.remove_suffix(1);
     return true;

@@ -175,6 +175,23 @@ private slots:
             .fill(0, std::as_writable_bytes(std::span(values)));
         QCOMPARE(values, (std::vector{7, -8, 3, 16}));
         QVERIFY(test::refusalOf(reading("bad.csv")).contains("Line 2 of 'bad.csv' has '2.5'"));
+        for (const auto& [text, words] :
+             std::map<std::string, std::string>{{"1;0,5", "has '0,5'"},
+                                                {"1,\"1,200\"", "has '1,200'"},
+                                                {"1;1 200", "has '1 200'"},
+                                                {"1,,2", "no number in column 2"},
+                                                {"a,b\n1,\n", "no number in column 2"}}) {
+            writeFile(root / "course/bad.csv", text);
+            QVERIFY2(test::refusalOf(reading("bad.csv")).contains(words.c_str()), text.c_str());
+        }
+        for (const char* text : {"7 -8\t3\n 16", ",7,-8,\n,,\n\"3\" ,\t16,"}) {
+            writeFile(root / "course/good.csv", text);
+            std::vector<std::int32_t> again(4);
+            test::translated(reading("good.csv"))
+                .program.arrays.at(0)
+                .fill(0, std::as_writable_bytes(std::span(again)));
+            QCOMPARE(again, values);
+        }
         for (const char* name : {"../outside.csv", "../absent.csv", "link.csv", "."})
             QVERIFY2(test::refusalOf(reading(name)).contains("is not read"), name);
     }

@@ -1,7 +1,7 @@
 #include "model/source/launches/buffers.h"
 
-#include "model/base/wording.h"
 #include "model/source/launches/data_file.h"
+#include "model/source/launches/element_formula.h"
 #include "model/source/lowering/constants.h"
 #include "model/source/lowering/conversions.h"
 #include "model/source/lowering/expressions.h"
@@ -12,62 +12,8 @@
 #include "model/source/lowering/type_resolution.h"
 #include "model/source/words.h"
 
-#include <fmt/format.h>
-
 namespace warpscope::source {
 namespace {
-
-/// Computes a buffer's elements from their index.
-struct ElementFormula {
-    ir::Kernel code;
-    CodePosition start; ///< Its first register is the index.
-    std::vector<Operand> results;
-    std::vector<std::pair<std::uint64_t, int>> places; ///< Each result's offset and width.
-    std::uint64_t elementBytes = 0;
-    std::map<ir::ArrayId, std::vector<std::byte>> tables;
-    std::string name;
-    SourceRange range;
-
-    void fill(std::uint64_t offset, std::span<std::byte> bytes) const {
-        Interpreter interpreter(code, start);
-        interpreter.memory = tables;
-        interpreter.openArray = [&](ir::ArrayId id, bool writing) {
-            return !writing && tables.contains(id);
-        };
-        std::vector<std::byte> element(elementBytes);
-        for (std::uint64_t index = offset / elementBytes, skip = offset % elementBytes;
-             !bytes.empty(); ++index, skip = 0) {
-            compute(interpreter, index, element);
-            const std::size_t count = std::min<std::size_t>(bytes.size(), elementBytes - skip);
-            std::copy_n(element.data() + skip, count, bytes.begin());
-            bytes = bytes.subspan(count);
-        }
-    }
-
-    void compute(Interpreter& interpreter, std::uint64_t index,
-                 std::span<std::byte> element) const {
-        constexpr std::size_t kMaxStepsPerElement = 10'000;
-        interpreter.set(start.firstRegister, Operand::constant(index));
-        const Interpreter::Result result = interpreter.run(kMaxStepsPerElement);
-        if (result == Interpreter::Result::TooLong)
-            throw InputError(
-                fmt::format("An element of {} takes more than the limit of {} steps to compute.",
-                            inQuotes(name), formatCount(kMaxStepsPerElement)),
-                range, InputError::Kind::Limit);
-        if (result == Interpreter::Result::DivisionByZero)
-            throw InputError(
-                fmt::format("The values of {} divide by zero at i = {}.", inQuotes(name), index),
-                range);
-        for (std::size_t k = 0; k < results.size(); ++k) {
-            const std::optional<Operand> value = interpreter.valueOf(results[k]);
-            if (result != Interpreter::Result::Done || !value ||
-                value->kind == Operand::Kind::Pointer)
-                throw InputError(
-                    "A buffer's values may depend only on its index i and on constants.", range);
-            storeLittleEndian(value->bits, element.subspan(places[k].first, places[k].second));
-        }
-    }
-};
 
 /// One number serves for every member of a struct or vector.
 std::vector<Operand> lowerElement(Context& c, const Expr& expr, const CType& element) {
@@ -82,7 +28,8 @@ std::vector<Operand> lowerElement(Context& c, const Expr& expr, const CType& ele
     return parts;
 }
 
-Fill formulaFill(Context& c, const std::string& name, const CType& element, const Expr& expr) {
+Fill formulaFill(Context& c, const std::string& name, const CType& element, const Expr& expr,
+                 const std::shared_ptr<FillBudget>& budget) {
     c.restartCode();
     const auto formula = std::make_shared<ElementFormula>();
     formula->start = CodePosition::at(c.code);
@@ -96,16 +43,15 @@ Fill formulaFill(Context& c, const std::string& name, const CType& element, cons
     formula->results = lowerElement(c, expr, element);
     for (const ScalarPart& part : scalarPartsOf(element))
         formula->places.emplace_back(part.offsetBytes, sizeOf(part.type));
-    for (const ir::ArrayId table : c.constantTables) {
-        formula->tables[table].resize(std::min(c.arrays[table].info.bytes, kMaxConstantTableBytes));
-        c.arrays[table].fill(0, formula->tables[table]);
-    }
+    for (const ir::ArrayId table : c.constantTables)
+        formula->tables[table] = {c.arrays[table].info.bytes, c.arrays[table].fill};
     formula->elementBytes = sizeOf(element);
     formula->name = name;
     formula->range = placeOf(c, expr.span);
+    formula->budget = budget;
     formula->code = std::move(c.code.kernel);
     c.restartCode();
-    std::vector<std::byte> first(formula->elementBytes);
+    std::array<std::byte, 1> first{};
     formula->fill(0, first); // A faulty formula is reported even if the run needs no values.
     return [formula](std::uint64_t offset, std::span<std::byte> bytes) {
         formula->fill(offset, bytes);
@@ -126,7 +72,8 @@ bool readsFile(const Expr* expr) {
            expr->operands[0]->name.text == "file";
 }
 
-void declareBuffer(Context& c, const Directive& directive) {
+void declareBuffer(Context& c, const Directive& directive, DataFileTotals& totals,
+                   const std::shared_ptr<FillBudget>& budget) {
     Parser parser = parserFor(c, directive);
     const Declarator declarator = parser.parameterDeclarator();
     const std::string& name = declarator.name.text;
@@ -144,7 +91,7 @@ void declareBuffer(Context& c, const Directive& directive) {
     if (!type.isArray())
         type = CType::arrayOf(type, 1);
     requireComplete(c, innermost(type), *span.first);
-    Fill fill = readsFile(values) ? fillFrom(readDataFile(c, *values, type)) : Fill{};
+    Fill fill = readsFile(values) ? fillFrom(readDataFile(c, *values, type, totals)) : Fill{};
     requireComplete(c, type, *span.first);
     const ir::ArrayId id = addArray(c, name, Space::Global, type, span.first->range);
     const Value buffer = Value::at(type, Operand::pointer(id), span);
@@ -152,7 +99,7 @@ void declareBuffer(Context& c, const Directive& directive) {
         fill = fillFrom(
             constantBytes(c, id, *values, [&] { initialise(c, buffer, values, Start::Zeroed); }));
     else if (values != nullptr && !fill)
-        fill = limitedTo(sizeOf(type), formulaFill(c, name, innermost(type), *values));
+        fill = limitedTo(sizeOf(type), formulaFill(c, name, innermost(type), *values, budget));
     c.arrays[id].fill = std::move(fill);
     declareValue(c, name, buffer);
 }
@@ -170,9 +117,12 @@ Parser parserFor(Context& c, const Directive& directive) {
 
 void declareBuffers(Context& c) {
     const Override scope(c.scope, c.bufferScope);
+    DataFileTotals totals;
+    const auto budget = std::make_shared<FillBudget>();
+    budget->control.stop = c.unit.control.stop;
     for (const Directive& directive : c.unit.directives)
         if (directive.name == "buffer")
-            declareBuffer(c, directive);
+            declareBuffer(c, directive, totals, budget);
 }
 
 } // namespace warpscope::source

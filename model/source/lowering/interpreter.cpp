@@ -27,10 +27,13 @@ Interpreter::Result Interpreter::run(std::size_t maxSteps) {
     steps = 0;
     std::size_t first = start.instruction;
     for (const ir::Block* block = &kernel.blocks[start.block];; first = 0) {
-        for (const ir::Instruction& instruction : std::span(block->instructions).subspan(first))
+        for (const ir::Instruction& instruction : std::span(block->instructions).subspan(first)) {
             if (const Result result = execute(instruction); result != Result::Done)
                 return result;
-        steps += block->instructions.size() - first + 1;
+            if (++steps > maxSteps)
+                return Result::TooLong;
+        }
+        ++steps;
         const ir::Terminator& end = block->terminator;
         if (end.kind != ir::Terminator::Kind::Jump && end.kind != ir::Terminator::Kind::Branch)
             return Result::Done;
@@ -93,19 +96,24 @@ bool Interpreter::access(const ir::Instruction& instruction) {
     if (offset > kMaxDataFileBytes || !openArray(array, writing))
         return false;
     std::vector<std::byte>& bytes = memory[array];
-    bytes.resize(std::max<std::size_t>(bytes.size(), offset + width * count));
+    if (const std::size_t end = offset + width * count; writing && end > bytes.size()) {
+        // The limit on steps is then one on memory too.
+        constexpr std::size_t kBytesPerStep = 64;
+        steps += (end - bytes.size()) / kBytesPerStep;
+        bytes.resize(end);
+    }
     for (std::size_t k = 0; k < count; ++k) {
-        const std::span<std::byte> element = std::span(bytes).subspan(offset + k * width, width);
+        const std::size_t first = offset + k * width;
         if (writing) {
             const std::optional<Operand> value = valueOf(instruction.operands[k + 1]);
             if (!value || value->kind == Operand::Kind::Pointer)
                 return false;
-            storeLittleEndian(value->bits, element);
+            storeLittleEndian(value->bits, std::span(bytes).subspan(first, width));
             continue;
         }
         std::uint64_t bits = 0;
-        for (std::size_t at = 0; at < width; ++at)
-            bits |= static_cast<std::uint64_t>(element[at]) << 8 * at;
+        for (std::size_t at = 0; at < width && first + at < bytes.size(); ++at)
+            bits |= static_cast<std::uint64_t>(bytes[first + at]) << 8 * at;
         set(instruction.results[k], Operand::constant(ir::extend(instruction.type, bits)));
     }
     return true;

@@ -1,0 +1,77 @@
+#include "model/simulation/launch_limits.h"
+
+#include "model/base/wording.h"
+#include "model/source/directives.h"
+
+#include <fmt/format.h>
+
+namespace warpscope {
+namespace {
+
+LaunchShape shapeOfLaunch(const ir::Launch& launch) {
+    const ir::Kernel& kernel = *launch.kernel;
+    return {launch.grid,
+            launch.block,
+            kernel.staticSharedBytes,
+            launch.dynamicSharedBytes,
+            kernel.localBytes,
+            kernel.hardwareRegisters};
+}
+
+bool canRun(const Machine& machine, const LaunchShape& shape) {
+    try {
+        occupancyOf(machine, shape);
+        return true;
+    } catch (const InputError&) {
+        return false;
+    }
+}
+
+/// The `//@ grid` or `//@ block` line, unless a flag overrides it. Otherwise the launch itself.
+SourceRange placeOfShape(const Run& run, const ir::Launch& launch, std::string_view part) {
+    SourceRange place = launch.range;
+    if (part == "grid" ? run.scenario.overrides.grid : run.scenario.overrides.block)
+        return place;
+    for (const source::Directive& directive : source::readDirectives(run.scenario.text))
+        if (directive.name == part)
+            place = directive.range;
+    return place;
+}
+
+SourceRange placeOfRefusal(const Run& run, const ir::Launch& launch) {
+    LaunchShape smaller = shapeOfLaunch(launch);
+    smaller.grid = Dim3{1};
+    if (canRun(run.machine, smaller))
+        return placeOfShape(run, launch, "grid");
+    smaller.block = Dim3{1};
+    return canRun(run.machine, smaller) ? placeOfShape(run, launch, "block") : launch.range;
+}
+
+} // namespace
+
+LaunchReport admitLaunch(const Run& run, const ir::Launch& launch) {
+    const LaunchShape shape = shapeOfLaunch(launch);
+    try {
+        return {launch.kernel->name, shape, occupancyOf(run.machine, shape)};
+    } catch (InputError& error) {
+        error.diagnostic.range = placeOfRefusal(run, launch);
+        throw;
+    }
+}
+
+void admitInFull(const Run& run, const ir::Launch& launch, bool writesValuesThatMatter) {
+    const auto warps = static_cast<std::uint64_t>(shapeOfLaunch(launch).warpsPerBlock());
+    if (launch.grid.count() <= kMaxWarpsRunInFull / warps)
+        return;
+    throw InputError(
+        fmt::format("{} blocks of {} are past the limit of {} warps in a launch that is not "
+                    "sampled; {}",
+                    formatCount(launch.grid.count()), counted(warps, "warp"),
+                    formatCount(kMaxWarpsRunInFull),
+                    writesValuesThatMatter ? "this one cannot be, since it writes values that "
+                                             "decide addresses or branches, so try a smaller grid"
+                                           : "try a smaller grid, or a run that may sample"),
+        placeOfShape(run, launch, "grid"), InputError::Kind::Limit);
+}
+
+} // namespace warpscope
