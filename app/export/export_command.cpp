@@ -11,6 +11,7 @@
 #include "views/export/frame_files.h"
 #include "views/export/offscreen_application.h"
 #include "views/export/side_by_side.h"
+#include "views/theme/qt_text.h"
 
 #include <fmt/format.h>
 
@@ -189,7 +190,7 @@ int exportPicture(const Invocation& invocation, const std::filesystem::path& out
 
 int runExport(const Invocation& invocation) {
     const std::filesystem::path output = pathFromUtf8(invocation.value("--output").value_or(""));
-    const QString extension = QString::fromStdString(utf8Of(output.extension())).toLower();
+    const QString extension = qtText(utf8Of(output.extension())).toLower();
     const bool table = extension == ".csv" || extension == ".json";
     if (invocation.has("--data") && !table)
         throw UsageError("--data writes the counters, so the output must end in .csv or .json");

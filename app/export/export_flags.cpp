@@ -3,6 +3,7 @@
 #include "model/base/file_handle.h"
 #include "model/base/wording.h"
 #include "views/export/frame_files.h"
+#include "views/theme/qt_text.h"
 
 #include <QRegularExpression>
 
@@ -22,15 +23,14 @@ const std::vector<std::string> kColourByNames{"array", "warp", "age"};
 }
 
 QRegularExpressionMatch wholeMatch(const QString& pattern, const std::string& text) {
-    return QRegularExpression(QRegularExpression::anchoredPattern(pattern))
-        .match(QString::fromStdString(text));
+    return QRegularExpression(QRegularExpression::anchoredPattern(pattern)).match(qtText(text));
 }
 
 std::optional<double> numberFlag(const Invocation& invocation, const char* flag) {
     const auto text = invocation.value(flag);
     if (text && !wholeMatch(R"(\d{0,9}\.?\d{1,9})", *text).hasMatch())
         refuseFlagValue(flag, "a number", *text);
-    return text ? std::optional(QString::fromStdString(*text).toDouble()) : std::nullopt;
+    return text ? std::optional(qtText(*text).toDouble()) : std::nullopt;
 }
 
 std::optional<int> wholeNumberFlag(const Invocation& invocation, const char* flag) {
@@ -140,7 +140,7 @@ ViewOptions readViewOptions(const Invocation& invocation) {
 }
 
 View readViewFlag(const std::string& text) {
-    const auto view = viewNamed(QString::fromStdString(text).toLower().toStdString());
+    const auto view = viewNamed(qtText(text).toLower().toStdString());
     if (!view)
         refuseFlagValue("--view", "journey, array, caches, warps, overview or accesses", text);
     return *view;

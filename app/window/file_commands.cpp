@@ -3,9 +3,9 @@
 #include "app/window/controls/command.h"
 #include "app/window/controls/notice_bar.h"
 #include "app/window/session/log.h"
-#include "app/window/session/qt_text.h"
 #include "app/window/session/session.h"
 #include "model/base/atomic_file.h"
+#include "views/theme/qt_text.h"
 
 #include <QFileDialog>
 #include <QMessageBox>
@@ -133,8 +133,7 @@ void FileCommands::offerRecovery() {
 }
 
 void FileCommands::show(const OpenedInput& input, const QString& path) {
-    session_.open(input.scenario, input.kind == InputKind::Text ? path : QString(),
-                  input.request.value_or(0));
+    session_.open(input.scenario, input.kind == InputKind::Text ? path : QString(), input.request);
     if (const std::optional<View> view = viewNamed(input.view))
         emit viewRestored(*view);
     if (input.request || session_.predicting())

@@ -2,16 +2,18 @@
 
 #include "app/window/controls/look.h"
 #include "app/window/controls/parts.h"
+#include "app/window/controls/resting_caret.h"
 #include "app/window/editor/source_pane.h"
 #include "app/window/file_commands.h"
+#include "app/window/panels/columns.h"
 #include "app/window/panels/counters_panel.h"
 #include "app/window/panels/side_panel.h"
 #include "app/window/panels/toggle_bar.h"
 #include "app/window/panels/transport_bar.h"
 #include "app/window/panels/view_panel.h"
 #include "app/window/run_window.h"
-#include "app/window/session/qt_text.h"
 #include "app/window/session/session.h"
+#include "views/theme/qt_text.h"
 #include "views/widgets/scene_widget.h"
 
 #include <QApplication>
@@ -22,7 +24,6 @@
 #include <QMenuBar>
 #include <QMimeData>
 #include <QScreen>
-#include <QSplitter>
 
 namespace warpscope {
 namespace {
@@ -30,7 +31,6 @@ namespace {
 constexpr int kSettingsFormat = 1;
 constexpr QSize kPreferredWindowSize(1440, 900);
 constexpr QSize kSmallestWindowSize(1040, 600);
-constexpr int kCountersWidth = 276;
 constexpr double kLeastZoom = 0.7;
 constexpr double kMostZoom = 2.5;
 
@@ -57,6 +57,7 @@ MainWindow::MainWindow(const QString& stateFolder)
     makeMenus();
     connectPanels();
     setAcceptDrops(true);
+    new RestingCaret(this);
     darkAction_->setChecked(dark);
     restoreLayout();
 }
@@ -110,6 +111,8 @@ void MainWindow::keyPressEvent(QKeyEvent* event) {
         transport_->step(Direction::Forward);
     else if (key == Qt::Key_PageUp || key == Qt::Key_Left)
         transport_->step(Direction::Back);
+    else if ((key == Qt::Key_Up || key == Qt::Key_Down) && presentAction_->isChecked())
+        views_->stepPresentedInput(key == Qt::Key_Up ? 1 : -1);
     else if (key == Qt::Key_Escape && presentAction_->isChecked())
         presentAction_->setChecked(false);
     else if (key == Qt::Key_Escape)
@@ -143,13 +146,7 @@ void MainWindow::layOutPanels() {
     transport_ = new TransportBar(*session_);
     views_->setFocusPolicy(Qt::ClickFocus);
 
-    columns_ = new QSplitter;
-    columns_->setObjectName("Columns");
-    columns_->setHandleWidth(1);
-    columns_->setChildrenCollapsible(false);
-    columns_->addWidget(side_);
-    columns_->addWidget(views_);
-    columns_->addWidget(counters_);
+    columns_ = new Columns(side_, views_, counters_);
     setCentralWidget(new QWidget);
     QVBoxLayout* column = columnIn(centralWidget());
     column->addWidget(toggles_);
@@ -168,8 +165,9 @@ void MainWindow::connectPanels() {
         connect(&document, signal, this, &MainWindow::updateTitle);
     connect(files_.get(), &FileCommands::viewRestored, views_, &ViewPanel::showView);
     connect(&views_->scene(), &SceneWidget::siteChosen, &side_->source(), &SourcePane::showSite);
+    connect(&side_->source(), &SourcePane::widthWanted, columns_, &Columns::widenSideTo);
     connect(views_, &ViewPanel::pageChanged, this, [this](bool showsView) {
-        counters_->setVisible(showsView && !presentAction_->isChecked());
+        columns_->setCountersVisible(showsView && !presentAction_->isChecked());
     });
     connect(views_, &ViewPanel::caseWanted, this,
             [this](const std::string& text, const std::string& setting, const std::string& value) {
@@ -181,13 +179,9 @@ void MainWindow::connectPanels() {
 void MainWindow::restoreLayout() {
     if (!restoreGeometry(settings_.value("window/geometry").toByteArray()))
         resize(kPreferredWindowSize.boundedTo(screen()->availableSize()));
-    columns_->setStretchFactor(0, 1);
-    columns_->setStretchFactor(1, 1);
-    if (!columns_->restoreState(settings_.value("window/columns").toByteArray())) {
-        const int side = width() * 27 / 100;
-        const int counters = kCountersWidth;
-        columns_->setSizes({side, width() - side - counters - 2, counters});
-    }
+    columns_->restoreWidths(settings_.value("window/columns").toByteArray(), width());
+    refineAction_->setChecked(settings_.value("run/refineWhileIdle", true).toBool());
+    allowRefinement();
     reduceMotionAction_->setChecked(settings_.value("look/reduceMotion").toBool());
     setZoom(settings_.value("look/zoom", 1).toDouble());
     views_->showView(
@@ -199,7 +193,7 @@ void MainWindow::saveLayout() {
     views_->showView(session_->view());
     settings_.setValue("format", kSettingsFormat);
     settings_.setValue("window/geometry", saveGeometry());
-    settings_.setValue("window/columns", columns_->saveState());
+    settings_.setValue("window/columns", columns_->savedWidths());
     settings_.setValue("window/view", nameOf(session_->view()));
     settings_.setValue("look/zoom", zoom_);
     settings_.sync();
@@ -225,17 +219,23 @@ void MainWindow::setZoom(double zoom) {
 }
 
 void MainWindow::setPresenting(bool presenting) {
-    for (QWidget* hidden : std::initializer_list<QWidget*>{menuBar(), side_, transport_})
+    for (QWidget* hidden : std::initializer_list<QWidget*>{menuBar(), side_, counters_, transport_})
         hidden->setVisible(!presenting);
     toggles_->setPresenting(presenting);
     views_->setPresenting(presenting);
     views_->showView(session_->view());
     views_->setFocus();
+    allowRefinement();
     if (presenting) {
         session_->playback().pause();
         stateBeforePresenting_ = windowState();
     }
     setWindowState(presenting ? Qt::WindowFullScreen : stateBeforePresenting_);
+}
+
+/// Presentation mode has no place for its progress and its Cancel button.
+void MainWindow::allowRefinement() {
+    session_->setRefinesWhileIdle(refineAction_->isChecked() && !presentAction_->isChecked());
 }
 
 } // namespace warpscope

@@ -5,10 +5,9 @@
 
 #include <memory>
 
-class QSplitter;
-
 namespace warpscope {
 
+class Columns;
 class CountersPanel;
 class FileCommands;
 class LessonGallery;
@@ -51,6 +50,7 @@ private:
     void setDark(bool dark);
     void setZoom(double zoom);
     void setPresenting(bool presenting);
+    void allowRefinement();
 
     // In main_window_menus.cpp
     void makeMenus();
@@ -74,12 +74,13 @@ private:
     ViewPanel* views_;
     CountersPanel* counters_;
     TransportBar* transport_;
-    QSplitter* columns_;
+    Columns* columns_;
     std::unique_ptr<FileCommands> files_;
     LessonGallery* gallery_ = nullptr;
 
     QAction* darkAction_ = nullptr;
     QAction* reduceMotionAction_ = nullptr;
+    QAction* refineAction_ = nullptr;
     QAction* presentAction_ = nullptr;
     QAction* galleryAction_ = nullptr;
     QAction* exportAction_ = nullptr;

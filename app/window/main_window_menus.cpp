@@ -11,16 +11,17 @@
 #include "app/window/editor/source_pane.h"
 #include "app/window/export/export_dialog.h"
 #include "app/window/file_commands.h"
+#include "app/window/panels/scheduler_box.h"
 #include "app/window/panels/side_panel.h"
 #include "app/window/panels/toggle_bar.h"
 #include "app/window/panels/transport_bar.h"
 #include "app/window/panels/view_panel.h"
-#include "app/window/session/qt_text.h"
 #include "app/window/session/session.h"
 #include "app/window/whatif/advise_panel.h"
 #include "app/window/whatif/compare_panel.h"
 #include "app/window/whatif/sweep_panel.h"
 #include "model/analysis/lessons.h"
+#include "views/theme/qt_text.h"
 #include "views/widgets/scene_widget.h"
 
 #include <QDesktopServices>
@@ -112,7 +113,7 @@ void MainWindow::fillViewMenu(QMenu& menu) {
         addSwitch(menu, tr("&Present"), {"F5"}, [this](bool on) { setPresenting(on); });
     QAction* predict =
         addSwitch(menu, tr("P&redict"), {"F6"}, [this](bool on) { session_->setPredicting(on); });
-    toggles_->addPresenterButton(predict, tr("Predict"));
+    toggles_->addPresenterButton(predict, tr("Predict"), true);
     toggles_->addPresenterButton(presentAction_, tr("Leave"));
     menu.addSeparator();
     addCommand(menu, tr("Zoom &In"), QKeySequence::ZoomIn, [this] {
@@ -137,13 +138,15 @@ void MainWindow::fillRunMenu(QMenu& menu) {
     addCommand(menu, tr("Run &Exactly"), {"Ctrl+Shift+R"}, [this] { session_->runExactly(); });
     // Never disabled, or the editor would take its key for "delete the rest of the line".
     addCommand(menu, tr("&Cancel the Run"), {"Ctrl+K"}, [this] { session_->cancel(); });
-
+    refineAction_ =
+        addSwitch(menu, tr("&Refine While Idle"), {}, [this](bool) { allowRefinement(); });
+    connect(refineAction_, &QAction::triggered, this,
+            [this](bool on) { settings_.setValue("run/refineWhileIdle", on); });
     menu.addSeparator();
     addCommand(menu, tr("Switch as &Written or as Compiled"), {"Ctrl+U"},
                [this] { side_->source().switchCompiler(); });
     QMenu* schedulers = menu.addMenu(tr("&Scheduler"));
-    for (const SchedulerPolicy policy :
-         {SchedulerPolicy::RoundRobin, SchedulerPolicy::Greedy, SchedulerPolicy::Random})
+    for (const SchedulerPolicy policy : kSchedulerPolicies)
         addCommand(*schedulers, nameOf(policy), {},
                    [this, policy] { session_->toggle("scheduler", nameOf(policy)); });
 }

@@ -30,24 +30,33 @@ constexpr std::array kPaintCases{
     PaintCase{"bank-conflict", "tile[threadIdx.x * 32]"},
     PaintCase{"full-caches",
               "//@ grid 2048\n//@ block 1024\nfor (int k = 0; k < 4; ++k) a[tid * 4 + k];", 250000},
+    PaintCase{"scattered", "//@ grid 512\n//@ block 1024\na[tid * 7919 % 4000037];", 16000},
+    PaintCase{"reused-table", "//@ grid 512\n//@ block 1024\na[tid % 509];", 16000},
 };
+
+double millisecondsSince(std::clock_t start) {
+    return 1000.0 * static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
+}
 
 /// The Journey plays through one request, and the other views go from request to request.
 std::vector<double> frameMilliseconds(View view, const Run& run, Playhead& playhead,
                                       RequestIndex first) {
     QImage image(kScreen, QImage::Format_RGB32);
+    image.fill(Qt::black); // A window's pixels are in memory before it paints.
     SceneMemo memo;
+    WarpHistory warps(*run.recording);
     std::vector<double> times;
     for (int frame = 0; frame < kFrames; ++frame) {
-        const Step& step = playhead.seek(first + (isAnimated(view) ? 0 : frame));
+        const Step& step = warps.seek(playhead, first + (isAnimated(view) ? 0 : frame));
         const std::vector<Stage> stages = stagesOf(run, step);
         SceneInput input{&run, &step, &playhead.caches(),
                          momentAt(stages, durationOf(stages) * (frame + 1) / kFrames)};
         input.memo = &memo;
+        input.warps = &warps;
         const std::clock_t start = std::clock();
         QPainter painter(&image);
         paintScene(painter, image.rect(), view, input, {.scale = fittingScale(kScreen)});
-        times.push_back(1000.0 * static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC);
+        times.push_back(millisecondsSince(start));
     }
     return times;
 }
@@ -63,6 +72,10 @@ bool savePictures(View view, const SceneInput& input, const QString& stem) {
 }
 
 int runPaintBenchmark(const QString& folder) {
+    const std::clock_t start = std::clock();
+    const QList<QFont> fonts = loadedSceneFonts();
+    fmt::print("Loading {} fonts, once at the window's start: {:.1f} ms\n", fonts.size(),
+               millisecondsSince(start));
     fmt::print("{:<18}{:<10}{:>10}{:>10}{:>10}\n", "case", "view", "first ms", "median", "95%");
     for (const PaintCase& one : kPaintCases) {
         const Run run = simulate({one.text}, {.exact = true, .record = true});

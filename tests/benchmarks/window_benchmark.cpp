@@ -72,16 +72,26 @@ void timeJumps(MainWindow& window) {
     });
 }
 
+/// Of the run that timeJumps left. The time includes the whole window's layout and painting.
+void timeViewChanges(MainWindow& window) {
+    const auto show = [&](View view) {
+        window.findChild<QAction*>(titleOf(view))->trigger();
+        waitForPicture(window);
+    };
+    report("change of view, on that run", 60, 30,
+           [&](int repeat) { show(kViews[(repeat + 1) % kViews.size()]); });
+}
+
 void measureRest(MainWindow& window) {
     constexpr int kSeconds = 3;
     window.session().playback().pause();
-    window.findChild<CodeEditor*>()->clearFocus();
+    window.findChild<CodeEditor*>()->setFocus();
     const auto rest = [](int seconds) {
         QEventLoop loop;
         QTimer::singleShot(std::chrono::seconds(seconds), &loop, &QEventLoop::quit);
         loop.exec();
     };
-    rest(1);
+    rest(5); // The text cursor blinks for four.
     const std::clock_t before = std::clock();
     rest(kSeconds);
     fmt::print("| processor time in {} s, paused | {:.1f} ms | | none |\n", kSeconds,
@@ -110,6 +120,7 @@ int main(int argc, char** argv) {
     });
     timeKeystrokes(window);
     timeJumps(window);
+    timeViewChanges(window);
     measureRest(window);
     return 0;
 }

@@ -55,6 +55,21 @@ private slots:
         QVERIFY(!scratch.read("a.svg").contains("<image"));
     }
 
+    void aCountOfOneHasASingularLabel() {
+        const auto wordsOf = [this](const char* text) {
+            return wordsInSvg(*drawingOfView(recordedRun(text), View::Journey, {0, 0}), {});
+        };
+        for (const char* text :
+             {"tile[lane]", "__shared__ char s[1];\ns[0]", "a[0]", "a[0] = 0", "constants[0]"}) {
+            const auto plural =
+                QRegularExpression(
+                    R"((?<![\w.,])1 (L2 )?(wavefront|sector|byte|transaction|passe|misse|write|hit)s)")
+                    .match(wordsOf(text));
+            QVERIFY2(!plural.hasMatch(), qPrintable(plural.captured()));
+        }
+        QVERIFY(wordsOf("tile[lane * 2]").contains("2 wavefronts"));
+    }
+
     void svgKeepsWhatChartsUse() {
         StillDrawing chart;
         chart.painting = [](QPainter& painter, const QRectF&, const DrawingStyle&) {

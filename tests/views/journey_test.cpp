@@ -57,8 +57,8 @@ private slots:
     void wordsLieUnderTheirBanksAndAnEarlierWarpsLineHits() {
         const Played played("sm_20", "//@ block 64\na[threadIdx.x * 3 + 8]", 1);
         const Picture picture(View::Journey, played.input());
-        for (const char* text :
-             {"0x180", "0x200", "0x280", "0x300", "hit", "miss", "4 miss", "384 B", "96 B wanted"})
+        for (const char* text : {"0x180", "0x200", "0x280", "0x300", "hit", "miss", "4 misses",
+                                 "384 B", "96 B wanted"})
             QVERIFY2(picture.says(text), text);
         for (const HitRegion& word : picture.regions(Kind::Word))
             QCOMPARE(bankOver(picture, word),
@@ -100,6 +100,18 @@ private slots:
         const Picture picture(View::Journey, played.input(), {840, 560});
         for (const QString& words : said)
             QVERIFY2(picture.says(words), qPrintable(words));
+    }
+
+    // Each half of Compare in a window of 1280 pixels. Capitals of 6.3 pixels are type of nearly 9.
+    void laneNumbersStayLegibleInANarrowPicture() {
+        const Played played("sm_90", "a[tid * 2]");
+        const Picture picture(View::Journey, played.input(), {452, 400});
+        const QRectF lane = picture.regions(Kind::Lane)[30].rect;
+        const auto number = std::find_if(
+            picture.scene.texts.begin(), picture.scene.texts.end(),
+            [&](const DrawnText& text) { return lane.contains(text.bounds.center()); });
+        QCOMPARE(number->text, "30");
+        QVERIFY(number->bounds.height() >= 6.3);
     }
 
     void conflictingWordsStackInTheirBank() {

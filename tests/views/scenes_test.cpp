@@ -129,6 +129,30 @@ private slots:
         }
     }
 
+    // The second warp hits the line that the first one fetched, and so do all that follow.
+    void linksPickedUpOnTheWayAreThoseOfAReplay() {
+        const Played played("sm_20", "//@ block 1024\na[lane]; a[lane];");
+        WarpHistory warps(*played.run->recording);
+        for (const RequestIndex request : {1, 63, 62, 20}) {
+            QCOMPARE(warps.seek(*played.playhead, request).index, request);
+            QCOMPARE(warps.linksOf(request)->hits, std::vector<RequestIndex>{0});
+            SceneInput input = played.input();
+            input.warps = &warps;
+            const Picture picture(View::Warps, input);
+            QCOMPARE(picture.image, Picture(View::Warps, played.input()).image);
+            QCOMPARE(picture.says("arrows for the last 32 requests"), request >= 32);
+        }
+    }
+
+    // Heat starts at request 4,096 for those from 8,192 on, and each of them reads the same 32
+    // floats.
+    void heatSaysHowFarBackItCounts() {
+        const Played played("sm_20", "for (int k = 0; k < 9000; ++k) a[lane];", 8999);
+        const Picture picture(View::Array, played.input(), {900, 560});
+        QVERIFY(picture.says("used once in the last 4,904 requests") &&
+                picture.says("4,904 times"));
+    }
+
     void aSelectedLaneLightsUpInEveryViewThatHasItsBytes() {
         const Played played("sm_90", "a[tid * 3]");
         SceneInput selected = played.input();

@@ -117,6 +117,57 @@ private slots:
         emit problems.linkActivated(link.captured());
         QCOMPARE(user.playback().step()->request.space, Space::Shared);
         QCOMPARE(user.playback().step()->request.op, Op::Load);
+        QVERIFY(user.label("Detail").contains("shows the warning"));
+        user.press(Qt::Key_F5);
+        QVERIFY(user.label("Detail").contains("Warning: "));
+    }
+
+    void aPastedKernelShowsItsErrorAndThenItsWorstAccess() {
+        const QString hostCode = "\nint main() {" +
+                                 QString("\n    puts(\"a line of host code\");").repeated(40) +
+                                 "\n}\n";
+        WindowDriver user;
+        user.playback().pause();
+        const int usualWidth = user.editor().width();
+        const auto inSight = [&](const SourceRange& range) {
+            return user.editor().viewport()->rect().contains(
+                user.editor().cursorRect(user.editor().cursorOver(range)));
+        };
+        user.command("Select All");
+        QGuiApplication::clipboard()->setText("__global__ void k(float* out, const float* in) {\n"
+                                              "    float v = in[threadIdx.x]\n"
+                                              "    if (threadIdx.x < 1024 && blockIdx.x < 1024 && "
+                                              "warpSize) out[threadIdx.x * 32] = v;\n}" +
+                                              hostCode);
+        user.command("Paste");
+        QVERIFY(user.label("Headline").startsWith("Line 2"));
+        QVERIFY(inSight({2, 29, 2, 30}));
+        QVERIFY(user.editor().width() > usualWidth);
+
+        QTextCursor end(user.editor().document()->findBlockByNumber(1));
+        end.movePosition(QTextCursor::EndOfBlock);
+        end.insertText(";");
+        for (int turn = 0; turn < 5; ++turn)
+            user.settle();
+        QCOMPARE(user.figure("cost").value, "32");
+        QVERIFY(inSight({3, 62, 3, 83}));
+
+        user.command("Go to Start");
+        QVERIFY(user.label("Detail").endsWith("worst access, at 32× its ideal."));
+        emit user.find<QLabel>("Detail").linkActivated("worst");
+        QCOMPARE(user.figure("cost").value, "32");
+    }
+
+    void aLongLineWrapsBeyondItsIndent() {
+        WindowDriver user;
+        user.open("        a[tid] = " + QString("b[tid] + ").repeated(20).toStdString() + "1;\n");
+        const QTextBlock block = user.editor().document()->begin();
+        QTextCursor start(block);
+        start.setPosition(8);
+        QTextCursor rest(block);
+        rest.setPosition(block.layout()->lineAt(1).textStart());
+        QVERIFY(user.editor().cursorRect(rest).top() > user.editor().cursorRect(start).top());
+        QVERIFY(user.editor().cursorRect(rest).left() > user.editor().cursorRect(start).left());
     }
 
     void findWrapsAndReachesFoldedLines() {

@@ -5,11 +5,16 @@
 #include "tests/window/window_driver.h"
 
 #include "app/window/file_commands.h"
+#include "app/window/whatif/what_if_panel.h"
 #include "model/analysis/lessons.h"
+#include "model/simulation/open_input.h"
+#include "tests/window/process_memory.h"
 #include "views/widgets/scene_widget.h"
 #include "views/widgets/timeline.h"
 
 #include <QComboBox>
+#include <QDialog>
+#include <QPushButton>
 #include <QSlider>
 
 #include <random>
@@ -18,8 +23,14 @@ using namespace warpscope;
 
 namespace {
 
-constexpr int kQuickMonkeyActions = 300;
+constexpr int kQuickMonkeyActions = 375;
 constexpr int kActionsBetweenChecks = 25;
+/// Memory is measured after each. The first fills the caches of fonts, styles and pictures.
+constexpr int kMonkeyRounds = 5;
+/// Those caches are bounded, but a short round does not fill them. The caches of one lost H100 take
+/// more.
+constexpr std::int64_t kMostHeapGrowth = 16 << 20;
+constexpr std::int64_t kMostResidentGrowth = 48 << 20;
 
 constexpr std::array kMonkeyCommands{"Undo",
                                      "Redo",
@@ -59,6 +70,13 @@ constexpr std::array kMonkeyCommands{"Undo",
                                      "Run Again",
                                      "Show or Fold Directives",
                                      "greedy",
+                                     "Compare",
+                                     "Sweep",
+                                     "Advise",
+                                     "Refine While Idle",
+                                     "Lessons",
+                                     "GPU Card",
+                                     "Zoom Timeline In",
                                      "Go to This Line's Requests"};
 constexpr std::array kMonkeyPhrases{"a[tid * n];",
                                     "tile[lane][0] = 1;",
@@ -72,6 +90,8 @@ constexpr std::array kMonkeyPhrases{"a[tid * n];",
                                     "for (int k = 0; k < 999; ++k) ",
                                     "constants[tid % 3];",
                                     "b[1 / 0]"};
+constexpr std::array kMonkeyTraces{"patterns.csv", "saxpy.trace", "particles_mem_trace.txt",
+                                   "transpose"};
 constexpr std::array kMonkeyKeys{Qt::Key_Backspace, Qt::Key_Delete, Qt::Key_Return, Qt::Key_Up,
                                  Qt::Key_Down,      Qt::Key_End,    Qt::Key_Tab};
 
@@ -80,29 +100,36 @@ public:
     Monkey(WindowDriver& user, unsigned seed) : user_(user), random_(seed) {}
 
     void act() {
-        const int kind = below(20);
+        const int kind = below(22);
         if (kind < 8)
-            user_.find<QAction>(anyOf(kMonkeyCommands)).trigger();
+            user_.find<QAction>(below(kRarely) == 0 ? "Dark Theme" : anyOf(kMonkeyCommands))
+                .trigger();
         else if (kind < 10)
             QTest::keyClicks(&user_.editor(), anyOf(kMonkeyPhrases));
         else if (kind < 12)
             QTest::keyClick(&user_.editor(), anyOf(kMonkeyKeys));
         else if (kind < 14)
-            clickIn(user_.find<Timeline>());
+            dragIn(user_.find<Timeline>());
         else if (kind < 16)
-            clickIn(below(2) == 0 ? *user_.find<SceneWidget>().surface()
-                                  : *user_.editor().viewport());
+            dragIn(below(2) == 0 ? *user_.find<SceneWidget>().surface()
+                                 : *user_.editor().viewport());
         else if (kind < 17)
             user_.window().resize(1000 + below(900), 600 + below(480));
         else if (kind < 18)
             moveAControl();
+        else if (kind < 19)
+            turnTheWheel(*user_.find<SceneWidget>().surface());
+        else if (kind < 20)
+            cancelSomething();
         else
-            user_.session().open(below(2) == 0 ? anyOf(lessons()).scenario()
-                                               : Scenario{anyOf(kMonkeyPhrases)});
+            user_.session().open(anyScenario());
         QTest::qWait(below(3));
     }
 
 private:
+    /// Restyling every widget takes as long as dozens of other actions.
+    static constexpr int kRarely = 120;
+
     int below(std::size_t bound) {
         return static_cast<int>(random_() % std::max<std::size_t>(bound, 1));
     }
@@ -112,9 +139,39 @@ private:
         return choices[below(choices.size())];
     }
 
-    void clickIn(QWidget& widget) {
-        QTest::mouseClick(&widget, Qt::LeftButton, {},
-                          {below(widget.width()), below(widget.height())});
+    QPoint anywhereIn(const QWidget& widget) {
+        return {below(widget.width()), below(widget.height())};
+    }
+
+    Scenario anyScenario() {
+        const int kind = below(5);
+        if (kind == 0)
+            return openInput(test::projectPath("samples/traces") / anyOf(kMonkeyTraces)).scenario;
+        return kind < 3 ? anyOf(lessons()).scenario() : Scenario{anyOf(kMonkeyPhrases)};
+    }
+
+    /// Half the time it is a click.
+    void dragIn(QWidget& widget) {
+        QPoint point = anywhereIn(widget);
+        QTest::mousePress(&widget, Qt::LeftButton, {}, point);
+        for (int moves = 3 * below(2); moves > 0; --moves)
+            QTest::mouseMove(&widget, point = anywhereIn(widget));
+        QTest::mouseRelease(&widget, Qt::LeftButton, {}, point);
+    }
+
+    void turnTheWheel(QWidget& widget) {
+        const QPointF point = anywhereIn(widget);
+        QWheelEvent turn(point, widget.mapToGlobal(point), {}, {0, 120 * (below(9) - 4)}, {}, {},
+                         Qt::NoScrollPhase, false);
+        QCoreApplication::sendEvent(&widget, &turn);
+    }
+
+    void cancelSomething() {
+        user_.closeDialogs();
+        for (QPushButton* button : user_.window().findChildren<QPushButton*>()) {
+            if (button->isVisible() && button->text() == "Cancel")
+                button->click();
+        }
     }
 
     void moveAControl() {
@@ -131,6 +188,26 @@ private:
     std::mt19937 random_;
 };
 
+/// With the same small text in a window of the same size, and nothing running.
+std::optional<ProcessMemory> memoryAtRest(WindowDriver& user) {
+    user.closeDialogs();
+    for (const char* mode : {"Present", "Predict"})
+        user.find<QAction>(mode).setChecked(false);
+    user.window().resize(1280, 720);
+    user.open("LocalArray[threadIdx.x]\n//@ arch sm_35");
+    // A page that is out of sight keeps the last run that it showed.
+    for (const char* page : {"Compare", "Sweep", "Advise", "Accesses", "Journey"}) {
+        user.command(page);
+        for (const WhatIfPanel* panel : user.window().findChildren<WhatIfPanel*>()) {
+            while (panel->busy())
+                QTest::qWait(1);
+        }
+        if (QString(page) == "Compare")
+            user.find<QPushButton>("Pin this run").click();
+    }
+    return measureProcessMemory();
+}
+
 } // namespace
 
 class MonkeyTest : public QObject {
@@ -145,29 +222,40 @@ private slots:
         std::vector<std::weak_ptr<const Run>> runs;
         connect(&session, &Session::resultChanged, &session,
                 [&] { runs.emplace_back(session.latestRun()); });
-        const qsizetype objects = user.window().findChildren<QObject*>().size();
+        memoryAtRest(user);
 
         Monkey monkey(user, qEnvironmentVariableIntValue("WARPSCOPE_MONKEY_SEED"));
-        for (int done = 1; done <= actions; ++done) {
-            monkey.act();
-            if (done % kActionsBetweenChecks != 0)
+        std::optional<ProcessMemory> warmedUp;
+        qsizetype objects = 0;
+        for (int round = 0; round < kMonkeyRounds; ++round) {
+            for (int done = 0; done < actions / kMonkeyRounds; done += kActionsBetweenChecks) {
+                for (int action = 0; action < kActionsBetweenChecks; ++action)
+                    monkey.act();
+                user.playback().pause();
+                user.settle();
+                const Run* drawn = user.find<SceneWidget>().input().run;
+                QCOMPARE(drawn, session.shownRun().get());
+                QVERIFY2(
+                    !drawn || session.stale() || drawn->scenario.text == session.scenario().text,
+                    qPrintable(QString("stale in round %1 after action %2").arg(round).arg(done)));
+            }
+            const std::optional<ProcessMemory> memory = memoryAtRest(user);
+            if (round == 0) {
+                warmedUp = memory;
+                objects = user.window().findChildren<QObject*>().size();
+            }
+            if (!memory || !warmedUp)
                 continue;
-            user.playback().pause();
-            user.settle();
-            const Run* drawn = user.find<SceneWidget>().input().run;
-            QCOMPARE(drawn, session.shownRun().get());
-            QVERIFY2(!drawn || session.stale() || drawn->scenario.text == session.scenario().text,
-                     qPrintable(QString("stale after action %1").arg(done)));
+            qInfo("round %d: %.1f MB allocated, %.1f MB resident", round, memory->heapBytes / 1e6,
+                  memory->residentBytes / 1e6);
+            QVERIFY(memory->heapBytes - warmedUp->heapBytes < kMostHeapGrowth);
+            QVERIFY(memory->residentBytes - warmedUp->residentBytes < kMostResidentGrowth);
         }
 
-        user.open("LocalArray[threadIdx.x]");
-        if (session.predicting())
-            user.command("Predict");
         const auto held = [&](const std::weak_ptr<const Run>& run) {
-            return !run.expired() && run.lock() != session.run();
+            return !run.expired() && run.lock()->scenario.text != session.scenario().text;
         };
-        // A view that is out of sight may keep the last run that it showed.
-        QVERIFY(std::count_if(runs.begin(), runs.end(), held) <= 2);
+        QCOMPARE(std::count_if(runs.begin(), runs.end(), held), 0);
         QVERIFY(user.window().findChildren<QObject*>().size() < objects * 5 / 4);
     }
 };

@@ -2,12 +2,17 @@
 #include "tests/window/window_driver.h"
 
 #include "app/window/dialogs/warp_chooser.h"
+#include "app/window/panels/counters_panel.h"
+#include "app/window/panels/presenter_row.h"
 #include "views/charts/playback_chart.h"
 #include "views/widgets/scene_widget.h"
 #include "views/widgets/timeline.h"
 
 #include <QAbstractButton>
 #include <QMenuBar>
+#include <QScrollArea>
+#include <QScrollBar>
+#include <QSlider>
 #include <QSpinBox>
 
 using namespace warpscope;
@@ -193,9 +198,48 @@ private slots:
         QVERIFY(user.label("sampling").contains("Sampled"));
         QTRY_COMPARE_WITH_TIMEOUT(user.session().activity(), Session::Activity::Refining, 60'000);
         QTRY_VERIFY_WITH_TIMEOUT(user.find<QAbstractButton>("Cancel").isVisible(), 60'000);
+        QCOMPARE(user.label("Activity"), "Refining, 1 of 3");
+        user.press(Qt::Key_F5);
+        QCOMPARE(user.session().activity(), Session::Activity::Idle);
+        user.press(Qt::Key_Escape);
+        QTRY_COMPARE_WITH_TIMEOUT(user.session().activity(), Session::Activity::Refining, 60'000);
         user.click("Cancel");
         QCOMPARE(user.session().activity(), Session::Activity::Idle);
         QVERIFY(!user.session().stale());
+
+        // Running again for a distant request must not undo the cancelling.
+        user.command("Go to End");
+        QVERIFY(!user.session().refinementPlanned());
+    }
+
+    void theTextCursorStopsBlinkingUntilTheNextKey() {
+        WindowDriver user;
+        user.editor().setFocus();
+        QTRY_COMPARE_WITH_TIMEOUT(QApplication::cursorFlashTime(), 0, 60'000);
+        user.press(Qt::Key_End);
+        QVERIFY(QApplication::cursorFlashTime() > 0);
+    }
+
+    void theCountersFitASmallScreenEvenAfterAToggle() {
+        WindowDriver user;
+        user.open("tile[lane * 2] = a[tid * 8];\nb[tid] = constants[lane];\n//@ arch sm_20\n");
+        user.click("dlcm cg");
+        for (int turn = 0; turn < 5; ++turn)
+            user.settle();
+        QCOMPARE(
+            user.find<CountersPanel>().findChild<QScrollArea*>()->verticalScrollBar()->maximum(),
+            0);
+    }
+
+    // A stride of two floats asks each of 16 banks for two words, and a stride of three none.
+    void presentingKeepsALessonsSliderForTheArrowKeys() {
+        WindowDriver user;
+        user.open("tile[lane * stride]\n//@ param stride = 2 in 1..8\n");
+        user.press(Qt::Key_F5);
+        QVERIFY(user.find<PresenterRow>().findChild<QSlider*>("stride")->isVisible());
+        QVERIFY(user.label("Headline").startsWith("2 wavefronts"));
+        user.press(Qt::Key_Up);
+        QVERIFY(user.label("Headline").startsWith("1 wavefront,"));
     }
 
     void presentingLeavesThePictureTheLineAndTheToggles() {

@@ -165,6 +165,20 @@ private slots:
         QVERIFY(driver.session().scenario().text.starts_with("smem[threadIdx.x *"));
     }
 
+    void aSearchCanBeCancelledAndStartedAgain() {
+        WindowDriver driver;
+        driver.open("smem[threadIdx.x * 32];");
+        driver.find<QAction>("Advise").trigger();
+        auto& panel = driver.find<AdvisePanel>();
+        QVERIFY(panel.busy());
+        driver.find<QAbstractButton>("Cancel Advise").click();
+        driver.command("Dark Theme");
+        QVERIFY(!panel.busy() && !panel.advice());
+        QCOMPARE(driver.label("Advice status"), "The search was cancelled.");
+        driver.click("Start again");
+        QVERIFY(!finishedPanel<AdvisePanel>(driver).advice()->fixes.empty());
+    }
+
     void theTimePageNamesTheBottleneck() {
         WindowDriver driver;
         driver.open(test::readFile(test::projectPath("tests/data/kernels/add.cu")));

@@ -94,6 +94,11 @@ void WindowDriver::settle() {
     QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
 }
 
+void WindowDriver::closeDialogs() {
+    for (QDialog* dialog : window_->findChildren<QDialog*>())
+        dialog->close();
+}
+
 const FigureRow::Contents& WindowDriver::figure(const QString& key) {
     return find<FigureRow>(key).contents();
 }

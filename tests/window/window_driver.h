@@ -43,6 +43,7 @@ public:
     void enter(const QString& field, const QString& text);
     void press(Qt::Key key, Qt::KeyboardModifiers modifiers = {});
     void settle();
+    void closeDialogs();
 
     const FigureRow::Contents& figure(const QString& key);
     /// Without its markup.

@@ -3,6 +3,7 @@
 #include "views/charts/painted_chart.h"
 #include "views/charts/what_if_tables.h"
 #include "views/export/run_notes.h"
+#include "views/theme/qt_text.h"
 
 #include <QLocale>
 
@@ -30,8 +31,7 @@ std::vector<RooflinePoint> rooflinePoints(const Run& run) {
     std::vector<RooflinePoint> points;
     for (const LaunchReport& launch : run.report.launches) {
         const TimeEstimate estimate = estimateTime(run.machine, launch);
-        const QString kernel =
-            run.outline.snippet ? "this snippet" : QString::fromStdString(launch.kernel);
+        const QString kernel = run.outline.snippet ? "this snippet" : qtText(launch.kernel);
         const bool seen =
             std::any_of(points.begin(), points.end(),
                         [&](const RooflinePoint& point) { return point.kernel == kernel; });
@@ -102,7 +102,7 @@ QString timeHeadline(const Run& run) {
     const bool tiny = estimate.launchSeconds > estimate.secondsOf(estimate.bottleneck);
     return QString(tiny ? "About %1, mostly to start the launch; the busiest unit is %2"
                         : "About %1, limited by %2")
-        .arg(QString::fromStdString(formatSeconds(estimate.seconds)), nameOf(estimate.bottleneck));
+        .arg(qtText(formatSeconds(estimate.seconds)), nameOf(estimate.bottleneck));
 }
 
 QString timeDetail(const Run& run) {

@@ -4,6 +4,7 @@
 #include "views/charts/chart_style.h"
 #include "views/charts/painted_chart.h"
 #include "views/export/run_notes.h"
+#include "views/theme/qt_text.h"
 
 #include <QBarSeries>
 #include <QBarSet>
@@ -40,9 +41,7 @@ public:
         const std::optional<RunSummary>& summary = sweep_.points[pointAt(row, column)].summary;
         return summary ? metric_.of(*summary) : std::nullopt;
     }
-    QString text(double value) const {
-        return QString::fromStdString(formatMetric(metric_.unit, value));
-    }
+    QString text(double value) const { return qtText(formatMetric(metric_.unit, value)); }
 
 private:
     const Sweep& sweep_;
@@ -54,7 +53,7 @@ private:
 std::size_t labelInterval(const SweepAxis& axis, double width) {
     double widest = 0;
     for (const std::string& value : axis.values)
-        widest = std::max(widest, widthOf(QString::fromStdString(value), type::kSmall));
+        widest = std::max(widest, widthOf(qtText(value), type::kSmall));
     const double needed = (widest + 10) * static_cast<double>(axis.values.size());
     return std::bit_ceil(static_cast<std::size_t>(std::ceil(needed / std::max(width, 1.0))));
 }
@@ -70,12 +69,12 @@ ChartAxis sweptAxis(SweepAxis swept, double width) {
                 value = std::to_string(capability / 10) + "." + std::to_string(capability % 10);
         }
     }
-    ChartAxis axis{QString::fromStdString(swept.name), -margin,
+    ChartAxis axis{qtText(swept.name), -margin,
                    static_cast<double>(swept.values.size()) - 1 + margin};
     const std::size_t interval = labelInterval(swept, width - 96);
     const std::size_t first = swept.values.front() == "1" ? interval - 1 : 0;
     for (std::size_t column = first; column < swept.values.size(); column += interval)
-        axis.ticks.emplace_back(column, QString::fromStdString(swept.values[column]));
+        axis.ticks.emplace_back(column, qtText(swept.values[column]));
     return axis;
 }
 
@@ -93,8 +92,7 @@ double roundTop(const Metric& metric, double largest) {
 ChartAxis metricAxis(const SweepGrid& grid, double largest) {
     constexpr int kSteps = 4;
     const double top = roundTop(grid.metric(), largest);
-    ChartAxis axis{
-        QString::fromStdString(grid.metric().label), -0.015 * top, 1.03 * top, {{0, "0"}}};
+    ChartAxis axis{qtText(grid.metric().label), -0.015 * top, 1.03 * top, {{0, "0"}}};
     for (int step = 1; step <= kSteps; ++step)
         axis.ticks.emplace_back(top * step / kSteps, grid.text(top * step / kSteps));
     return axis;
@@ -116,8 +114,7 @@ double paintSweepLegend(Canvas& canvas, const QRectF& area, const SweepGrid& gri
     constexpr double kSample = 26;
     QPointF corner = area.topLeft();
     for (std::size_t row = 0; row < grid.rows(); ++row) {
-        const QString label =
-            QString::fromStdString(labelOf(*grid.down(), grid.down()->values[row]));
+        const QString label = qtText(labelOf(*grid.down(), grid.down()->values[row]));
         const double width = std::min(kSample + 6 + widthOf(label, type::kSmall) + 2, area.width());
         if (corner.x() + width > area.right())
             corner = {area.left(), corner.y() + kSweepLegendRow};
@@ -221,9 +218,7 @@ void paintHeatLegend(Canvas& canvas, const QRectF& row, const SweepGrid& grid,
     constexpr double kSwatchWidth = 16;
     const Theme& theme = canvas.theme();
     double left =
-        row.left() +
-        canvas.label(row, QString::fromStdString(grid.metric().label), type::kLabel, theme.muted) +
-        16;
+        row.left() + canvas.label(row, qtText(grid.metric().label), type::kLabel, theme.muted) + 16;
     left += canvas.label({QPointF(left, row.top()), row.bottomRight()}, grid.text(scale.low),
                          type::kSmall, theme.text) +
             6;
@@ -241,7 +236,7 @@ QRectF paintHeatAxes(Canvas& canvas, const QRectF& area, const SweepGrid& grid) 
     QStringList names;
     double nameWidth = 0;
     for (std::size_t row = 0; grid.down() != nullptr && row < grid.rows(); ++row) {
-        names << QString::fromStdString(labelOf(*grid.down(), grid.down()->values[row]));
+        names << qtText(labelOf(*grid.down(), grid.down()->values[row]));
         nameWidth = std::min(std::max(nameWidth, widthOf(names.last(), type::kSmall) + 10),
                              area.width() / 3);
     }
@@ -321,12 +316,11 @@ std::unique_ptr<Drawing> drawingOfSweep(const Sweep& sweep, const Metric& metric
     auto drawing = std::make_unique<StillDrawing>();
     QStringList names;
     for (const SweepAxis& axis : sweep.axes)
-        names << (axis.name == "arch" ? "GPU" : QString::fromStdString(axis.name));
+        names << (axis.name == "arch" ? "GPU" : qtText(axis.name));
     DrawingNotes& words = drawing->words;
-    words.title =
-        QString("%1 by %2").arg(QString::fromStdString(metric.label), names.join(" and "));
-    words.settings = QString::fromStdString(describeSweep(sweep, scenario));
-    words.position = QString::fromStdString(caveatsOf(sweep, {metric}));
+    words.title = QString("%1 by %2").arg(qtText(metric.label), names.join(" and "));
+    words.settings = qtText(describeSweep(sweep, scenario));
+    words.position = qtText(caveatsOf(sweep, {metric}));
     words.description = words.title;
     drawing->source = scenarioToEmbed(Run{.scenario = scenario});
     drawing->painting = [sweep, metric, style](QPainter& painter, const QRectF& area,

@@ -1,6 +1,7 @@
 #include "views/charts/what_if_tables.h"
 
 #include "model/analysis/what_if_output.h"
+#include "views/theme/qt_text.h"
 
 #include <algorithm>
 
@@ -14,8 +15,8 @@ constexpr std::size_t kMostAccessRows = 200;
 FigureCell metricCell(const Metric& metric, std::optional<double> value, double largest,
                       QColor Theme::*barColour) {
     const double full = metric.unit == Metric::Unit::Share ? 1 : largest;
-    return {QString::fromStdString(formatMetric(metric, value)),
-            value ? &Theme::text : &Theme::faint, value && full > 0 ? *value / full : 0, barColour};
+    return {qtText(formatMetric(metric, value)), value ? &Theme::text : &Theme::faint,
+            value && full > 0 ? *value / full : 0, barColour};
 }
 
 std::vector<FigureCell> changeRow(FigureCell name, const MetricChange& change) {
@@ -23,8 +24,7 @@ std::vector<FigureCell> changeRow(FigureCell name, const MetricChange& change) {
     QColor Theme::*verdict = !change.changed()   ? &Theme::outline
                              : change.improved() ? &Theme::hit
                                                  : &Theme::miss;
-    const QString difference =
-        change.changed() ? QString::fromStdString(change.difference()) : "same";
+    const QString difference = change.changed() ? qtText(change.difference()) : "same";
     return {std::move(name),
             metricCell(*change.metric, change.before, largest, &Theme::outline),
             metricCell(*change.metric, change.after, largest, verdict),
@@ -41,7 +41,7 @@ FigureTable metricChangeTable(const std::vector<MetricChange>& changes, const QS
                               const QString& after) {
     FigureTable table = emptyChangeTable("Counter", before, after);
     for (const MetricChange& change : changes)
-        table.rows.push_back(changeRow({QString::fromStdString(change.metric->label)}, change));
+        table.rows.push_back(changeRow({qtText(change.metric->label)}, change));
     return table;
 }
 
@@ -57,8 +57,7 @@ FigureTable accessChangeTable(const std::vector<AccessChange>& changes, const QS
         const Site& site = change.latest().site;
         const QString line = site.range.line > 0 ? QString("%1 ").arg(site.range.line, 2) : "";
         table.rows.push_back(
-            changeRow({.text = line + nameOf(site.op) + " " + QString::fromStdString(site.text),
-                       .code = true},
+            changeRow({.text = line + nameOf(site.op) + " " + qtText(site.text), .code = true},
                       change.transactions()));
     }
     return table;
@@ -69,14 +68,14 @@ FigureTable sweepTable(const Sweep& sweep) {
     FigureTable table{{{sweep.variesGpu() ? "GPU" : "", 1.45, Qt::AlignLeft}}};
     std::vector<double> largest;
     for (const Metric& metric : columns) {
-        table.columns.push_back({QString::fromStdString(metric.label)});
+        table.columns.push_back({qtText(metric.label)});
         largest.push_back(sweep.largest(metric));
     }
     for (const SweepPoint& point : sweep.points) {
         std::vector<FigureCell>& row = table.rows.emplace_back();
-        row.push_back({QString::fromStdString(sweep.labelOf(point))});
+        row.push_back({qtText(sweep.labelOf(point))});
         if (!point.summary) {
-            row.push_back({QString::fromStdString(point.failure()), &Theme::muted});
+            row.push_back({qtText(point.failure()), &Theme::muted});
             continue;
         }
         for (std::size_t column = 0; column < columns.size(); ++column) {
@@ -96,7 +95,7 @@ FigureTable unitTimeTable(const TimeEstimate& estimate) {
     const auto addRow = [&](QString name, double seconds, QColor Theme::*colour) {
         name[0] = name[0].toUpper();
         table.rows.push_back({{name},
-                              {QString::fromStdString(formatSeconds(seconds)), &Theme::text,
+                              {qtText(formatSeconds(seconds)), &Theme::text,
                                longest > 0 ? seconds / longest : 0, colour}});
     };
     for (int index = 0; index < kBottleneckCount; ++index) {

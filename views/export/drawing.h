@@ -38,6 +38,10 @@ struct BeatTime {
 struct StatedCounter {
     QString label;
     QString value;
+    QString pluralLabel; ///< Of a count, whose own label is singular for one.
+
+    /// The same whatever the value.
+    const QString& name() const { return pluralLabel.isEmpty() ? label : pluralLabel; }
 };
 
 /// The words around one step. All are plain text, and any may be empty.

@@ -3,6 +3,7 @@
 #include "views/export/markup.h"
 #include "views/export/player_film.h"
 #include "views/export/sheet.h"
+#include "views/theme/qt_text.h"
 
 #include <QFile>
 #include <QJsonDocument>
@@ -148,7 +149,7 @@ private:
         const DrawingNotes first = drawing_.notes(0);
         const auto scenario = options_.scenario ? drawing_.scenario() : std::nullopt;
         const QString title = first.title.isEmpty() ? "Where the memory traffic goes" : first.title;
-        const QString source = scenario ? QString::fromStdString(scenario->text) : QString();
+        const QString source = scenario ? qtText(scenario->text) : QString();
         const auto hiddenUnless = [](bool shown) { return shown ? "" : " hidden"; };
         return filledTemplate(
             playerResource("player.html"),

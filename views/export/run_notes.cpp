@@ -3,6 +3,8 @@
 #include "model/analysis/explanation.h"
 #include "model/base/wording.h"
 #include "model/source/directive_edits.h"
+#include "views/scenes/naming.h"
+#include "views/theme/qt_text.h"
 
 #include <fmt/format.h>
 
@@ -12,7 +14,13 @@ namespace {
 class CounterList {
 public:
     void add(const std::string& label, const std::string& value) {
-        counters.push_back({QString::fromStdString(label), QString::fromStdString(value)});
+        counters.push_back({qtText(label), qtText(value)});
+    }
+
+    /// Its label is singular for one.
+    void addCount(std::string_view noun, std::uint64_t count, const char* after = "") {
+        counters.push_back({scenes::nounFor(count, noun) + after, qtText(formatCount(count)),
+                            scenes::nounFor(2, noun) + after});
     }
 
     void addShare(const std::string& label, std::uint64_t part, std::uint64_t whole) {
@@ -26,8 +34,8 @@ public:
         addShare("of bytes used", tally.demand.distinctBytes, tally.demand.movedBytes);
         if (gpu.l2Bytes > 0) {
             addShare("L1 hit rate", traffic.l1HitSectors, tally.demand.sectors);
-            add("L2 sectors", formatCount(traffic.l2ReadSectors + traffic.l2WriteSectors +
-                                          traffic.l2AtomicSectors));
+            addCount("L2 sector",
+                     traffic.l2ReadSectors + traffic.l2WriteSectors + traffic.l2AtomicSectors);
         }
         add("DRAM traffic",
             formatBytes((traffic.dramReadSectors + traffic.dramWriteSectors) * kSectorBytes));
@@ -36,18 +44,12 @@ public:
     std::vector<StatedCounter> counters;
 };
 
-/// "sectors" for 4 and "sector".
-std::string nounFor(std::uint64_t count, std::string_view noun) {
-    const std::string both = counted(count, noun);
-    return both.substr(both.find(' ') + 1);
-}
-
 QString titleOfRun(const Run& run, std::size_t launch) {
     if (!run.preamble.title.empty())
-        return QString::fromStdString(clipped(run.preamble.title, 200));
+        return qtText(clipped(run.preamble.title, 200));
     if (run.outline.snippet || launch >= run.report.launches.size())
         return {};
-    return QString::fromStdString(clipped(run.report.launches[launch].kernel, 80));
+    return qtText(clipped(run.report.launches[launch].kernel, 80));
 }
 
 std::string cacheSettingsOf(const Run& run) {
@@ -101,8 +103,8 @@ QString settingsLine(const Run& run) {
     const char* origin = run.fromTrace                             ? "from a trace"
                          : run.outline.compiler == Compiler::Nvrtc ? "as compiled"
                                                                    : "as written";
-    return QString::fromStdString(fmt::format("{} ({}){}{} · {}", gpu.name, gpu.arch,
-                                              cacheSettingsOf(run), parametersOf(run), origin));
+    return qtText(fmt::format("{} ({}){}{} · {}", gpu.name, gpu.arch, cacheSettingsOf(run),
+                              parametersOf(run), origin));
 }
 
 EmbeddedScenario scenarioToEmbed(const Run& run) {
@@ -127,8 +129,7 @@ DrawingNotes notesOfRun(const Run& run) {
     cached += counters.of(Space::Local);
 
     CounterList list;
-    const std::uint64_t requests = counters.total().demand.requests;
-    list.add(nounFor(requests, "request"), formatCount(requests));
+    list.addCount("request", counters.total().demand.requests);
     list.add("the ideal cost", formatFactor(counters.total().cost()));
     if (cached.demand.requests > 0)
         list.addTraffic(cached, *run.machine.gpu);
@@ -148,12 +149,12 @@ DrawingNotes notesOfRequest(const Run& run, const Step& step) {
     const Gpu& gpu = *run.machine.gpu;
 
     CounterList list;
-    list.add(nounFor(2, costUnitOf(gpu, space)), formatCount(tally.demand.transactions));
+    list.addCount(costUnitOf(gpu, space), tally.demand.transactions);
     list.add("at best", formatCount(tally.demand.idealTransactions));
     if (space == Space::Global || space == Space::Local)
         list.addTraffic(tally, gpu);
     else
-        list.add("bytes wanted", formatCount(tally.demand.distinctBytes));
+        list.addCount("byte", tally.demand.distinctBytes, " wanted");
 
     std::string position = "Request " + formatCount(step.index + 1);
     if (!run.preview && !run.report.sampled())
@@ -162,11 +163,11 @@ DrawingNotes notesOfRequest(const Run& run, const Step& step) {
     const Site& site = run.report.launches[step.record.launch].sites[step.record.site].site;
     return {.title = titleOfRun(run, step.record.launch),
             .settings = settingsLine(run),
-            .position = QString::fromStdString(position),
-            .headline = QString::fromStdString(explanation.headline),
-            .detail = QString::fromStdString(explanation.detail),
-            .fix = QString::fromStdString(explanation.fix),
-            .question = QString::fromStdString(questionFor(run, step)),
+            .position = qtText(position),
+            .headline = qtText(explanation.headline),
+            .detail = qtText(explanation.detail),
+            .fix = qtText(explanation.fix),
+            .question = qtText(questionFor(run, step)),
             .counters = list.counters,
             .sourceLine = run.fromTrace ? 0 : site.range.line,
             .cost = tally.cost()};

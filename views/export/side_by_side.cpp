@@ -97,8 +97,8 @@ public:
             both.detail = "Before: " + before.headline + ". Now: " + both.detail;
         for (StatedCounter& counter : both.counters) {
             for (const StatedCounter& earlier : before.counters) {
-                if (earlier.label == counter.label)
-                    counter.value = changeText(earlier.value, counter.value);
+                if (earlier.name() == counter.name() && earlier.value != counter.value)
+                    counter = {counter.name(), changeText(earlier.value, counter.value)};
             }
         }
         return both;

@@ -78,14 +78,14 @@ QString AccessRow::text(AccessColumn column) const {
             .arg(access.bytes);
     case AccessColumn::Requests:
     case AccessColumn::Excess:
-        return about + qt(formatCount(static_cast<std::uint64_t>(figure)));
+        return about + qtText(formatCount(static_cast<std::uint64_t>(figure)));
     case AccessColumn::Actual:
     case AccessColumn::Ideal:
         return QString::number(std::round(figure * 10) / 10);
     case AccessColumn::Cost:
-        return qt(formatFactor(figure));
+        return qtText(formatFactor(figure));
     default:
-        return figure < 0 ? QString("–") : qt(formatPercent(figure));
+        return figure < 0 ? QString("–") : qtText(formatPercent(figure));
     }
 }
 
@@ -120,6 +120,13 @@ std::vector<AccessRow> accessRowsOf(const Run& run, bool worstFirst) {
     return rows;
 }
 
+std::optional<AccessRow> worstAccessOf(const Run& run) {
+    const std::vector<AccessRow> rows = accessRowsOf(run, true);
+    if (rows.empty() || verdictOf(rows.front().report->tally.cost()) == Verdict::Ideal)
+        return std::nullopt;
+    return rows.front();
+}
+
 std::optional<RequestIndex> firstRequestOf(const Run& run, SiteRef site) {
     if (!run.recording)
         return std::nullopt;
@@ -139,7 +146,7 @@ void paintCost(Canvas& canvas, const QRectF& cell, double cost) {
     canvas.fill(track, theme.border, 4);
     canvas.fill({track.topLeft(), QSizeF(std::max(8.0, track.width() * share), track.height())},
                 theme.costColour(cost), 4);
-    canvas.label(cell, qt(formatFactor(cost)), {12, QFont::Bold}, theme.costColour(cost),
+    canvas.label(cell, qtText(formatFactor(cost)), {12, QFont::Bold}, theme.costColour(cost),
                  Qt::AlignRight);
 }
 

@@ -33,6 +33,8 @@ struct AccessRow {
 /// Those that ran, with the most needless transactions first. Or in source order, which gives
 /// nothing away. They point into the run.
 std::vector<AccessRow> accessRowsOf(const Run& run, bool worstFirst);
+/// The first of those, unless it is ideal.
+std::optional<AccessRow> worstAccessOf(const Run& run);
 /// Its first recorded request.
 std::optional<RequestIndex> firstRequestOf(const Run& run, SiteRef site);
 /// A bar that grows with the cost's logarithm, and the factor beside it.

@@ -23,21 +23,10 @@ using LanesByElement = std::map<std::uint64_t, LaneMask>;
 
 LanesByElement wantedElementsOf(const ArrayShape& shape, const Request& request) {
     LanesByElement wanted;
-    const int span = shape.array.space == Space::Local
-                         ? 1
-                         : std::max(1, request.bytes / shape.array.elementBytes);
-    forEachLane(request.mask, [&](int lane) {
-        const std::optional<std::uint64_t> element = shape.elementOf(request, lane);
-        for (int part = 0; element && part < span; ++part)
-            wanted[*element + part] |= LaneMask{1} << lane;
-    });
+    shape.forEachWanted(
+        request, [&](std::uint64_t element, int lane) { wanted[element] |= LaneMask{1} << lane; });
     return wanted;
 }
-
-struct Stretch {
-    std::uint64_t first = 0;
-    std::uint64_t count = 1;
-};
 
 /// The columns and the rows that hold the wanted elements.
 std::pair<Stretch, Stretch> extentOf(const ArrayShape& shape, const LanesByElement& wanted) {
@@ -76,12 +65,12 @@ public:
           wanted_(wantedElementsOf(shape_, context.step().request)) {}
 
     void paint(const QRectF& card) {
-        if (!context_.input.hideAnswer)
-            context_.memo.heat.update(context_.run(), context_.step(), shape_.array);
         const QRectF inside =
-            context_.titledCard(card, qt(clipped(shape_.array.name, 32)), description());
+            context_.titledCard(card, qtText(clipped(shape_.array.name, 32)), description());
         place(inside.adjusted(widthOf(rowLabel(shape_.rows - 1), type::kAddress) + 8,
                               kColumnLabelsHeight, 0, -kLegendHeight - 4));
+        if (showsUse())
+            context_.memo.heat.update(context_.run(), context_.step(), shape_, columns_, rows_);
         paintHeat();
         paintGaps();
         paintBorders();
@@ -97,9 +86,14 @@ public:
     }
 
 private:
+    /// Whether the heat comes from earlier requests.
+    bool showsUse() const {
+        return !context_.input.hideAnswer && context_.input.options.heat != Heat::Bank;
+    }
+
     QString description() const {
         const ArrayInfo& array = shape_.array;
-        QStringList parts{(nameOf(array.space) + (" " + qt(array.elementType))).trimmed()};
+        QStringList parts{(nameOf(array.space) + (" " + qtText(array.elementType))).trimmed()};
         if (!array.elementType.empty())
             parts.append(bytesText(array.bytes));
         parts.append(array.space == Space::Local
@@ -159,7 +153,8 @@ private:
         return mix(theme_.tint(theme_.hit, 0.25), theme_.tint(theme_.miss, 0.55), bad);
     }
 
-    QColor colourOf(std::uint64_t element) const {
+    QColor colourOf(std::uint64_t column, std::uint64_t row) const {
+        const std::uint64_t element = elementAt(column, row);
         const Heat heat = context_.input.options.heat;
         if (element >= shape_.elements)
             return theme_.surface;
@@ -171,22 +166,21 @@ private:
                                  : static_cast<int>(address / kWordBytes % machine.gpu->bankCount);
             return bankColour(bank / (machine.gpu->bankCount - 1.0));
         }
-        const ArrayHeat::Element* seen =
-            context_.input.hideAnswer ? nullptr : context_.memo.heat.find(element);
-        if (seen == nullptr)
+        if (!showsUse() || context_.memo.heat.at(column, row).touches == 0)
             return theme_.inset;
+        const ArrayHeat::Element& seen = context_.memo.heat.at(column, row);
         if (heat == Heat::Count)
-            return heatColour(heat, std::log(seen->touches) /
+            return heatColour(heat, std::log(seen.touches) /
                                         std::log(std::max(2.0F, context_.memo.heat.mostTouches())));
         return heatColour(heat,
-                          (heat == Heat::HitRate ? seen->hitRates : seen->wastes) / seen->touches);
+                          (heat == Heat::HitRate ? seen.hitRates : seen.wastes) / seen.touches);
     }
 
     void paintHeat() const {
         CellFiller filler(canvas_);
         for (std::uint64_t row = 0; row < rows_.count; ++row) {
             for (std::uint64_t column = 0; column < columns_.count; ++column)
-                filler.fill(cellAt(column, row), colourOf(elementAt(column, row)));
+                filler.fill(cellAt(column, row), colourOf(column, row));
         }
     }
 
@@ -303,7 +297,10 @@ private:
             entries.push_back(
                 {outside > 0 ? QString("this warp (%1 out of sight)").arg(outside) : "this warp",
                  theme_.group(0)});
-            const QString lately = context_.memo.heat.first() > 0 ? " lately" : "";
+            const RequestIndex first = context_.memo.heat.first();
+            const QString lately =
+                first > 0 ? " in the last " + countOf(context_.step().index - first + 1, "request")
+                          : "";
             const auto most = static_cast<int>(context_.memo.heat.mostTouches());
             if (heat == Heat::Bank) {
                 entries.push_back({"bank 0", bankColour(0)});
@@ -311,11 +308,10 @@ private:
             } else if (heat == Heat::Count) {
                 entries.push_back({"used once" + lately, heatColour(heat, 0)});
                 if (most > 1)
-                    entries.push_back({QString("%1 times").arg(most), heatColour(heat, 1)});
+                    entries.push_back({countOf(most, "time"), heatColour(heat, 1)});
             } else {
-                entries.push_back(
-                    {(heat == Heat::HitRate ? "requests missed L1" : "ideal requests") + lately,
-                     heatColour(heat, 0)});
+                entries.push_back({(heat == Heat::HitRate ? "missed L1" : "ideal") + lately,
+                                   heatColour(heat, 0)});
                 entries.push_back(
                     {heat == Heat::HitRate ? "hit" : "wasteful", heatColour(heat, 1)});
             }

@@ -1,14 +1,10 @@
 #include "views/scenes/array_shape.h"
 
-#include "views/scenes/memo.h"
-
 #include <algorithm>
 
 namespace warpscope::scenes {
 namespace {
 
-/// Heat counts between one and two of these stretches of requests, so that a jump stays quick.
-constexpr RequestIndex kHeatStretch = 2048;
 constexpr RequestIndex kPitchSearchRequests = 20000;
 /// Lanes closer than this are more likely strided along a row than walking down a column.
 constexpr std::uint64_t kShortestInferredRow = 16;
@@ -94,18 +90,6 @@ std::uint64_t inferredPitch(const Run& run, const Step& step, const ArrayShape& 
 
 } // namespace
 
-std::optional<std::uint64_t> elementOf(const ArrayInfo& array, const Request& request, int lane) {
-    const std::uint64_t offset = request.addresses[lane] - array.base;
-    if (request.space != array.space || offset >= array.bytes)
-        return std::nullopt;
-    const std::uint64_t index = offset / array.elementBytes;
-    return array.space == Space::Local ? index * kWarpLanes + lane : index;
-}
-
-std::optional<std::uint64_t> ArrayShape::elementOf(const Request& request, int lane) const {
-    return scenes::elementOf(array, request, lane);
-}
-
 ByteRange ArrayShape::bytesOf(std::uint64_t element, const Step& step, const Run& run) const {
     const auto size = static_cast<std::uint64_t>(array.elementBytes);
     if (array.space != Space::Local)
@@ -147,54 +131,6 @@ ArrayShape shapeOf(const Run& run, const Step& step, const ViewOptions& options)
     }
     shape.rows = (shape.elements + shape.columns - 1) / shape.columns;
     return shape;
-}
-
-void ArrayHeat::update(const Run& run, const Step& step, const ArrayInfo& array) {
-    const Recording& recording = *run.recording;
-    const bool perBlock = array.space == Space::Shared || array.space == Space::Local;
-    const Issuer owner = array.space == Space::Local
-                             ? step.record.issuer
-                             : Issuer{perBlock ? step.record.issuer.block : 0};
-    const std::tuple subject(array.space, array.base, array.bytes + array.elementBytes,
-                             perBlock ? step.record.launch : 0U, owner);
-    const RequestIndex stretch = step.index / kHeatStretch;
-    const RequestIndex first =
-        std::max(recording.first(), (std::max<RequestIndex>(stretch, 1) - 1) * kHeatStretch);
-    if (subject != subject_ || first != first_ || step.index + 1 < end_) {
-        *this = {};
-        subject_ = subject;
-        first_ = end_ = first;
-    }
-    for (; end_ <= step.index; ++end_) {
-        const RecordedRequest& record = recording.at(end_);
-        const bool owned = !perBlock || (record.launch == step.record.launch &&
-                                         record.issuer.block == owner.block &&
-                                         (array.space != Space::Local || record.issuer == owner));
-        if (owned && siteOf(run, siteRefOf(record)).space == array.space)
-            add(record, recording.request(end_), array);
-    }
-}
-
-void ArrayHeat::add(const RecordedRequest& record, const Request& request, const ArrayInfo& array) {
-    const float hitRate = record.sectors > 0 ? 1.0F * record.l1HitSectors / record.sectors : 0;
-    const auto waste = static_cast<float>(1 - 1 / std::max(1.0, record.cost()));
-    const int span =
-        array.space == Space::Local ? 1 : std::max(1, request.bytes / array.elementBytes);
-    forEachLane(request.mask, [&](int lane) {
-        const std::optional<std::uint64_t> first = elementOf(array, request, lane);
-        for (int part = 0; first && part < span; ++part) {
-            Element& element = chunks_[(*first + part) / kChunk][(*first + part) % kChunk];
-            element = {element.touches + 1, element.hitRates + hitRate, element.wastes + waste};
-            mostTouches_ = std::max(mostTouches_, element.touches);
-        }
-    });
-}
-
-const ArrayHeat::Element* ArrayHeat::find(std::uint64_t element) const {
-    const auto found = chunks_.find(element / kChunk);
-    if (found == chunks_.end() || found->second[element % kChunk].touches == 0)
-        return nullptr;
-    return &found->second[element % kChunk];
 }
 
 } // namespace warpscope::scenes

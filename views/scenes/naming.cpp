@@ -27,17 +27,21 @@ QString placeText(const ArrayInfo& array, std::uint64_t offset) {
 }
 
 QString nameText(const ArrayInfo& array) {
-    return qt(clipped(array.name, kMaxArrayNameBytes));
+    return qtText(clipped(array.name, kMaxArrayNameBytes));
 }
 
 } // namespace
 
 QString countOf(std::uint64_t count, std::string_view noun) {
-    return qt(counted(count, noun));
+    return qtText(counted(count, noun));
+}
+
+QString nounFor(std::uint64_t count, std::string_view noun) {
+    return countOf(count, noun).section(' ', 1);
 }
 
 QString bytesText(std::uint64_t bytes) {
-    return qt(formatBytes(bytes));
+    return qtText(formatBytes(bytes));
 }
 
 QString hexText(std::uint64_t value) {
@@ -61,7 +65,7 @@ const Site& siteOf(const Run& run, SiteRef site) {
 }
 
 QString siteText(const Site& site) {
-    return qt(clipped(site.text, kMaxSiteTextBytes)).simplified();
+    return qtText(clipped(site.text, kMaxSiteTextBytes)).simplified();
 }
 
 QString operationText(Op op, CacheOp cacheOp) {

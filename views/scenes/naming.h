@@ -3,6 +3,7 @@
 // Addresses, warps and accesses as people call them.
 
 #include "views/scenes/scene.h"
+#include "views/theme/qt_text.h"
 
 namespace warpscope::scenes {
 
@@ -17,10 +18,10 @@ void forEachRun(std::uint32_t bits, Visit visit) {
     }
 }
 
-inline QString qt(const std::string& text) {
-    return QString::fromStdString(text);
-}
+/// "1 sector", "4 sectors"
 QString countOf(std::uint64_t count, std::string_view noun);
+/// The same without the number, for a label beside a figure.
+QString nounFor(std::uint64_t count, std::string_view noun);
 QString bytesText(std::uint64_t bytes);
 QString hexText(std::uint64_t value);
 /// "12", or "3, 1" where the shape has more dimensions.

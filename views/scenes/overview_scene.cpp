@@ -105,7 +105,7 @@ private:
         const QRectF room = card.adjusted(
             kCardPadding + std::max(titleWidth, card.width() > 300 ? 70.0 : 0), 0, 0, 0);
         const bool wordy = room.width() > 140;
-        paintFact(room, shown(qt(formatPercent(share))), wordy ? gauge.name : "hit");
+        paintFact(room, shown(qtText(formatPercent(share))), wordy ? gauge.name : "hit");
         const QRectF bar(room.left() + 16, card.center().y() - 5, room.width() - 16 - 140, 10);
         if (bar.width() < 40)
             return;
@@ -131,7 +131,7 @@ private:
         if (run.preview)
             return;
         const TimeEstimate estimate = estimateTime(run.machine, run.report);
-        paintFact(card, shown("about " + qt(formatSeconds(estimate.seconds))),
+        paintFact(card, shown("about " + qtText(formatSeconds(estimate.seconds))),
                   context_.input.hideAnswer
                       ? "estimated"
                       : QString("estimated; limited by ") + nameOf(estimate.bottleneck));
@@ -144,11 +144,10 @@ private:
         reads += counters_.of(space, Op::Matrix).demand;
         const std::uint64_t written = tally.demand.movedBytes - reads.movedBytes;
         const bool offChip = space == Space::Global || space == Space::Local;
-        const QString remark =
-            offChip
-                ? qt(formatPercent(shareOf(tally.demand.distinctBytes, tally.demand.movedBytes))) +
-                      " used"
-                : qt(formatFactor(tally.cost())) + " the ideal";
+        const QString remark = offChip ? qtText(formatPercent(shareOf(tally.demand.distinctBytes,
+                                                                      tally.demand.movedBytes))) +
+                                             " used"
+                                       : qtText(formatFactor(tally.cost())) + " the ideal";
         return {kNames[static_cast<std::size_t>(space)],
                 reads.movedBytes,
                 written,

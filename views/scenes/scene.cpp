@@ -2,6 +2,7 @@
 
 #include "model/base/wording.h"
 #include "views/scenes/context.h"
+#include "views/scenes/explanation_box.h"
 #include "views/scenes/memo.h"
 #include "views/scenes/naming.h"
 
@@ -9,8 +10,6 @@
 
 namespace warpscope {
 namespace {
-
-using scenes::qt;
 
 /// Smaller areas get the same picture, scaled down.
 constexpr QSizeF kSmallestScene(520, 380);
@@ -64,56 +63,6 @@ std::optional<QString> whyNoPicture(View view, const SceneInput& input) {
     return std::nullopt;
 }
 
-/// The card under an exported picture.
-class ExplanationCard {
-public:
-    ExplanationCard(const SceneInput& input, const SceneStyle& style, double width) {
-        if (!style.explanation || !hasStep(input))
-            return;
-        if (input.hideAnswer) {
-            headline_ = qt(questionFor(*input.run, *input.step));
-            return;
-        }
-        const Explanation explanation = explain(*input.run, *input.step);
-        headline_ = qt(explanation.headline);
-        detail_ = wrapped(qt(explanation.detail), type::kBody, width - 2 * kMargin);
-        fix_ = wrapped(qt(explanation.fix), type::kBody, width - 2 * kMargin);
-        cost_ = input.step->outcome.tally.cost();
-    }
-
-    double heightWithGap() const {
-        return headline_.isEmpty() ? 0
-                                   : scenes::kCardGap + 44 + (detail_.size() + fix_.size()) * kLine;
-    }
-
-    void paint(Canvas& canvas, const QRectF& area) const {
-        if (headline_.isEmpty())
-            return;
-        const Theme& theme = canvas.theme();
-        QRectF card = area;
-        card.setTop(area.bottom() - heightWithGap() + scenes::kCardGap);
-        canvas.card(card);
-        canvas.fill({card.left(), card.top() + 12, 4, card.height() - 24},
-                    cost_ ? theme.costColour(*cost_) : theme.accent, 2);
-        QRectF line(card.left() + kMargin, card.top() + 12, card.width() - 2 * kMargin, kLine);
-        canvas.label(line, headline_, type::kTitle, theme.text);
-        line.translate(0, 3);
-        for (const QString& text : detail_)
-            canvas.label(line = line.translated(0, kLine), text, type::kBody, theme.muted);
-        for (const QString& text : fix_)
-            canvas.label(line = line.translated(0, kLine), text, type::kBody, theme.accent);
-    }
-
-private:
-    static constexpr double kMargin = 18;
-    static constexpr double kLine = 19;
-
-    QString headline_;
-    QStringList detail_;
-    QStringList fix_;
-    std::optional<double> cost_;
-};
-
 double scaleForWidth(const SceneStyle& style, double width) {
     return std::min(style.scale, width / kSmallestScene.width());
 }
@@ -122,14 +71,14 @@ double unscaledHeight(View view, const SceneInput& input, const SceneStyle& styl
     if (whyNoPicture(view, input))
         return kSceneHintHeight;
     return kindOf(view).height(input, style, width) +
-           ExplanationCard(input, style, width).heightWithGap();
+           scenes::ExplanationBox(input, style, width).heightWithGap();
 }
 
 double scaleFor(View view, const SceneInput& input, const SceneStyle& style, QSizeF size) {
     const double scale = scaleForWidth(style, size.width());
     const double width = size.width() / scale;
     const double least =
-        kSmallestScene.height() + ExplanationCard(input, style, width).heightWithGap();
+        kSmallestScene.height() + scenes::ExplanationBox(input, style, width).heightWithGap();
     if (size.height() / scale >= least)
         return scale;
     return std::min(scale,
@@ -219,7 +168,7 @@ PaintedScene paintScene(QPainter& painter, const QRectF& area, View view, const 
         canvas.card(whole);
         context.hint(whole.adjusted(24, 0, -24, 0), *reason);
     } else {
-        const ExplanationCard card(input, style, whole.width());
+        const scenes::ExplanationBox card(input, style, whole.width());
         kindOf(view).paint(context, whole.adjusted(0, 0, 0, -card.heightWithGap()));
         card.paint(canvas, whole);
     }
@@ -240,7 +189,7 @@ QString describeScene(View view, const SceneInput& input) {
     if (const std::optional<QString> reason = whyNoPicture(view, input))
         return *reason;
     if (input.hideAnswer && hasStep(input))
-        return purposeOf(view) + " " + qt(questionFor(*input.run, *input.step));
+        return purposeOf(view) + " " + qtText(questionFor(*input.run, *input.step));
     if (input.hideAnswer)
         return purposeOf(view);
     if (!kindOf(view).needsStep) {
@@ -256,8 +205,8 @@ QString describeScene(View view, const SceneInput& input) {
     return QString("%1 The %2 %3 by %4: %5. %6")
         .arg(purposeOf(view), scenes::operationText(step.request.op, step.request.cacheOp),
              scenes::siteText(scenes::siteOf(*input.run, scenes::siteRefOf(step.record))),
-             scenes::warpText(step.record.issuer), qt(explanation.headline),
-             qt(explanation.detail));
+             scenes::warpText(step.record.issuer), qtText(explanation.headline),
+             qtText(explanation.detail));
 }
 
 } // namespace warpscope

@@ -6,6 +6,7 @@
 #include "model/analysis/explanation.h"
 #include "views/scenes/selection.h"
 #include "views/scenes/stages.h"
+#include "views/scenes/warp_history.h"
 #include "views/theme/canvas.h"
 
 namespace warpscope {
@@ -66,6 +67,8 @@ struct SceneInput {
     ViewOptions options;
     bool hideAnswer = false; ///< For Predict and worksheets: the question, without the result.
     SceneMemo* memo = nullptr;
+    /// Brought to the step. Without it, Warps replays the recording itself, which takes longer.
+    const WarpHistory* warps = nullptr;
 };
 
 struct SceneStyle {

@@ -23,23 +23,19 @@ QString lanesText(LaneMask lanes) {
     return QString("%1 lanes together").arg(count);
 }
 
-QString sentence(QString text) {
-    text[0] = text[0].toUpper();
-    return text + ".";
-}
-
 void addServing(const Run& run, const Step& step, std::vector<Stage>& stages) {
     const auto passes = static_cast<int>(step.outcome.passes.size());
     const int singles = passes <= kMostSinglePasses ? passes : kSinglePassesOfLongSeries;
     const QString noun = scenes::passNoun(run, step);
     for (int pass = 0; pass < singles; ++pass) {
         const QString name = QString("%1 %2 of %3").arg(noun).arg(pass + 1).arg(passes);
-        stages.push_back({Stage::Kind::Serve, pass, 1, name,
-                          sentence(name + " serves " + lanesText(step.outcome.passes[pass].lanes)),
-                          std::max(0.4, 0.9 - 0.2 * pass)});
+        stages.push_back(
+            {Stage::Kind::Serve, pass, 1, name,
+             capitalised(name) + " serves " + lanesText(step.outcome.passes[pass].lanes) + ".",
+             std::max(0.4, 0.9 - 0.2 * pass)});
     }
     if (const int rest = passes - singles; rest > 0) {
-        const QString nouns = scenes::countOf(2, noun.toStdString()).mid(2);
+        const QString nouns = scenes::nounFor(rest, noun.toStdString());
         stages.push_back({Stage::Kind::Serve, singles, rest,
                           QString("%1 %2 to %3").arg(nouns).arg(singles + 1).arg(passes),
                           QString("%1 more %2 follow, one after another.").arg(rest).arg(nouns),

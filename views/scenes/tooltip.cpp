@@ -92,7 +92,7 @@ QString fateText(const Step& step, const ByteRange& bytes) {
 QString requestText(const SceneInput& input, const HitRegion& region, RequestIndex index) {
     const Recording& recording = *input.run->recording;
     const bool fetched = region.selection.memory.has_value();
-    QString text = (fetched ? "Fetched by request " : "Request ") + qt(formatCount(index + 1));
+    QString text = (fetched ? "Fetched by request " : "Request ") + qtText(formatCount(index + 1));
     if (recording.contains(index)) {
         const RecordedRequest& record = recording.at(index);
         const Site& site = siteOf(*input.run, siteRefOf(record));

@@ -1,11 +1,9 @@
-#include "views/scenes/memo.h"
+#include "views/scenes/warp_history.h"
 
 #include <algorithm>
 
-namespace warpscope::scenes {
+namespace warpscope {
 namespace {
-
-constexpr std::size_t kMostRememberedLinks = 16 * LinkFinder::kReach;
 
 LineLinks linksIn(const Outcome& outcome) {
     LineLinks links;
@@ -24,43 +22,41 @@ LineLinks linksIn(const Outcome& outcome) {
 
 } // namespace
 
-const SmHistory& LaunchHistory::of(const Recording& recording, std::uint32_t launch, int sm) {
-    const auto historyOf = [this](std::size_t index) -> SmHistory& {
-        if (index >= sms_.size())
-            sms_.resize(index + 1);
-        return sms_[index];
-    };
-    if (std::exchange(launch_, launch) != launch) {
-        sms_.clear();
-        for (RequestIndex index = recording.first(), end = recording.end(); index < end; ++index) {
-            const RecordedRequest& record = recording.at(index);
-            if (record.launch != launch)
-                continue;
-            SmHistory& history = historyOf(record.issuer.sm);
-            history.requests.push_back(index);
-            history.residentWarps = std::max(history.residentWarps, record.issuer.slot + 1);
-        }
+WarpHistory::WarpHistory(const Recording& recording)
+    : first_(recording.first()), end_(recording.end()) {
+    auto current = sms_.end();
+    for (RequestIndex index = first_; index < end_; ++index) {
+        const RecordedRequest& record = recording.at(index);
+        const std::pair<std::uint32_t, int> key(record.launch, record.issuer.sm);
+        if (current == sms_.end() || current->first != key)
+            current = sms_.try_emplace(key).first;
+        SmHistory& history = current->second;
+        history.requests.push_back(index);
+        history.residentWarps = std::max(history.residentWarps, record.issuer.slot + 1);
     }
-    return historyOf(std::max(0, sm));
 }
 
-const LineLinks& LinkFinder::of(const Run& run, const Step& step, RequestIndex index) {
-    if (const auto known = links_.find(index); known != links_.end())
-        return known->second;
-    if (links_.size() > kMostRememberedLinks)
-        links_.clear();
-    if (index == step.index)
-        return links_[index] = linksIn(step.outcome);
-
-    // Going back costs a checkpoint, so one sweep takes in every SM's requests within reach.
-    RequestIndex next = std::max(run.recording->first(), step.index - std::min(step.index, kReach));
-    if (!playhead_)
-        playhead_ = std::make_unique<Playhead>(run.recording);
-    else if (playhead_->step().index < index)
-        next = std::max(next, playhead_->step().index);
-    for (; next < step.index; ++next)
-        links_[next] = linksIn(playhead_->seek(next).outcome);
-    return links_[index];
+const Step& WarpHistory::seek(Playhead& playhead, RequestIndex index) {
+    index = std::clamp(index, first_, end_ - 1);
+    const RequestIndex oldest = index - std::min(index - first_, kLinkedRequests - 1);
+    std::erase_if(links_,
+                  [&](const auto& entry) { return entry.first < oldest || entry.first > index; });
+    for (RequestIndex next = oldest; next <= index; ++next) {
+        if (!links_.contains(next))
+            links_[next] = linksIn(playhead.seek(next).outcome);
+    }
+    return playhead.seek(index);
 }
 
-} // namespace warpscope::scenes
+const SmHistory& WarpHistory::of(std::uint32_t launch, int sm) const {
+    static const SmHistory kIdle;
+    const auto found = sms_.find({launch, sm});
+    return found == sms_.end() ? kIdle : found->second;
+}
+
+const LineLinks* WarpHistory::linksOf(RequestIndex index) const {
+    const auto found = links_.find(index);
+    return found == links_.end() ? nullptr : &found->second;
+}
+
+} // namespace warpscope

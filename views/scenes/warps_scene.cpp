@@ -15,23 +15,29 @@ namespace {
 constexpr double kWarpLabelsWidth = 64;
 constexpr double kWarpsCardChrome = 38 + 12 + 18 + kLegendHeight + 4;
 constexpr std::size_t kMostRequestsInSight = 512;
-/// Links are drawn for this many requests before the one in view, fading with age.
-constexpr std::size_t kLinkedRequests = 12;
 
 int smInView(const SceneInput& input) {
     return input.options.sm.value_or(input.step->record.issuer.sm);
 }
 
-const SmHistory& historyInView(LaunchHistory& launch, const SceneInput& input) {
-    return launch.of(*input.run->recording, input.step->record.launch, smInView(input));
+const WarpHistory& warpHistoryOf(const Context& context) {
+    if (context.input.warps != nullptr)
+        return *context.input.warps;
+    SceneMemo::Contents& memo = context.memo;
+    if (!memo.warps)
+        memo.warps.emplace(*context.run().recording);
+    if (!memo.warpsPlayhead)
+        memo.warpsPlayhead.emplace(context.run().recording);
+    memo.warps->seek(*memo.warpsPlayhead, context.step().index);
+    return *memo.warps;
 }
 
 class WarpsPicture {
 public:
     explicit WarpsPicture(const Context& context)
         : context_(context), canvas_(context.canvas), theme_(context.theme),
-          recording_(*context.run().recording),
-          history_(historyInView(context.memo.launch, context.input)) {}
+          recording_(*context.run().recording), warps_(warpHistoryOf(context)),
+          history_(warps_.of(context.step().record.launch, smInView(context.input))) {}
 
     void paint(const QRectF& card) {
         const QString note =
@@ -181,7 +187,7 @@ private:
     }
 
     /// Before a warp's first request after a barrier, and before that of a new block.
-    void paintBoundaries() const {
+    void paintBoundaries() {
         std::vector<const RecordedRequest*> last(history_.residentWarps);
         for (std::size_t position = first_ - std::min(first_, kMostRequestsInSight);
              position < end_; ++position) {
@@ -191,10 +197,13 @@ private:
                 continue;
             const QRectF row = rowOf(record.issuer.slot);
             const double x = cellOf(position).left() - 2;
-            if (before->issuer.block != record.issuer.block)
+            if (before->issuer.block != record.issuer.block) {
                 canvas_.dot({x - 2, row.center().y()}, 2, theme_.text);
-            else if (before->barriersPassed != record.barriersPassed)
+                newBlocksInSight_ = true;
+            } else if (before->barriersPassed != record.barriersPassed) {
                 canvas_.line({x, row.top()}, {x, row.bottom()}, theme_.muted, 2);
+                barriersInSight_ = true;
+            }
         }
     }
 
@@ -227,16 +236,15 @@ private:
 
     void paintLinks() const {
         constexpr std::size_t kMostLinksNow = 8;
-        for (std::size_t position = std::max(first_, now_ - std::min(now_, kLinkedRequests));
-             position <= now_ && position < end_; ++position) {
-            const RequestIndex index = history_.requests[position];
-            if (index > context_.step().index || context_.step().index - index > LinkFinder::kReach)
+        for (std::size_t position = first_; position <= now_ && position < end_; ++position) {
+            const LineLinks* links = warps_.linksOf(history_.requests[position]);
+            if (links == nullptr)
                 continue;
             const bool current = position == now_;
-            const double opacity = current ? 1 : 0.75 - 0.45 * (now_ - position) / kLinkedRequests;
-            const LineLinks& links = context_.memo.links.of(context_.run(), context_.step(), index);
-            for (const auto& [fetchers, colour] : {std::pair(&links.hits, theme_.hit),
-                                                   std::pair(&links.evictions, theme_.conflict)}) {
+            const double opacity =
+                current ? 1 : 0.7 - 0.45 * (now_ - position) / WarpHistory::kLinkedRequests;
+            for (const auto& [fetchers, colour] : {std::pair(&links->hits, theme_.hit),
+                                                   std::pair(&links->evictions, theme_.conflict)}) {
                 for (std::size_t link = 0;
                      link < std::min(fetchers->size(), current ? kMostLinksNow : 1); ++link)
                     paintLink((*fetchers)[link], position, theme_.tint(colour, opacity),
@@ -247,9 +255,15 @@ private:
 
     void paintTimeAxis() const {
         const QRectF axis(grid_.left(), grid_.bottom() + 3, grid_.width(), 15);
-        canvas_.label(axis, "request " + qt(formatCount(history_.requests[first_] + 1)),
+        canvas_.label(axis, "request " + qtText(formatCount(history_.requests[first_] + 1)),
                       type::kSmall, theme_.faint);
         canvas_.label(axis, "order served →", type::kSmall, theme_.faint, Qt::AlignRight);
+        const RequestIndex oldest = history_.requests[first_];
+        if (!context_.input.hideAnswer && oldest < context_.step().index &&
+            warps_.linksOf(oldest) == nullptr)
+            canvas_.label(axis,
+                          "arrows for the last " + countOf(WarpHistory::kLinkedRequests, "request"),
+                          type::kSmall, theme_.muted, Qt::AlignHCenter);
     }
 
     std::vector<LegendEntry> legend() const {
@@ -269,8 +283,10 @@ private:
             entries.push_back({"hits its line", theme_.hit, LegendEntry::Mark::Arrow});
             entries.push_back({"evicts its line", theme_.conflict, LegendEntry::Mark::Arrow});
         }
-        entries.push_back({"barrier", theme_.muted, LegendEntry::Mark::Bar});
-        entries.push_back({"new block", theme_.text, LegendEntry::Mark::Dot});
+        if (barriersInSight_)
+            entries.push_back({"barrier", theme_.muted, LegendEntry::Mark::Bar});
+        if (newBlocksInSight_)
+            entries.push_back({"new block", theme_.text, LegendEntry::Mark::Dot});
         return entries;
     }
 
@@ -278,12 +294,15 @@ private:
     Canvas& canvas_;
     const Theme& theme_;
     const Recording& recording_;
+    const WarpHistory& warps_;
     const SmHistory& history_;
     std::size_t first_ = 0;
     std::size_t end_ = 0;
     std::size_t now_ = 0;
     QSizeF cell_;
     QRectF grid_;
+    bool barriersInSight_ = false;
+    bool newBlocksInSight_ = false;
 };
 
 } // namespace
@@ -293,10 +312,10 @@ void paintWarps(const Context& context, const QRectF& area) {
 }
 
 double warpsHeight(const SceneInput& input, const SceneStyle& /*style*/, double /*width*/) {
-    LaunchHistory launch;
-    const SmHistory& history = historyInView(launch, input);
-    return kWarpsCardChrome + std::max(30.0, std::min(history.residentWarps * 30.0,
-                                                      160 + history.residentWarps * 6.0));
+    const int rows = WarpHistory(*input.run->recording)
+                         .of(input.step->record.launch, smInView(input))
+                         .residentWarps;
+    return kWarpsCardChrome + std::max(30.0, std::min(rows * 30.0, 160 + rows * 6.0));
 }
 
 } // namespace warpscope::scenes

@@ -41,6 +41,27 @@ double baselineIn(const QRectF& rect, TypeStyle style) {
 
 } // namespace
 
+QList<QFont> loadedSceneFonts() {
+    std::vector styles{type::kFigure,
+                       type::kTitle,
+                       type::kBody,
+                       type::kCode,
+                       type::kSmall,
+                       type::kAddress,
+                       TypeStyle{13, QFont::DemiBold, true}};
+    // Fitted labels go through these sizes.
+    for (int pixels = kSmallestLegiblePixels - 1; pixels <= type::kStrong.pixels; ++pixels)
+        styles.push_back({pixels, QFont::DemiBold});
+    for (int pixels = kSmallestLegiblePixels; pixels < type::kSmall.pixels; ++pixels)
+        styles.push_back({pixels, QFont::Medium});
+    QList<QFont> fonts;
+    for (const TypeStyle style : styles) {
+        fonts << fontFor(style);
+        QFontMetricsF(fonts.back()).horizontalAdvance(QStringLiteral("0"));
+    }
+    return fonts;
+}
+
 double widthOf(const QString& text, TypeStyle style) {
     thread_local QHash<std::pair<int, QString>, double> widths;
     const std::pair key(keyOf(style), text);

@@ -36,6 +36,10 @@ struct DrawnText {
     bool elided = false;
 };
 
+/// Finding a face takes half a millisecond for each size and weight, which would fall on a view's
+/// first frame. This finds those that scenes use. They stay loaded while the list lives.
+QList<QFont> loadedSceneFonts();
+
 double widthOf(const QString& text, TypeStyle style);
 /// Breaks at spaces.
 QStringList wrapped(const QString& text, TypeStyle style, double width);

@@ -1,5 +1,7 @@
 #include "views/widgets/access_model.h"
 
+#include "views/theme/qt_text.h"
+
 namespace warpscope {
 namespace {
 
@@ -43,9 +45,7 @@ QVariant AccessModel::data(const QModelIndex& index, int role) const {
         return QString(
                    "<div style='white-space:pre'>%1\n%2\nClick to go to its first request.</div>")
             .arg(row.text(scenes::AccessColumn::Access).toHtmlEscaped(),
-                 QString::fromStdString(run_->report.launches[row.site.launch].kernel)
-                     .left(80)
-                     .toHtmlEscaped());
+                 qtText(run_->report.launches[row.site.launch].kernel).left(80).toHtmlEscaped());
     default:
         return {};
     }

@@ -15,6 +15,19 @@ using scenes::AccessColumn;
 constexpr double kAccessRowHeight = 32;
 constexpr double kAccessCellPadding = 7;
 
+/// Marks the title of the column that it is sorted by, which styles do in the oddest places.
+class SortedAccesses : public QSortFilterProxyModel {
+public:
+    using QSortFilterProxyModel::QSortFilterProxyModel;
+
+    QVariant headerData(int section, Qt::Orientation orientation, int role) const override {
+        QVariant data = QSortFilterProxyModel::headerData(section, orientation, role);
+        if (role != Qt::DisplayRole || orientation != Qt::Horizontal || section != sortColumn())
+            return data;
+        return QString(data.toString() + (sortOrder() == Qt::DescendingOrder ? " ↓" : " ↑"));
+    }
+};
+
 } // namespace
 
 class AccessTable::CellPainter : public QStyledItemDelegate {
@@ -79,7 +92,7 @@ private:
 
 AccessTable::AccessTable(const SceneState& state, SharedSelection& selection, QWidget* parent)
     : QTableView(parent), state_(state), selection_(selection), accesses_(new AccessModel(this)),
-      sorted_(new QSortFilterProxyModel(this)) {
+      sorted_(new SortedAccesses(this)) {
     sorted_->setSourceModel(accesses_);
     sorted_->setSortRole(AccessModel::kSortRole);
     setModel(sorted_);
@@ -96,7 +109,9 @@ AccessTable::AccessTable(const SceneState& state, SharedSelection& selection, QW
     horizontalHeader()->setResizeContentsPrecision(200);
     setSortingEnabled(true);
     sortByColumn(static_cast<int>(AccessColumn::Excess), Qt::DescendingOrder);
+    horizontalHeader()->setSortIndicatorShown(false);
 
+    connect(horizontalHeader(), &QHeaderView::sortIndicatorChanged, this, &AccessTable::fitColumns);
     connect(this, &QTableView::entered, this,
             [this](const QModelIndex& index) { selection_.hover({.site = siteAt(index)}); });
     connect(this, &QTableView::viewportEntered, this, [this] { selection_.hover({}); });
@@ -131,9 +146,7 @@ void AccessTable::applyTheme() {
                 "6px; }"
                 "QHeaderView { background: %1; border: none; font-size: %4px; font-weight: 600; }"
                 "QHeaderView::section { background: %1; color: %3; border: none;"
-                " border-bottom: 1px solid %2; padding: 8px 5px; }"
-                "QHeaderView::up-arrow, QHeaderView::down-arrow { width: 7px; height: 7px;"
-                " subcontrol-origin: margin; subcontrol-position: top center; }")
+                " border-bottom: 1px solid %2; padding: 8px 5px; }")
             .arg(theme.surface.name(), theme.border.name(), theme.muted.name())
             .arg(qRound(11 * state_.textScale)));
 }
@@ -147,14 +160,14 @@ void AccessTable::fitColumns() {
     for (int column = 0; column < scenes::kAccessColumnCount; ++column) {
         setColumnHidden(column, false);
         const double title =
-            widthOf(infoOf(static_cast<AccessColumn>(column)).title, type::kLabel) +
+            widthOf(sorted_->headerData(column, Qt::Horizontal).toString(), type::kLabel) +
             2 * kAccessCellPadding + 6;
         widths[column] = std::max(sizeHintForColumn(column), qRound(title * state_.textScale));
         room -= column == kAccess ? 0 : widths[column];
     }
-    const int wanted = std::min(widths[kAccess], qRound(130 * state_.textScale));
+    const int wanted = std::min(widths[kAccess], qRound(170 * state_.textScale));
     for (const AccessColumn spare :
-         {AccessColumn::L1Hits, AccessColumn::Used, AccessColumn::Requests}) {
+         {AccessColumn::L1Hits, AccessColumn::Used, AccessColumn::Requests, AccessColumn::Kind}) {
         const auto column = static_cast<int>(spare);
         setColumnHidden(column, room < wanted);
         room += room < wanted ? widths[column] : 0;

@@ -61,8 +61,7 @@ void CostStrip::paintSingly(Canvas& canvas, const QRectF& rect, RequestIndex fir
             continue;
         const QString warp = QString("warp %1").arg(int{record.issuer.warp});
         const QString access = scenes::siteText(scenes::siteOf(*run_, scenes::siteRefOf(record)));
-        const QString factor =
-            look.hideAnswer ? QString() : scenes::qt(formatFactor(record.cost()));
+        const QString factor = look.hideAnswer ? QString() : qtText(formatFactor(record.cost()));
         const QString subject = severalWarps_ ? warp + " · " + access : access;
         for (const QString& text : {QString(look.hideAnswer ? subject : subject + " · " + factor),
                                     severalWarps_ ? warp : access, factor}) {
@@ -146,7 +145,7 @@ QString CostStrip::describe(RequestIndex index, bool hideAnswer) const {
     if (index >= length_)
         return {};
     const QString place =
-        scenes::qt("Request " + formatCount(index + 1) + " of " + formatCount(length_));
+        qtText("Request " + formatCount(index + 1) + " of " + formatCount(length_));
     if (!run_->recording->contains(index))
         return place + "\nNot recorded yet: going there runs the code again.";
     const RecordedRequest& record = run_->recording->at(index);

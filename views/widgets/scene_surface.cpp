@@ -27,7 +27,9 @@ SceneInput SceneState::input(const Selection& selection) const {
             moment,
             selection,
             options,
-            hideAnswer};
+            hideAnswer,
+            nullptr,
+            warps.get()};
 }
 
 ViewOptions SceneState::zoomedBy(double factor) const {

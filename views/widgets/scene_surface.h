@@ -12,6 +12,7 @@ struct SceneState {
     View view = View::Journey;
     std::shared_ptr<const Run> run;
     std::shared_ptr<const Playhead> playhead;
+    std::shared_ptr<const WarpHistory> warps;
     Moment moment;
     ViewOptions options;
     const Theme* theme = &Theme::of(ThemeKind::Light);
@@ -55,6 +56,7 @@ private:
 
     const SceneState& state_;
     SharedSelection& selection_;
+    QList<QFont> fonts_ = loadedSceneFonts();
     SceneMemo memo_;
     PaintedScene painted_;
     QPointF pressedAt_;

@@ -56,12 +56,13 @@ View SceneWidget::view() const {
     return state_.view;
 }
 
-void SceneWidget::setStep(std::shared_ptr<const Run> run,
-                          std::shared_ptr<const Playhead> playhead) {
+void SceneWidget::setStep(std::shared_ptr<const Run> run, std::shared_ptr<const Playhead> playhead,
+                          std::shared_ptr<const WarpHistory> warps) {
     if (run && state_.run && run != state_.run)
         carryOptionsOver(*run);
     state_.run = std::move(run);
     state_.playhead = std::move(playhead);
+    state_.warps = std::move(warps);
     refresh();
 }
 

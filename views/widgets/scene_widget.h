@@ -21,7 +21,9 @@ public:
     void setView(View view);
     View view() const;
     /// Call it after every seek. Either may be null. The playhead must be of the run's recording.
-    void setStep(std::shared_ptr<const Run> run, std::shared_ptr<const Playhead> playhead);
+    /// The history, if there is one, must have made the seek.
+    void setStep(std::shared_ptr<const Run> run, std::shared_ptr<const Playhead> playhead,
+                 std::shared_ptr<const WarpHistory> warps = nullptr);
     void setMoment(Moment moment);
     void setTheme(const Theme& theme);
     /// Multiplies the scale that fits the widget's size.

@@ -11,7 +11,7 @@ namespace {
 
 constexpr double kStripHeight = 24;
 constexpr double kStripMargin = 6;
-constexpr double kUnplayedStrength = 0.35;
+constexpr double kUnplayedStrength = 0.5;
 constexpr RequestIndex kFewestInSight = 4;
 
 } // namespace

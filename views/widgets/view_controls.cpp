@@ -97,7 +97,7 @@ void ViewControls::listArrays() {
          ++index) {
         const ArrayInfo& array = state_.run->report.arrays[index];
         if (!array.inRegisters && array.bytes > 0)
-            array_->addItem(scenes::qt(array.name).left(kLongestArrayName), index);
+            array_->addItem(qtText(array.name).left(kLongestArrayName), index);
     }
 }
 

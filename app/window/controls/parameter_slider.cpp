@@ -62,6 +62,19 @@ ParameterSlider::ParameterSlider(const QString& name)
     });
 }
 
+void ParameterSlider::step(int stops) {
+    slider_->setValue(slider_->value() + stops);
+}
+
+void ParameterSlider::makePresentable(int pixels) {
+    slider_->setFixedWidth(7 * pixels);
+    field_->setFont(monoFont(pixels, QFont::DemiBold));
+    field_->setAlignment(Qt::AlignLeft);
+    field_->setReadOnly(true);
+    for (QWidget* part : std::initializer_list<QWidget*>{slider_, field_})
+        part->setFocusPolicy(Qt::NoFocus);
+}
+
 void ParameterSlider::present(const Parameter& parameter) {
     if (slider_->isSliderDown())
         return;

@@ -22,6 +22,9 @@ public:
 
     /// It emits nothing, and leaves a drag alone.
     void present(const Parameter& parameter);
+    void step(int stops);
+    /// In type of this size, and for the mouse alone.
+    void makePresentable(int pixels);
 
 signals:
     void moved(const warpscope::Parameter& parameter, std::int64_t value, bool continuesDrag);

@@ -85,11 +85,12 @@ QLabel* headingLabel(const QString& text) {
     return plainLabel(text.toUpper(), "heading");
 }
 
-QLabel* nameLabel(const QString& name) {
-    constexpr int kWidestName = 96;
+QLabel* nameLabel(const QString& name, int pixels) {
+    constexpr int kWidestNameInEms = 8;
     QLabel* label = plainLabel();
-    label->setFont(monoFont(12));
-    label->setText(label->fontMetrics().elidedText(name, Qt::ElideMiddle, kWidestName));
+    label->setFont(monoFont(pixels));
+    label->setText(
+        label->fontMetrics().elidedText(name, Qt::ElideMiddle, kWidestNameInEms * pixels));
     label->setToolTip(name.toHtmlEscaped());
     return label;
 }

@@ -20,7 +20,7 @@ QLabel* plainLabel(const QString& text = {}, const char* role = nullptr);
 QLabel* proseLabel(const char* role = nullptr);
 QLabel* headingLabel(const QString& text);
 /// A name from the user's code, shortened if it is long.
-QLabel* nameLabel(const QString& name);
+QLabel* nameLabel(const QString& name, int pixels = 12);
 QFrame* frameWithRole(const char* role);
 /// A hairline.
 QFrame* ruleLine(Qt::Orientation orientation = Qt::Horizontal);

@@ -1,8 +1,8 @@
 #include "app/window/dialogs/gpu_card.h"
 
 #include "app/window/controls/parts.h"
-#include "app/window/session/qt_text.h"
 #include "app/window/session/session.h"
+#include "views/theme/qt_text.h"
 
 #include <QTreeWidget>
 

@@ -1,9 +1,10 @@
 #include "app/window/dialogs/lesson_gallery.h"
 
 #include "app/window/controls/parts.h"
-#include "app/window/session/qt_text.h"
 #include "app/window/session/session.h"
 #include "model/analysis/lessons.h"
+#include "views/export/view_drawing.h"
+#include "views/theme/qt_text.h"
 
 #include <QLineEdit>
 #include <QListWidget>
@@ -19,19 +20,10 @@ constexpr QSize kThumbnailSize(276, 156);
 constexpr QSize kThumbnailSceneSize(736, 416);
 constexpr double kThumbnailEffort = 0.05;
 
-RequestIndex costliestRequestOf(const Recording& recording) {
-    RequestIndex worst = recording.first();
-    for (RequestIndex index = worst; index < recording.end(); ++index) {
-        if (recording.at(index).cost() > recording.at(worst).cost())
-            worst = index;
-    }
-    return worst;
-}
-
 QImage thumbnailOf(const Run& run, const Theme& theme, double pixelRatio) {
     QImage large(kThumbnailSceneSize, QImage::Format_RGB32);
     Playhead playhead(run.recording);
-    const Step& step = playhead.seek(costliestRequestOf(*run.recording));
+    const Step& step = playhead.seek(tellingRequest(*run.recording, View::Journey));
     QPainter painter(&large);
     large.fill(theme.background);
     paintScene(painter, large.rect().adjusted(12, 12, -12, -12), View::Journey,

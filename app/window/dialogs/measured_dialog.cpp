@@ -1,9 +1,9 @@
 #include "app/window/dialogs/measured_dialog.h"
 
-#include "app/window/session/qt_text.h"
 #include "app/window/session/session.h"
 #include "model/analysis/profile_comparison.h"
 #include "model/base/wording.h"
+#include "views/theme/qt_text.h"
 
 #include <QFileInfo>
 #include <QHeaderView>

@@ -1,8 +1,8 @@
 #include "app/window/dialogs/warp_chooser.h"
 
 #include "app/window/controls/parts.h"
-#include "app/window/session/qt_text.h"
 #include "app/window/session/session.h"
+#include "views/theme/qt_text.h"
 
 #include <QDialogButtonBox>
 #include <QFormLayout>

@@ -1,8 +1,8 @@
 #include "app/window/editor/access_marks.h"
 
-#include "app/window/session/qt_text.h"
 #include "model/analysis/explanation.h"
 #include "model/base/wording.h"
+#include "views/theme/qt_text.h"
 
 #include <QRegularExpression>
 

@@ -1,8 +1,8 @@
 #include "app/window/editor/code_editor.h"
 
-#include "app/window/session/qt_text.h"
 #include "app/window/session/toggle_effects.h"
 #include "model/source/directive_edits.h"
+#include "views/theme/qt_text.h"
 
 #include <QAbstractTextDocumentLayout>
 #include <QMimeData>

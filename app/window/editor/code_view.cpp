@@ -1,10 +1,10 @@
 #include "app/window/editor/code_view.h"
 
 #include "app/window/editor/highlighter.h"
-#include "app/window/session/qt_text.h"
 #include "model/analysis/explanation.h"
 #include "model/base/wording.h"
 #include "views/theme/canvas.h"
+#include "views/theme/qt_text.h"
 
 #include <QScrollBar>
 #include <QToolTip>
@@ -146,6 +146,12 @@ void CodeView::scrollToBlock(const QTextBlock& block) {
                                       verticalScrollBar()->pageStep() / 3);
 }
 
+int CodeView::widthForColumns(int columns) const {
+    const QMargins margins = viewportMargins();
+    return fontMetrics().horizontalAdvance(QString(columns, '0')) + margins.left() +
+           margins.right() + 2 * kEdgeGap;
+}
+
 std::vector<SiteRef> CodeView::sitesOn(const QTextBlock& block) const {
     std::vector<SiteRef> sites;
     for (const auto& [cursor, mark] : accesses_) {
@@ -227,7 +233,8 @@ std::vector<CodeView::Row> CodeView::rowsInSight() const {
         if (!block.isVisible())
             continue;
         const double step = blockBoundingRect(block).height();
-        const double textHeight = block.layout()->lineAt(0).height();
+        const QTextLine last = block.layout()->lineAt(block.layout()->lineCount() - 1);
+        const double textHeight = last.y() + last.height();
         rows.push_back({block, {0, qRound(top), overlay_->width(), qRound(textHeight)}});
         top += step;
     }
@@ -254,7 +261,8 @@ std::vector<CodeView::Badge> CodeView::badgesOf(const Row& row) const {
     std::vector<Badge> badges;
     int left = right - pitch * static_cast<int>(marks.size());
     for (const AccessMark* mark : marks) {
-        badges.push_back({{left, row.rect.top() + 1, badgeWidth(), row.rect.height() - 2}, mark});
+        badges.push_back(
+            {{left, row.rect.top() + 1, badgeWidth(), qRound(line.height()) - 2}, mark});
         left += pitch;
     }
     return badges;

@@ -42,6 +42,8 @@ public:
     /// A range without an end takes the rest of its line.
     QTextCursor cursorOver(const SourceRange& range) const;
     void scrollToBlock(const QTextBlock& block);
+    /// The width at which lines of this many characters are in sight.
+    int widthForColumns(int columns) const;
     /// The accesses that start on a line.
     std::vector<SiteRef> sitesOn(const QTextBlock& block) const;
 

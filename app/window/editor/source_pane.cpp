@@ -6,12 +6,14 @@
 #include "app/window/editor/code_editor.h"
 #include "app/window/editor/find_bar.h"
 #include "app/window/editor/trace_list.h"
-#include "app/window/session/qt_text.h"
 #include "app/window/session/session.h"
 #include "model/ptx/compiled_front_end.h"
 #include "model/source/directive_edits.h"
+#include "views/scenes/naming.h"
+#include "views/theme/qt_text.h"
 #include "views/widgets/shared_selection.h"
 
+#include <QScopedValueRollback>
 #include <QSplitter>
 #include <QTextBlock>
 
@@ -22,15 +24,19 @@ constexpr int kSnippetPixels = 14;
 constexpr int kKernelPixels = 12;
 constexpr int kPtxPixels = 11;
 constexpr int kShortLine = 30;
+/// Lines up to this long fit the column at its usual width, as the lessons' do.
+constexpr int kUsualLine = 38;
+constexpr int kLongestLineShown = 120;
 
-SiteRef siteOfRecord(const RecordedRequest& request) {
-    return {request.launch, request.site};
-}
-
-RequestFilter madeByAny(const std::vector<SiteRef>& sites) {
-    return [sites](const RecordedRequest& request) {
-        return std::find(sites.begin(), sites.end(), siteOfRecord(request)) != sites.end();
-    };
+/// Of the lines in sight that may hold an access, or of all of them.
+int longestLineOf(const QTextDocument& document, bool subscriptedOnly) {
+    int longest = 0;
+    for (QTextBlock block = document.begin(); block.isValid(); block = block.next()) {
+        const QString line = subscriptedOnly ? block.text().section("//", 0, 0) : block.text();
+        if (block.isVisible() && (!subscriptedOnly || line.contains('[')))
+            longest = std::max(longest, static_cast<int>(line.size()));
+    }
+    return longest;
 }
 
 } // namespace
@@ -43,6 +49,7 @@ SourcePane::SourcePane(Session& session, SharedSelection& selection)
     nameWidget(*editor_, tr("Code"));
     editor_->setPlaceholderText(
         tr("Type an access, such as a[threadIdx.x * 2], or paste a kernel."));
+    editor_->setLineWrapMode(QPlainTextEdit::WidgetWidth);
     // A dropped file is opened by the window, rather than typed in as its address.
     editor_->setAcceptDrops(false);
     nameWidget(*ptx_, tr("PTX"));
@@ -61,13 +68,13 @@ SourcePane::SourcePane(Session& session, SharedSelection& selection)
     setTextScale(1);
 
     for (CodeView* view : {static_cast<CodeView*>(editor_), ptx_}) {
-        connect(view, &CodeView::accessClicked, this, &SourcePane::goToAccess);
+        connect(view, &CodeView::accessClicked, &session_, &Session::goToNextOf);
         connect(&selection, &SharedSelection::changed, view,
                 [view, &selection] { view->setPointedSite(selection.current().site); });
         connect(view, &CodeView::accessHovered, &selection,
                 [&selection](std::optional<SiteRef> site) { selection.hover({.site = site}); });
     }
-    connect(traceList_, &TraceList::accessClicked, this, &SourcePane::goToAccess);
+    connect(traceList_, &TraceList::accessClicked, &session_, &Session::goToNextOf);
     connect(editor_, &CodeEditor::foldingChanged, this, &SourcePane::presentFolding);
     connect(editor_, &CodeEditor::cursorPositionChanged, this, &SourcePane::followCursorInPtx);
     followSession();
@@ -99,7 +106,7 @@ void SourcePane::fillEditMenu(QMenu& menu) {
     addCommand(menu, tr("Show or Fold &Directives"), {"Ctrl+Shift+D"},
                [this] { editor_->setFolded(!editor_->folded()); });
     addCommand(menu, tr("&Go to This Line's Requests"), {"F4"},
-               [this] { goToAccess(editor_->sitesOn(editor_->textCursor().block())); });
+               [this] { session_.goToNextOf(editor_->sitesOn(editor_->textCursor().block())); });
 }
 
 void SourcePane::switchCompiler() {
@@ -109,11 +116,16 @@ void SourcePane::switchCompiler() {
 
 void SourcePane::setTextScale(double scale) {
     textScale_ = scale;
-    bool shortLines = true;
-    for (QTextBlock block = editor_->document()->begin(); block.isValid(); block = block.next())
-        shortLines = shortLines && (!block.isVisible() || block.length() <= kShortLine);
+    const bool shortLines = longestLineOf(*editor_->document(), false) < kShortLine;
     editor_->setFontPixels(qRound((shortLines ? kSnippetPixels : kKernelPixels) * scale));
     ptx_->setFontPixels(qRound(kPtxPixels * scale));
+}
+
+int SourcePane::heightWanted() const {
+    if (showsTrace_ || !ptx_->isHidden())
+        return QWIDGETSIZE_MAX;
+    return editor_->mapTo(this, QPoint()).y() +
+           (editor_->document()->lineCount() + 1) * editor_->fontMetrics().lineSpacing();
 }
 
 void SourcePane::showSite(SiteRef site) {
@@ -128,7 +140,6 @@ void SourcePane::showPlace(const SourceRange& range) {
 }
 
 QWidget* SourcePane::makeHeading() {
-
     kernels_->hide();
     directives_->setCheckable(true);
     directives_->setToolTip(
@@ -162,15 +173,41 @@ void SourcePane::followSession() {
     for (const auto signal : {&Session::resultChanged, &Session::answerHiddenChanged})
         connect(&session_, signal, this, &SourcePane::present);
     connect(&session_, &Session::themeChanged, this, &SourcePane::present);
-    connect(&session_, &Session::positionChanged, this, &SourcePane::presentStep);
+    connect(&session_, &Session::positionChanged, this, [this] { presentStep(true); });
     connect(&session_, &Session::typedTextShown, this, &SourcePane::followTyping);
     connect(&session_.document(), &ScenarioDocument::loaded, this, [this] {
         editor_->setDiagnostics({});
         editor_->setFolded(true);
         editor_->refold();
         editor_->moveCursor(QTextCursor::Start);
-        setTextScale(textScale_);
+        fitToNewText();
     });
+    connect(&session_.document(), &ScenarioDocument::mostlyReplaced, this,
+            &SourcePane::fitToNewText, Qt::QueuedConnection);
+    connect(&session_, &Session::newTextShown, this, [this] {
+        // After the panels around it have taken their places.
+        QTimer::singleShot(0, this, [this] {
+            if (const Step* step = session_.playback().step())
+                showSite(scenes::siteRefOf(step->record));
+        });
+    });
+}
+
+void SourcePane::fitToNewText() {
+    awaitsNewText_ = true;
+    setTextScale(textScale_);
+    const int longest = std::min(longestLineOf(*editor_->document(), true), kLongestLineShown);
+    emit widthWanted(longest > kUsualLine ? editor_->widthForColumns(longest) : 0);
+}
+
+void SourcePane::showFirstError(const Run& run) {
+    for (const Diagnostic& diagnostic : run.diagnostics) {
+        if (diagnostic.severity == Severity::Error && diagnostic.range.line > 0 &&
+            diagnostic.file.empty()) {
+            editor_->scrollToBlock(editor_->cursorOver(diagnostic.range).block());
+            return;
+        }
+    }
 }
 
 void SourcePane::present() {
@@ -188,6 +225,8 @@ void SourcePane::present() {
         editor_->setAccesses(current ? sourceMarksOf(*shown) : std::vector<AccessMark>());
         editor_->setDiagnostics(latest ? latest->diagnostics : Diagnostics());
         editor_->refold();
+        if (latest && std::exchange(awaitsNewText_, false))
+            showFirstError(*latest);
     }
     const bool compiled =
         shown && !shown->outline.ptx.empty() && !looksLikePtx(shown->scenario.text);
@@ -200,7 +239,7 @@ void SourcePane::present() {
     if (latest)
         presentHeading(*latest);
     presentFolding();
-    presentStep();
+    presentStep(false);
 }
 
 void SourcePane::presentHeading(const Run& run) {
@@ -234,28 +273,25 @@ void SourcePane::presentFolding() {
     directives_->setVisible(editor_->directiveCount() > 0);
 }
 
-void SourcePane::presentStep() {
+void SourcePane::presentStep(bool stepped) {
     const Step* step = session_.playback().step();
-    const auto site = step ? std::optional(siteOfRecord(step->record)) : std::nullopt;
-    // Playback must not scroll the text away from under someone who is typing.
-    editor_->setCurrentSite(site, !editor_->hasFocus() || !session_.document().isUndoAvailable());
+    const auto site = step ? std::optional(scenes::siteRefOf(step->record)) : std::nullopt;
+    const bool sameRun =
+        std::exchange(steppedRun_, session_.shownRun().get()) == session_.shownRun().get();
+    // Only a step that was asked for may scroll the text from under someone who is typing.
+    const bool asked = stepped && sameRun && !followsTyping_ && !session_.playback().playing();
+    const bool typing = editor_->hasFocus() && session_.document().isUndoAvailable();
+    editor_->setCurrentSite(site, asked || !typing);
     ptx_->setCurrentSite(site, true);
     if (site && showsTrace_)
         traceList_->setCurrentSite(*site);
-}
-
-void SourcePane::goToAccess(const std::vector<SiteRef>& sites) {
-    if (sites.empty())
-        return;
-    session_.playback().pause();
-    session_.goToNext(madeByAny(sites), session_.position() + 1,
-                      tr("This access makes none of the requests that were simulated."));
 }
 
 void SourcePane::followTyping() {
     Playback& playback = session_.playback();
     if (!playback.step())
         return;
+    const QScopedValueRollback following(followsTyping_, true);
     const RequestFilter typed = madeByAny(editor_->sitesOn(editor_->textCursor().block()));
     if (!typed(playback.step()->record)) {
         if (const auto found =

@@ -36,6 +36,12 @@ public:
     void showPlace(const SourceRange& range);
 
     CodeEditor& editor() { return *editor_; }
+    /// The height at which all of the code is in sight.
+    int heightWanted() const;
+
+signals:
+    /// For the long lines of a text that was opened or pasted. Zero if it has none.
+    void widthWanted(int width);
 
 private:
     QWidget* makeHeading();
@@ -43,8 +49,9 @@ private:
     void present();
     void presentHeading(const Run& run);
     void presentFolding();
-    void presentStep();
-    void goToAccess(const std::vector<SiteRef>& sites);
+    void presentStep(bool stepped);
+    void fitToNewText();
+    void showFirstError(const Run& run);
     void followTyping();
     void followCursorInPtx();
 
@@ -59,6 +66,9 @@ private:
     TraceList* traceList_;
     double textScale_ = 1;
     bool showsTrace_ = false;
+    bool awaitsNewText_ = false; ///< Its first result, to show where an error is.
+    bool followsTyping_ = false;
+    const Run* steppedRun_ = nullptr; ///< Only compared, to tell a step from a new run.
 };
 
 } // namespace warpscope

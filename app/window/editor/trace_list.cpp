@@ -2,8 +2,8 @@
 
 #include "app/window/controls/parts.h"
 #include "app/window/session/counter_figures.h"
-#include "app/window/session/qt_text.h"
 #include "model/base/wording.h"
+#include "views/theme/qt_text.h"
 
 #include <QHeaderView>
 
@@ -69,7 +69,11 @@ void TraceList::listInstructions(QTreeWidgetItem* launchItem) {
         return;
     QList<QTreeWidgetItem*> items;
     for (const SiteReport& access : run_->report.launches[indexOfTopLevelItem(launchItem)].sites) {
-        items << traceItem(access.site.text, access.tally, *theme_);
+        // Many instructions of a trace read alike, and differ by what they reach.
+        std::string text = access.site.text;
+        if (access.site.array >= 0 && access.site.array < std::ssize(run_->report.arrays))
+            text += "  " + run_->report.arrays[access.site.array].name;
+        items << traceItem(text, access.tally, *theme_);
         items.back()->setFont(InstructionColumn, monoFont(12));
     }
     launchItem->addChildren(items);

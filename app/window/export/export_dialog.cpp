@@ -3,11 +3,11 @@
 #include "app/window/controls/parts.h"
 #include "app/window/controls/toggle_control.h"
 #include "app/window/export/export_preview.h"
-#include "app/window/session/qt_text.h"
 #include "model/base/atomic_file.h"
 #include "views/export/exporter.h"
 #include "views/export/frame_files.h"
 #include "views/export/video_file.h"
+#include "views/theme/qt_text.h"
 
 #include <QButtonGroup>
 #include <QFileDialog>

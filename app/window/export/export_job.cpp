@@ -1,7 +1,7 @@
 #include "app/window/export/export_job.h"
 
-#include "app/window/session/qt_text.h"
 #include "model/base/wording.h"
+#include "views/theme/qt_text.h"
 
 namespace warpscope {
 namespace {

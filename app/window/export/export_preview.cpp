@@ -2,8 +2,8 @@
 
 #include "app/window/controls/look.h"
 #include "app/window/controls/parts.h"
-#include "app/window/session/qt_text.h"
 #include "model/base/wording.h"
+#include "views/theme/qt_text.h"
 
 #include <QPlainTextEdit>
 #include <QSlider>

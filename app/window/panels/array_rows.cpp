@@ -1,11 +1,11 @@
 #include "app/window/panels/array_rows.h"
 
 #include "app/window/controls/parts.h"
-#include "app/window/session/qt_text.h"
 #include "app/window/session/session.h"
 #include "model/base/wording.h"
 #include "model/simulation/trace_directives.h"
 #include "model/source/directive_edits.h"
+#include "views/theme/qt_text.h"
 
 #include <QGridLayout>
 #include <QLineEdit>

@@ -3,16 +3,19 @@
 #include "app/window/controls/parts.h"
 #include "app/window/panels/figure_row.h"
 #include "app/window/session/counter_figures.h"
-#include "app/window/session/qt_text.h"
 #include "app/window/session/session.h"
 #include "model/analysis/time_estimate.h"
 #include "model/base/wording.h"
 #include "views/charts/playback_chart.h"
+#include "views/scenes/naming.h"
+#include "views/theme/qt_text.h"
+
+#include <QGraphicsOpacityEffect>
 
 namespace warpscope {
 namespace {
 
-constexpr int kHeightForTwoPlots = 800;
+constexpr double kStaleCountersOpacity = 0.4;
 
 struct ByteLevel {
     const char* label;
@@ -81,8 +84,8 @@ CountersPanel::CountersPanel(Session& session)
     setAccessibleName(tr("Counters"));
     setMinimumWidth(256);
     QVBoxLayout* column = columnIn(figures_);
-    column->addWidget(makeRequestSection());
-    column->addWidget(makeTotalsSection());
+    column->addWidget(requestSection_ = makeRequestSection());
+    column->addWidget(totalsSection_ = makeTotalsSection());
     plots_ = {makePlot(tr("First plot")), makePlot(tr("Second plot"))};
     for (const Plot& plot : plots_)
         column->addWidget(plot.section, 1);
@@ -97,17 +100,24 @@ CountersPanel::CountersPanel(Session& session)
 
     for (const auto signal : {&Session::resultChanged, &Session::answerHiddenChanged})
         connect(&session, signal, this, &CountersPanel::presentRun);
+    auto* dimming = new QGraphicsOpacityEffect(this);
+    dimming->setOpacity(kStaleCountersOpacity);
+    dimming->setEnabled(false);
+    figures_->setGraphicsEffect(dimming);
+    connect(&session, &Session::activityChanged, dimming,
+            [this, dimming] { dimming->setEnabled(session_.stale()); });
+    connect(sampling_, &QLabel::linkActivated, &session, &Session::runExactly);
     connect(&session, &Session::positionChanged, this, &CountersPanel::presentStep);
     connect(&session, &Session::themeChanged, this, [this] {
         for (const Plot& plot : plots_)
             plot.chart->setTheme(session_.theme());
-        presentStep();
+        presentRun();
     });
     presentRun();
 }
 
 void CountersPanel::resizeEvent(QResizeEvent* /*event*/) {
-    showPlots();
+    fitSections();
 }
 
 QWidget* CountersPanel::makeRequestSection() {
@@ -200,12 +210,15 @@ void CountersPanel::presentRun() {
         plot.chart->setRun(shown ? run : nullptr);
     if (!shown)
         return;
-    bytesSection_->setVisible(cached.demand.requests > 0);
+    movesBytes_ = cached.demand.requests > 0;
     const QString note = samplingNote(*run);
-    sampling_->setText(note);
+    const bool sampled = run->report.sampled() && !run->preview && !run->failed();
+    sampling_->setText(
+        sampled ? note + " " + linkMarkup("exact", tr("Run\u00a0exactly"), session_.theme().accent)
+                : note);
     sampling_->setVisible(!note.isEmpty());
-    showPlots();
     presentStep();
+    fitSections();
 }
 
 void CountersPanel::presentStep() {
@@ -226,12 +239,11 @@ void CountersPanel::presentRequest(const Run& run, const Step& step) {
     const Tally& tally = step.outcome.tally;
     const Demand& demand = tally.demand;
     const Space space = step.request.space;
-    const QString cost = qtText(counted(demand.transactions, costUnitOf(*run.machine.gpu, space)));
-    cost_->present(
-        {.label = tr("%1, ideal %2").arg(cost.section(' ', 1)).arg(demand.idealTransactions),
-         .value = cost.section(' ', 0, 0),
-         .colour = theme.costColour(tally.cost())},
-        theme);
+    const QString unit = scenes::nounFor(demand.transactions, costUnitOf(*run.machine.gpu, space));
+    cost_->present({.label = tr("%1, ideal %2").arg(unit).arg(demand.idealTransactions),
+                    .value = qtText(formatCount(demand.transactions)),
+                    .colour = theme.costColour(tally.cost())},
+                   theme);
     const bool moves =
         (space == Space::Global || space == Space::Local) && demand.distinctBytes > 0;
     const double excess =
@@ -308,8 +320,21 @@ void CountersPanel::presentEstimates(const Run& run, const Step& step) {
             .arg(nameOf(estimate.bottleneck), qtText(formatSeconds(estimate.launchSeconds))));
 }
 
-void CountersPanel::showPlots() {
-    plots_[1].section->setVisible(height() >= kHeightForTwoPlots && !bytesSection_->isHidden());
+/// The figures always stay. The other sections come in their order of merit while there is room.
+void CountersPanel::fitSections() {
+    const auto heightOf = [this](QWidget* section) {
+        section->layout()->invalidate();
+        section->layout()->activate();
+        return section->hasHeightForWidth() ? section->heightForWidth(width())
+                                            : section->minimumSizeHint().height();
+    };
+    int room = height() - heightOf(requestSection_) - heightOf(totalsSection_);
+    for (QWidget* section : {plots_[0].section, bytesSection_, plots_[1].section}) {
+        const int needed = heightOf(section);
+        const bool shown = needed <= room && (movesBytes_ || section == plots_[0].section);
+        room -= shown ? needed : 0;
+        section->setVisible(shown);
+    }
 }
 
 } // namespace warpscope

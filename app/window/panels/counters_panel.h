@@ -44,7 +44,7 @@ private:
     void presentTotals(const Run& run, const Step& step);
     void presentBytes(const Counters& soFar);
     void presentEstimates(const Run& run, const Step& step);
-    void showPlots();
+    void fitSections();
 
     Session& session_;
     QWidget* figures_;
@@ -55,7 +55,10 @@ private:
     FigureRow* occupancy_ = nullptr;
     FigureRow* time_ = nullptr;
     QLabel* sampling_ = nullptr;
+    QWidget* requestSection_ = nullptr;
+    QWidget* totalsSection_ = nullptr;
     QWidget* bytesSection_ = nullptr;
+    bool movesBytes_ = false;
     std::array<FigureRow*, 4> bytes_{};
     std::array<Plot, 2> plots_;
     bool plotsChosen_ = false; ///< By the user, whose choice then stays.

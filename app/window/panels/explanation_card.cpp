@@ -1,9 +1,11 @@
 #include "app/window/panels/explanation_card.h"
 
 #include "app/window/controls/parts.h"
-#include "app/window/session/qt_text.h"
 #include "app/window/session/session.h"
 #include "model/base/wording.h"
+#include "views/scenes/access_rows.h"
+#include "views/scenes/naming.h"
+#include "views/theme/qt_text.h"
 
 #include <QResizeEvent>
 
@@ -40,10 +42,7 @@ ExplanationCard::ExplanationCard(Session& session)
     row->addWidget(reveal_);
 
     connect(reveal_, &QPushButton::clicked, &session, &Session::reveal);
-    connect(detail_, &QLabel::linkActivated, this, [this] {
-        if (const auto suggestion = suggestion_)
-            session_.toggle(suggestion->first, suggestion->second);
-    });
+    connect(detail_, &QLabel::linkActivated, this, &ExplanationCard::follow);
     for (const auto signal : {&Session::resultChanged, &Session::answerHiddenChanged})
         connect(&session, signal, this, &ExplanationCard::present);
     for (const auto signal : {&Workspace::positionChanged, &Workspace::themeChanged})
@@ -65,8 +64,10 @@ void ExplanationCard::resizeEvent(QResizeEvent* event) {
 }
 
 void ExplanationCard::changeEvent(QEvent* event) {
-    if (event->type() == QEvent::StyleChange)
+    if (event->type() == QEvent::StyleChange) {
         setMinimumHeight(0);
+        QMetaObject::invokeMethod(this, &ExplanationCard::present, Qt::QueuedConnection);
+    }
     QFrame::changeEvent(event);
 }
 
@@ -103,10 +104,45 @@ void ExplanationCard::presentRequest(const Run& run, const Step& step) {
     const QString fix = suggestion_ ? linkMarkup("toggle", qtText(explanation.fix), theme.accent)
                                     : QString("<span style='color:%1'>%2</span>")
                                           .arg(theme.text.name(), escapedText(explanation.fix));
-    say(qtText(explanation.headline), escapedText(explanation.detail) + " " + fix,
+    say(qtText(explanation.headline),
+        escapedText(explanation.detail) + " " + fix + pointerFrom(run, step, explanation.verdict),
         explanation.verdict == Verdict::Ideal      ? theme.hit
         : explanation.verdict == Verdict::Wasteful ? theme.warning
                                                    : theme.miss);
+}
+
+/// What matters more than this request's cost: its warning, or a worse access elsewhere.
+QString ExplanationCard::pointerFrom(const Run& run, const Step& step, Verdict verdict) const {
+    const Theme& theme = session_.theme();
+    for (const Diagnostic& diagnostic : run.diagnostics) {
+        if (diagnostic.severity != Severity::Warning || diagnostic.request != step.index)
+            continue;
+        // Only presentation mode hides the list that has it in full.
+        const QString warning =
+            property("large").toBool()
+                ? "<br><b>Warning:</b> " +
+                      escapedText(clipped(diagnostic.message, kLongestCardError))
+                : " <b>" + tr("This request also shows the warning on the left.") + "</b>";
+        return QString("<span style='color:%1'>%2</span>").arg(theme.warning.name(), warning);
+    }
+    // A lesson's question would lose its answer.
+    if (verdict != Verdict::Ideal || session_.predicting() || !run.preamble.question.empty())
+        return {};
+    const auto worst = scenes::worstAccessOf(run);
+    if (!worst || worst->site == scenes::siteRefOf(step.record))
+        return {};
+    return " " + linkMarkup("worst",
+                            tr("Go to the worst access, at %1 its ideal.")
+                                .arg(qtText(formatFactor(worst->report->tally.cost()))),
+                            theme.accent);
+}
+
+void ExplanationCard::follow(const QString& link) {
+    if (const auto suggestion = suggestion_; suggestion && link == "toggle") {
+        session_.toggle(suggestion->first, suggestion->second);
+    } else if (const auto worst = scenes::worstAccessOf(*session_.shownRun())) {
+        session_.goToNextOf({worst->site});
+    }
 }
 
 void ExplanationCard::say(const QString& headline, const QString& markup, const QColor& stripe) {

@@ -26,6 +26,8 @@ protected:
 private:
     void present();
     void presentRequest(const Run& run, const Step& step);
+    QString pointerFrom(const Run& run, const Step& step, Verdict verdict) const;
+    void follow(const QString& link);
     void say(const QString& headline, const QString& markup, const QColor& stripe);
 
     Session& session_;

@@ -6,14 +6,11 @@
 
 #include <optional>
 
-class QComboBox;
 class QLineEdit;
 
 namespace warpscope {
 
-class ParameterSlider;
 class Session;
-struct Run;
 
 /// "256", "32, 8" or "4x4x2". Nothing unless every side is a positive whole number.
 std::optional<Dim3> shapeFromText(const QString& text);
@@ -28,18 +25,12 @@ public:
 private:
     QWidget* makeLaunchSection();
     void present();
-    void presentLaunch(const Run& run);
-    void presentParameters(const Run& run);
     void applyShape(QLineEdit& field);
 
     Session& session_;
     QWidget* launch_ = nullptr;
     QLineEdit* grid_;
     QLineEdit* block_;
-    QComboBox* scheduler_;
-    QWidget* parameters_;
-    QStringList parameterNames_;
-    std::vector<ParameterSlider*> sliders_;
 };
 
 } // namespace warpscope

@@ -1,9 +1,9 @@
 #include "app/window/panels/problem_list.h"
 
 #include "app/window/controls/parts.h"
-#include "app/window/session/qt_text.h"
 #include "app/window/session/session.h"
 #include "model/base/wording.h"
+#include "views/theme/qt_text.h"
 
 #include <numeric>
 
@@ -54,16 +54,36 @@ void ProblemList::present() {
     std::stable_sort(order.begin(), order.end(), [&](std::size_t first, std::size_t second) {
         return run->diagnostics[first].severity > run->diagnostics[second].severity;
     });
+    const auto notes =
+        static_cast<std::size_t>(std::count_if(order.begin(), order.end(), [&](std::size_t index) {
+            return run->diagnostics[index].severity == Severity::Note;
+        }));
+    // Notes give way to the code, and to anything more urgent.
+    const bool foldable = notes > 0 && order.size() > 1;
+    const std::size_t listed = foldable && !notesOpen_ ? order.size() - notes : order.size();
     QString markup;
-    for (std::size_t at = 0; at < std::min(order.size(), kMostProblemsListed); ++at)
+    for (std::size_t at = 0; at < std::min(listed, kMostProblemsListed); ++at)
         markup += problemMarkup(run->diagnostics[order[at]], order[at], session_.theme());
-    if (order.size() > kMostProblemsListed)
-        markup += tr("and %1 more").arg(order.size() - kMostProblemsListed);
+    if (listed > kMostProblemsListed)
+        markup +=
+            "<p style='margin:0'>" + tr("and %1 more").arg(listed - kMostProblemsListed) + "</p>";
+    if (foldable) {
+        const QString text =
+            notesOpen_ ? tr("Hide the notes")
+                       : tr("Show %1 on what was assumed").arg(qtText(counted(notes, "note")));
+        markup +=
+            "<p style='margin:0'>" + linkMarkup("notes", text, session_.theme().accent) + "</p>";
+    }
     text_->setText(markup);
     setVisible(!order.empty());
 }
 
 void ProblemList::follow(const QString& link) {
+    if (link == "notes") {
+        notesOpen_ = !notesOpen_;
+        present();
+        return;
+    }
     const RunPointer run = session_.latestRun();
     const Diagnostic& diagnostic = run->diagnostics[link.section(':', 1).toULongLong()];
     if (diagnostic.range.line > 0 && diagnostic.file.empty())

@@ -27,6 +27,7 @@ private:
 
     Session& session_;
     QLabel* text_;
+    bool notesOpen_ = false;
 };
 
 } // namespace warpscope

@@ -9,12 +9,23 @@ namespace warpscope {
 namespace {
 
 constexpr int kShowProgressAfterMilliseconds = 250;
-constexpr std::array kActivityNames{"", "Running", "Refining", "Seeking"};
+
+QString activityOf(const Session& session) {
+    if (session.activity() == Session::Activity::Seeking)
+        return ProgressStrip::tr("Seeking");
+    if (session.activity() != Session::Activity::Refining)
+        return ProgressStrip::tr("Running");
+    return session.refinement() == 0 ? ProgressStrip::tr("Running exactly")
+                                     : ProgressStrip::tr("Refining, %1 of %2")
+                                           .arg(session.refinement())
+                                           .arg(Session::kRefinements);
+}
 
 } // namespace
 
 ProgressStrip::ProgressStrip(Session& session)
     : session_(session), activity_(plainLabel({}, "muted")), bar_(new QProgressBar) {
+    nameWidget(*activity_, tr("Activity"));
     nameWidget(*bar_, tr("Progress"));
     QPushButton* cancel = textButton(tr("Cancel"), "link");
     QHBoxLayout* row = rowIn(this, {kPanelMargin, 4, kControlGap, 4});
@@ -32,10 +43,17 @@ ProgressStrip::ProgressStrip(Session& session)
 }
 
 void ProgressStrip::present() {
-    activity_->setText(kActivityNames[static_cast<std::size_t>(session_.activity())]);
+    activity_->setText(activityOf(session_));
+    const bool refining = session_.activity() == Session::Activity::Refining;
+    setToolTip(
+        refining ? tr("<p>The figures marked ≈ come from a sample, and a larger one is being run. "
+                      "Run ▸ Refine While Idle turns this off.</p>")
+                 : QString());
     if (session_.activity() == Session::Activity::Idle) {
         delay_.stop();
         hide();
+    } else if (refining) {
+        show();
     } else if (!delay_.isActive()) {
         delay_.start(kShowProgressAfterMilliseconds);
     }

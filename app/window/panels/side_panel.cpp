@@ -1,51 +1,22 @@
 #include "app/window/panels/side_panel.h"
 
+#include "app/window/controls/fitted_section.h"
 #include "app/window/controls/parts.h"
 #include "app/window/editor/source_pane.h"
 #include "app/window/panels/inputs_panel.h"
 #include "app/window/panels/lesson_card.h"
 #include "app/window/panels/problem_list.h"
 #include "app/window/panels/progress_strip.h"
-
-#include <QEvent>
+#include "app/window/session/session.h"
 
 namespace warpscope {
 namespace {
 
-/// As tall as its contents, up to a share of its parent, and then it scrolls. It is there only
-/// while its contents are.
-class FittedSection : public QWidget {
-public:
-    FittedSection(QWidget* contents, double share, Qt::Edge ruled, QWidget* parent)
-        : QWidget(parent), contents_(contents), share_(share) {
-        auto* holder = new QWidget;
-        columnIn(holder)->addWidget(contents);
-        holder->installEventFilter(this);
-        parent->installEventFilter(this);
-        QVBoxLayout* column = columnIn(this);
-        column->addWidget(scrollingColumn(holder));
-        column->insertWidget(ruled == Qt::TopEdge ? 0 : 1, ruleLine());
-    }
-
-protected:
-    bool eventFilter(QObject* watched, QEvent* event) override {
-        if (event->type() == (watched == parent() ? QEvent::Resize : QEvent::LayoutRequest))
-            fit();
-        return false;
-    }
-
-private:
-    void fit() {
-        const int wanted = contents_->hasHeightForWidth()
-                               ? contents_->heightForWidth(parentWidget()->width())
-                               : contents_->sizeHint().height();
-        const int most = static_cast<int>(parentWidget()->height() * share_);
-        setFixedHeight(contents_->isHidden() ? 0 : std::min(wanted + 1, most));
-    }
-
-    QWidget* contents_;
-    double share_;
-};
+// The most of the panel's height that each section takes.
+constexpr int kLessonPercent = 30;
+constexpr int kProblemsPercent = 20;
+constexpr int kInputsPercentBesideLongCode = 28;
+constexpr int kInputsPercent = 50;
 
 } // namespace
 
@@ -54,12 +25,27 @@ SidePanel::SidePanel(Session& session, SharedSelection& selection)
     setProperty("role", "panel");
     setMinimumSize(280, 320);
     auto* problems = new ProblemList(session);
+    const auto share = [this](int percent) {
+        return [this, percent] { return height() * percent / 100; };
+    };
+    auto* lesson =
+        new FittedSection(new LessonCard(session), share(kLessonPercent), Qt::BottomEdge, this);
+    auto* listed = new FittedSection(problems, share(kProblemsPercent), Qt::TopEdge, this);
+    const auto leftByTheCode = [this, share, lesson, listed] {
+        return std::clamp(height() - lesson->height() - listed->height() - source_->heightWanted(),
+                          share(kInputsPercentBesideLongCode)(), share(kInputsPercent)());
+    };
+    auto* inputs = new FittedSection(new InputsPanel(session), leftByTheCode, Qt::TopEdge, this);
     QVBoxLayout* column = columnIn(this);
-    column->addWidget(new FittedSection(new LessonCard(session), 0.3, Qt::BottomEdge, this));
+    column->addWidget(lesson);
     column->addWidget(source_, 1);
     column->addWidget(new ProgressStrip(session));
-    column->addWidget(new FittedSection(problems, 0.18, Qt::TopEdge, this));
-    column->addWidget(new FittedSection(new InputsPanel(session), 0.4, Qt::TopEdge, this));
+    column->addWidget(listed);
+    column->addWidget(inputs);
+    connect(&session, &Session::resultChanged, inputs, [lesson, listed, inputs] {
+        for (FittedSection* section : {lesson, listed, inputs})
+            section->fit();
+    });
     connect(problems, &ProblemList::placeChosen, source_, &SourcePane::showPlace);
 }
 

@@ -3,8 +3,8 @@
 #include "app/window/controls/command.h"
 #include "app/window/controls/parts.h"
 #include "app/window/controls/toggle_control.h"
-#include "app/window/session/qt_text.h"
 #include "app/window/session/session.h"
+#include "views/theme/qt_text.h"
 
 #include <QFileDialog>
 #include <QStylePainter>
@@ -25,7 +25,7 @@ public:
 
     QSize minimumSizeHint() const override { return {font().pixelSize() * 6, sizeHint().height()}; }
     QSize sizeHint() const override {
-        return {font().pixelSize() * 18, QComboBox::sizeHint().height() + 4};
+        return {font().pixelSize() * 20, QComboBox::sizeHint().height() + 4};
     }
 
 protected:
@@ -149,8 +149,11 @@ void ToggleBar::addButton(QAction* action, bool labelled) {
     labelledButtons_ << button;
 }
 
-void ToggleBar::addPresenterButton(QAction* action, const QString& text) {
+void ToggleBar::addPresenterButton(QAction* action, const QString& text, bool showsState) {
     QPushButton* button = textButton(text, "link");
+    button->setCheckable(showsState);
+    if (showsState)
+        connect(action, &QAction::toggled, button, &QPushButton::setChecked);
     button->setToolTip(action->toolTip());
     connect(button, &QPushButton::clicked, action, &QAction::trigger);
     presenterButtons_->layout()->addWidget(button);

@@ -23,7 +23,7 @@ public:
     /// It loses its text in a narrow window.
     void addButton(QAction* action, bool labelled);
     /// These take the place of the others in presentation mode.
-    void addPresenterButton(QAction* action, const QString& text);
+    void addPresenterButton(QAction* action, const QString& text, bool showsState = false);
     void setPresenting(bool presenting);
     /// Switches to the GPU that a user's JSON file describes.
     void useGpuFile(const QString& path);

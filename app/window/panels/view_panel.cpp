@@ -4,11 +4,9 @@
 #include "app/window/controls/notice_bar.h"
 #include "app/window/controls/parts.h"
 #include "app/window/panels/explanation_card.h"
-#include "app/window/session/qt_text.h"
+#include "app/window/panels/presenter_row.h"
 #include "app/window/session/session.h"
 #include "app/window/session/toggle_effects.h"
-#include "model/base/wording.h"
-#include "model/source/directive_edits.h"
 #include "views/widgets/scene_widget.h"
 
 #include <QButtonGroup>
@@ -19,26 +17,17 @@ namespace {
 
 constexpr int kViewCount = static_cast<int>(kViews.size());
 constexpr int kViewMargin = 12;
-constexpr std::size_t kLongestPresentedLine = 120;
-
-/// The line of code that made a request, or its instruction in a trace.
-QString lineOfRequest(const Run& run, const Step& step) {
-    const Site& site = run.report.launches[step.record.launch].sites[step.record.site].site;
-    if (run.fromTrace || site.range.line == 0)
-        return qtText(clipped(site.text, kLongestPresentedLine));
-    const std::string_view text = run.scenario.text;
-    const std::string_view rest = text.substr(offsetOf(text, site.range.line, 1));
-    return qtText(clipped(rest.substr(0, rest.find('\n')), kLongestPresentedLine)).trimmed();
-}
+/// From this size on, the picture is enlarged, and its explanation with it.
+constexpr int kRoomyViewsWidth = 900;
+constexpr int kRoomyViewsHeight = 800;
 
 } // namespace
 
 ViewPanel::ViewPanel(Session& session, SharedSelection& selection)
     : session_(session), tabRow_(new QWidget), tabs_(new QButtonGroup(this)),
       morePages_(textButton(tr("What if…"), "tab")), stack_(new QStackedWidget),
-      scene_(new SceneWidget(selection)), sourceLine_(plainLabel()),
-      fileNotice_(new NoticeBar(tr("File notice"))), notice_(new NoticeBar(tr("Notice"))),
-      explanation_(new ExplanationCard(session)) {
+      scene_(new SceneWidget(selection)), fileNotice_(new NoticeBar(tr("File notice"))),
+      notice_(new NoticeBar(tr("Notice"))), explanation_(new ExplanationCard(session)) {
     QHBoxLayout* row = rowIn(tabRow_, {4, 0, 0, 0});
     row->addWidget(morePages_);
     row->addStretch(1);
@@ -51,15 +40,9 @@ ViewPanel::ViewPanel(Session& session, SharedSelection& selection)
     stack_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     stack_->setMinimumSize(472, 200);
     tabRow_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
-    nameWidget(*sourceLine_, tr("Current line"));
-    sourceLine_->setFont(monoFont(28, QFont::Medium));
-    sourceLine_->setIndent(4);
-    sourceLine_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
-    sourceLine_->hide();
 
     QVBoxLayout* column = columnIn(this, {kViewMargin, 4, kViewMargin, kViewMargin}, kControlGap);
     column->addWidget(tabRow_);
-    column->addWidget(sourceLine_);
     column->addWidget(fileNotice_);
     column->addWidget(stack_, 1);
     column->addWidget(notice_);
@@ -103,12 +86,22 @@ void ViewPanel::showView(View view) {
 
 void ViewPanel::setPresenting(bool presenting) {
     tabRow_->setVisible(!presenting);
-    sourceLine_->setVisible(presenting);
+    if (presenting) {
+        presenter_ = new PresenterRow(session_);
+        static_cast<QBoxLayout*>(layout())->insertWidget(0, presenter_);
+    } else {
+        delete std::exchange(presenter_, nullptr);
+    }
     scene_->setControlsVisible(!presenting);
     const int margin = presenting ? 2 * kViewMargin : kViewMargin;
     layout()->setContentsMargins(margin, presenting ? kViewMargin : 4, margin, kViewMargin);
     setStyleFlag(*explanation_, "large", presenting);
     setStyleFlag(*notice_, "large", presenting);
+}
+
+void ViewPanel::stepPresentedInput(int stops) {
+    if (presenter_)
+        presenter_->stepInput(stops);
 }
 
 void ViewPanel::resizeEvent(QResizeEvent* /*event*/) {
@@ -123,6 +116,8 @@ void ViewPanel::resizeEvent(QResizeEvent* /*event*/) {
     morePages_->setVisible(gap < kLeastTabGap);
     for (QAbstractButton* tab : tabs.mid(kViewCount))
         tab->setVisible(gap >= kLeastTabGap);
+    setStyleFlag(*explanation_, "roomy",
+                 width() >= kRoomyViewsWidth && height() >= kRoomyViewsHeight);
 }
 
 void ViewPanel::addTab(const QString& title, const QString& purpose) {
@@ -175,9 +170,7 @@ void ViewPanel::followSession() {
 
 void ViewPanel::presentStep() {
     const Playback& playback = session_.playback();
-    scene_->setStep(playback.run(), playback.playhead());
-    sourceLine_->setText(playback.step() ? lineOfRequest(*playback.run(), *playback.step())
-                                         : QString());
+    scene_->setStep(playback.run(), playback.playhead(), playback.warpHistory());
 }
 
 void ViewPanel::presentToggle() {

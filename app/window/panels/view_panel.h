@@ -5,7 +5,6 @@
 #include <QWidget>
 
 class QButtonGroup;
-class QLabel;
 class QMenu;
 class QPushButton;
 class QStackedWidget;
@@ -14,6 +13,7 @@ namespace warpscope {
 
 class ExplanationCard;
 class NoticeBar;
+class PresenterRow;
 class SceneWidget;
 class Session;
 class SharedSelection;
@@ -31,6 +31,7 @@ public:
     void fillMenu(QMenu& menu);
     void showView(View view);
     void setPresenting(bool presenting);
+    void stepPresentedInput(int stops);
 
     SceneWidget& scene() { return *scene_; }
     /// For what concerns the file, and stays until it is answered.
@@ -63,7 +64,7 @@ private:
     QStackedWidget* stack_;
     std::vector<Page> pages_;
     SceneWidget* scene_;
-    QLabel* sourceLine_;
+    PresenterRow* presenter_ = nullptr; ///< Only while presenting.
     NoticeBar* fileNotice_;
     NoticeBar* notice_;
     ExplanationCard* explanation_;

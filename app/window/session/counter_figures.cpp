@@ -1,8 +1,8 @@
 #include "app/window/session/counter_figures.h"
 
-#include "app/window/session/qt_text.h"
 #include "model/analysis/explanation.h"
 #include "model/base/wording.h"
+#include "views/theme/qt_text.h"
 
 namespace warpscope {
 namespace {

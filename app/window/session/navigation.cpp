@@ -1,5 +1,7 @@
 #include "app/window/session/navigation.h"
 
+#include "views/scenes/naming.h"
+
 namespace warpscope {
 namespace {
 
@@ -67,6 +69,12 @@ std::optional<RequestIndex> recordedNeighbourOf(const Recording& recording, Requ
 }
 
 } // namespace
+
+RequestFilter madeByAny(const std::vector<SiteRef>& sites) {
+    return [sites](const RecordedRequest& request) {
+        return std::find(sites.begin(), sites.end(), scenes::siteRefOf(request)) != sites.end();
+    };
+}
 
 bool hasRequests(const Run& run) {
     return run.recording && run.recording->end() > run.recording->first();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/simulation/simulate.h"
+#include "views/scenes/selection.h"
 
 namespace warpscope {
 
@@ -15,6 +16,8 @@ enum class StepUnit {
 };
 
 using RequestFilter = std::function<bool(const RecordedRequest&)>;
+
+RequestFilter madeByAny(const std::vector<SiteRef>& sites);
 
 bool hasRequests(const Run& run);
 

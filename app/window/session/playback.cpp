@@ -26,8 +26,9 @@ void Playback::setRun(RunPointer run, RequestIndex index) {
     waiting_ = false;
     stages_.clear();
     playhead_ = run_ && hasRequests(*run_) ? std::make_shared<Playhead>(run_->recording) : nullptr;
+    warpHistory_ = playhead_ ? std::make_shared<WarpHistory>(*run_->recording) : nullptr;
     if (playhead_)
-        stages_ = stagesOf(*run_, playhead_->seek(index));
+        stages_ = stagesOf(*run_, warpHistory_->seek(*playhead_, index));
     if (!sameText || !samePlace || !playhead_)
         glideTarget_.reset();
     seconds_ = durationOf(stages_) * (staged() ? share : 1);
@@ -174,7 +175,7 @@ bool Playback::moveTo(RequestIndex index) {
         return false;
     }
     if (index != position()) {
-        stages_ = stagesOf(*run_, playhead_->seek(index));
+        stages_ = stagesOf(*run_, warpHistory_->seek(*playhead_, index));
         seconds_ = std::min(seconds_, durationOf(stages_));
         emit stepChanged();
     }

@@ -3,6 +3,7 @@
 #include "app/window/session/navigation.h"
 #include "app/window/session/run_worker.h"
 #include "views/scenes/stages.h"
+#include "views/scenes/warp_history.h"
 
 #include <QElapsedTimer>
 #include <QTimer>
@@ -21,6 +22,7 @@ public:
     void setRun(RunPointer run, RequestIndex index);
     const RunPointer& run() const { return run_; }
     std::shared_ptr<const Playhead> playhead() const { return playhead_; }
+    std::shared_ptr<const WarpHistory> warpHistory() const { return warpHistory_; }
     /// Null without requests.
     const Step* step() const { return playhead_ ? &playhead_->step() : nullptr; }
     RequestIndex position() const { return playhead_ ? playhead_->step().index : 0; }
@@ -81,6 +83,7 @@ private:
 
     RunPointer run_;
     std::shared_ptr<Playhead> playhead_;
+    std::shared_ptr<WarpHistory> warpHistory_;
     std::vector<Stage> stages_;
     double seconds_ = 0; ///< Into the request's animation.
     double dwellSeconds_ = 0;

@@ -1,8 +1,8 @@
 #include "app/window/session/recovery.h"
 
 #include "app/window/session/log.h"
-#include "app/window/session/qt_text.h"
 #include "model/base/atomic_file.h"
+#include "views/theme/qt_text.h"
 
 #include <QJsonDocument>
 #include <QJsonObject>

@@ -1,15 +1,36 @@
 #include "app/window/session/scenario_document.h"
 
-#include "app/window/session/qt_text.h"
+#include "app/window/session/hanging_layout.h"
 #include "model/base/atomic_file.h"
 #include "model/source/directive_edits.h"
+#include "views/theme/qt_text.h"
 
 #include <QFileInfo>
-#include <QPlainTextDocumentLayout>
 #include <QTextCursor>
 
 namespace warpscope {
 namespace {
+
+/// More than anyone types at once, and more than a line or two.
+constexpr qsizetype kShortestNewText = 160;
+
+/// The lengths of what two texts share at their starts and at their ends.
+std::pair<qsizetype, qsizetype> commonEndsOf(const QString& before, const QString& after) {
+    const qsizetype shorter = std::min(before.size(), after.size());
+    qsizetype head = 0;
+    while (head < shorter && before[head] == after[head])
+        ++head;
+    qsizetype tail = 0;
+    while (tail < shorter - head && before.rbegin()[tail] == after.rbegin()[tail])
+        ++tail;
+    return {head, tail};
+}
+
+/// Whether most of the text is new.
+bool isMostlyNew(const QString& before, const QString& after) {
+    const auto [head, tail] = commonEndsOf(before, after);
+    return after.size() - head - tail >= std::max(kShortestNewText, after.size() / 2);
+}
 
 bool usesWindowsLineEnds(const QString& path) {
     constexpr qint64 kLongestFirstLine = 4096;
@@ -39,7 +60,7 @@ std::string withTraceFoundFrom(const Scenario& scenario, const std::filesystem::
 } // namespace
 
 ScenarioDocument::ScenarioDocument(QObject* parent) : QTextDocument(parent) {
-    setDocumentLayout(new QPlainTextDocumentLayout(this));
+    setDocumentLayout(new HangingLayout(this));
     connect(this, &QTextDocument::contentsChanged, this, &ScenarioDocument::noteChange);
 }
 
@@ -95,13 +116,7 @@ void ScenarioDocument::replaceText(const std::string& text, bool joinsLastStep) 
     const QString after = qtText(text);
     if (before == after)
         return;
-    const qsizetype shorter = std::min(before.size(), after.size());
-    qsizetype head = 0;
-    while (head < shorter && before[head] == after[head])
-        ++head;
-    qsizetype tail = 0;
-    while (tail < shorter - head && before.rbegin()[tail] == after.rbegin()[tail])
-        ++tail;
+    const auto [head, tail] = commonEndsOf(before, after);
 
     QTextCursor cursor(this);
     if (joinsLastStep)
@@ -131,7 +146,10 @@ void ScenarioDocument::noteChange() {
         return;
     // Highlighting and folding also count as changes of contents.
     if (std::string now = text(); now != lastText_) {
+        const bool mostlyNew = isMostlyNew(qtText(lastText_), qtText(now));
         lastText_ = std::move(now);
+        if (mostlyNew)
+            emit mostlyReplaced();
         emit edited();
     }
 }

@@ -34,6 +34,8 @@ public:
 signals:
     /// Once per edit, undo or redo. A load is no edit.
     void edited();
+    /// Just before edited(), as when a kernel is pasted.
+    void mostlyReplaced();
     void loaded();
     void saved();
 

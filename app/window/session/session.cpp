@@ -2,9 +2,11 @@
 
 #include "app/window/session/log.h"
 #include "app/window/session/toggle_effects.h"
+#include "views/scenes/access_rows.h"
 
 #include <QScopedValueRollback>
 
+#include <cmath>
 #include <fmt/format.h>
 
 namespace warpscope {
@@ -13,9 +15,8 @@ namespace {
 /// Quicker runs replace the picture without a flicker.
 constexpr int kStaleAfterMilliseconds = 200;
 constexpr int kRefineAfterMilliseconds = 1000;
+/// The last refinement takes about two minutes. More would keep a laptop's fan running.
 constexpr double kEffortStep = 4;
-/// About two minutes. Beyond it, an idle window would keep a laptop's fan running.
-constexpr double kMostIdleEffort = 64;
 
 bool sameRequests(const RunPointer& run, const Scenario& scenario) {
     return run && !run->preview && hasRequests(*run) && run->scenario.text == scenario.text;
@@ -47,6 +48,8 @@ Session::Session(QObject* parent) : Workspace(parent) {
     refineTimer_.setSingleShot(true);
     connect(&staleTimer_, &QTimer::timeout, this, [this] { setState(activity_, true); });
     connect(&refineTimer_, &QTimer::timeout, this, &Session::refine);
+    connect(&document_, &ScenarioDocument::mostlyReplaced, this,
+            [this] { newText_ = newText_ || !controlEditing_; });
     connect(&document_, &ScenarioDocument::edited, this, [this] {
         typed_ = !controlEditing_;
         destination_.reset();
@@ -61,7 +64,7 @@ Session::Session(QObject* parent) : Workspace(parent) {
     connect(&playback_, &Playback::stepChanged, this, [this] {
         // The user has gone elsewhere, and no longer waits for a distant request.
         if (activity_ == Activity::Seeking && worker_.busy())
-            cancel();
+            stopWorker();
         conceal();
         emit positionChanged();
     });
@@ -76,11 +79,12 @@ void Session::applyDrag(const std::string& text, bool continuesDrag) {
     document_.replaceText(text, continuesDrag);
 }
 
-void Session::open(Scenario scenario, const QString& path, RequestIndex start) {
+void Session::open(Scenario scenario, const QString& path, std::optional<RequestIndex> start) {
     logInfo(fmt::format("opening {}", scenario.name));
     latestRun_ = goodRun_ = beforeToggle_ = nullptr;
     plannedToggle_.reset();
     typed_ = false;
+    newText_ = true;
     document_.load(std::move(scenario), path);
     playback_.setRun(nullptr, 0);
     runText();
@@ -112,6 +116,19 @@ void Session::runExactly() {
 }
 
 void Session::cancel() {
+    refinementCancelled_ = true;
+    stopWorker();
+}
+
+void Session::setRefinesWhileIdle(bool refines) {
+    refinesWhileIdle_ = refines;
+    if (!refines && activity_ == Activity::Refining && !thoroughness_.exact)
+        stopWorker();
+    if (activity_ == Activity::Idle)
+        planRefinement(kRefineAfterMilliseconds);
+}
+
+void Session::stopWorker() {
     worker_.cancel();
     refineTimer_.stop();
     staleTimer_.stop();
@@ -144,6 +161,14 @@ void Session::goToNext(const RequestFilter& filter, RequestIndex from, const QSt
         startRun(Activity::Seeking, next, filter);
         searchFailure_ = otherwise;
     }
+}
+
+void Session::goToNextOf(const std::vector<SiteRef>& sites) {
+    if (sites.empty())
+        return;
+    playback_.pause();
+    goToNext(madeByAny(sites), position() + 1,
+             tr("This access makes none of the requests that were simulated."));
 }
 
 void Session::setView(View view) {
@@ -181,6 +206,7 @@ void Session::conceal() {
 
 void Session::runText() {
     thoroughness_ = reachedThoroughness_ = {};
+    refinementCancelled_ = false;
     if (!staleTimer_.isActive())
         staleTimer_.start(kStaleAfterMilliseconds);
     startRun(Activity::Running, 0);
@@ -192,7 +218,7 @@ void Session::startRun(Activity activity, RequestIndex recordFrom, const Request
     runClock_.start();
     worker_.start([scenario = scenario(), thoroughness = thoroughness_, recordFrom,
                    search](RunOptions options) {
-        options.effort = thoroughness.effort;
+        options.effort = std::pow(kEffortStep, thoroughness.refinement);
         options.exact = thoroughness.exact;
         options.recordFrom = recordFrom;
         return search ? searchRun(scenario, options, search) : simulate(scenario, options);
@@ -204,6 +230,7 @@ void Session::startRun(Activity activity, RequestIndex recordFrom, const Request
 void Session::takePreview(const RunPointer& run) {
     if (activity_ != Activity::Running)
         return;
+    aimAtWorstAccess(*run);
     const RequestIndex wanted = destination_.value_or(position());
     beforeToggle_ = nullptr;
     latestRun_ = run;
@@ -219,7 +246,9 @@ void Session::takeResult(const RunPointer& run) {
         takeSearchResult(run);
         return;
     }
+    const bool refined = activity_ == Activity::Refining;
     if (activity_ == Activity::Running) {
+        aimAtWorstAccess(*run);
         const bool toggle =
             goodRun_ && !run->failed() && hasRequests(*run) && toggledSetting(*goodRun_, *run);
         beforeToggle_ = toggle ? goodRun_ : nullptr;
@@ -240,8 +269,7 @@ void Session::takeResult(const RunPointer& run) {
     if (run->failed())
         return;
     emit runChanged();
-    if (run->report.sampled() && thoroughness_.effort < kMostIdleEffort)
-        refineTimer_.start(kRefineAfterMilliseconds);
+    planRefinement(refined ? 0 : kRefineAfterMilliseconds);
     if (const auto planned = std::exchange(plannedToggle_, std::nullopt))
         toggle(planned->first, planned->second);
 }
@@ -267,12 +295,31 @@ void Session::show(const RunPointer& run) {
     emit resultChanged();
     if (std::exchange(typed_, false) && !beforeToggle_)
         emit typedTextShown();
+    if (std::exchange(newText_, false))
+        emit newTextShown();
+}
+
+/// Most kernels begin with an ideal load, which says nothing of why they are slow.
+void Session::aimAtWorstAccess(const Run& run) {
+    if (!newText_ || destination_ || !hasRequests(run) || run.outline.snippet ||
+        !run.preamble.question.empty())
+        return;
+    if (const auto worst = scenes::worstAccessOf(run))
+        destination_ = scenes::firstRequestOf(run, worst->site);
+}
+
+void Session::planRefinement(int milliseconds) {
+    if (refinesWhileIdle_ && !refinementCancelled_ && goodRun_ && goodRun_->report.sampled() &&
+        reachedThoroughness_.refinement < kRefinements)
+        refineTimer_.start(milliseconds);
+    else
+        refineTimer_.stop();
 }
 
 void Session::refine() {
     if (!sameRequests(shownRun(), scenario()))
         return;
-    thoroughness_.effort *= kEffortStep;
+    ++thoroughness_.refinement;
     startRun(Activity::Refining, shownRun()->recording->first());
 }
 

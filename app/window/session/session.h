@@ -37,7 +37,9 @@ public:
     bool stale() const { return stale_; }
     Activity activity() const { return activity_; }
 
-    void open(Scenario scenario, const QString& path = {}, RequestIndex start = 0);
+    /// Without a start, a kernel or trace opens at its worst access, and a lesson or snippet at its
+    /// first request.
+    void open(Scenario scenario, const QString& path = {}, std::optional<RequestIndex> start = {});
     /// Opens a scenario and then changes a setting, so that the differences show.
     void openAndToggle(Scenario scenario, const std::string& setting, const std::string& value);
     /// Takes the names and values of setSetting. An empty value asks for the default.
@@ -48,12 +50,22 @@ public:
     /// For data or included files that changed.
     void rerun();
     void runExactly();
+    /// Also ends the refinement of this text for good.
     void cancel();
+
+    /// A sampled run is repeated with a larger sample this many times, while nothing else runs.
+    static constexpr int kRefinements = 3;
+    void setRefinesWhileIdle(bool refines);
+    bool refinementPlanned() const { return refineTimer_.isActive(); }
+    /// The one under way, from 1. Zero in an exact run.
+    int refinement() const { return thoroughness_.exact ? 0 : thoroughness_.refinement; }
 
     void goTo(RequestIndex index) { playback_.seek(index); }
     /// Goes to the next match, running again for requests beyond the recording and starting over at
     /// the end. Without one it says `otherwise`.
     void goToNext(const RequestFilter& filter, RequestIndex from, const QString& otherwise);
+    /// Pauses on the next request of any of these accesses.
+    void goToNextOf(const std::vector<SiteRef>& sites);
 
     View view() const { return view_; }
     void setView(View view);
@@ -72,6 +84,8 @@ signals:
     void resultChanged();
     /// The first picture of a text that was typed, rather than changed by a control.
     void typedTextShown();
+    /// The first picture of a text that was opened or pasted.
+    void newTextShown();
     /// activity() or stale().
     void activityChanged();
     void progressed(double fraction);
@@ -81,7 +95,7 @@ signals:
 private:
     /// How much of a large launch is simulated.
     struct Thoroughness {
-        double effort = 1;
+        int refinement = 0;
         bool exact = false;
     };
 
@@ -91,7 +105,10 @@ private:
     void takeResult(const RunPointer& run);
     void takeSearchResult(const RunPointer& run);
     void show(const RunPointer& run);
+    void aimAtWorstAccess(const Run& run);
+    void planRefinement(int milliseconds);
     void refine();
+    void stopWorker();
     void recordAround(RequestIndex index);
     void setState(Activity activity, bool stale);
     void conceal();
@@ -112,6 +129,9 @@ private:
     bool stale_ = false;
     bool controlEditing_ = false;
     bool typed_ = false;
+    bool newText_ = false; ///< Opened or pasted, and not yet shown.
+    bool refinesWhileIdle_ = true;
+    bool refinementCancelled_ = false;
     QTimer staleTimer_;
     QTimer refineTimer_;
     QElapsedTimer runClock_;

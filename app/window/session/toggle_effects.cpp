@@ -1,9 +1,9 @@
 #include "app/window/session/toggle_effects.h"
 
 #include "app/window/session/counter_figures.h"
-#include "app/window/session/qt_text.h"
 #include "model/base/wording.h"
 #include "model/source/directive_edits.h"
+#include "views/theme/qt_text.h"
 
 #include <QStringList>
 

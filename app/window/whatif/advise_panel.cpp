@@ -1,13 +1,13 @@
 #include "app/window/whatif/advise_panel.h"
 
 #include "app/window/controls/parts.h"
-#include "app/window/session/qt_text.h"
 #include "app/window/whatif/figure_table_view.h"
 #include "app/window/whatif/fix_card.h"
 #include "model/analysis/what_if_output.h"
 #include "model/base/wording.h"
 #include "views/charts/roofline_chart.h"
 #include "views/charts/what_if_tables.h"
+#include "views/theme/qt_text.h"
 
 namespace warpscope {
 
@@ -89,6 +89,10 @@ void AdvisePanel::jobAdvanced(bool finished) {
                 ? ""
                 : qtText("Simulated " + counted(advice_->candidatesTried, "candidate") + "."));
     showAdvice();
+}
+
+void AdvisePanel::jobCancelled() {
+    status_->setText("The search was cancelled.");
 }
 
 void AdvisePanel::showAdvice() {

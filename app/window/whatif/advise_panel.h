@@ -25,6 +25,7 @@ public:
 protected:
     void refresh() override;
     void jobAdvanced(bool finished) override;
+    void jobCancelled() override;
 
 private:
     void showAdvice();

@@ -1,7 +1,7 @@
 #include "app/window/whatif/axis_chooser.h"
 
 #include "app/window/controls/parts.h"
-#include "app/window/session/qt_text.h"
+#include "views/theme/qt_text.h"
 
 #include <QLineEdit>
 

@@ -1,21 +1,18 @@
 #include "app/window/whatif/compare_panel.h"
 
 #include "app/window/controls/parts.h"
-#include "app/window/session/qt_text.h"
+#include "app/window/session/navigation.h"
 #include "app/window/whatif/figure_table_view.h"
 #include "app/window/whatif/journey_pair.h"
 #include "model/analysis/what_if_output.h"
 #include "views/charts/what_if_tables.h"
 #include "views/export/side_by_side.h"
+#include "views/theme/qt_text.h"
 
 #include <QStackedWidget>
 
 namespace warpscope {
 namespace {
-
-bool hasRecordedRequests(const Run& run) {
-    return run.recording && run.recording->contains(run.recording->first());
-}
 
 PictureExport tablesExport(const QString& label, const DrawingNotes& words,
                            const std::vector<FigureTable>& tables) {
@@ -111,11 +108,11 @@ void ComparePanel::showComparison() {
 }
 
 void ComparePanel::followPosition() {
-    if (!isVisible() || !now_ || !hasRecordedRequests(*now_))
+    if (!isVisible() || !now_ || !hasRequests(*now_))
         return;
     const RequestIndex position = workspace_.position();
     journeys_->seek(JourneyPair::Now, position);
-    if (hasRecordedRequests(*pinned_))
+    if (hasRequests(*pinned_))
         journeys_->seek(JourneyPair::Pinned,
                         matchingRequest(comparison_, *pinned_, *now_, position));
     journeys_->setFraction(workspace_.playedFraction());
@@ -165,7 +162,7 @@ ExportSubject ComparePanel::exportSubject() const {
     };
     words.headline = qtText(comparison_.verdict());
     words.detail = qtText(caveatsOf(comparison_));
-    if (hasRecordedRequests(*pinned_) && hasRecordedRequests(*now_)) {
+    if (hasRequests(*pinned_) && hasRequests(*now_)) {
         subject.pictures.push_back({"Both Journeys", draw, true, true});
         subject.recorded = {now_->recording->first(), now_->recording->end() - 1};
         subject.position = workspace_.position();

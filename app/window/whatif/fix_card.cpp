@@ -1,10 +1,10 @@
 #include "app/window/whatif/fix_card.h"
 
 #include "app/window/controls/parts.h"
-#include "app/window/session/qt_text.h"
 #include "app/window/whatif/figure_table_view.h"
 #include "model/base/wording.h"
 #include "views/charts/what_if_tables.h"
+#include "views/theme/qt_text.h"
 
 namespace warpscope {
 namespace {

@@ -1,8 +1,9 @@
 #include "app/window/whatif/journey_pair.h"
 
 #include "app/window/controls/parts.h"
-#include "app/window/session/qt_text.h"
+#include "app/window/session/navigation.h"
 #include "model/base/wording.h"
+#include "views/theme/qt_text.h"
 
 namespace warpscope {
 namespace {
@@ -22,8 +23,7 @@ void JourneyPair::setSide(Side side, std::shared_ptr<const Run> run, const QStri
     if (half.run != run) {
         half.playhead.reset();
         half.run = std::move(run);
-        if (half.run && half.run->recording &&
-            half.run->recording->contains(half.run->recording->first()))
+        if (half.run && hasRequests(*half.run))
             half.playhead.emplace(half.run->recording);
         seek(side, 0);
     }

@@ -2,11 +2,11 @@
 
 #include "app/window/controls/parts.h"
 #include "app/window/controls/toggle_control.h"
-#include "app/window/session/qt_text.h"
 #include "app/window/whatif/axis_chooser.h"
 #include "app/window/whatif/figure_table_view.h"
 #include "app/window/whatif/sweep_view.h"
 #include "model/analysis/what_if_output.h"
+#include "views/theme/qt_text.h"
 
 #include <algorithm>
 #include <utility>

@@ -1,8 +1,8 @@
 #include "app/window/whatif/sweep_view.h"
 
 #include "app/window/controls/parts.h"
-#include "app/window/session/qt_text.h"
 #include "views/scenes/scene.h"
+#include "views/theme/qt_text.h"
 
 #include <QKeyEvent>
 

@@ -3,8 +3,8 @@
 #include "app/window/controls/parts.h"
 #include "app/window/controls/toggle_control.h"
 #include "app/window/export/export_dialog.h"
-#include "app/window/session/qt_text.h"
 #include "app/window/session/run_worker.h"
+#include "views/theme/qt_text.h"
 
 #include <QFileInfo>
 #include <QProgressBar>
@@ -16,12 +16,16 @@ namespace {
 constexpr int kWhatIfProgressSteps = 1000;
 /// Points can arrive much faster than a chart is drawn.
 constexpr int kWhatIfRedrawMilliseconds = 80;
+/// A quick job would only make the button flash.
+constexpr int kOfferCancelAfterMilliseconds = 200;
 
 } // namespace
 
 WhatIfPanel::WhatIfPanel(Workspace& workspace, const QString& name, QWidget* parent)
     : QWidget(parent), workspace_(workspace), column_(columnIn(this, {}, kControlGap / 2)),
-      controls_(new QHBoxLayout), worker_(new RunWorker(this)), progress_(new QProgressBar) {
+      controls_(new QHBoxLayout), worker_(new RunWorker(this)),
+      cancel_(textButton(tr("Cancel"), "link")), restart_(textButton(tr("Start again"), "link")),
+      progress_(new QProgressBar) {
     nameWidget(*this, name + " page");
     QToolButton* exportButton = iconButton("export", "Export from " + name);
     connect(exportButton, &QToolButton::clicked, this, [this] {
@@ -31,7 +35,22 @@ WhatIfPanel::WhatIfPanel(Workspace& workspace, const QString& name, QWidget* par
     auto* top = new QHBoxLayout;
     controls_->setSpacing(kControlGap);
     top->addLayout(controls_, 1);
+    top->addWidget(cancel_);
+    top->addWidget(restart_);
     top->addWidget(exportButton);
+    nameWidget(*cancel_, "Cancel " + name);
+    cancel_->hide();
+    restart_->hide();
+    // The key stays, so that nothing but a change or the user starts the job again.
+    connect(cancel_, &QPushButton::clicked, this, [this] {
+        endJob();
+        restart_->show();
+        jobCancelled();
+    });
+    connect(restart_, &QPushButton::clicked, this, [this] {
+        jobKey_.reset();
+        refresh();
+    });
     column_->addLayout(top);
 
     progress_->setRange(0, kWhatIfProgressSteps);
@@ -47,12 +66,14 @@ WhatIfPanel::WhatIfPanel(Workspace& workspace, const QString& name, QWidget* par
         if (!redraw_.isActive())
             redraw_.start();
     });
+    cancelDelay_.setSingleShot(true);
+    cancelDelay_.setInterval(kOfferCancelAfterMilliseconds);
+    connect(&cancelDelay_, &QTimer::timeout, cancel_, &QWidget::show);
     redraw_.setSingleShot(true);
     redraw_.setInterval(kWhatIfRedrawMilliseconds);
     connect(&redraw_, &QTimer::timeout, this, [this] { jobAdvanced(false); });
     connect(worker_, &RunWorker::finished, this, [this] {
-        progress_->hide();
-        redraw_.stop();
+        endJob();
         jobAdvanced(true);
     });
     for (const auto signal : {&Workspace::runChanged, &Workspace::themeChanged}) {
@@ -73,6 +94,8 @@ bool WhatIfPanel::startJob(const std::string& key, Job job) {
     jobKey_ = key;
     progress_->setValue(0);
     progress_->show();
+    restart_->hide();
+    cancelDelay_.start();
     worker_->start([job = std::move(job)](const RunOptions& recording) {
         RunOptions options;
         options.control = recording.control;
@@ -85,10 +108,16 @@ bool WhatIfPanel::startJob(const std::string& key, Job job) {
 void WhatIfPanel::stopJob() {
     if (!worker_->busy())
         return;
-    worker_->cancel();
     jobKey_.reset();
+    endJob();
+}
+
+void WhatIfPanel::endJob() {
+    worker_->cancel();
     redraw_.stop();
+    cancelDelay_.stop();
     progress_->hide();
+    cancel_->hide();
 }
 
 QStackedWidget* WhatIfPanel::addPages(const std::vector<std::pair<QString, QWidget*>>& pages) {

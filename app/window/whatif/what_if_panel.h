@@ -8,6 +8,7 @@
 
 class QHBoxLayout;
 class QProgressBar;
+class QPushButton;
 class QStackedWidget;
 class QVBoxLayout;
 
@@ -33,6 +34,8 @@ protected:
     virtual void refresh() = 0;
     /// Called as the job advances, and when it has ended.
     virtual void jobAdvanced(bool finished) = 0;
+    /// Called when the user has cancelled the job. What it had found stays.
+    virtual void jobCancelled() { jobAdvanced(false); }
 
     /// Runs it on another thread, unless the last job had the same key and was not cut short.
     bool startJob(const std::string& key, Job job);
@@ -51,9 +54,14 @@ protected:
     QHBoxLayout* controls_;
 
 private:
+    void endJob();
+
     RunWorker* worker_;
+    QPushButton* cancel_;
+    QPushButton* restart_;
     QProgressBar* progress_;
     QTimer redraw_;
+    QTimer cancelDelay_;
     std::optional<std::string> jobKey_;
 };
 

@@ -46,7 +46,7 @@ std::vector<LegendEntry> LineColours::legend() const {
             entries.push_back({key < 0 ? QString("other")
                                : by == ColourBy::Warp
                                    ? QString("warp %1").arg(key)
-                                   : qt(context_.run().report.arrays[key].name).left(16),
+                                   : qtText(context_.run().report.arrays[key].name).left(16),
                                colour});
     }
     return entries;

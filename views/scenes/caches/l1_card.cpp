@@ -146,7 +146,7 @@ void paintL1(const Context& context, const QRectF& card, LineColours& colours) {
     QString note = countOf(grid.shape.sets, "set") + " × " + countOf(grid.shape.ways, "way");
     if (!context.input.hideAnswer) {
         note += QString(" · %1 of %2 held")
-                    .arg(qt(formatCount(held.size())))
+                    .arg(qtText(formatCount(held.size())))
                     .arg(countOf(grid.shape.sets * grid.shape.ways, "line"));
         note += opensLaterLaunch(context)             ? " · emptied by the launch"
                 : step.outcome.path == Path::BypassL1 ? " · bypassed"

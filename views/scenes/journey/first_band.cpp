@@ -139,6 +139,9 @@ void paintFateOfRun(const Picture& picture, int first, int last) {
     const QColor colour = colourOf(picture.theme, row.fate);
     QRectF rect =
         picture.layout.fateBeside(picture.layout.rows.row(first) | picture.layout.rows.row(last));
+    // Beside the header there is room for the first to grow.
+    if (first == 0 && rect.height() < kRowPillHeight)
+        rect.setTop(rect.bottom() - kRowPillHeight);
     if (rect.height() < kRowPillHeight - 3) {
         const bool good = row.fate == Fate::Hit || row.fate == Fate::Needed;
         picture.canvas.fill(
@@ -158,7 +161,7 @@ void paintFateOfRun(const Picture& picture, int first, int last) {
     picture.canvas.label(line, count, type::kTitle, colour, Qt::AlignHCenter);
     const bool noun = row.fate == Fate::Hit || row.fate == Fate::Miss || row.fate == Fate::Conflict;
     const QString fates =
-        noun ? countOf(last - first + 1, row.fateText.toStdString()).section(' ', 1) : row.fateText;
+        noun ? nounFor(last - first + 1, row.fateText.toStdString()) : row.fateText;
     picture.canvas.fittedLabel(line.translated(0, 15), fates, type::kLabel, colour);
 }
 
@@ -197,7 +200,7 @@ void paintFigures(const Picture& picture) {
             return;
         const QRectF line(card.left() + kCardPadding, y, 72, 24);
         TypeStyle style = type::kFigure;
-        while (widthOf(figure, style) > line.width())
+        while (widthOf(figure, style) > line.width() - 6)
             --style.pixels;
         picture.canvas.label(line, figure, style, colour);
         picture.canvas.label(line.translated(0, 19), unit, type::kSmall, picture.theme.muted);
@@ -207,12 +210,12 @@ void paintFigures(const Picture& picture) {
         return;
     const std::uint64_t cost = tally.demand.transactions * reached / passes;
     const Space space = picture.step.request.space;
-    const QString counted = countOf(cost, costUnitOf(*picture.context.run().machine.gpu, space));
-    paintFigure(counted.section(' ', 0, 0), counted.section(' ', 1));
+    paintFigure(qtText(formatCount(cost)),
+                nounFor(cost, costUnitOf(*picture.context.run().machine.gpu, space)));
     if (reached == passes && (space == Space::Global || space == Space::Local) &&
         tally.demand.movedBytes > 0) {
         const double used = 1.0 * tally.demand.distinctBytes / tally.demand.movedBytes;
-        paintFigure(qt(formatPercent(std::min(1.0, used))), "bytes used");
+        paintFigure(qtText(formatPercent(std::min(1.0, used))), "bytes used");
     }
 }
 
@@ -293,17 +296,23 @@ void paintHeader(const Picture& picture) {
         picture.canvas.label(picture.layout.labelBeside(header), model.columnsName, type::kSmall,
                              theme.muted, Qt::AlignRight);
     const double pitch = header.width() / model.columns;
-    const TypeStyle number{pitch >= 17 ? 10 : pitch >= 13.5 ? 9 : 8, QFont::Medium};
+    // Rather than shrink, the numbers leave every other column out.
+    const int every = pitch >= 15 ? 1 : 2;
+    const TypeStyle number{pitch * every >= 17 ? 10 : 9, QFont::Medium};
     for (int column = 0; column < model.columns; ++column) {
         const QRectF cell(header.left() + column * pitch, header.top(), pitch, header.height());
         const QColor hue = picture.hue(std::max(0, litBy[column]));
         picture.canvas.fill(cell.adjusted(0.7, 0, -0.7, 0),
                             litBy[column] >= 0 ? theme.tint(hue, 0.25) : theme.inset, 3);
-        picture.canvas.fittedLabel(cell, QString::number(column), number,
-                                   litBy[column] >= 0 ? theme.text : theme.muted);
         if (!picture.context.input.hideAnswer)
             picture.context.addRegion(
                 {cell, HitRegion::Kind::Bank, {.bank = column}, {}, model.columnsName});
+    }
+    for (int column = 0; column < model.columns; column += every) {
+        const double middle = header.left() + (column + 0.5) * pitch;
+        picture.canvas.fittedLabel(
+            {middle - pitch * every / 2, header.top(), pitch * every, header.height()},
+            QString::number(column), number, litBy[column] >= 0 ? theme.text : theme.muted);
     }
 }
 
@@ -328,7 +337,7 @@ void paintWords(const Picture& picture, const std::vector<Row>& rows, const RowS
                                            lanes == 1
                                                ? QString::number(std::countr_zero(word.lanes))
                                                : QString("×%1").arg(lanes),
-                                           {cell.width() >= 16 ? 10 : 9, QFont::DemiBold},
+                                           {cell.width() >= 14 ? 10 : 9, QFont::DemiBold},
                                            served ? theme.textOn(hue) : theme.text);
             if (picture.isSelected(word) && std::popcount(picture.selectedLanes) <= kWarpLanes / 2)
                 selected.push_back(cell);

@@ -7,8 +7,9 @@
 namespace warpscope::scenes::journey {
 namespace {
 
+constexpr double kAlignedLanesWidth = 700; ///< Below it, a column is too thin for a lane's number.
 constexpr double kNarrowWidth = 640;
-constexpr double kColumnWidth = 590; ///< Below it, even the subtitles give way to the lanes.
+constexpr double kColumnWidth = 560; ///< Below it, even the subtitles give way to the lanes.
 constexpr double kLabelGap = 8;
 constexpr std::size_t kMostL2Rows = 8;
 constexpr double kL2ColumnMarkHeight = 7;
@@ -52,12 +53,12 @@ Flex lowerFlex(const Model& model, bool l2InColumns) {
 }
 
 std::vector<Flex> stripsOf(const Model& model, const Step& step, const SceneStyle& style,
-                           bool l2InColumns) {
+                           bool l2InColumns, bool lanesSpread) {
     const Traffic& traffic = step.outcome.tally.traffic;
     const Flex gap{10, 16, 22, 0.3};
     const Flex victims{20, 24, 26};
     std::vector<Flex> strips(StripCount);
-    strips[SourceStrip] = style.sourceLine ? Flex{27, 33, 38} : Flex{14, 14, 16};
+    strips[SourceStrip] = style.sourceLine || lanesSpread ? Flex{28, 33, 38} : Flex{14, 14, 16};
     strips[LanesStrip] = {20, 28, 34};
     strips[UnderLanes] = {8, 13, 16};
     strips[FirstGap] = {6, 10, 14};
@@ -98,6 +99,48 @@ double widestLabel(const Model& model) {
                              widthOf(row.label, row.labelMatters ? type::kSmall : type::kAddress));
     }
     return width;
+}
+
+/// The part of the layout that depends on the width alone.
+Layout columnsOf(const Model& model, const QRectF& area) {
+    Layout layout;
+    layout.narrow = area.width() < kNarrowWidth;
+    layout.labelsWidth = widestLabel(model);
+    layout.fatesWidth = layout.narrow ? 54 : 62;
+    layout.fatesLeft = area.right() - (layout.narrow ? 6 : 10) - layout.fatesWidth;
+    // Most labels are short, so the columns stay put from one request to the next.
+    const double left =
+        area.left() + kCardPadding + kLabelGap +
+        (layout.narrow
+             ? std::max(72.0, (area.width() < kColumnWidth ? 36 : 52) + layout.labelsWidth)
+             : 72 + std::max(40.0, layout.labelsWidth));
+    layout.columns = {left, area.top(), layout.fatesLeft - (layout.narrow ? 5 : 8) - left,
+                      area.height()};
+    layout.lanesSpread = area.width() < kAlignedLanesWidth;
+    return layout;
+}
+
+std::vector<double> heightsOf(std::vector<Flex> strips, const Model& model, double total,
+                              double pixel) {
+    std::vector<double> heights = distribute(strips, total);
+    if (heights[NoteStrip] < 17) {
+        strips[NoteStrip] = {};
+        heights = distribute(strips, total);
+    }
+    // Thin rows of uneven heights shimmer, so each gets the same number of pixels.
+    for (const auto& [strip, rows] : {std::pair(RowsStrip, model.rows.size()),
+                                      std::pair(LowerStrip, model.layoutRows.size())}) {
+        const double pixels = rows > kMostL2Rows ? heights[strip] / rows / pixel : 0;
+        if (pixels < 2)
+            continue;
+        const double room = total - sumOf(strips, &Flex::least) + strips[strip].least;
+        const double more = std::ceil(pixels - 0.25) * pixel * rows;
+        const double even =
+            strip == RowsStrip && more <= room ? more : std::floor(pixels) * pixel * rows;
+        strips[strip] = {even, even, even};
+        heights = distribute(strips, total);
+    }
+    return heights;
 }
 
 } // namespace
@@ -153,11 +196,11 @@ QRectF Layout::l2Sector(int index, int sector) const {
 
 QRectF Layout::dramBar() const {
     const double height = std::clamp(dramCard.height() - 38, 16.0, 28.0);
-    return {lanes.left(), dramCard.center().y() - (height + 15) / 2 + 1, lanes.width(), height};
+    return {columns.left(), dramCard.center().y() - (height + 15) / 2 + 1, columns.width(), height};
 }
 
 QRectF Layout::labelBeside(const QRectF& row) const {
-    return {lanes.left() - kLabelGap - labelsWidth, row.top(), labelsWidth, row.height()};
+    return {columns.left() - kLabelGap - labelsWidth, row.top(), labelsWidth, row.height()};
 }
 
 QRectF Layout::fateBeside(const QRectF& row) const {
@@ -166,48 +209,21 @@ QRectF Layout::fateBeside(const QRectF& row) const {
 
 Layout layOut(const Model& model, const Step& step, const SceneStyle& style, const QRectF& area,
               double pixel) {
-    Layout layout;
-    layout.narrow = area.width() < kNarrowWidth;
-    layout.labelsWidth = widestLabel(model);
-    layout.fatesWidth = layout.narrow ? 50 : 58;
-    layout.fatesLeft = area.right() - (layout.narrow ? 8 : 12) - layout.fatesWidth;
-    // Most labels are short, so the columns stay put from one request to the next.
-    const double left =
-        area.left() + kCardPadding + kLabelGap +
-        (layout.narrow
-             ? std::max(72.0, (area.width() < kColumnWidth ? 36 : 52) + layout.labelsWidth)
-             : 72 + std::max(40.0, layout.labelsWidth));
-    const double width = layout.fatesLeft - (layout.narrow ? 6 : 10) - left;
-
+    Layout layout = columnsOf(model, area);
+    const auto strips = [&](bool l2InColumns) {
+        return stripsOf(model, step, style, l2InColumns, layout.lanesSpread);
+    };
+    const std::size_t lines = model.l2Lines.size();
     layout.l2InColumns =
-        model.l2Lines.size() > kMostL2Rows ||
-        (model.l2Lines.size() > 2 &&
-         sumOf(stripsOf(model, step, style, false), &Flex::least) > area.height()) ||
-        (model.l2Lines.size() > 4 && area.height() < 0.8 * preferredHeight(model, step, style));
-    std::vector<Flex> strips = stripsOf(model, step, style, layout.l2InColumns);
-    std::vector<double> heights = distribute(strips, area.height());
-    if (heights[NoteStrip] < 17) {
-        strips[NoteStrip] = {};
-        heights = distribute(strips, area.height());
-    }
-    // Thin rows of uneven heights shimmer, so each gets the same number of pixels.
-    for (const auto& [strip, rows] : {std::pair(RowsStrip, model.rows.size()),
-                                      std::pair(LowerStrip, model.layoutRows.size())}) {
-        const double pixels = rows > kMostL2Rows ? heights[strip] / rows / pixel : 0;
-        if (pixels < 2)
-            continue;
-        const double room = area.height() - sumOf(strips, &Flex::least) + strips[strip].least;
-        const double more = std::ceil(pixels - 0.25) * pixel * rows;
-        const double even =
-            strip == RowsStrip && more <= room ? more : std::floor(pixels) * pixel * rows;
-        strips[strip] = {even, even, even};
-        heights = distribute(strips, area.height());
-    }
+        lines > kMostL2Rows || (lines > 2 && sumOf(strips(false), &Flex::least) > area.height()) ||
+        (lines > 4 && area.height() < 0.8 * sumOf(strips(false), &Flex::preferred));
+    const std::vector<double> heights =
+        heightsOf(strips(layout.l2InColumns), model, area.height(), pixel);
     std::vector<double> tops(StripCount + 1, area.top());
     for (int strip = 0; strip < StripCount; ++strip)
         tops[strip + 1] = tops[strip] + heights[strip];
     const auto columns = [&](Strip strip) {
-        return QRectF(left, tops[strip], width, heights[strip]);
+        return QRectF(layout.columns.left(), tops[strip], layout.columns.width(), heights[strip]);
     };
     const auto card = [&](Strip first, Strip last) {
         return QRectF(area.left(), tops[first], area.width(), tops[last + 1] - tops[first]);
@@ -215,15 +231,17 @@ Layout layOut(const Model& model, const Step& step, const SceneStyle& style, con
 
     layout.warpCard = card(SourceStrip, UnderLanes);
     layout.sourceLine = columns(SourceStrip).adjusted(0, 4, 0, 0);
-    layout.lanes = columns(LanesStrip);
+    layout.lanes =
+        layout.lanesSpread
+            ? card(LanesStrip, LanesStrip).adjusted(kCardPadding - 2, 0, 2 - kCardPadding, 0)
+            : columns(LanesStrip);
     layout.firstCard = card(FanStrip, UnderRows);
     layout.header = columns(HeaderStrip).adjusted(0, 0, 0, -3);
     layout.rows = {columns(RowsStrip), static_cast<int>(model.rows.size()),
                    wordsStandApart(model.rows)};
     layout.l1Victims = columns(L1VictimsStrip);
     layout.secondCard = card(OverLower, UnderLower);
-    layout.lower = {columns(LowerStrip),
-                    static_cast<int>(model.l2Lines.size() + model.layoutRows.size()),
+    layout.lower = {columns(LowerStrip), static_cast<int>(lines + model.layoutRows.size()),
                     wordsStandApart(model.layoutRows)};
     layout.l2Note = columns(NoteStrip);
     layout.l2Victims = columns(L2VictimsStrip);
@@ -232,8 +250,10 @@ Layout layOut(const Model& model, const Step& step, const SceneStyle& style, con
     return layout;
 }
 
-double preferredHeight(const Model& model, const Step& step, const SceneStyle& style) {
-    return sumOf(stripsOf(model, step, style, model.l2Lines.size() > kMostL2Rows),
+double preferredHeight(const Model& model, const Step& step, const SceneStyle& style,
+                       double width) {
+    return sumOf(stripsOf(model, step, style, model.l2Lines.size() > kMostL2Rows,
+                          columnsOf(model, {0, 0, width, 0}).lanesSpread),
                  &Flex::preferred);
 }
 

@@ -17,10 +17,13 @@ struct RowStack {
     QRectF word(int index, const Word& word) const;
 };
 
-/// Where the Journey's parts go. Lanes, banks, words and sectors share the same columns.
+/// Where the Journey's parts go. Banks, words and sectors share the same columns, and so do the
+/// lanes unless that leaves no room for their numbers.
 struct Layout {
-    bool narrow = false;    ///< No room for large figures beside the rows.
-    double labelsWidth = 0; ///< Left of the columns.
+    bool narrow = false;      ///< No room for large figures beside the rows.
+    bool lanesSpread = false; ///< Across their whole card, under its title.
+    QRectF columns;           ///< Only its left and width count.
+    double labelsWidth = 0;   ///< Left of the columns.
     double fatesLeft = 0;
     double fatesWidth = 0;
 
@@ -53,6 +56,6 @@ struct Layout {
 /// `pixel` is the size of the device's pixels.
 Layout layOut(const Model& model, const Step& step, const SceneStyle& style, const QRectF& area,
               double pixel);
-double preferredHeight(const Model& model, const Step& step, const SceneStyle& style);
+double preferredHeight(const Model& model, const Step& step, const SceneStyle& style, double width);
 
 } // namespace warpscope::scenes::journey

@@ -73,10 +73,10 @@ void paintSectorCounts(const Picture& picture, const QRectF& beside, int hits, i
     const Theme& theme = picture.theme;
     const bool writes = picture.step.request.op == Op::Store &&
                         picture.step.outcome.tally.traffic.l2ReadSectors == 0;
-    const QString hitText = QString("%1 hit").arg(hits);
-    const QString missText = QString("%1 miss").arg(misses);
+    const QString hitText = countOf(hits, "hit");
+    const QString missText = countOf(misses, "miss");
     if (writes) {
-        picture.paintFate(beside, QString("%1 write").arg(hits + misses), theme.dirty);
+        picture.paintFate(beside, countOf(hits + misses, "write"), theme.dirty);
     } else if (hits == 0 || misses == 0) {
         picture.paintFate(beside, hits > 0 ? hitText : missText, hits > 0 ? theme.hit : theme.miss);
     } else if (!picture.layout.l2InColumns) {
@@ -190,7 +190,7 @@ void paintDramBar(const Picture& picture, std::uint64_t ownBytes, std::uint64_t 
 /// Arrows across the gap between two cards, with what crosses it.
 void paintLink(const Picture& picture, const QRectF& above, const QRectF& below,
                const QString& text, bool upward) {
-    const QRectF columns = picture.layout.lanes;
+    const QRectF columns = picture.layout.columns;
     const QColor colour = picture.theme.muted;
     const double middle = (above.bottom() + below.top()) / 2;
     const double reach = (below.top() - above.bottom()) / 2 + 4;
@@ -308,10 +308,11 @@ void paintDramCard(const Picture& picture) {
         paintDramBar(picture, uncached ? read + written : read, uncached ? 0 : written);
     } else if (picture.progress.toDram > 0) {
         const bool written = picture.step.request.op == Op::Store;
-        picture.canvas.label(
-            {picture.layout.lanes.left(), card.top(), picture.layout.lanes.width(), card.height()},
-            written ? "Not reached until the written sectors are evicted." : "Not reached.",
-            type::kBody, picture.theme.muted);
+        picture.canvas.label({picture.layout.columns.left(), card.top(),
+                              picture.layout.columns.width(), card.height()},
+                             written ? "Not reached until the written sectors are evicted."
+                                     : "Not reached.",
+                             type::kBody, picture.theme.muted);
     }
 }
 

@@ -115,7 +115,7 @@ void paintQuestion(const Context& context, const QRectF& area) {
 
     const QRectF prompt(layout.header.left(), layout.firstCard.top() + 4, layout.header.width(),
                         layout.header.top() - layout.firstCard.top() - 6);
-    context.canvas.label(prompt, qt(questionFor(context.run(), context.step())), type::kTitle,
+    context.canvas.label(prompt, qtText(questionFor(context.run(), context.step())), type::kTitle,
                          context.theme.accent, Qt::AlignHCenter);
 }
 
@@ -139,7 +139,7 @@ double Picture::foundShare(LaneMask lanes) const {
 void Picture::paintTitle(const QRectF& card, const QString& title, const QString& subtitle,
                          const QRectF& labelled) const {
     constexpr double kBothLines = 34;
-    const double room = layout.lanes.left() - card.left() - kCardPadding - 4;
+    const double room = layout.columns.left() - card.left() - kCardPadding - 4;
     QRectF line(card.left() + kCardPadding,
                 card.top() + std::min(11.0, (card.height() - kBothLines) / 2), room, 19);
     const double titleWidth = canvas.label(line, title, type::kTitle, theme.text);
@@ -199,10 +199,12 @@ void paintJourney(const Context& context, const QRectF& area) {
         journey::paintFooter(picture);
 }
 
-double journeyHeight(const SceneInput& input, const SceneStyle& style, double /*width*/) {
+double journeyHeight(const SceneInput& input, const SceneStyle& style, double width) {
     if (!input.hideAnswer)
-        return preferredHeight(journey::modelOf(*input.run, *input.step), *input.step, style);
-    return preferredHeight(journey::questionModelOf(input), journey::questionStepOf(input), style);
+        return preferredHeight(journey::modelOf(*input.run, *input.step), *input.step, style,
+                               width);
+    return preferredHeight(journey::questionModelOf(input), journey::questionStepOf(input), style,
+                           width);
 }
 
 } // namespace warpscope::scenes

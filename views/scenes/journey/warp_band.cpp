@@ -25,7 +25,7 @@ void paintLane(const Picture& picture, int lane) {
     const LaneMask self = LaneMask{1} << lane;
     // Every lane gets the size that the widest number can have.
     TypeStyle style = kLaneNumber;
-    while (style.pixels > 8 && widthOf("30", style) > cell.width() - 2)
+    while (style.pixels > 8 && widthOf("30", style) > cell.width() - 1)
         --style.pixels;
     if ((picture.step.request.mask & self) == 0) {
         picture.canvas.frame(cell, theme.border, 4);
@@ -87,13 +87,12 @@ QString elementsText(const Picture& picture) {
                         : shown.join(", ");
 }
 
-void paintSourceLine(const Picture& picture) {
+/// With as much about its elements as fits beside it.
+void paintSourceLine(const Picture& picture, QRectF line) {
     const Request& request = picture.step.request;
     const SiteRef site = siteRefOf(picture.step.record);
     const QString operation = operationText(request.op, request.cacheOp) + " ";
     const QString code = siteText(siteOf(picture.context.run(), site));
-    QRectF line = picture.layout.sourceLine;
-    line.setRight(picture.layout.fatesLeft + picture.layout.fatesWidth);
 
     line.setLeft(line.left() +
                  picture.canvas.label(line, operation, type::kCode, picture.theme.muted));
@@ -104,7 +103,8 @@ void paintSourceLine(const Picture& picture) {
     line.setLeft(line.left() + width + 20);
 
     const QString bytes = countOf(request.bytes, "byte") + " a lane";
-    for (const QString& note : {QString(elementsText(picture) + "  ·  " + bytes), bytes}) {
+    for (const QString& note :
+         {QString(elementsText(picture) + "  ·  " + bytes), elementsText(picture), bytes}) {
         if (widthOf(note, type::kSmall) <= line.width()) {
             picture.canvas.label(line, note, type::kSmall, picture.theme.muted, Qt::AlignRight);
             return;
@@ -169,14 +169,27 @@ void forEachWire(const Picture& picture, Visit visit) {
 void paintWarpCard(const Picture& picture) {
     const Layout& layout = picture.layout;
     const Issuer& issuer = picture.step.record.issuer;
-    const double room = layout.lanes.left() - layout.warpCard.left() - kCardPadding - 4;
-    QString place = QString("block %1 · SM %2").arg(issuer.block).arg(issuer.sm);
-    if (widthOf(place, type::kSmall) > room)
-        place = QString("block %1").arg(issuer.block);
+    const QString warp = QString("Warp %1").arg(int{issuer.warp});
+    const QString block = QString("block %1").arg(issuer.block);
+    QRectF line = layout.sourceLine;
     picture.canvas.card(layout.warpCard);
-    picture.paintTitle(layout.warpCard, QString("Warp %1").arg(int{issuer.warp}), place);
+    if (layout.lanesSpread) {
+        line.setLeft(layout.warpCard.left() + kCardPadding);
+        line.setRight(layout.lanes.right());
+        line.setLeft(line.left() +
+                     picture.canvas.label(line, warp, type::kTitle, picture.theme.text) + 6);
+        const double taken =
+            picture.canvas.label(line.translated(0, 1.5), block, type::kSmall, picture.theme.muted);
+        line.setLeft(std::max(line.left() + taken + 14, layout.columns.left()));
+    } else {
+        const QString place = block + QString(" · SM %1").arg(issuer.sm);
+        const double room = layout.lanes.left() - layout.warpCard.left() - kCardPadding - 4;
+        picture.paintTitle(layout.warpCard, warp,
+                           widthOf(place, type::kSmall) <= room ? place : block);
+        line.setRight(layout.fatesLeft + layout.fatesWidth);
+    }
     if (picture.context.style.sourceLine)
-        paintSourceLine(picture);
+        paintSourceLine(picture, line);
     for (int lane = 0; lane < kWarpLanes; ++lane)
         paintLane(picture, lane);
     highlightLanes(picture);

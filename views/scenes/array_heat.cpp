@@ -1,0 +1,62 @@
+#include "views/scenes/array_heat.h"
+
+#include <algorithm>
+
+namespace warpscope::scenes {
+namespace {
+
+/// Heat counts between one and two of these stretches of requests, so that a jump stays quick.
+constexpr RequestIndex kHeatStretch = 4096;
+
+} // namespace
+
+void ArrayHeat::update(const Run& run, const Step& step, const ArrayShape& shape, Stretch columns,
+                       Stretch rows) {
+    const Recording& recording = *run.recording;
+    const ArrayInfo& array = shape.array;
+    const bool local = array.space == Space::Local;
+    const bool perBlock = local || array.space == Space::Shared;
+    const Issuer owner =
+        local ? step.record.issuer : Issuer{perBlock ? step.record.issuer.block : 0};
+    const RequestIndex stretch = std::max<RequestIndex>(step.index / kHeatStretch, 1) - 1;
+    const Subject subject{array.space,   array.base,
+                          array.bytes,   array.elementBytes,
+                          shape.columns, columns,
+                          rows,          perBlock ? step.record.launch : 0U,
+                          owner,         std::max(recording.first(), stretch * kHeatStretch)};
+    if (subject != subject_ || step.index + 1 < end_) {
+        subject_ = subject;
+        end_ = subject.first;
+        mostTouches_ = 0;
+        elements_.assign(columns.count * rows.count, {});
+    }
+    for (; end_ <= step.index; ++end_) {
+        const RecordedRequest& record = recording.at(end_);
+        const bool owned =
+            !perBlock || (record.launch == step.record.launch &&
+                          record.issuer.block == owner.block && (!local || record.issuer == owner));
+        if (owned && siteOf(run, siteRefOf(record)).space == array.space)
+            add(record, recording.request(end_), shape);
+    }
+}
+
+void ArrayHeat::add(const RecordedRequest& record, const Request& request,
+                    const ArrayShape& shape) {
+    const float hitRate = record.sectors > 0 ? 1.0F * record.l1HitSectors / record.sectors : 0;
+    const auto waste = static_cast<float>(1 - 1 / std::max(1.0, record.cost()));
+    const Stretch columns = subject_.columns;
+    const Stretch rows = subject_.rows;
+    shape.forEachWanted(request, [&](std::uint64_t element, int /*lane*/) {
+        const std::uint64_t fromTop = element - rows.first * shape.columns;
+        if (fromTop >= rows.count * shape.columns)
+            return;
+        const std::uint64_t column = fromTop % shape.columns - columns.first;
+        if (column >= columns.count)
+            return;
+        Element& seen = elements_[fromTop / shape.columns * columns.count + column];
+        seen = {seen.touches + 1, seen.hitRates + hitRate, seen.wastes + waste};
+        mostTouches_ = std::max(mostTouches_, seen.touches);
+    });
+}
+
+} // namespace warpscope::scenes
