@@ -11,56 +11,120 @@ void Cache::reset(const CacheShape& shape) {
     else
         tags_ = LinkedSets(shape);
     writtenBytes_.clear();
-    history_.restart(static_cast<std::size_t>(shape.sets) * shape.ways);
+    fetchers_.clear();
 }
 
 std::size_t Cache::lineCount() const {
     return std::visit([](const auto& sets) { return sets.lineCount(); }, tags_);
 }
 
-TagSlot Cache::find(std::uint64_t address) {
-    return std::visit(
-        [&](auto& sets) { return sets.lineCount() == 0 ? TagSlot{} : sets.find(address); }, tags_);
+Cache::HeldLine Cache::find(std::uint64_t address) {
+    return withTags([&](auto& sets) {
+        if (sets.lineCount() == 0)
+            return HeldLine{};
+        const TagSlot slot = sets.probe(sets.locate(address), address);
+        return HeldLine{slot, slot.present ? &sets.stateAt(slot) : nullptr};
+    });
 }
 
-SectorMask Cache::drop(std::uint64_t address, MissCause cause) {
-    const TagSlot slot = find(address);
-    if (!slot.present)
+WARPSCOPE_RARELY_CALLED void Cache::expectPartialWrite(SetPlace place, std::uint64_t address) {
+    const std::size_t number =
+        numberOf(withTags([&](auto& sets) { return sets.probe(place, address); }));
+    if (number < writtenBytes_.size())
+        prefetch(writtenBytes_[number]);
+}
+
+inline Cache::HeldLine Cache::claim(const CacheAccess& access, CacheResult& result) {
+    return withTags([&](auto& sets) {
+        const TagSlot slot = sets.probe(access.place, access.address);
+        LineState& state = sets.stateAt(slot);
+        if (!slot.present) {
+            result.writtenBack = state.dirty();
+            if (access.wantsWriteBack && state.dirty() != 0)
+                prepareWriteBack(slot, sets.addressAt(slot), state);
+            if (access.witness != nullptr && access.witness->lookup != nullptr &&
+                sets.addressAt(slot) != kNoLine)
+                access.witness->lookup->eviction = {
+                    sets.addressAt(slot), static_cast<SectorMask>(state.dirty()), fetcherOf(slot)};
+            state = {};
+        }
+        sets.take(slot, access.address);
+        if (access.evictFirst)
+            sets.demote(slot);
+        return HeldLine{slot, &state};
+    });
+}
+
+WARPSCOPE_INLINE_CALLEES CacheResult Cache::read(const CacheAccess& access, unsigned fill) {
+    CacheResult result;
+    const HeldLine line = claim(access, result);
+    const LineState state = *line.state;
+    result.hit = access.sectors & state.valid();
+    if ((access.sectors & state.partial()) != 0 && access.bytes != nullptr)
+        result.hit |= state.partial() & sectorsWritten(line.slot, *access.bytes) & access.sectors;
+    result.fetched = result.hit == access.sectors ? 0 : fill & ~(state.valid() | result.hit);
+    if (access.witness != nullptr)
+        describe(access, line, result.hit, result.fetched);
+    *line.state = {state.valid() | result.fetched, state.partial() & ~result.fetched,
+                   state.dirty() | (access.leavesDirty ? access.sectors : 0)};
+    return result;
+}
+
+WARPSCOPE_INLINE_CALLEES CacheResult Cache::write(const CacheAccess& access) {
+    CacheResult result;
+    const HeldLine line = claim(access, result);
+    const LineState state = *line.state;
+    result.hit = access.sectors & (state.valid() | state.partial());
+    if (access.witness != nullptr)
+        describe(access, line, result.hit, access.sectors);
+    unsigned valid = state.valid() | fullSectors(*access.bytes);
+    if ((access.sectors & ~valid) != 0) {
+        result.becamePartial = state.partial() == 0;
+        valid |= mergeBytes(line.slot, state.partial(), *access.bytes);
+    }
+    *line.state = {valid, (state.partial() | access.sectors) & ~valid,
+                   state.dirty() | (access.leavesDirty ? access.sectors : 0)};
+    return result;
+}
+
+unsigned Cache::drop(std::uint64_t address, MissCause cause, const Witness* witness) {
+    const HeldLine line = find(address);
+    if (line.state == nullptr)
         return 0;
-    const SectorMask dirty = slot.state->dirty;
+    const unsigned dirty = line.state->dirty();
     if (dirty != 0)
-        prepareWriteBack(slot);
-    std::visit([&](auto& sets) { sets.release(address); }, tags_);
-    history_.noteDrop(address, cause);
+        prepareWriteBack(line.slot, address, *line.state);
+    withTags([&](auto& sets) { sets.release(line.slot); });
+    if (witness != nullptr && witness->history != nullptr)
+        witness->history->noteDrop(address, cause);
     return dirty;
 }
 
-void Cache::markClean(std::uint64_t address, SectorMask sectors) {
-    if (const TagSlot slot = find(address); slot.present)
-        slot.state->dirty &= ~sectors;
+void Cache::markClean(std::uint64_t address, unsigned sectors) {
+    if (LineState* state = find(address).state)
+        *state = {state->valid(), state->partial(), state->dirty() & ~sectors};
 }
 
-SectorMask Cache::completeSectors(std::uint64_t address) {
-    const TagSlot slot = find(address);
-    if (!slot.present)
+unsigned Cache::completeSectors(std::uint64_t address) {
+    LineState* state = find(address).state;
+    if (state == nullptr)
         return 0;
-    const SectorMask partial = slot.state->partial;
-    slot.state->valid |= partial;
-    slot.state->partial = 0;
+    const unsigned partial = state->partial();
+    *state = {state->valid() | partial, 0, state->dirty()};
     return partial;
 }
 
-SectorMask Cache::sectorsWritten(std::uint32_t number, const LineBytes& wanted) const {
+unsigned Cache::sectorsWritten(TagSlot slot, const LineBytes& wanted) const {
     LineBytes satisfied{};
     for (int sector = 0; sector < kSectorsPerLine; ++sector)
-        satisfied[sector] = writtenBytes_[number][sector] | ~wanted[sector];
+        satisfied[sector] = writtenBytes_[numberOf(slot)][sector] | ~wanted[sector];
     return fullSectors(satisfied);
 }
 
-SectorMask Cache::mergeBytes(std::uint32_t number, SectorMask partial, const LineBytes& bytes) {
-    if (number >= writtenBytes_.size())
+inline unsigned Cache::mergeBytes(TagSlot slot, unsigned partial, const LineBytes& bytes) {
+    if (numberOf(slot) >= writtenBytes_.size())
         writtenBytes_.resize(lineCount());
-    LineBytes& written = writtenBytes_[number];
+    LineBytes& written = writtenBytes_[numberOf(slot)];
     if (partial == 0) {
         written = bytes;
         return 0;
@@ -71,60 +135,70 @@ SectorMask Cache::mergeBytes(std::uint32_t number, SectorMask partial, const Lin
     return fullSectors(written);
 }
 
-void Cache::prepareWriteBack(TagSlot slot) {
-    writeBack_.address = *slot.address;
+WARPSCOPE_RARELY_CALLED void Cache::prepareWriteBack(TagSlot slot, std::uint64_t address,
+                                                     LineState state) {
+    writeBack_.address = address;
     for (int sector = 0; sector < kSectorsPerLine; ++sector) {
-        const bool dirty = (slot.state->dirty >> sector & 1) != 0;
-        const bool partial = (slot.state->partial >> sector & 1) != 0;
+        const bool dirty = (state.dirty() >> sector & 1) != 0;
+        const bool partial = (state.partial() >> sector & 1) != 0;
         writeBack_.bytes[sector] = !dirty    ? 0
-                                   : partial ? writtenBytes_[slot.number][sector]
+                                   : partial ? writtenBytes_[numberOf(slot)][sector]
                                              : ~std::uint32_t{0};
     }
 }
 
-void Cache::describeEviction(TagSlot victim, const Witness& witness) const {
-    if (witness.lookup != nullptr && *victim.address != kNoLine)
-        witness.lookup->eviction = {*victim.address, static_cast<SectorMask>(victim.state->dirty),
-                                    history_.fetcherOf(*victim.address).value_or(0)};
+RequestIndex Cache::fetcherOf(TagSlot slot) const {
+    return numberOf(slot) < fetchers_.size() ? fetchers_[numberOf(slot)] : 0;
 }
 
-void Cache::describe(const CacheAccess& access, TagSlot slot, SectorMask hit, SectorMask arriving) {
-    const std::optional<RequestIndex> fetcher = history_.fetcherOf(access.address);
-    LineHistory::Entry& entry = history_.use(access.address, slot.present);
-    const SectorMask missing = access.sectors & ~hit;
-    const SectorMask lost = missing & entry.everHeld & ~slot.state->partial;
-    entry.everHeld |= arriving;
-    if (!slot.present)
-        entry.fetchedBy = access.witness->request;
+WARPSCOPE_RARELY_CALLED void Cache::describe(const CacheAccess& access, HeldLine line, unsigned hit,
+                                             unsigned arriving) {
+    const Witness& witness = *access.witness;
+    if (numberOf(line.slot) >= fetchers_.size())
+        fetchers_.resize(lineCount());
+    if (!line.slot.present)
+        fetchers_[numberOf(line.slot)] = witness.request;
 
-    Lookup* lookup = access.witness->lookup;
+    MissCause cause = MissCause::None;
+    if (witness.history != nullptr) {
+        LineHistory::Entry& entry = witness.history->use(access.address, line.slot.present);
+        const unsigned missing = access.sectors & ~hit;
+        const unsigned lost = missing & entry.everHeld & ~line.state->partial();
+        entry.everHeld |= arriving;
+        if (missing != 0)
+            cause = lost != 0 ? entry.cause : MissCause::FirstTouch;
+    }
+
+    Lookup* lookup = witness.lookup;
     if (lookup == nullptr)
         return;
-    lookup->asked = access.sectors;
-    lookup->hit = hit;
+    lookup->asked = static_cast<SectorMask>(access.sectors);
+    lookup->hit = static_cast<SectorMask>(hit);
+    lookup->cause = cause;
     lookup->set = static_cast<int>(shape_.setOf(access.address));
-    lookup->way = static_cast<int>(slot.number % shape_.ways);
-    if (slot.present)
-        lookup->fetchedBy = fetcher;
-    if (missing != 0)
-        lookup->cause = lost != 0 ? entry.cause : MissCause::FirstTouch;
+    lookup->way = static_cast<int>(line.slot.way);
+    if (line.slot.present)
+        lookup->fetchedBy = fetcherOf(line.slot);
 }
 
 CachedLine Cache::lineAt(int set, int way) const {
     if (set < 0 || set >= shape_.sets || way < 0 || way >= shape_.ways)
         return {};
-    const StoredLine line =
-        std::visit([&](const auto& sets) { return sets.lineAt(set, way); }, tags_);
-    if (line.address == kNoLine)
-        return {};
-    return {line.address, static_cast<SectorMask>(line.state.valid | line.state.partial),
-            static_cast<SectorMask>(line.state.dirty),
-            history_.fetcherOf(line.address).value_or(0)};
+    const auto lineIn = [&](const auto& sets) -> CachedLine {
+        const std::optional<SetPlace> place = sets.placeOfSet(set);
+        const TagSlot slot{place.value_or(0), static_cast<unsigned>(way)};
+        if (!place || sets.addressAt(slot) == kNoLine)
+            return {};
+        const LineState state = sets.stateAt(slot);
+        return {sets.addressAt(slot), static_cast<SectorMask>(state.valid() | state.partial()),
+                static_cast<SectorMask>(state.dirty()), fetcherOf(slot)};
+    };
+    return std::visit(lineIn, tags_);
 }
 
 std::size_t Cache::storageBytes() const {
     return sizeof(Cache) + std::visit([](const auto& sets) { return sets.storageBytes(); }, tags_) +
-           writtenBytes_.size() * sizeof(LineBytes) + history_.storageBytes();
+           writtenBytes_.size() * sizeof(LineBytes) + fetchers_.size() * sizeof(RequestIndex);
 }
 
 } // namespace warpscope

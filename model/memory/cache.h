@@ -1,7 +1,6 @@
 #pragma once
 
-// One sectored cache, be it L1, L2, the read-only or the constant cache. Reads and writes are
-// inline because every request takes them.
+// One sectored cache, be it L1, L2, the read-only or the constant cache.
 
 #include "model/memory/line_history.h"
 #include "model/memory/linked_sets.h"
@@ -19,26 +18,29 @@ struct CachedLine {
     RequestIndex fetchedBy = 0;
 };
 
-/// Asks a cache to keep its history and to describe one lookup.
+/// Asks a cache to remember who fetched a line, and to describe one lookup.
 struct Witness {
     RequestIndex request = 0;
     Lookup* lookup = nullptr;
+    LineHistory* history = nullptr; ///< Without it, a miss is given no cause.
 };
 
 struct CacheAccess {
     std::uint64_t address = 0;
+    SetPlace place = 0;
     const LineBytes* bytes = nullptr; ///< Wanted or written. Without them, whole sectors.
-    SectorMask sectors = 0;
+    unsigned sectors = 0;
     bool evictFirst = false;
     bool leavesDirty = false;
     const Witness* witness = nullptr;
     bool wantsWriteBack = true; ///< Else only the victim's dirty sectors are told.
 };
 
+/// Masks of sectors.
 struct CacheResult {
-    SectorMask hit = 0;
-    SectorMask fetched = 0;     ///< From the level below.
-    SectorMask writtenBack = 0; ///< Of the line that made room. See Cache::lastWriteBack.
+    unsigned hit = 0;
+    unsigned fetched = 0;       ///< From the level below.
+    unsigned writtenBack = 0;   ///< Of the line that made room. See Cache::lastWriteBack.
     bool becamePartial = false; ///< The line had no partly written sector, and now has.
 };
 
@@ -47,100 +49,73 @@ struct WriteBack {
     LineBytes bytes{};
 };
 
-class Cache {
+class alignas(kHostLineBytes) Cache {
 public:
+    /// Calls `use` with the store of the tags. It is std::visit in a form that compilers inline.
+    template <typename Use>
+    auto withTags(Use use) {
+        if (auto* few = std::get_if<PackedSets<4>>(&tags_))
+            return use(*few);
+        if (auto* more = std::get_if<PackedSets<16>>(&tags_))
+            return use(*more);
+        return use(*std::get_if<LinkedSets>(&tags_));
+    }
+
     /// Empties it without writing anything back.
     void reset(const CacheShape& shape);
     const CacheShape& shape() const { return shape_; }
 
+    /// For CacheAccess::place. Asking well before the access hides the host's own cache misses.
+    SetPlace locate(std::uint64_t address) {
+        return withTags([address](auto& sets) { return sets.locate(address); });
+    }
+
+    /// Starts to fetch, for the host, what a write to part of a sector will need. The tags should
+    /// have arrived.
+    void expectPartialWrite(SetPlace place, std::uint64_t address);
+
     /// A miss fetches every sector of `fill` that neither hit nor is here whole.
-    CacheResult read(const CacheAccess& access, SectorMask fill) {
-        CacheResult result;
-        const TagSlot slot = claim(access, result);
-        LineState state = *slot.state;
-        result.hit = access.sectors & state.valid;
-        if ((access.sectors & state.partial) != 0 && access.bytes != nullptr) [[unlikely]]
-            result.hit |=
-                state.partial & sectorsWritten(slot.number, *access.bytes) & access.sectors;
-        result.fetched = result.hit == access.sectors ? 0 : fill & ~(state.valid | result.hit);
-        if (access.witness != nullptr) [[unlikely]]
-            describe(access, slot, result.hit, result.fetched);
-        state.valid |= result.fetched;
-        state.partial &= ~result.fetched;
-        state.dirty |= access.leavesDirty ? access.sectors : 0;
-        *slot.state = state;
-        return result;
-    }
-
+    CacheResult read(const CacheAccess& access, unsigned fill);
     /// Never fetches: a sector written in part keeps a mask of its bytes.
-    CacheResult write(const CacheAccess& access) {
-        CacheResult result;
-        const TagSlot slot = claim(access, result);
-        LineState state = *slot.state;
-        result.hit = access.sectors & (state.valid | state.partial);
-        if (access.witness != nullptr) [[unlikely]]
-            describe(access, slot, result.hit, access.sectors);
-        state.valid |= fullSectors(*access.bytes);
-        if ((access.sectors & ~state.valid) != 0) {
-            result.becamePartial = state.partial == 0;
-            state.valid |= mergeBytes(slot.number, state.partial, *access.bytes);
-        }
-        state.partial = (state.partial | access.sectors) & ~state.valid;
-        state.dirty |= access.leavesDirty ? access.sectors : 0;
-        *slot.state = state;
-        return result;
-    }
+    CacheResult write(const CacheAccess& access);
 
-    /// Says that the line will be wanted soon. It changes no result.
-    void prefetch(std::uint64_t address) {
-        if (auto* sets = std::get_if<PackedSets<16>>(&tags_))
-            sets->prefetch(address);
-    }
-
-    bool holds(std::uint64_t address) { return find(address).present; }
+    bool holds(std::uint64_t address) { return find(address).state != nullptr; }
     /// Removes the line if it is here, and returns the sectors to write back.
-    SectorMask drop(std::uint64_t address, MissCause cause);
+    unsigned drop(std::uint64_t address, MissCause cause, const Witness* witness);
     /// Their data will not be wanted again, so it need not be written back.
-    void markClean(std::uint64_t address, SectorMask sectors);
+    void markClean(std::uint64_t address, unsigned sectors);
     /// Fetches the rest of the line's partly written sectors, and returns them.
-    SectorMask completeSectors(std::uint64_t address);
+    unsigned completeSectors(std::uint64_t address);
 
     const WriteBack& lastWriteBack() const { return writeBack_; }
     CachedLine lineAt(int set, int way) const;
     std::size_t storageBytes() const;
 
 private:
-    /// Finds the line, or makes room for it.
-    TagSlot claim(const CacheAccess& access, CacheResult& result) {
-        const TagSlot slot = std::visit(
-            [&](auto& sets) { return sets.claim(access.address, access.evictFirst); }, tags_);
-        if (slot.present)
-            return slot;
-        result.writtenBack = slot.state->dirty;
-        if (access.witness != nullptr) [[unlikely]]
-            describeEviction(slot, *access.witness);
-        if (result.writtenBack != 0 && access.wantsWriteBack)
-            prepareWriteBack(slot);
-        *slot.address = access.address;
-        *slot.state = {};
-        return slot;
-    }
+    struct HeldLine {
+        TagSlot slot;
+        LineState* state = nullptr;
+    };
 
-    TagSlot find(std::uint64_t address);
+    /// Finds the line, or makes room for it.
+    inline HeldLine claim(const CacheAccess& access, CacheResult& result);
+    /// It has no state if it is absent.
+    HeldLine find(std::uint64_t address);
+    std::size_t numberOf(TagSlot slot) const { return slot.place * shape_.ways + slot.way; }
     std::size_t lineCount() const;
     /// Those in which every wanted byte has been written.
-    SectorMask sectorsWritten(std::uint32_t number, const LineBytes& wanted) const;
+    unsigned sectorsWritten(TagSlot slot, const LineBytes& wanted) const;
     /// Returns the sectors that are now whole.
-    SectorMask mergeBytes(std::uint32_t number, SectorMask partial, const LineBytes& bytes);
-    void prepareWriteBack(TagSlot slot);
-    void describeEviction(TagSlot victim, const Witness& witness) const;
-    void describe(const CacheAccess& access, TagSlot slot, SectorMask hit, SectorMask arriving);
+    inline unsigned mergeBytes(TagSlot slot, unsigned partial, const LineBytes& bytes);
+    void prepareWriteBack(TagSlot slot, std::uint64_t address, LineState state);
+    RequestIndex fetcherOf(TagSlot slot) const;
+    void describe(const CacheAccess& access, HeldLine line, unsigned hit, unsigned arriving);
 
     std::variant<PackedSets<4>, PackedSets<16>, LinkedSets> tags_;
     CacheShape shape_;
     std::vector<LineBytes> writtenBytes_; ///< By slot number, for its partial sectors.
+    std::vector<RequestIndex> fetchers_;  ///< By slot number, as far as witnesses have seen.
     WriteBack writeBack_;
-    LineHistory history_;
 };
 
 } // namespace warpscope

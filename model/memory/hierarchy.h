@@ -4,51 +4,69 @@
 #include "model/memory/address_map.h"
 #include "model/memory/cache.h"
 #include "model/memory/footprint.h"
-
-#include <span>
+#include "model/memory/line_queue.h"
 
 namespace warpscope {
 
-/// Sectors of one line on their way from an SM to L2.
-struct L2Access {
-    std::uint64_t address = 0;
-    LineBytes bytes{};
-    std::uint32_t account = 0; ///< Index of the tally to charge.
-    SectorMask sectors = 0;
-    Op op = Op::Load;
-    CacheOp cacheOp = CacheOp::Default;
-    std::uint8_t repeats = 0; ///< As in LineTouch.
-};
-
 enum class CacheLevel { L1, ReadOnly, Constant, L2 };
 
-/// Every cache of a GPU. A copy is a checkpoint. An SM's caches are allocated when it is first
-/// used.
+/// Why one line of a request missed, if it did.
+struct LineCauses {
+    MissCause l1 = MissCause::None;
+    MissCause l2 = MissCause::None;
+};
+
+/// Every cache of a GPU. A copy is a checkpoint.
 class Hierarchy {
 public:
     enum class Tracking {
         Counters,
-        History, ///< Also remembers who fetched each line and why lines left, for outcomes.
+        Fetchers, ///< Also who fetched each line, for outcomes whose misses have no cause.
+        History,  ///< Also why lines left, which takes ten times the memory.
     };
 
     Hierarchy(Machine machine, Tracking tracking);
+    /// A copy under Tracking::Fetchers.
+    Hierarchy withoutHistory() const;
 
     /// Empties every L1 and gives it this launch's size. L2 is kept.
     void beginLaunch(const Occupancy& occupancy);
 
-    /// Takes a request all the way down. Asking for an outcome needs Tracking::History.
+    /// Takes a request all the way down. An outcome needs more than Tracking::Counters.
     Tally serve(const Request& request, const Issuer& issuer, RequestIndex index,
                 Outcome* outcome = nullptr);
+    /// Of the lines of the request that serve() took last, under Tracking::History.
+    std::span<const LineCauses> lastCauses() const { return causes_; }
 
-    // The same in two halves, for speed, under Tracking::Counters. Different SMs may be served on
+    // The same in three stages, for speed, under Tracking::Counters. Each takes many lines at a
+    // time, so that the host can fetch their tags meanwhile. Different SMs may be served on
     // different threads, and L2 beside them, since nothing that L2 does changes an L1.
 
-    /// Serves the footprint moved by `shiftBytes` (modulo 2^64), and appends what goes on to L2.
-    /// Returns the sectors that hit.
-    std::uint32_t serveInSm(const Footprint& footprint, std::uint64_t shiftBytes,
-                            const Issuer& issuer, std::uint32_t account,
-                            std::vector<L2Access>& below);
-    void serveInL2(std::span<const L2Access> accesses, std::span<Traffic> accounts);
+    void plan(const Footprint& footprint, std::uint32_t account, Route& route) const;
+    /// Queues the route's lines, moved by `shiftBytes` (modulo 2^64), for the issuer's SM.
+    void enqueue(const Route& route, std::uint64_t shiftBytes, const Issuer& issuer,
+                 LineQueue& forSm) {
+        const std::uint32_t number = cacheFor(route.path, issuer);
+        const bool looksUp = route.path != Path::BypassL1 && route.path != Path::Uncached;
+        if (route.space == Space::Local) [[unlikely]]
+            return enqueueLocal(route, issuer, forSm);
+        LineAccess* queued = forSm.roomFor(route.lines.size());
+        forSm.keep(route.lines.size());
+        Cache& cache = smCaches_[number];
+        for (const LineAccess& line : route.lines) {
+            *queued = line;
+            queued->address = line.address + shiftBytes;
+            queued->cache = static_cast<std::uint16_t>(number);
+            if (looksUp)
+                queued->place = cache.locate(queued->address);
+            ++queued;
+        }
+    }
+    /// Each line adds at most this many to the queue for L2: a write-back, and itself.
+    static constexpr std::size_t kMostSentDownPerLine = 2;
+    /// These two empty the queue that they serve.
+    void serveInSm(LineQueue& forSm, std::span<Traffic> accounts, LineQueue& forL2);
+    void serveInL2(LineQueue& forL2, std::span<Traffic> accounts);
 
     /// About what a copy would take.
     std::size_t storageBytes() const;
@@ -65,44 +83,46 @@ private:
     static constexpr int kConstant = 1;
     static constexpr int kFirstReadOnly = 2;
 
-    /// One request on its way through an SM.
-    struct Visit {
-        const Footprint& footprint;
-        Cache& cache;
-        std::uint32_t account;
-        std::vector<L2Access>& below;
-
-        L2Access& sendDown(std::uint64_t address, const LineBytes& bytes, SectorMask sectors,
-                           Op op) const;
-        /// Of the line that the cache has just given up.
-        void writeBack(SectorMask dirty) const;
-    };
-
     CacheShape shapeOfSmCache(int number) const;
-    int cacheNumberFor(Path path, const Issuer& issuer) const;
-    Cache& cacheFor(Path path, const Issuer& issuer);
-    std::uint64_t placed(Space space, const Issuer& issuer, std::uint64_t address) const;
 
-    SectorMask serveLine(const Visit& visit, const LineTouch& line, std::uint64_t address,
-                         const Witness* witness) const;
-    void bypass(const Visit& visit, const LineTouch& line, std::uint64_t address) const;
-    /// Returns the sectors read from DRAM.
-    SectorMask serveBelow(const L2Access& access, Traffic& traffic, const Witness* witness);
-    /// Returns the sectors that DRAM supplied to complete the line that this one displaced.
-    SectorMask queuePartialLine(std::uint64_t address);
-    void serveWithHistory(const Issuer& issuer, RequestIndex index, Outcome* outcome,
-                          Traffic& traffic);
+    std::uint32_t cacheFor(Path path, const Issuer& issuer) const {
+        const std::uint32_t first =
+            (issuer.sm < smCount_ ? issuer.sm : issuer.sm % smCount_) * cachesPerSm_;
+        if (path == Path::ReadOnlyCache)
+            return first + kFirstReadOnly + issuer.slot % (cachesPerSm_ - kFirstReadOnly);
+        return first + (path == Path::ConstantCache ? kConstant : kL1);
+    }
+
+    /// The tags of a large L2 do not fit in the host's caches, so they are asked for this far
+    /// ahead.
+    static constexpr std::size_t kLinesAhead = 16;
+
+    // In hierarchy_serving.cpp.
+    void enqueueLocal(const Route& route, const Issuer& issuer, LineQueue& forSm);
+    unsigned serveLine(const LineAccess& line, const Witness* witness, LineQueue& forL2);
+    void bypass(const LineAccess& line, const Witness* witness, LineQueue& forL2);
+    unsigned serveBelow(const LineAccess& line, Traffic& traffic, const Witness* witness);
+    unsigned queuePartialLine(std::uint64_t address);
+    void serveWitnessed(RequestIndex index, Outcome* outcome, Traffic& traffic);
 
     Machine machine_;
     Tracking tracking_;
     std::uint64_t l1Bytes_ = 0;
     std::uint64_t frameBytes_ = 0;
-    std::vector<std::vector<Cache>> sms_;
-    alignas(64) Cache l2_; ///< On host cache lines of its own, since it has its own thread.
+    std::uint32_t smCount_;
+    std::uint32_t cachesPerSm_;
+    std::vector<Cache> smCaches_;
+    std::vector<LineHistory> histories_; ///< Of each of those and then of L2, or none.
+    Cache l2_;
+    std::array<SectorMask, kWholeLine + 1> dramFills_{}; ///< What a miss of these sectors fetches.
     std::vector<std::uint64_t> partialLines_; ///< A ring of the lines of L2 last written in part.
     std::size_t oldestPartial_ = 0;
-    Footprint footprint_; ///< Storage that serve() reuses.
-    std::vector<L2Access> below_;
+    // Storage that serve() reuses.
+    Footprint footprint_;
+    Route route_;
+    LineQueue forSm_;
+    LineQueue forL2_;
+    std::vector<LineCauses> causes_;
 };
 
 } // namespace warpscope

@@ -6,12 +6,51 @@ namespace warpscope {
 
 bool isAligned(const Request& request) {
     std::uint64_t lowBits = 0;
-    forEachLane(request.mask, [&](int lane) { lowBits |= request.addresses[lane]; });
+    if (request.mask == kAllLanes) {
+        for (const std::uint64_t address : request.addresses)
+            lowBits |= address;
+    } else {
+        forEachLane(request.mask, [&](int lane) { lowBits |= request.addresses[lane]; });
+    }
     return std::has_single_bit(request.bytes) && request.bytes <= kMaxAccessBytes &&
            (lowBits & (request.bytes - 1)) == 0;
 }
 
+namespace {
+
+/// Whether each of the 32 lanes starts where the one before it ends.
+bool isOneRun(const Request& request) {
+    if (request.mask != kAllLanes || request.addresses[1] - request.addresses[0] != request.bytes)
+        return false;
+    std::uint64_t differences = 0;
+    for (int lane = 0; lane + 2 < kWarpLanes; ++lane)
+        differences |= (request.addresses[lane + 2] - request.addresses[lane + 1]) ^ request.bytes;
+    return differences == 0 && request.addresses.front() < request.addresses.back();
+}
+
+GatheredBytes gatherRun(const Request& request, std::vector<LineTouch>& lines) {
+    const std::uint32_t bytes = kWarpLanes * request.bytes;
+    std::uint64_t address = request.addresses[0];
+    lines.clear();
+    for (std::uint32_t left = bytes; left > 0;) {
+        if (lines.empty() || address % kLineBytes == 0)
+            lines.emplace_back().address = lineOf(address);
+        const unsigned sector = address % kLineBytes / kSectorBytes;
+        const unsigned offset = address % kSectorBytes;
+        const std::uint32_t taken = std::min(left, kSectorBytes - offset);
+        lines.back().wanted[sector] = ~std::uint32_t{0} >> (kSectorBytes - taken) << offset;
+        lines.back().sectors |= 1 << sector;
+        address += taken;
+        left -= taken;
+    }
+    return {bytes, std::max(1, request.bytes / kWordBytes)};
+}
+
+} // namespace
+
 GatheredBytes gatherAligned(const Request& request, std::vector<LineTouch>& lines) {
+    if (isOneRun(request))
+        return gatherRun(request, lines);
     lines.resize(kWarpLanes);
     LineTouch* const touches = lines.data();
     const std::uint32_t laneBits = ~std::uint32_t{0} >> (kSectorBytes - request.bytes);

@@ -27,14 +27,14 @@ std::uint32_t LineHistory::add(std::uint64_t address) {
         number = entries_[newest_].newer;
         Entry& oldest = entries_[number];
         index_.erase(oldest.address, number);
-        oldest = {address, 0, oldest.newer, oldest.older};
+        oldest = {address, oldest.newer, oldest.older};
     } else {
         if (number == index_.capacity()) {
             index_.reset(std::max<std::size_t>(kFirstIndexSize, 2 * number));
             for (std::uint32_t known = 0; known < number; ++known)
                 index_.insert(entries_[known].address, known);
         }
-        entries_.push_back({address, 0, number, number});
+        entries_.push_back({address, number, number});
         if (number > 0)
             relinkAfter(entries_.data(), number, entries_[newest_].newer);
     }
@@ -87,13 +87,6 @@ void LineHistory::noteDrop(std::uint64_t address, MissCause cause) {
     const std::uint32_t number = index_.find(address, entries_);
     if (number != LineIndex::kNone)
         entries_[number].dropped = cause;
-}
-
-std::optional<RequestIndex> LineHistory::fetcherOf(std::uint64_t address) const {
-    const std::uint32_t number = index_.find(address, entries_);
-    if (number == LineIndex::kNone)
-        return std::nullopt;
-    return entries_[number].fetchedBy;
 }
 
 std::size_t LineHistory::storageBytes() const {

@@ -5,7 +5,7 @@
 
 namespace warpscope {
 
-/// Remembers the lines that one cache has held, to say who fetched them and why they miss.
+/// Remembers the lines that one cache has held, to say why they miss.
 ///
 /// A miss is a set conflict if a fully associative cache of the same size would have hit, so the
 /// lines are kept in order of use, and the newest that would fill the cache are marked. Lines
@@ -14,7 +14,6 @@ class LineHistory {
 public:
     struct Entry {
         std::uint64_t address = 0;
-        RequestIndex fetchedBy = 0;
         std::uint32_t newer = 0;
         std::uint32_t older = 0;
         std::uint32_t launch = 0;
@@ -29,8 +28,8 @@ public:
 
     /// Notes a use. If the cache lacked the line, also works out why.
     Entry& use(std::uint64_t address, bool wasPresent);
+    void prefetchFor(std::uint64_t address) const { index_.prefetchFor(address); }
     void noteDrop(std::uint64_t address, MissCause cause);
-    std::optional<RequestIndex> fetcherOf(std::uint64_t address) const;
 
     std::size_t storageBytes() const;
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "model/base/speed_hints.h"
+
 #include <cstdint>
 #include <vector>
 
@@ -27,6 +29,11 @@ public:
         while (entry != kNone && entries[entry].address != address)
             entry = next_[entry];
         return entry;
+    }
+
+    void prefetchFor(std::uint64_t address) const {
+        if (!heads_.empty())
+            prefetch(heads_[bucketOf(address)]);
     }
 
     void insert(std::uint64_t address, std::uint32_t entry) {

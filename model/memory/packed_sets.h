@@ -1,8 +1,10 @@
 #pragma once
 
-// Tags for a cache of up to 16 ways. A miss reads only the first 64 bytes of its set, which hold a
-// byte of each tag, the order of use and the sectors' states. See tag_store.h.
+// Tags for a cache of up to 16 ways. A set of four takes 64 bytes. A miss in a larger one reads
+// only its first 64, which hold a byte of each tag, the order of use and the sectors' states. See
+// tag_store.h.
 
+#include "model/base/speed_hints.h"
 #include "model/memory/tag_store.h"
 
 #include <algorithm>
@@ -13,56 +15,80 @@ template <int kMostWays>
 class PackedSets {
 public:
     PackedSets() = default;
-    explicit PackedSets(const CacheShape& shape) : shape_(shape) {}
+    explicit PackedSets(const CacheShape& shape)
+        : shape_(shape), oldestShift_(4 * (shape.ways - 1)),
+          groups_(shape.sets / kGroupSets + 1, kUnused) {}
 
-    TagSlot find(std::uint64_t address) {
-        const std::uint32_t place = placeOf(address);
-        const int way = wayOf(sets_[place], address);
-        return way < 0 ? TagSlot{} : slotAt(place, way, true);
+    SetPlace locate(std::uint64_t address) {
+        const std::uint32_t set = shape_.setOf(address);
+        SetPlace group = groups_[set / kGroupSets];
+        if (group == kUnused) [[unlikely]]
+            group = allocateGroup(set / kGroupSets);
+        prefetch(sets_[group + set % kGroupSets]);
+        return group + set % kGroupSets;
     }
 
-    TagSlot claim(std::uint64_t address, bool evictFirst) {
-        const std::uint32_t place = placeOf(address);
-        Set& set = sets_[place];
-        int way = wayOf(set, address);
-        const bool present = way >= 0;
-        if (present) {
-            set.order = movedToFront(set.order, ageOf(set.order, way));
+    TagSlot probe(SetPlace place, std::uint64_t address) const {
+        const Set& set = sets_[place];
+        if constexpr (kUsesFingerprints) {
+            // A false match costs only a look at the whole tag.
+            for (unsigned matches = bytesEqualTo(set.fingerprints, fingerprintOf(address));
+                 matches != 0; matches &= matches - 1) {
+                const unsigned way = std::countr_zero(matches);
+                if (set.addresses[way] == address)
+                    return {place, way, true};
+            }
         } else {
-            way = wayAt(set.order, shape_.ways - 1);
-            set.order = set.order << 4 | way;
-            setFingerprint(set, way, fingerprintOf(address));
+            // One branch and not four, since no predictor can guess the way.
+            unsigned found = kMostWays;
+#pragma GCC unroll 4
+            for (unsigned way = 0; way < kMostWays; ++way)
+                found = set.addresses[way] == address ? way : found;
+            if (found != kMostWays)
+                return {place, found, true};
         }
-        set.lasting |= 1U << way;
-        if (evictFirst)
-            demoteNewest(set, std::popcount(set.lasting) - 1);
-        return slotAt(place, way, present);
+        return {place, static_cast<unsigned>(set.order >> oldestShift_ & 0xF), false};
     }
 
-    void release(std::uint64_t address) {
-        Set& set = sets_[placeOf(address)];
-        const int way = wayOf(set, address);
-        set.order = movedToFront(set.order, ageOf(set.order, way));
+    void take(TagSlot slot, std::uint64_t address) {
+        Set& set = sets_[slot.place];
+        set.lasting |= 1U << slot.way;
+        if (slot.present) {
+            set.order = movedToFront(set.order, slot.way);
+            return;
+        }
+        set.order = set.order << 4 | slot.way;
+        set.addresses[slot.way] = address;
+        if constexpr (kUsesFingerprints)
+            set.fingerprints[slot.way] = fingerprintOf(address);
+    }
+
+    void demote(TagSlot slot) {
+        demoteNewest(sets_[slot.place], std::popcount(sets_[slot.place].lasting) - 1);
+    }
+
+    void release(TagSlot slot) {
+        Set& set = sets_[slot.place];
+        set.order = movedToFront(set.order, slot.way);
         demoteNewest(set, shape_.ways - 1);
-        setFingerprint(set, way, 0);
-        set.addresses[way] = kNoLine;
-        set.states[way] = {};
+        set.addresses[slot.way] = kNoLine;
+        set.states[slot.way] = {};
     }
 
-    /// Starts to bring the set into the host's cache.
-    void prefetch([[maybe_unused]] std::uint64_t address) {
-#ifdef __GNUC__
-        const Set& set = sets_[placeOf(address)];
-        for (std::size_t offset = 0; offset < sizeof(Set); offset += alignof(Set))
-            __builtin_prefetch(reinterpret_cast<const char*>(&set) + offset);
-#endif
+    LineState& stateAt(TagSlot slot) {
+        return sets_[slot.place].states[slot.way];
+    }
+    LineState stateAt(TagSlot slot) const {
+        return sets_[slot.place].states[slot.way];
+    }
+    std::uint64_t addressAt(TagSlot slot) const {
+        return sets_[slot.place].addresses[slot.way];
     }
 
-    StoredLine lineAt(std::uint32_t set, int way) const {
-        if (groups_.empty() || groups_[set / kGroupSets] == kUnused)
-            return {};
-        const Set& stored = sets_[groups_[set / kGroupSets] + set % kGroupSets];
-        return {stored.addresses[way], stored.states[way]};
+    std::optional<SetPlace> placeOfSet(std::uint32_t set) const {
+        if (groups_[set / kGroupSets] == kUnused)
+            return std::nullopt;
+        return groups_[set / kGroupSets] + set % kGroupSets;
     }
 
     std::size_t lineCount() const {
@@ -73,92 +99,56 @@ public:
     }
 
 private:
+    static constexpr bool kUsesFingerprints = kMostWays > 4;
     static constexpr std::uint32_t kGroupSets = 16;
     static constexpr std::uint32_t kUnused = ~std::uint32_t{0};
-    static constexpr std::uint64_t kEachByte = 0x0101010101010101;
     static constexpr std::uint64_t kEachNibble = 0x1111111111111111;
-    static constexpr int kFingerprintWords = (kMostWays + 7) / 8;
 
-    struct alignas(64) Set {
-        std::uint64_t order = 0; ///< Ways, four bits each, the newest in the lowest.
-        std::array<std::uint64_t, kFingerprintWords> fingerprints{};
+    /// Not a char, since the compiler must assume that storing one changes anything.
+    enum class Fingerprint : std::uint8_t {};
+
+    struct alignas(kHostLineBytes) Set {
+        std::array<Fingerprint, kMostWays> fingerprints{};
         std::uint32_t lasting = 0; ///< A bit for each way that is neither empty nor evict-first.
+        std::uint64_t order = 0;   ///< Ways, four bits each, the newest in the lowest.
         std::array<LineState, kMostWays> states{};
         std::array<std::uint64_t, kMostWays> addresses{};
     };
 
-    /// Never zero, which marks an empty way.
-    static std::uint64_t fingerprintOf(std::uint64_t address) {
-        return std::max<std::uint64_t>(scrambled(address) >> 56, 1);
+    static Fingerprint fingerprintOf(std::uint64_t address) {
+        return static_cast<Fingerprint>(scrambled(address) >> 56);
     }
 
-    static void setFingerprint(Set& set, unsigned way, std::uint64_t fingerprint) {
-        std::uint64_t& word = set.fingerprints[way / 8];
-        word = (word & ~(0xFFULL << way % 8 * 8)) | fingerprint << way % 8 * 8;
-    }
-
-    /// Compares eight fingerprints at a time. A false match costs only a look at the whole tag.
-    static int wayOf(const Set& set, std::uint64_t address) {
-        const std::uint64_t wanted = fingerprintOf(address) * kEachByte;
-        std::uint64_t matches = 0;
-        for (int word = 0; word < kFingerprintWords; ++word) {
-            const std::uint64_t differences = set.fingerprints[word] ^ wanted;
-            matches |= ((differences - kEachByte) & ~differences & kEachByte << 7) >> (7 - word);
-        }
-        for (; matches != 0; matches &= matches - 1) {
-            const int bit = std::countr_zero(matches);
-            const int way = bit % 8 * 8 + bit / 8;
-            if (way < kMostWays && set.addresses[way] == address)
-                return way;
-        }
-        return -1;
-    }
-
-    static int wayAt(std::uint64_t order, int age) {
-        return order >> 4 * age & 0xF;
-    }
-
-    static int ageOf(std::uint64_t order, int way) {
+    static std::uint64_t movedToFront(std::uint64_t order, unsigned way) {
         const std::uint64_t differences = order ^ way * kEachNibble;
-        return std::countr_zero((differences - kEachNibble) & ~differences & kEachNibble << 3) / 4;
-    }
-
-    static std::uint64_t movedToFront(std::uint64_t order, int age) {
-        const std::uint64_t newer = (1ULL << 4 * age) - 1;
-        return (order & ~newer << 4) | (order & newer) << 4 | wayAt(order, age);
+        const std::uint64_t zeros = (differences - kEachNibble) & ~differences & kEachNibble << 3;
+        const std::uint64_t newer = (zeros ^ (zeros - 1)) >> 4;
+        return (order & ~newer << 4) | (order & newer) << 4 | way;
     }
 
     static void demoteNewest(Set& set, int age) {
-        const std::uint64_t way = wayAt(set.order, 0);
+        const std::uint64_t way = set.order & 0xF;
         const std::uint64_t newer = (1ULL << 4 * age) - 1;
         set.order = (set.order & ~newer << 4) | way << 4 * age | (set.order >> 4 & newer);
         set.lasting &= ~(1U << way);
     }
 
-    TagSlot slotAt(std::uint32_t place, int way, bool present) {
-        Set& set = sets_[place];
-        return {&set.addresses[way], &set.states[way], place * shape_.ways + way, present};
-    }
-
-    std::uint32_t placeOf(std::uint64_t address) {
-        const std::uint32_t set = shape_.setOf(address);
-        if (groups_.empty() || groups_[set / kGroupSets] == kUnused) [[unlikely]]
-            allocateGroup(set / kGroupSets);
-        return groups_[set / kGroupSets] + set % kGroupSets;
-    }
-
-    void allocateGroup(std::uint32_t group) {
-        groups_.resize(shape_.sets / kGroupSets + 1, kUnused);
-        groups_[group] = static_cast<std::uint32_t>(sets_.size());
+    WARPSCOPE_RARELY_CALLED SetPlace allocateGroup(std::uint32_t group) {
+        // Doubling would write every set twice. What is reserved costs nothing until it is used.
+        constexpr std::size_t kMostSetsReserved = 1 << 16;
+        sets_.reserve(std::min(groups_.size() * kGroupSets, kMostSetsReserved));
+        groups_[group] = static_cast<SetPlace>(sets_.size());
         Set empty;
         empty.addresses.fill(kNoLine);
         for (int way = 0; way < shape_.ways; ++way)
             empty.order = empty.order << 4 | way;
         sets_.insert(sets_.end(), kGroupSets, empty);
+        return groups_[group];
     }
 
     CacheShape shape_;
-    std::vector<std::uint32_t> groups_; ///< Where each run of kGroupSets sets lies in sets_.
+    int oldestShift_ = 0;
+    std::vector<SetPlace> groups_; ///< Where each run of kGroupSets sets lies in sets_.
     std::vector<Set> sets_;
 };
 

@@ -13,9 +13,12 @@ constexpr std::uint64_t lineOf(std::uint64_t address) {
     return address & ~std::uint64_t{kLineBytes - 1};
 }
 
-/// Looks the count up in a constant, since portable builds have no popcount instruction.
-constexpr std::uint32_t countSectors(SectorMask sectors) {
-    return (0x4332322132212110ULL >> (4 * sectors)) & 0xF;
+/// Portable builds have no popcount instruction.
+inline constexpr std::array<std::uint8_t, 16> kSectorCounts{0, 1, 1, 2, 1, 2, 2, 3,
+                                                            1, 2, 2, 3, 2, 3, 3, 4};
+
+constexpr std::uint32_t countSectors(unsigned sectors) {
+    return kSectorCounts[sectors];
 }
 
 /// With the other sectors of each aligned unit of 32, 64 or 128 bytes that they lie in.
@@ -30,6 +33,7 @@ constexpr SectorMask widenedTo(int unitBytes, SectorMask sectors) {
 /// The sectors of which every byte is set.
 constexpr SectorMask fullSectors(const LineBytes& bytes) {
     SectorMask full = 0;
+#pragma GCC unroll 4
     for (int sector = 0; sector < kSectorsPerLine; ++sector)
         full |= static_cast<int>(bytes[sector] == ~std::uint32_t{0}) << sector;
     return full;

@@ -13,37 +13,24 @@ namespace warpscope::ir {
 namespace {
 
 constexpr std::uint64_t kStepsPerRequest = 16;
-constexpr std::uint64_t kStepsPerSlowOperation = 24;
 constexpr std::uint64_t kStepsBetweenYields = 2048;
 constexpr std::size_t kMaxStackValues = 4096;
-
-constexpr std::uint64_t kStepsPerScatteredRequest = 160;
-
-/// Whether its lanes lie far enough apart for each to have a line of its own.
-bool mayScatter(const WarpRequest& request) {
-    return request.request.space != Space::Shared &&
-           (request.pattern == nullptr ||
-            request.pattern->highest - request.pattern->lowest >= kLineBytes * (kWarpLanes - 1));
-}
 
 } // namespace
 
 BlockExecutor::BlockExecutor(LaunchContext& context, int sm, BlockSupply supply)
-    : context_(context), code_(context.code), sm_(sm), supply_(std::move(supply)),
+    : context_(context), code_(context.code), sm_(sm),
+      threads_(static_cast<int>(context.launch.block.count())), supply_(std::move(supply)),
       memory_(context) {}
 
 std::optional<std::uint64_t> BlockExecutor::startNextBlock() {
     const std::optional<std::uint64_t> next = supply_();
     if (!next)
         return next;
-    const auto threads = static_cast<int>(context_.launch.block.count());
-    liveWarps_ = (threads + kWarpLanes - 1) / kWarpLanes;
+    liveWarps_ = (threads_ + kWarpLanes - 1) / kWarpLanes;
     warps_.reserve(liveWarps_);
-    for (int warp = 0; warp < liveWarps_; ++warp) {
-        if (warp == static_cast<int>(warps_.size()))
-            warps_.emplace_back(code_, warp);
-        warps_[warp].restart(kAllLanes >> std::max(0, (warp + 1) * kWarpLanes - threads));
-    }
+    while (static_cast<int>(warps_.size()) < liveWarps_)
+        warps_.emplace_back(code_, static_cast<int>(warps_.size()));
     block_ = *next;
     blockIndex_ = context_.launch.grid.coordinatesOf(block_);
     steps_ = 0;
@@ -52,40 +39,43 @@ std::optional<std::uint64_t> BlockExecutor::startNextBlock() {
     return next;
 }
 
-[[gnu::always_inline]] inline WarpValue
-BlockExecutor::computeByPattern(const CodeStep& step, const Warp& warp,
-                                WarpArithmetic& arithmetic) const {
+WarpValue BlockExecutor::computeByPattern(const CodeStep& step, const Warp& warp,
+                                          WarpArithmetic& arithmetic) const {
     const WarpValue a = warp.value(step.operands[0]);
     const WarpValue b = warp.value(step.operands[1]);
-    if (a.pattern == nullptr || b.pattern == nullptr)
+    const WarpValue c = warp.value(step.operands[2]);
+    if (a.pattern == nullptr || b.pattern == nullptr || c.pattern == nullptr)
         return kScattered;
     switch (step.kind) {
-    case CodeStep::Kind::Move:
-        return a;
-    case CodeStep::Kind::Add:
-        return arithmetic.add(warp.step, a, b);
-    case CodeStep::Kind::Sub:
-        return arithmetic.subtract(warp.step, a, b);
+    case CodeStep::Kind::Linear:
+        return arithmetic.linear(warp.step, step.operation.from, step.factor, a, c);
     case CodeStep::Kind::Mul:
         return arithmetic.multiply(warp.step, step.operation, a, b);
-    case CodeStep::Kind::Widen:
-        return arithmetic.widen(warp.step, step.operation.from, a);
-    case CodeStep::Kind::Compare:
-        return arithmetic.compare(warp.step, step.operation, a, b);
     default:
-        break;
-    }
-    const WarpValue c = warp.value(step.operands[2]);
-    if (c.pattern == nullptr)
-        return kScattered;
-    if (step.kind == CodeStep::Kind::Pure) {
         checkDivisor(step, warp);
         return arithmetic.apply(warp.step, step.operation, a, b, c);
     }
-    WarpValue index = arithmetic.widen(warp.step, step.operation.from, a);
-    if (index.pattern != nullptr)
-        index = arithmetic.scale(warp.step, index, b.base);
-    return index.pattern != nullptr ? arithmetic.add(warp.step, index, c) : kScattered;
+}
+
+WARPSCOPE_RARELY_CALLED void BlockExecutor::compute(const CodeStep& step, Warp& warp,
+                                                    WarpArithmetic& arithmetic) const {
+    const WarpValue result = computeByPattern(step, warp, arithmetic);
+    if (result.pattern != nullptr)
+        warp.assign(step.result, result, arithmetic);
+    else
+        computeByLane(step, warp, arithmetic);
+}
+
+/// The usual arithmetic of a loop. It is scattered if this is anything else.
+inline WarpValue BlockExecutor::computeQuickly(const CodeStep& step, const Warp& warp,
+                                               const WarpArithmetic& arithmetic) {
+    const WarpValue& a = warp.value(step.operands[0]);
+    if (step.kind == CodeStep::Kind::Linear)
+        return arithmetic.linearAsBefore(warp.step, a, warp.value(step.operands[2]));
+    const WarpValue& b = warp.value(step.operands[1]);
+    if (step.kind != CodeStep::Kind::Compare || a.pattern == nullptr || b.pattern == nullptr)
+        return kScattered;
+    return compareRanges(step.operation, a, b);
 }
 
 /// The usual branch: the warp is whole, stays whole, and need not give way. Returns whether this
@@ -109,35 +99,44 @@ inline bool BlockExecutor::branchTogether(const CodeStep& step, Warp& warp, Work
     return true;
 }
 
-WarpEvent BlockExecutor::advance(int warp, int worker, WarpRequest& request) {
-    lastWorker_ = &context_.worker(worker);
-    lastWorker_->arithmetic.slowOperations = 0;
+WarpEvent BlockExecutor::advance(int warp, int workerNumber, WarpRequest& request) {
+    Worker& worker = context_.worker(workerNumber);
+    lastWorker_ = &worker;
+    worker.arithmetic.extraSteps = kStepsPerRequest;
     yieldAtSteps_ = std::min(steps_ + kStepsBetweenYields, kMaxBlockSteps);
-    const WarpEvent event = run(warps_[warp], *lastWorker_, request);
-    steps_ += kStepsPerRequest + kStepsPerSlowOperation * lastWorker_->arithmetic.slowOperations;
-    if (event == WarpEvent::Request && mayScatter(request))
-        steps_ += kStepsPerScatteredRequest;
+    const WarpEvent event = run(warps_[warp], worker, request);
+    steps_ += worker.arithmetic.extraSteps;
     return event;
 }
 
-WarpEvent BlockExecutor::run(Warp& warp, Worker& worker, WarpRequest& request) {
-    if (warp.step == Warp::kNotStarted)
+[[gnu::always_inline]] inline WarpEvent BlockExecutor::run(Warp& warp, Worker& worker,
+                                                           WarpRequest& request) {
+    if (warp.active == 0 && warp.waiting.empty()) {
+        // Only now, so that dealing blocks need not bring every warp into the host's cache.
+        warp.restart(kAllLanes >> std::max(0, (warp.number + 1) * kWarpLanes - threads_));
         enter(warp, worker, 0);
-    else if (warp.active == 0)
+    } else if (warp.active == 0) {
         resume(warp, worker);
+    }
     const CodeStep* const steps = code_.steps.data();
     for (;;) {
         const CodeStep& step = steps[warp.step];
         if (step.kind <= CodeStep::Kind::Pure) {
-            const WarpValue result = computeByPattern(step, warp, worker.arithmetic);
+            const WarpValue result = computeQuickly(step, warp, worker.arithmetic);
             if (result.pattern != nullptr)
                 warp.assign(step.result, result, worker.arithmetic);
             else
-                computeByLane(step, warp, worker.arithmetic);
+                compute(step, warp, worker.arithmetic);
             ++warp.step;
         } else if (step.kind == CodeStep::Kind::Access) {
-            if (memory_.access(step, warp, worker, request))
+            if (memory_.accessAsBefore(step, warp, worker, request) ||
+                memory_.access(step, warp, worker, request))
                 return WarpEvent::Request;
+        } else if (step.kind == CodeStep::Kind::Special) {
+            warp.assign(step.result,
+                        special(static_cast<SpecialRegister>(step.operation.mode), warp),
+                        worker.arithmetic);
+            ++warp.step;
         } else if (step.kind == CodeStep::Kind::Other) {
             runOther(step, warp, worker.arithmetic);
             ++warp.step;
@@ -151,18 +150,14 @@ WarpEvent BlockExecutor::run(Warp& warp, Worker& worker, WarpRequest& request) {
 void BlockExecutor::computeByLane(const CodeStep& step, Warp& warp,
                                   WarpArithmetic& arithmetic) const {
     checkDivisor(step, warp);
-    Lanes a = warp.lanesOf(step.operands[0]);
-    if (step.kind == CodeStep::Kind::Move)
-        return warp.assign(step.result, a, arithmetic);
-    const Lanes c = warp.lanesOf(step.operands[2]);
-    if (step.kind != CodeStep::Kind::Index)
-        return warp.assign(step.result,
-                           evaluateLanes(step.operation, a, warp.lanesOf(step.operands[1]), c),
-                           arithmetic);
-    const std::uint64_t factor = warp.value(step.operands[1]).base;
-    for (int lane = 0; lane < kWarpLanes; ++lane)
-        a[lane] = extend(step.operation.from, a[lane]) * factor + c[lane];
-    warp.assign(step.result, a, arithmetic);
+    std::array<Lanes, 3> room;
+    const Lanes& a = warp.lanesOf(step.operands[0], room[0]);
+    const Lanes& c = warp.lanesOf(step.operands[2], room[2]);
+    warp.assign(step.result,
+                step.kind == CodeStep::Kind::Linear
+                    ? linearLanes(step.operation.from, step.factor, a, c)
+                    : evaluateLanes(step.operation, a, warp.lanesOf(step.operands[1], room[1]), c),
+                arithmetic);
 }
 
 void BlockExecutor::checkDivisor(const CodeStep& step, const Warp& warp) const {
@@ -179,7 +174,7 @@ void BlockExecutor::checkDivisor(const CodeStep& step, const Warp& warp) const {
         fail(warp, zeros & warp.active, "division by zero");
 }
 
-WarpValue BlockExecutor::special(SpecialRegister which, const Warp& warp) const {
+inline WarpValue BlockExecutor::special(SpecialRegister which, const Warp& warp) const {
     switch (which) {
     case SpecialRegister::ThreadX:
     case SpecialRegister::ThreadY:
@@ -209,7 +204,7 @@ void BlockExecutor::runStack(const CodeStep& step, Warp& warp, WarpArithmetic& a
     warp.stacks.resize(kWarpLanes);
     Lanes values = warp.lanesOf(step.operands[0]);
     const bool pushes = step.operation.opcode == Opcode::Push;
-    ++arithmetic.slowOperations;
+    arithmetic.noteSlowOperations(1);
     forEachLane(warp.active, [&](int lane) {
         std::vector<std::uint64_t>& stack = warp.stacks[lane];
         if (pushes && stack.size() == kMaxStackValues)
@@ -230,10 +225,6 @@ void BlockExecutor::runStack(const CodeStep& step, Warp& warp, WarpArithmetic& a
 void BlockExecutor::runOther(const CodeStep& step, Warp& warp, WarpArithmetic& arithmetic) const {
     const StepDetail& detail = code_.details[warp.step];
     switch (step.operation.opcode) {
-    case Opcode::Special:
-        return warp.assign(step.result,
-                           special(static_cast<SpecialRegister>(step.operation.mode), warp),
-                           arithmetic);
     case Opcode::Push:
     case Opcode::Pop:
         return runStack(step, warp, arithmetic);

@@ -35,14 +35,17 @@ private:
         std::optional<std::uint32_t> lastRequestStep;
     };
 
-    WarpEvent run(Warp& warp, Worker& worker, WarpRequest& request);
-    inline WarpValue computeByPattern(const CodeStep& step, const Warp& warp,
-                                      WarpArithmetic& arithmetic) const;
+    inline WarpEvent run(Warp& warp, Worker& worker, WarpRequest& request);
+    static inline WarpValue computeQuickly(const CodeStep& step, const Warp& warp,
+                                           const WarpArithmetic& arithmetic);
+    void compute(const CodeStep& step, Warp& warp, WarpArithmetic& arithmetic) const;
+    WarpValue computeByPattern(const CodeStep& step, const Warp& warp,
+                               WarpArithmetic& arithmetic) const;
     void computeByLane(const CodeStep& step, Warp& warp, WarpArithmetic& arithmetic) const;
     void checkDivisor(const CodeStep& step, const Warp& warp) const;
     void runOther(const CodeStep& step, Warp& warp, WarpArithmetic& arithmetic) const;
     void runStack(const CodeStep& step, Warp& warp, WarpArithmetic& arithmetic) const;
-    WarpValue special(SpecialRegister which, const Warp& warp) const;
+    inline WarpValue special(SpecialRegister which, const Warp& warp) const;
 
     void enter(Warp& warp, Worker& worker, BlockId block) {
         const CodeBlock& entered = code_.blocks[block];
@@ -71,6 +74,7 @@ private:
     LaunchContext& context_;
     const Code& code_;
     int sm_;
+    int threads_;
     BlockSupply supply_;
     BlockMemory memory_;
     std::vector<Warp> warps_;

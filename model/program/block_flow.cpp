@@ -94,8 +94,11 @@ void BlockExecutor::failAsEndless(const Warp& warp) const {
         cause = "waits here for another lane of its warp, which cannot run before sm_70";
     else if (latch.polls)
         cause = "waits here for a value that never comes";
+    const bool certain = latch.endless || latch.polls;
     const int thread = warp.number * kWarpLanes + std::countr_zero(warp.active) % kWarpLanes;
-    throw InputError(fmt::format("endless loop: {} {}", context_.nameThread(block_, thread), cause),
+    throw InputError(fmt::format("endless loop{}: {} {}",
+                                 certain ? "" : ", or one too long to simulate",
+                                 context_.nameThread(block_, thread), cause),
                      loop.range, InputError::Kind::Limit);
 }
 

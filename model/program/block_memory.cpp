@@ -11,6 +11,7 @@ namespace {
 
 constexpr std::uint64_t kBlocksCheckedForRaces = 2;
 constexpr std::uint64_t kRaceChecksPerBlock = 30000;
+constexpr std::uint64_t kStepsPerScatteredLane = 5;
 // Keeps a stray offset into a small space positive, and in the right bank.
 constexpr std::uint64_t kStrayOffsetMask = (std::uint64_t{1} << 24) - 1;
 
@@ -20,6 +21,22 @@ const char* verbOf(Op op) {
 
 std::int64_t offsetOf(std::uint64_t pointer) {
     return static_cast<std::int64_t>(pointer - pointerTo(static_cast<ArrayId>(arrayOf(pointer))));
+}
+
+/// ldmatrix and stmatrix take a row from eight lanes per matrix.
+LaneMask addressingLanes(const CodeStep& step, const Warp& warp) {
+    if (step.operation.opcode < Opcode::LoadMatrix)
+        return warp.active;
+    return warp.active &
+           static_cast<LaneMask>((std::uint64_t{1} << 8 * (step.operation.mode / 2)) - 1);
+}
+
+/// A request costs more if its lanes lie far enough apart for each to have a line of its own.
+std::uint64_t extraStepsOf(const WarpRequest& out) {
+    const bool mayScatter = out.request.space != Space::Shared &&
+                            (out.pattern == nullptr || out.pattern->highest - out.pattern->lowest >=
+                                                           kLineBytes * (kWarpLanes - 1));
+    return mayScatter ? kStepsPerScatteredLane * std::popcount(out.request.mask) : 0;
 }
 
 } // namespace
@@ -56,6 +73,107 @@ void BlockMemory::synchronise() {
     }
 }
 
+WARPSCOPE_RARELY_CALLED bool BlockMemory::access(const CodeStep& step, Warp& warp,
+                                                 LaunchContext::Worker& worker, WarpRequest& out) {
+    const bool requests = step.site != kNoSite;
+    if (requests && !requestByPattern(step, warp, worker, out) &&
+        !requestByLane(step, warp, worker, out))
+        return false;
+    if (races_ && requests && out.request.space == Space::Shared)
+        checkRaces(warp, out);
+    if (warp.servedLanes == 0 && step.hasValues)
+        moveValues(step, warp, worker);
+    if (requests) {
+        warp.noteRequest();
+        worker.arithmetic.extraSteps += extraStepsOf(out);
+    }
+    warp.step += warp.servedLanes == 0 ? 1 : 0;
+    return requests;
+}
+
+void BlockMemory::describe(const CodeStep& step, std::size_t array, LaneMask lanes,
+                           Request& request) {
+    const Site& site = context_.code.sites[step.site];
+    const LaunchContext::Window& window = context_.windows[array];
+    request.site = context_.reportedSite(step.site, array);
+    request.space = window.space;
+    request.op = context_.opOf(site, window.space);
+    request.cacheOp = context_.cacheOpOf(site, window);
+    request.bytes = static_cast<std::uint8_t>(site.bytes);
+    request.mask = lanes;
+}
+
+/// The usual case: all 32 lanes are aligned and inside one array, which the pattern's range shows.
+bool BlockMemory::requestByPattern(const CodeStep& step, const Warp& warp,
+                                   LaunchContext::Worker& worker, WarpRequest& out) {
+    const auto [pointer, pattern] = warp.value(step.operands[0]);
+    const std::uint64_t array = arrayOf(pointer);
+    const LaneMask lanes = addressingLanes(step, warp);
+    if (pattern == nullptr || array >= context_.windows.size() || lanes == 0)
+        return false;
+    const LaunchContext::Window& window = context_.windows[array];
+    const std::uint64_t bytes = context_.code.sites[step.site].bytes;
+    const std::uint64_t start = pointerTo(static_cast<ArrayId>(array));
+    const std::uint64_t offset = pointer - start;
+    const std::uint64_t reach = pattern->highest + bytes;
+    if (static_cast<std::int64_t>(offset) + pattern->lowest < 0 || offset + reach > window.bytes ||
+        (((window.base + offset) | pattern->offsetBits) & (bytes - 1)) != 0)
+        return false;
+    std::uint64_t& reached = worker.reachedBytes[array];
+    if (offset + reach > reached) { // Idle lanes reach nothing.
+        forEachLane(lanes, [&, &offsets = pattern->offsets](int lane) {
+            reached = std::max(reached, offset + offsets[lane] + bytes);
+        });
+    }
+    describe(step, array, lanes, out.request);
+    out.pattern = pattern;
+    out.base = window.base + offset;
+
+    if (!step.hasValues && step.operation.opcode < Opcode::LoadMatrix) {
+        const Request& request = out.request;
+        worker.lastAccesses[warp.step] = {.pattern = pattern,
+                                          .leastPointer = start - pattern->lowest,
+                                          .pointers = window.bytes - reach + pattern->lowest + 1,
+                                          .toAddress = window.base - start,
+                                          .toReach = reach - start,
+                                          .reachedBytes = &reached,
+                                          .steps = extraStepsOf(out),
+                                          .site = request.site,
+                                          .space = request.space,
+                                          .op = request.op,
+                                          .cacheOp = request.cacheOp,
+                                          .bytes = request.bytes};
+    }
+    return true;
+}
+
+/// The usual scattered case: all 32 lanes are aligned, and in a part of one array that earlier
+/// requests have reached.
+bool BlockMemory::requestWithinReach(const CodeStep& step, const Lanes& pointers, LaneMask lanes,
+                                     const LaunchContext::Worker& worker, Request& request) {
+    const std::uint64_t array = arrayOf(pointers[0]);
+    const std::uint64_t bytes = context_.code.sites[step.site].bytes;
+    if (array >= context_.windows.size() || worker.reachedBytes[array] < bytes)
+        return false;
+    const std::uint64_t start = pointerTo(static_cast<ArrayId>(array));
+    const std::uint64_t base = context_.windows[array].base;
+    const std::uint64_t furthest = worker.reachedBytes[array] - bytes;
+    std::uint64_t signs = 0;
+    std::uint64_t addressBits = 0;
+    Lanes addresses;
+    for (int lane = 0; lane < kWarpLanes; ++lane) {
+        const std::uint64_t offset = pointers[lane] - start;
+        signs |= offset | (furthest - offset);
+        addresses[lane] = base + offset;
+        addressBits |= addresses[lane];
+    }
+    if (signs >> 63 != 0 || (addressBits & (bytes - 1)) != 0)
+        return false;
+    request.addresses = addresses;
+    describe(step, array, lanes, request);
+    return true;
+}
+
 bool BlockMemory::requestByLane(const CodeStep& step, Warp& warp, LaunchContext::Worker& worker,
                                 WarpRequest& out) {
     const LaneMask wanted = addressingLanes(step, warp) & ~warp.servedLanes;
@@ -63,10 +181,16 @@ bool BlockMemory::requestByLane(const CodeStep& step, Warp& warp, LaunchContext:
         ++warp.step;
         return false;
     }
-    ++worker.arithmetic.slowOperations;
-    const Lanes pointers = warp.lanesOf(step.operands[0]);
+    worker.arithmetic.noteSlowOperations(1);
+    Lanes room;
+    const Lanes& pointers = warp.lanesOf(step.operands[0], room);
     const std::uint64_t bytes = context_.code.sites[step.site].bytes;
     const std::uint64_t firstArray = arrayOf(pointers[std::countr_zero(wanted)]);
+    out.pattern = nullptr;
+    if (requestWithinReach(step, pointers, wanted, worker, out.request)) {
+        warp.servedLanes = 0;
+        return true;
+    }
     LaneMask lanes = 0;
     LaneMask strays = 0;
     out.request.addresses = {};
@@ -93,7 +217,6 @@ bool BlockMemory::requestByLane(const CodeStep& step, Warp& warp, LaunchContext:
     if (strays != 0)
         warnOutOfBounds(warp, std::countr_zero(strays), pointers[std::countr_zero(strays)]);
     describe(step, firstArray, lanes, out.request);
-    out.pattern = nullptr;
     warp.servedLanes = lanes == wanted ? 0 : warp.servedLanes | lanes;
     return true;
 }

@@ -20,70 +20,43 @@ public:
 
     /// Runs the access at the warp's step, and moves the warp on once all its lanes are served.
     /// Returns whether it made a request.
-    bool access(const CodeStep& step, Warp& warp, LaunchContext::Worker& worker, WarpRequest& out) {
-        if (step.site != kNoSite && !requestByPattern(step, warp, worker, out) &&
-            !requestByLane(step, warp, worker, out))
-            return false;
-        if (races_ && step.site != kNoSite && out.request.space == Space::Shared)
-            checkRaces(warp, out);
-        if (warp.servedLanes == 0 && step.hasValues)
-            moveValues(step, warp, worker);
-        if (step.site != kNoSite) {
-            ++warp.requests;
-            warp.lastRequestStep = warp.step;
-            warp.lastRequestLanes = warp.active;
-        }
-        warp.step += warp.servedLanes == 0 ? 1 : 0;
-        return step.site != kNoSite;
-    }
+    bool access(const CodeStep& step, Warp& warp, LaunchContext::Worker& worker, WarpRequest& out);
 
-private:
-    /// ldmatrix and stmatrix take a row from eight lanes per matrix.
-    static LaneMask addressingLanes(const CodeStep& step, const Warp& warp) {
-        if (step.operation.opcode < Opcode::LoadMatrix)
-            return warp.active;
-        return warp.active &
-               static_cast<LaneMask>((std::uint64_t{1} << 8 * (step.operation.mode / 2)) - 1);
-    }
-
-    void describe(const CodeStep& step, std::size_t array, LaneMask lanes, Request& request) {
-        const Site& site = context_.code.sites[step.site];
-        const LaunchContext::Window& window = context_.windows[array];
-        request.site = context_.reportedSite(step.site, array);
-        request.space = window.space;
-        request.op = context_.opOf(site, window.space);
-        request.cacheOp = context_.cacheOpOf(site, window);
-        request.bytes = static_cast<std::uint8_t>(site.bytes);
-        request.mask = lanes;
-    }
-
-    /// The usual case: all 32 lanes are aligned and inside one array, which the pattern's range
-    /// shows.
-    bool requestByPattern(const CodeStep& step, const Warp& warp, LaunchContext::Worker& worker,
-                          WarpRequest& out) {
+    /// The same, if it is like the last request of its site, and only the address matters.
+    /// Otherwise it does nothing, and returns false.
+    bool accessAsBefore(const CodeStep& step, Warp& warp, LaunchContext::Worker& worker,
+                        WarpRequest& out) const {
+        const LaunchContext::LastAccess& last = worker.lastAccesses[warp.step];
         const auto [pointer, pattern] = warp.value(step.operands[0]);
-        const std::uint64_t array = arrayOf(pointer);
-        const LaneMask lanes = addressingLanes(step, warp);
-        if (pattern == nullptr || array >= context_.windows.size() || lanes == 0)
+        const std::uint64_t address = pointer + last.toAddress;
+        if (pattern != last.pattern || pointer - last.leastPointer >= last.pointers ||
+            (address & (last.bytes - 1U)) != 0 || races_)
             return false;
-        const LaunchContext::Window& window = context_.windows[array];
-        const std::uint64_t bytes = context_.code.sites[step.site].bytes;
-        const std::uint64_t offset = pointer - pointerTo(static_cast<ArrayId>(array));
-        const std::uint64_t end = offset + pattern->highest + bytes;
-        if (static_cast<std::int64_t>(offset) + pattern->lowest < 0 || end > window.bytes ||
-            (((window.base + offset) | pattern->offsetBits) & (bytes - 1)) != 0)
-            return false;
-        if (end > worker.reachedBytes[array]) {
-            if (lanes != kAllLanes) // Idle lanes reach nothing.
+        if (pointer + last.toReach > *last.reachedBytes) {
+            if (warp.active != kAllLanes && pattern != &kUniform) // Idle lanes reach nothing.
                 return false;
-            worker.reachedBytes[array] = end;
+            *last.reachedBytes = pointer + last.toReach;
         }
-        describe(step, array, lanes, out.request);
+        out.request.site = last.site;
+        out.request.space = last.space;
+        out.request.op = last.op;
+        out.request.cacheOp = last.cacheOp;
+        out.request.bytes = last.bytes;
+        out.request.mask = warp.active;
         out.pattern = pattern;
-        out.base = window.base + offset;
+        out.base = address;
+        worker.arithmetic.extraSteps += last.steps;
+        warp.noteRequest();
+        ++warp.step;
         return true;
     }
 
+private:
+    void describe(const CodeStep& step, std::size_t array, LaneMask lanes, Request& request);
+    bool requestByPattern(const CodeStep& step, const Warp& warp, LaunchContext::Worker& worker,
+                          WarpRequest& out);
+    bool requestWithinReach(const CodeStep& step, const Lanes& pointers, LaneMask lanes,
+                            const LaunchContext::Worker& worker, Request& request);
     bool requestByLane(const CodeStep& step, Warp& warp, LaunchContext::Worker& worker,
                        WarpRequest& out);
     [[noreturn]] void failAccess(const Warp& warp, int lane, std::uint64_t pointer) const;

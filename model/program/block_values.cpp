@@ -105,7 +105,7 @@ void BlockMemory::runAtomic(const CodeStep& step, Warp& warp, LaunchContext::Wor
 
 void BlockMemory::moveValues(const CodeStep& step, Warp& warp, LaunchContext::Worker& worker) {
     const Lanes pointers = warp.lanesOf(step.operands[0]);
-    worker.arithmetic.slowOperations += 4;
+    worker.arithmetic.noteSlowOperations(4);
     if (step.operation.opcode == Opcode::Atomic)
         return runAtomic(step, warp, worker, pointers);
 

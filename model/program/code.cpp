@@ -79,24 +79,41 @@ void markPollingLoops(const Kernel& kernel, std::vector<CodeBlock>& blocks) {
 CodeStep::Kind stepKindOf(const Operation& operation) {
     using Kind = CodeStep::Kind;
     const Opcode opcode = operation.opcode;
+    if (opcode == Opcode::Special)
+        return Kind::Special;
     if (!isPure(opcode))
         return isAccess(opcode)            ? Kind::Access
                : opcode == Opcode::Barrier ? Kind::Barrier
                                            : Kind::Other;
-    if (opcode == Opcode::Move)
-        return Kind::Move;
-    if (opcode == Opcode::MulAdd && !isFloat(operation.type))
-        return Kind::Index;
+    if (opcode == Opcode::Move || (opcode == Opcode::MulAdd && !isFloat(operation.type)))
+        return Kind::Linear;
     if (isFloat(operation.type) || operation.type == Type::Bool)
         return Kind::Pure;
-    if (widensInteger(operation))
-        return Kind::Widen;
+    if (widensInteger(operation) || opcode == Opcode::Add || opcode == Opcode::Sub)
+        return Kind::Linear;
     if (opcode >= Opcode::Equal && opcode <= Opcode::GreaterEqual)
         return Kind::Compare;
-    return opcode == Opcode::Add   ? Kind::Add
-           : opcode == Opcode::Sub ? Kind::Sub
-           : opcode == Opcode::Mul ? Kind::Mul
-                                   : Kind::Pure;
+    return opcode == Opcode::Mul ? Kind::Mul : Kind::Pure;
+}
+
+/// Puts the operands of a linear step, or of a product with a constant, in the one form.
+void makeLinear(CodeStep& step, const std::vector<WarpValue>& constants) {
+    const Opcode opcode = step.operation.opcode;
+    const auto [a, b, c] = step.operands;
+    if (step.kind == CodeStep::Kind::Mul && b < 0)
+        step.kind = CodeStep::Kind::Linear;
+    if (step.kind != CodeStep::Kind::Linear)
+        return;
+    if (opcode != Opcode::MulAdd && opcode != Opcode::Convert)
+        step.operation.from = Type::U64;
+    if (opcode == Opcode::Mul || opcode == Opcode::MulAdd) {
+        step.factor = constants[~b].base;
+    } else if (opcode == Opcode::Add) {
+        step.operands = {a, kZeroSlot, b};
+    } else if (opcode == Opcode::Sub) {
+        step.operands = {b, kZeroSlot, a};
+        step.factor = ~std::uint64_t{0};
+    }
 }
 
 /// Rough ratios of host time. Floats and loaded values seldom follow a pattern.
@@ -104,7 +121,7 @@ std::uint32_t weightOf(const CodeStep& step) {
     if (step.kind == CodeStep::Kind::Access)
         return step.hasValues ? 60 : 1;
     if (step.kind == CodeStep::Kind::Other)
-        return step.operation.opcode == Opcode::Special ? 1 : 40;
+        return 40;
     if (step.kind == CodeStep::Kind::Pure)
         return isFloat(step.operation.type) ? 16 : 4;
     return 1;
@@ -193,6 +210,7 @@ private:
             detail.results.push_back(slotOf(Operand::reg(result)));
         std::copy_n(detail.operands.begin(), std::min(step.operands.size(), detail.operands.size()),
                     step.operands.begin());
+        makeLinear(step, code_.constants);
         step.result = detail.results.empty() ? 0 : detail.results[0];
 
         for (const Operand& operand : instruction.operands)

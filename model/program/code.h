@@ -11,19 +11,17 @@ namespace warpscope::ir {
 
 /// A warp's register, or when negative the constant ~slot.
 using Slot = std::int32_t;
+inline constexpr Slot kZeroSlot = ~0;
 
 struct CodeStep {
     /// The first few are integer instructions with a short cut for values that follow a pattern.
     enum class Kind : std::uint8_t {
-        Move,
-        Add,
-        Sub,
+        Linear, ///< extend(from, a) * constant + c: a copy, a sum, a difference or an index.
         Mul,
-        Index, ///< a * constant + c
-        Widen,
         Compare,
         Pure,
         Access,
+        Special,
         Other,
         Jump,
         Branch,
@@ -31,15 +29,16 @@ struct CodeStep {
         Exit
     };
 
-    Kind kind = Kind::Move;
+    Kind kind = Kind::Linear;
     Operation operation;
     Slot result = 0;
-    std::array<Slot, 3> operands{~0, ~0, ~0};
+    std::array<Slot, 3> operands{kZeroSlot, kZeroSlot, kZeroSlot};
     BlockId block = 0; ///< That holds it.
     BlockId target = 0;
     BlockId otherwise = 0;
     std::uint32_t site = kNoSite;
-    bool hasValues = false; ///< An access or barrier whose values the slice kept.
+    std::uint64_t factor = 1; ///< Of a linear step.
+    bool hasValues = false;   ///< An access or barrier whose values the slice kept.
 };
 
 /// What few steps need, kept apart so that the steps stay small.

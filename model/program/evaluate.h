@@ -18,12 +18,25 @@ constexpr bool isPure(Opcode opcode) {
     return opcode <= Opcode::Math;
 }
 
+struct TypeBits {
+    std::uint64_t mask = 0;
+    std::uint64_t sign = 0; ///< None for an unsigned type.
+};
+
+inline constexpr auto kTypeBits = [] {
+    std::array<TypeBits, kTypeBytes.size()> table;
+    for (std::size_t index = 0; index < table.size(); ++index) {
+        const auto type = static_cast<Type>(index);
+        table[index].mask = type == Type::Bool ? 1 : ~std::uint64_t{0} >> (64 - 8 * bytesOf(type));
+        table[index].sign = isSigned(type) ? table[index].mask / 2 + 1 : 0;
+    }
+    return table;
+}();
+
 /// The bits of a type, sign- or zero-extended to 64.
 constexpr std::uint64_t extend(Type type, std::uint64_t bits) {
-    const int spare = type == Type::Bool ? 63 : 64 - 8 * bytesOf(type);
-    return isSigned(type)
-               ? static_cast<std::uint64_t>(static_cast<std::int64_t>(bits << spare) >> spare)
-               : bits << spare >> spare;
+    const auto [mask, sign] = kTypeBits[static_cast<int>(type)];
+    return ((bits & mask) ^ sign) - sign;
 }
 
 double floatValue(Type type, std::uint64_t bits);

@@ -22,9 +22,10 @@ namespace warpscope::ir {
 
 enum class Type : std::uint8_t { Bool, I8, U8, I16, U16, I32, U32, I64, U64, F16, BF16, F32, F64 };
 
+inline constexpr std::array<std::uint8_t, 13> kTypeBytes{1, 1, 1, 2, 2, 4, 4, 8, 8, 2, 2, 4, 8};
+
 constexpr int bytesOf(Type type) {
-    constexpr std::array bytes{1, 1, 1, 2, 2, 4, 4, 8, 8, 2, 2, 4, 8};
-    return bytes[static_cast<int>(type)];
+    return kTypeBytes[static_cast<int>(type)];
 }
 constexpr bool isFloat(Type type) {
     return type >= Type::F16;

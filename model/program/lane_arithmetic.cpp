@@ -1,16 +1,9 @@
 #include "model/program/lane_arithmetic.h"
 
+#include "model/base/speed_hints.h"
+
 #include <algorithm>
 #include <functional>
-
-// The loader picks the widest vectors that the processor has. Its hook runs before a sanitizer is
-// ready.
-#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) &&                            \
-    !defined(__SANITIZE_THREAD__)
-#define WARPSCOPE_VECTOR_CLONES __attribute__((target_clones("avx2", "default"), flatten))
-#else
-#define WARPSCOPE_VECTOR_CLONES
-#endif
 
 namespace warpscope::ir {
 namespace {
@@ -112,9 +105,8 @@ WARPSCOPE_VECTOR_CLONES bool evaluateCommonCase(const Operation& operation, cons
     if (opcode == Opcode::Convert) {
         if (isFloat(type) || isFloat(from))
             return false;
-        const std::uint64_t mask =
-            from == Type::Bool ? 1 : ~std::uint64_t{0} >> (64 - 8 * bytesOf(from));
-        const std::uint64_t sign = isSigned(from) ? mask / 2 + 1 : 0;
+        const std::uint64_t mask = kTypeBits[static_cast<int>(from)].mask;
+        const std::uint64_t sign = kTypeBits[static_cast<int>(from)].sign;
         if (type == Type::Bool)
             return mapLanes<std::uint64_t>(a, b, out,
                                            [=](auto x, auto) { return (x & mask) != 0; });
@@ -140,6 +132,14 @@ Lanes evaluateLanes(const Operation& operation, const Lanes& a, const Lanes& b, 
         for (int lane = 0; lane < kWarpLanes; ++lane)
             results[lane] = evaluate(operation, a[lane], b[lane], c[lane]);
     }
+    return results;
+}
+
+WARPSCOPE_VECTOR_CLONES Lanes linearLanes(Type from, std::uint64_t factor, const Lanes& a,
+                                          const Lanes& c) {
+    Lanes results;
+    for (int lane = 0; lane < kWarpLanes; ++lane)
+        results[lane] = extend(from, a[lane]) * factor + c[lane];
     return results;
 }
 

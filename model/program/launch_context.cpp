@@ -59,6 +59,11 @@ LaunchContext::LaunchContext(const Program& program, const Launch& launch, const
     prepareThreadIndices();
 }
 
+WARPSCOPE_RARELY_CALLED LaunchContext::Worker& LaunchContext::addWorker(int number) {
+    workers_[number] = std::make_unique<Worker>(code.steps.size(), image, windows.size());
+    return *workers_[number];
+}
+
 void LaunchContext::prepareThreadIndices() {
     int allowance = std::numeric_limits<int>::max();
     std::array<Lanes, 3> axes{};
@@ -95,6 +100,8 @@ std::uint32_t LaunchContext::reportSite(std::uint32_t site, std::size_t array) {
 
 void LaunchContext::report(Finding::Kind kind, Finding finding,
                            const std::function<std::string()>& describe) {
+    if (ignoresFindings)
+        return;
     const std::scoped_lock lock(mutex_);
     const auto [entry, added] = findings_.try_emplace({finding.diagnostic.range, kind}, finding);
     Finding& kept = entry->second;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/base/speed_hints.h"
 #include "model/program/code.h"
 #include "model/program/memory_image.h"
 #include "model/program/warp_arithmetic.h"
@@ -55,25 +56,40 @@ public:
         std::uint64_t bytes = 0; ///< The bound on offsets.
     };
 
+    /// The last request that one step made by pattern.
+    struct LastAccess {
+        const Pattern* pattern = nullptr;
+        /// The pointers of lane 0 that keep all lanes inside the same array.
+        std::uint64_t leastPointer = 0;
+        std::uint64_t pointers = 0;
+        std::uint64_t toAddress = 0; ///< Added to such a pointer, like the next.
+        std::uint64_t toReach = 0;
+        std::uint64_t* reachedBytes = nullptr;
+        std::uint64_t steps = 0;
+        std::uint32_t site = 0;
+        Space space = Space::Global;
+        Op op = Op::Load;
+        CacheOp cacheOp = CacheOp::Default;
+        std::uint8_t bytes = 0;
+    };
+
     /// What one thread keeps to itself.
     struct Worker {
         Worker(std::size_t stepCount, MemoryImage& image, std::size_t arrayCount)
-            : arithmetic(stepCount), values(image), reachedBytes(arrayCount) {}
+            : arithmetic(stepCount), values(image), reachedBytes(arrayCount),
+              lastAccesses(stepCount) {}
 
         WarpArithmetic arithmetic;
         MemoryImage::View values;
         Effort effort;
         std::vector<std::uint64_t> reachedBytes; ///< Per array.
+        std::vector<LastAccess> lastAccesses;    ///< Per step.
     };
 
     LaunchContext(const Program& program, const Launch& launch, const Code& code,
                   MemoryImage& image, Options options);
 
-    Worker& worker(int number) {
-        if (!workers_[number])
-            workers_[number] = std::make_unique<Worker>(code.steps.size(), image, windows.size());
-        return *workers_[number];
-    }
+    Worker& worker(int number) { return workers_[number] ? *workers_[number] : addWorker(number); }
 
     /// The site's number in the launch's report, when it touches this array.
     std::uint32_t reportedSite(std::uint32_t site, std::size_t array) {
@@ -112,9 +128,11 @@ public:
     const Code& code;
     MemoryImage& image;
     const Options options;
-    std::vector<Window> windows; ///< Per array.
+    std::vector<Window> windows;  ///< Per array.
+    bool ignoresFindings = false; ///< While a block runs for a second time.
 
 private:
+    Worker& addWorker(int number);
     std::uint32_t reportSite(std::uint32_t site, std::size_t array);
     void prepareThreadIndices();
 

@@ -6,9 +6,7 @@ namespace warpscope::ir {
 
 void Warp::restart(LaneMask lanes) {
     std::fill_n(values_.begin(), code_.liveness.carriedCount(), WarpValue());
-    waiting.clear();
     active = lanes;
-    step = kNotStarted;
     polls = 0;
     requests = 0;
     blocksEntered = 0;
@@ -17,6 +15,16 @@ void Warp::restart(LaneMask lanes) {
         std::ranges::fill(array, std::byte{0});
     for (auto& stack : stacks)
         stack.clear();
+}
+
+WARPSCOPE_VECTOR_CLONES const Lanes& Warp::lanesOf(Slot slot, Lanes& room) const {
+    const WarpValue held = value(slot);
+    if (held.pattern == nullptr)
+        return *scattered_[slot];
+    if (held.base == 0)
+        return held.pattern->offsets;
+    room = held.lanes();
+    return room;
 }
 
 bool Warp::othersNeed(Slot slot) const {
@@ -33,13 +41,16 @@ LaneMask Warp::scatteredTruthOf(Slot slot) const {
     return truth;
 }
 
-void Warp::assign(Slot slot, Lanes lanes, WarpArithmetic& arithmetic) {
-    ++arithmetic.slowOperations;
-    if (!waiting.empty() && othersNeed(slot)) {
-        const Lanes old = lanesOf(slot);
-        for (int lane = 0; lane < kWarpLanes; ++lane)
-            lanes[lane] = (active >> lane & 1) != 0 ? lanes[lane] : old[lane];
-    }
+void Warp::assign(Slot slot, const Lanes& lanes, WarpArithmetic& arithmetic) {
+    arithmetic.noteSlowOperations(1);
+    if (waiting.empty() || !othersNeed(slot))
+        return store(slot, lanes, arithmetic);
+    Lanes merged = lanesOf(slot);
+    forEachLane(active, [&](int lane) { merged[lane] = lanes[lane]; });
+    store(slot, merged, arithmetic);
+}
+
+void Warp::store(Slot slot, const Lanes& lanes, WarpArithmetic& arithmetic) {
     values_[slot] = arithmetic.intern(step, lanes);
     if (values_[slot].pattern != nullptr)
         return;

@@ -26,6 +26,7 @@ public:
     Warp(const Code& code, int number)
         : number(number), code_(code), constants_(code.constants.data()), values_(code.slotCount) {}
 
+    /// For a new warp, or one that has finished: no lane is active or waits.
     void restart(LaneMask lanes);
 
     const WarpValue& value(Slot slot) const {
@@ -34,6 +35,8 @@ public:
     Lanes lanesOf(Slot slot) const {
         return value(slot).pattern != nullptr ? value(slot).lanes() : *scattered_[slot];
     }
+    /// The same without a copy, where it can. `room` holds the lanes if nothing else does.
+    const Lanes& lanesOf(Slot slot, Lanes& room) const;
     /// The lanes where a Bool holds, active or not.
     LaneMask truthOf(Slot slot) const {
         const WarpValue& truth = value(slot);
@@ -50,15 +53,19 @@ public:
         else
             assignDiverged(slot, value, arithmetic);
     }
-    void assign(Slot slot, Lanes lanes, WarpArithmetic& arithmetic);
+    void assign(Slot slot, const Lanes& lanes, WarpArithmetic& arithmetic);
     void assignEveryLane(Slot slot, std::uint64_t bits) { values_[slot] = {bits}; }
+
+    void noteRequest() {
+        ++requests;
+        lastRequestStep = step;
+        lastRequestLanes = active;
+    }
 
     void park(const Group& group);
     /// Activates the ready group that is furthest behind, and returns its block.
     std::optional<BlockId> resume();
     void wakeSpinningGroups();
-
-    static constexpr std::uint32_t kNotStarted = ~std::uint32_t{0};
 
     const int number; ///< In its block.
     std::uint32_t step = 0;
@@ -77,6 +84,7 @@ public:
 
 private:
     bool othersNeed(Slot slot) const;
+    void store(Slot slot, const Lanes& lanes, WarpArithmetic& arithmetic);
     void assignDiverged(Slot slot, WarpValue value, WarpArithmetic& arithmetic);
     LaneMask scatteredTruthOf(Slot slot) const;
 

@@ -28,28 +28,8 @@ std::uint64_t divisorOf(const Operation& operation, std::uint64_t amount) {
 } // namespace
 
 WarpArithmetic::WarpArithmetic(std::size_t stepCount)
-    : allowances_(stepCount, kPatternsPerStep), scalings_(stepCount),
+    : allowances_(stepCount, kPatternsPerStep), linears_(stepCount),
       memos_(std::size_t{1} << kMemoBits) {}
-
-WarpValue WarpArithmetic::compare(std::uint32_t step, const Operation& operation, WarpValue a,
-                                  WarpValue b) {
-    const std::uint64_t left = extend(operation.type, a.base);
-    const std::uint64_t right = extend(operation.type, b.base);
-    if (fitsType(operation.type, left, *a.pattern) && fitsType(operation.type, right, *b.pattern)) {
-        const auto difference = static_cast<std::int64_t>(left - right);
-        // Lane 0 speaks for all when the two ranges move together or lie apart.
-        if (a.pattern == b.pattern || difference + a.pattern->highest < b.pattern->lowest ||
-            difference + a.pattern->lowest > b.pattern->highest) {
-            // For Equal to GreaterEqual: a bit each for less, equal and greater.
-            constexpr std::array<std::uint64_t, 6> truths{0b010, 0b101, 0b001, 0b011, 0b100, 0b110};
-            const int order = difference < 0 ? 0 : difference == 0 ? 1 : 2;
-            return {truths[static_cast<int>(operation.opcode) - static_cast<int>(Opcode::Equal)] >>
-                        order &
-                    1};
-        }
-    }
-    return apply(step, operation, a, b, {});
-}
 
 WarpValue WarpArithmetic::apply(std::uint32_t step, const Operation& operation, WarpValue a,
                                 WarpValue b, WarpValue c) {
@@ -83,20 +63,42 @@ std::optional<WarpValue> WarpArithmetic::divideByConstant(std::uint32_t step,
     return WarpValue{result.base + (quotient ? whole : 0), result.pattern};
 }
 
-const Pattern* WarpArithmetic::combined(std::uint32_t step, Opcode opcode, const Pattern* a,
-                                        const Pattern* b) {
-    return remembered(step, {opcode}, {0, a}, {0, b}, {}).pattern;
+WarpValue WarpArithmetic::scale(std::uint32_t step, WarpValue a, std::uint64_t factor) {
+    if (a.isUniform() || factor == 1)
+        return {a.base * factor, a.pattern};
+    return {a.base * factor, remembered(step, {Opcode::Mul}, {0, a.pattern}, {factor}, {}).pattern};
 }
 
-const Pattern* WarpArithmetic::scaled(std::uint32_t step, const Pattern* pattern,
-                                      std::uint64_t factor) {
-    scalings_[step] = {pattern, factor,
-                       remembered(step, {Opcode::Mul}, {0, pattern}, {factor}, {}).pattern};
-    return scalings_[step].result;
+WarpValue WarpArithmetic::linear(std::uint32_t step, Type from, std::uint64_t factor, WarpValue a,
+                                 WarpValue c) {
+    const bool whole = bytesOf(from) == 8;
+    const bool wraps = !whole && !fitsType(from, extend(from, a.base), *a.pattern);
+    WarpValue result = wraps ? remembered(step, {Opcode::Convert, Type::U64, 0, from}, a, {}, {})
+                             : WarpValue{extend(from, a.base), a.pattern};
+    if (result.pattern != nullptr)
+        result = scale(step, result, factor);
+    if (result.pattern == nullptr)
+        return kScattered;
+    result.base += c.base;
+    if (result.isUniform())
+        result.pattern = c.pattern;
+    else if (!c.isUniform())
+        result.pattern =
+            remembered(step, {Opcode::Add}, {0, result.pattern}, {0, c.pattern}, {}).pattern;
+
+    if (!wraps) {
+        const TypeBits bits = kTypeBits[static_cast<int>(from)];
+        const std::uint64_t least = whole ? 0 : -a.pattern->lowest;
+        const std::uint64_t span = whole ? bits.mask : bits.mask - a.pattern->highest - least;
+        linears_[step] = {a.pattern, c.pattern, result.pattern, bits, factor, least, span};
+    }
+    return result;
 }
 
 WarpValue WarpArithmetic::remembered(std::uint32_t step, const Operation& operation, WarpValue a,
                                      WarpValue b, WarpValue c) {
+    if (allowances_[step] <= 0)
+        return kScattered;
     const auto key = [](const WarpValue& value) {
         return value.base + std::bit_cast<std::uintptr_t>(value.pattern);
     };
@@ -112,9 +114,7 @@ WarpValue WarpArithmetic::remembered(std::uint32_t step, const Operation& operat
 
 WarpValue WarpArithmetic::workOut(std::uint32_t step, const Operation& operation,
                                   const WarpValue& a, const WarpValue& b, const WarpValue& c) {
-    if (allowances_[step] <= 0)
-        return kScattered;
-    ++slowOperations;
+    noteSlowOperations(1);
     return intern(step, evaluateLanes(operation, a.lanes(), b.lanes(), c.lanes()));
 }
 

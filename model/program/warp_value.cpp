@@ -12,12 +12,16 @@ constexpr std::int64_t kMaxOffset = std::int64_t{1} << 48;
 } // namespace
 
 WarpValue PatternTable::intern(const Lanes& lanes, int& allowance) {
+    if (allowance <= 0 && lanes[0] != lanes[1])
+        return kScattered;
     Pattern pattern;
+    std::uint64_t offsetBits = 0;
     for (int lane = 0; lane < kWarpLanes; ++lane) {
         pattern.offsets[lane] = lanes[lane] - lanes[0];
-        pattern.offsetBits |= pattern.offsets[lane];
+        offsetBits |= pattern.offsets[lane];
     }
-    if (pattern.offsetBits == 0)
+    pattern.offsetBits = offsetBits;
+    if (offsetBits == 0)
         return {lanes[0]};
     if (allowance <= 0)
         return kScattered;
@@ -28,13 +32,13 @@ WarpValue PatternTable::intern(const Lanes& lanes, int& allowance) {
         if (buckets_[bucket]->offsets == pattern.offsets)
             return {lanes[0], buckets_[bucket]};
 
-    --allowance;
     for (int lane = 0; lane < kWarpLanes; ++lane) {
         const auto offset = static_cast<std::int64_t>(pattern.offsets[lane]);
         pattern.lowest = std::min(pattern.lowest, offset);
         pattern.highest = std::max(pattern.highest, offset);
         pattern.oddLanes |= static_cast<LaneMask>(offset & 1) << lane;
     }
+    --allowance;
     if (patterns_.size() == kMaxPatterns || pattern.lowest < -kMaxOffset ||
         pattern.highest > kMaxOffset)
         return kScattered;

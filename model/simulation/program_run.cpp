@@ -19,6 +19,8 @@ constexpr double kStepsWorthFinishing = 450e6;
 /// Starting threads costs more than a launch this small.
 constexpr std::uint64_t kStepsBeforeThreads = 500'000;
 constexpr std::uint64_t kStepsWithoutAFinishedWarp = 100'000'000;
+/// So few reach their limit soon enough by themselves.
+constexpr int kBlocksWorthWaitingFor = 2;
 
 /// What the launches of a run share.
 struct Stage {
@@ -144,11 +146,14 @@ private:
             return;
         }
         blockKnownToEnd_ = (*running)->block();
-        if (std::ranges::count_if(slots_, &ir::BlockExecutor::isRunning) > 1)
-            apartFromTheLaunch([&] {
-                runBlockAlone(context_, stage_.run.machine, collector_.launch().occupancy,
-                              *blockKnownToEnd_, stage_.options.control);
-            });
+        if (std::ranges::count_if(slots_, &ir::BlockExecutor::isRunning) <= kBlocksWorthWaitingFor)
+            return;
+        context_.ignoresFindings = true;
+        apartFromTheLaunch([&] {
+            runBlockAlone(context_, stage_.run.machine, collector_.launch().occupancy,
+                          *blockKnownToEnd_, stage_.options.control);
+        });
+        context_.ignoresFindings = false;
     }
 
     /// Work that must not count toward the launch's own instructions.

@@ -2,6 +2,9 @@
 
 #include "model/memory/warp_stream.h"
 
+#include <algorithm>
+#include <iterator>
+
 namespace warpscope {
 namespace {
 
@@ -11,23 +14,8 @@ constexpr std::uint64_t kFirstCheckpointSectors = 200'000;
 constexpr std::uint64_t kMaxRecordedSectors = Recorder::kMaxRequests * 3 * kSectorsPerLine;
 constexpr std::size_t kRecentPatterns = 4096;
 
-// A checkpoint of a large, full L2 with its history takes tens of megabytes.
-constexpr std::size_t kMaxCheckpointBytes = std::size_t{256} << 20;
-
-/// About the lines that the caches must look up, which is what a replay's time goes on.
-int lineChanges(const Request& request) {
-    if (request.space == Space::Shared)
-        return 0;
-    const std::uint64_t lineShift =
-        request.space == Space::Local ? 2 : 7; // A word of each thread's frame fills a line.
-    int changes = 0;
-    std::optional<std::uint64_t> line;
-    forEachLane(request.mask, [&](int lane) {
-        changes += line != (request.addresses[lane] >> lineShift) ? 1 : 0;
-        line = request.addresses[lane] >> lineShift;
-    });
-    return changes;
-}
+// A checkpoint of an H100's full caches takes 12 to 22 MB.
+constexpr std::size_t kMaxCheckpointBytes = std::size_t{200} << 20;
 
 } // namespace
 
@@ -54,7 +42,8 @@ void Recorder::observe(const Request& request, const Issuer& issuer, std::uint32
     ++seen_;
     if (!keeps)
         return;
-    const std::uint64_t sectors = kSectorsPerLine * (1 + lineChanges(request));
+    // A replay's time goes on requests and their lines.
+    const std::uint64_t sectors = kSectorsPerLine * (1 + state_.caches.lastCauses().size());
     sectorsSinceCheckpoint_ += sectors;
     sectorsLeft_ -= std::min(sectorsLeft_, sectors);
 
@@ -71,8 +60,11 @@ void Recorder::observe(const Request& request, const Issuer& issuer, std::uint32
                                  narrow(traffic.l2ReadHitSectors),
                                  narrow(traffic.dramReadSectors + traffic.dramWriteSectors)};
     const std::uint64_t base = request.addresses[std::countr_zero(request.mask) % kWarpLanes];
-    recording_.entries_.push_back({record, base, patternOf(request, base), request.mask,
-                                   request.space, request.op, request.cacheOp, request.bytes});
+    recording_.entries_.push_back({record, base, patternOf(request, base),
+                                   static_cast<std::uint32_t>(recording_.causes_.size()),
+                                   request.mask, request.space, request.op, request.cacheOp,
+                                   request.bytes});
+    std::ranges::copy(state_.caches.lastCauses(), std::back_inserter(recording_.causes_));
     stopped_ = sectorsLeft_ == 0 || recording_.entries_.size() == kMaxRequests ||
                recording_.patterns_.size() == kMaxPatterns;
 }
@@ -91,7 +83,9 @@ std::uint32_t Recorder::patternOf(const Request& request, std::uint64_t base) {
 
 void Recorder::saveCheckpoint() {
     auto& checkpoints = recording_.checkpoints_;
-    std::size_t bytes = state_.caches.storageBytes();
+    auto latest = std::make_shared<Recording::Checkpoint>(Recording::Checkpoint{
+        state_.caches.withoutHistory(), state_.counters, state_.next, state_.launchesBegun});
+    std::size_t bytes = latest->caches.storageBytes();
     for (const auto& checkpoint : checkpoints)
         bytes += checkpoint->caches.storageBytes();
     if (checkpoints.size() == kMaxCheckpoints ||
@@ -106,7 +100,7 @@ void Recorder::saveCheckpoint() {
         checkpoints.erase(checkpoints.begin() + static_cast<std::ptrdiff_t>(spare));
         sectorsBetweenCheckpoints_ += sectorsBetweenCheckpoints_ / 8;
     }
-    checkpoints.push_back(std::make_shared<Recording::Checkpoint>(state_));
+    checkpoints.push_back(std::move(latest));
     sectorsSinceCheckpoint_ = 0;
 }
 

@@ -23,6 +23,14 @@ Tally Recording::advance(Checkpoint& state, std::uint32_t launch, const Request&
     return tally;
 }
 
+void Recording::addCauses(RequestIndex index, Outcome& outcome) const {
+    std::size_t next = entries_[index - first_].firstCauses;
+    for (LineOutcome& line : outcome.lines) {
+        line.l1.cause = causes_[next].l1;
+        line.l2.cause = causes_[next++].l2;
+    }
+}
+
 Playhead::Playhead(std::shared_ptr<const Recording> recording)
     : recording_(std::move(recording)), state_(*recording_->checkpoints_.front()) {
     seek(recording_->first());
@@ -45,6 +53,7 @@ const Step& Playhead::seek(RequestIndex index) {
     step_ = {index, recording_->at(index), recording_->request(index), {}, state_.counters};
     recording_->advance(state_, step_.record.launch, step_.request, step_.record.issuer,
                         &step_.outcome);
+    recording_->addCauses(index, step_.outcome);
     step_.soFar = state_.counters;
     return step_;
 }

@@ -50,6 +50,7 @@ private:
         std::uint64_t base = 0;
         std::uint32_t pattern =
             0; ///< Most requests share their lanes' offsets with an earlier one.
+        std::uint32_t firstCauses = 0;
         LaneMask mask = 0;
         Space space = Space::Global;
         Op op = Op::Load;
@@ -67,11 +68,15 @@ private:
 
     Tally advance(Checkpoint& state, std::uint32_t launch, const Request& request,
                   const Issuer& issuer, Outcome* outcome) const;
+    void addCauses(RequestIndex index, Outcome& outcome) const;
 
     RequestIndex first_ = 0;
     RequestIndex runLength_ = 0;
     std::deque<Entry> entries_;
     std::deque<std::array<std::uint64_t, kWarpLanes>> patterns_;
+    /// For each line of each request. A replay could not work them out without the caches'
+    /// history, which is far larger.
+    std::deque<LineCauses> causes_;
     std::vector<Occupancy> occupancies_; ///< Per launch.
     std::vector<std::shared_ptr<const Checkpoint>> checkpoints_;
 };

@@ -22,7 +22,7 @@ public:
     /// What became of a request in its SM.
     struct Served {
         std::size_t globalLines = 0;
-        std::size_t linesForL2 = 0; ///< So far in this turn.
+        std::size_t linesForL2 = 0; ///< So far in this turn. It may lag while far from the limit.
     };
 
     Scheduler(SchedulerPolicy policy, int smCount, int blocksPerSm, int warpsPerBlock,
@@ -100,7 +100,7 @@ private:
             return pickAtRandom(sm);
         if (sm.burst == 0)
             sm.lastWarp =
-                (sm.lastWarp + 1 + std::countr_zero(std::rotr(sm.ready, sm.lastWarp + 1))) % 64;
+                (sm.lastWarp + 1 + std::countr_zero(std::rotr(sm.ready, sm.lastWarp + 1))) & 63;
         return sm.lastWarp;
     }
 

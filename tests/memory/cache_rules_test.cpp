@@ -255,7 +255,8 @@ private slots:
         QCOMPARE(traffic.dramReadSectors, 1U);
     }
 
-    void anIdleHierarchyIsSmall() { QVERIFY(Bench("b200").caches.storageBytes() < 16 * 1024); }
+    /// Full, its million lines would take more than eight bytes each.
+    void anIdleHierarchyIsSmall() { QVERIFY(Bench("b200").caches.storageBytes() < 128 * 1024); }
 };
 
 WARPSCOPE_TEST(CacheRulesTest)

@@ -151,15 +151,17 @@ private slots:
                 total.dramWriteSectors <= total.l2WriteSectors + total.l2AtomicSectors);
     }
 
-    void theFastHalvesAndACheckpointAgreeWithServe_data() { addMachines(); }
-    void theFastHalvesAndACheckpointAgreeWithServe() {
+    void theFastStagesAndACheckpointAgreeWithServe_data() { addMachines(); }
+    void theFastStagesAndACheckpointAgreeWithServe() {
         Bench described(QTest::currentDataTag());
         const Machine machine = described.caches.machine();
-        Hierarchy halves(machine, Hierarchy::Tracking::Counters);
+        Hierarchy stages(machine, Hierarchy::Tracking::Counters);
         RandomRequests random(true);
         std::vector<Traffic> expected;
         std::vector<Traffic> accounts(kRequestsPerMachine);
-        std::vector<L2Access> below;
+        LineQueue forSm;
+        LineQueue forL2;
+        Route route;
         Footprint footprint;
         for (std::uint32_t count = 0; count < kRequestsPerMachine; ++count) {
             Request request = random.next();
@@ -167,17 +169,21 @@ private slots:
             measureFootprint(machine, request, footprint);
             const std::uint64_t shift =
                 request.space == Space::Local ? 0 : random.below(4) * kFootprintPeriod;
-            accounts[count].l1HitSectors = halves.serveInSm(footprint, shift, issuer, count, below);
+            stages.plan(footprint, count, route);
+            stages.enqueue(route, shift, issuer, forSm);
+            if (random.below(8) == 0)
+                stages.serveInSm(forSm, accounts, forL2);
 
             for (std::uint64_t& address : request.addresses)
                 address += shift;
             if (count == kRequestsPerMachine / 2)
-                described = Bench(described);
+                described.caches = described.caches.withoutHistory();
             const Tally tally = described.serve(request, issuer).tally;
             QVERIFY(tally.demand == footprint.demand);
             expected.push_back(tally.traffic);
         }
-        halves.serveInL2(below, accounts);
+        stages.serveInSm(forSm, accounts, forL2);
+        stages.serveInL2(forL2, accounts);
         QVERIFY(accounts == expected);
     }
 
@@ -221,17 +227,21 @@ private slots:
             RandomRequests random(true);
             for (int count = 0; count < 3000; ++count) {
                 const std::uint64_t address = random.below(6 * ways) * kLineBytes;
-                if (random.below(8) == 0 && linked.find(address).present) {
-                    packed.release(address);
-                    linked.release(address);
+                const TagSlot first = packed.probe(packed.locate(address), address);
+                const TagSlot second = linked.probe(linked.locate(address), address);
+                QCOMPARE(first.present, second.present);
+                QCOMPARE(packed.addressAt(first), linked.addressAt(second));
+                if (first.present && random.below(8) == 0) {
+                    packed.release(first);
+                    linked.release(second);
                     continue;
                 }
-                const bool evictFirst = random.below(3) == 0;
-                const TagSlot first = packed.claim(address, evictFirst);
-                const TagSlot second = linked.claim(address, evictFirst);
-                QCOMPARE(first.present, second.present);
-                QCOMPARE(*first.address, *second.address);
-                *first.address = *second.address = address;
+                packed.take(first, address);
+                linked.take(second, address);
+                if (random.below(3) == 0) {
+                    packed.demote(first);
+                    linked.demote(second);
+                }
             }
         }
     }

@@ -44,16 +44,12 @@ bool agreesWithEvaluate(const Operation& operation, const std::array<Lanes, 3>& 
 WarpValue byPattern(WarpArithmetic& arithmetic, std::uint32_t step, const Operation& operation,
                     const std::array<WarpValue, 3>& in) {
     const Opcode opcode = operation.opcode;
-    if (opcode == Opcode::Add)
-        return arithmetic.add(step, in[0], in[1]);
-    if (opcode == Opcode::Sub)
-        return arithmetic.subtract(step, in[0], in[1]);
     if (opcode == Opcode::Mul)
         return arithmetic.multiply(step, operation, in[0], in[1]);
-    if (opcode == Opcode::Convert)
-        return arithmetic.widen(step, operation.from, in[0]);
-    if (resultType(operation) == Type::Bool)
-        return arithmetic.compare(step, operation, in[0], in[1]);
+    if (opcode >= Opcode::Equal && opcode <= Opcode::GreaterEqual) {
+        if (const WarpValue truth = compareRanges(operation, in[0], in[1]); truth != kScattered)
+            return truth;
+    }
     return arithmetic.apply(step, operation, in[0], in[1], in[2]);
 }
 
@@ -87,6 +83,34 @@ private slots:
                 }
             }
             RC_ASSERT(patterned > 400);
+        }));
+    }
+
+    void linearStepsAgreeWithThePlainRule() {
+        QVERIFY(rc::check([](std::uint64_t seed) {
+            std::mt19937_64 random(seed);
+            WarpArithmetic arithmetic(1);
+            const auto from = static_cast<Type>(random() % 9);
+            const std::uint64_t factor = random() % 9 - 2;
+            int repeated = 0;
+            for (int round = 0; round < 60; ++round) {
+                WarpValue a = arithmetic.intern(0, awkwardLanes(random));
+                const WarpValue c = arithmetic.intern(0, awkwardLanes(random));
+                // Small moves take the pattern up to the place where its type wraps, and over it.
+                for (int move = 0; move < 30; ++move, a.base += random() % 4) {
+                    Lanes expected;
+                    for (int lane = 0; lane < kWarpLanes; ++lane)
+                        expected[lane] = extend(from, a.lanes()[lane]) * factor + c.lanes()[lane];
+                    RC_ASSERT(linearLanes(from, factor, a.lanes(), c.lanes()) == expected);
+                    WarpValue result = arithmetic.linearAsBefore(0, a, c);
+                    repeated += result.pattern != nullptr ? 1 : 0;
+                    if (result.pattern == nullptr)
+                        result = arithmetic.linear(0, from, factor, a, c);
+                    if (result.pattern != nullptr)
+                        RC_ASSERT(result.lanes() == expected);
+                }
+            }
+            RC_ASSERT(repeated > 100);
         }));
     }
 

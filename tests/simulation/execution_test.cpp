@@ -146,6 +146,16 @@ private slots:
         QCOMPARE(requestsOn(run, "out").size(), 1U);
     }
 
+    void oneThreadMayLoopOverAMillionElements() {
+        const Run run = runText("__global__ void add(int n, float* x, float* y) {\n"
+                                "for (int i = 0; i < n; i++) y[i] = x[i] + y[i]; }\n"
+                                "//@ launch add<<<1, 1>>>(1 << 20, x, y)\n"
+                                "//@ buffer float x[1 << 20]\n//@ buffer float y[1 << 20]\n",
+                                {});
+        QCOMPARE(complaintsOf(run), "");
+        QCOMPARE(run.report.counters().total().demand.requests, 3U << 20);
+    }
+
     void slicedArithmeticIsStillCounted() {
         const Run run = runBody(
             "float x = t; for (int k = 0; k < 10; ++k) x = x * x + 1; ((float*)out)[t] = x;", 40);

@@ -5,6 +5,7 @@
 #include <rapidcheck.h>
 
 #include <random>
+#include <set>
 
 using namespace warpscope;
 using namespace warpscope::test;
@@ -111,6 +112,33 @@ private slots:
                 QCOMPARE(jumpy.caches().lineAt(CacheLevel::L1, sm, set, 0).address,
                          steady.caches().lineAt(CacheLevel::L1, sm, set, 0).address);
         }
+    }
+
+    void aReplayGivesTheCausesAndFetchersOfCachesWithHistory() {
+        const Run run = runText("for (int k = 0; k < 40; ++k) a[(i * 9 + k * 4099) % 50000] += "
+                                "a[i];\n//@ arch sm_20\n//@ grid 30\n//@ block 256\n");
+        Hierarchy caches(run.machine, Hierarchy::Tracking::History);
+        caches.beginLaunch(run.report.launches[0].occupancy);
+        Playhead playhead(run.recording);
+        std::set<MissCause> causes;
+        for (RequestIndex index = 0; index < run.recording->end(); ++index) {
+            Outcome expected;
+            caches.serve(run.recording->request(index), run.recording->at(index).issuer, index,
+                         &expected);
+            if (index % 97 != 0)
+                continue;
+            const std::vector<LineOutcome>& lines = playhead.seek(index).outcome.lines;
+            QCOMPARE(lines.size(), expected.lines.size());
+            for (std::size_t line = 0; line < lines.size(); ++line) {
+                for (const auto level : {&LineOutcome::l1, &LineOutcome::l2}) {
+                    QCOMPARE((lines[line].*level).cause, (expected.lines[line].*level).cause);
+                    QVERIFY((lines[line].*level).fetchedBy ==
+                            (expected.lines[line].*level).fetchedBy);
+                    causes.insert((lines[line].*level).cause);
+                }
+            }
+        }
+        QVERIFY(causes.size() >= 4);
     }
 
     void aLaterStretchCanBeRecorded() {
