@@ -281,6 +281,7 @@ MeasureProgram writeMeasureProgram(const Run& run, const Control& control) {
                                      run.fromTrace ? "a trace" : "PTX"));
     Diagnostics alreadyReported;
     source::SourceUnit unit(run.scenario, alreadyReported, control);
+    unit.gpu = run.machine.gpu.get();
     unit.readCode(run.machine.gpu->computeCapability);
     const source::LaunchPlan plan = source::planLaunches(unit);
 

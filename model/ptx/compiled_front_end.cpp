@@ -132,6 +132,7 @@ Translation translateCuda(source::SourceUnit& unit, const Machine& machine) {
     if (!toolkit)
         throw InputError(missingToolkitMessage());
     const Gpu& gpu = *machine.gpu;
+    unit.gpu = &gpu;
     unit.readCode(gpu.computeCapability);
     source::LaunchPlan plan = source::planLaunches(unit);
     CompileResult compiled = compileUnit(unit, plan, gpu.computeCapability, *toolkit);

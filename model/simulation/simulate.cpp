@@ -5,6 +5,7 @@
 #include "model/simulation/trace_replay.h"
 #include "model/source/builtin_front_end.h"
 
+#include <algorithm>
 #include <new>
 
 namespace warpscope {
@@ -75,7 +76,10 @@ Run simulate(const Scenario& scenario, const RunOptions& options) {
         run.outline = std::move(translation.outline);
         runProgram(std::move(translation.program), run, options);
     } catch (const InputError& error) {
-        addDiagnostic(run.diagnostics, error.diagnostic);
+        // A front end throws its first error, and has listed any later ones already.
+        const auto later =
+            std::ranges::find(run.diagnostics, Severity::Error, &Diagnostic::severity);
+        run.diagnostics.insert(later, error.diagnostic);
     } catch (const std::bad_alloc&) {
         run.diagnostics.push_back(
             {Severity::Error, {}, "this computer ran out of memory; try a smaller problem"});

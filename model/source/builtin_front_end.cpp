@@ -18,6 +18,7 @@ void sizeSharedArraysByUse(source::Context& c) {
 Translation translateAsWritten(const Scenario& scenario, const Machine& machine,
                                Diagnostics& diagnostics, const Control& control) {
     source::SourceUnit unit(scenario, diagnostics, control);
+    unit.gpu = machine.gpu.get();
     unit.readCode(machine.gpu->computeCapability);
     source::Context c(unit);
     ir::Program program;

@@ -11,50 +11,11 @@
 namespace warpscope::source {
 namespace {
 
-bool mentions(const Item& item, std::initializer_list<std::string_view> words) {
-    return std::any_of(item.begin, item.body != nullptr ? item.body : item.end,
-                       [&](const Token& token) { return isOneOf(token.text, words); });
-}
-
-/// Host functions and host variables are never kept, even if device code has a name like theirs.
-bool servesDevice(const Item& item) {
-    return item.onDevice || (item.kind == Item::Kind::Data &&
-                             (!item.typeNames.empty() || mentions(item, {"const", "enum"})));
-}
-
 /// `using std::cout;` and the like would name what is not there.
 bool usesDeviceNamespace(const Item& item, const std::set<std::string>& namespaces) {
     return std::any_of(item.begin, item.end,
                        [&](const Token& token) { return namespaces.contains(token.text); }) ||
            spell({item.begin, item.end}) == "using namespace std;";
-}
-
-/// The items that the roots name, and those that these name in turn.
-std::vector<bool> itemsNeeded(const std::vector<Item>& items, std::vector<std::string> open) {
-    std::unordered_map<std::string, std::vector<std::size_t>> byName;
-    for (std::size_t k = 0; k < items.size(); ++k) {
-        if (!servesDevice(items[k]))
-            continue;
-        for (const std::string& name : items[k].typeNames)
-            byName[name].push_back(k);
-        // A member goes with its struct, and an operator is used without being named.
-        for (const std::string& name : items[k].valueNames)
-            byName[name.starts_with("operator") ? "operator" : name.substr(0, name.find("::"))]
-                .push_back(k);
-    }
-    std::vector<bool> needed(items.size());
-    for (open.emplace_back("operator"); !open.empty();) {
-        const auto found = byName.extract(open.back());
-        open.pop_back();
-        for (const std::size_t k : found ? found.mapped() : std::vector<std::size_t>{})
-            if (!needed[k]) {
-                needed[k] = true;
-                for (const Token& token : std::span(items[k].begin, items[k].end))
-                    if (isName(token))
-                        open.push_back(token.text);
-            }
-    }
-    return needed;
 }
 
 /// Writes each token at its own line and column, going back with #line where it must.

@@ -119,13 +119,13 @@ std::int64_t plausibleValue(std::string_view name, std::int64_t blockWidth) {
         return blockWidth;
     if (containsAnyOf(word, {"iter", "rep", "step", "mask", "filter", "kernel", "radius", "batch"}))
         return 1;
-    const bool size =
-        containsAnyOf(word, {"size", "count", "len", "num", "width", "height", "rows", "cols",
-                             "columns", "pitch", "elem", "total", "dim", "imagew", "imageh"}) ||
-        isOneOf(word, {"n", "m", "k", "w", "h", "nx", "ny", "nz", "ni", "nj", "nk", "wa", "wb",
-                       "ld", "lda", "ldb", "ldc"}) ||
-        word.starts_with("n_") || word.starts_with("param_");
-    return size ? 1024 : 1;
+    const bool size = containsAnyOf(word, {"size", "count", "len", "num", "width", "height", "rows",
+                                           "cols", "columns", "pitch", "elem", "total", "dim",
+                                           "imagew", "imageh", "imgw", "imgh"}) ||
+                      isOneOf(word, {"n", "m", "k", "w", "h", "nx", "ny", "nz", "ni", "nj", "nk",
+                                     "wa", "wb", "ld", "lda", "ldb", "ldc"}) ||
+                      word.starts_with("n_") || word.starts_with("param_");
+    return size ? kAssumedSize : 1;
 }
 
 } // namespace warpscope::source

@@ -34,6 +34,8 @@ private:
     std::vector<Parameter> sliders;
 };
 
+inline constexpr std::int64_t kAssumedSize = 1024;
+
 /// A default that suits the name: 1024 for a size, the block's width for a tile, otherwise 1.
 std::int64_t plausibleValue(std::string_view name, std::int64_t blockWidth);
 

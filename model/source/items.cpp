@@ -6,6 +6,8 @@
 
 #include <fmt/format.h>
 
+#include <unordered_map>
+
 namespace warpscope::source {
 namespace {
 
@@ -131,6 +133,17 @@ const Token* scopeOpening(const Token* at) {
     return open->is("{") ? open : nullptr;
 }
 
+bool mentions(const Item& item, std::initializer_list<std::string_view> words) {
+    return std::any_of(item.begin, item.body != nullptr ? item.body : item.end,
+                       [&](const Token& token) { return isOneOf(token.text, words); });
+}
+
+/// Host functions and host variables are never kept, even if device code has a name like theirs.
+bool servesDevice(const Item& item) {
+    return item.onDevice || (item.kind == Item::Kind::Data &&
+                             (!item.typeNames.empty() || mentions(item, {"const", "enum"})));
+}
+
 } // namespace
 
 std::vector<Item> splitItems(const Tokens& tokens) {
@@ -162,6 +175,33 @@ std::vector<Item> splitItems(const Tokens& tokens) {
         items.push_back(std::move(item));
     }
     return items;
+}
+
+std::vector<bool> itemsNeeded(const std::vector<Item>& items, std::vector<std::string> open) {
+    std::unordered_map<std::string, std::vector<std::size_t>> byName;
+    for (std::size_t k = 0; k < items.size(); ++k) {
+        if (!servesDevice(items[k]))
+            continue;
+        for (const std::string& name : items[k].typeNames)
+            byName[name].push_back(k);
+        // A member goes with its struct, and an operator is used without being named.
+        for (const std::string& name : items[k].valueNames)
+            byName[name.starts_with("operator") ? "operator" : name.substr(0, name.find("::"))]
+                .push_back(k);
+    }
+    std::vector<bool> needed(items.size());
+    for (open.emplace_back("operator"); !open.empty();) {
+        const auto found = byName.extract(open.back());
+        open.pop_back();
+        for (const std::size_t k : found ? found.mapped() : std::vector<std::size_t>{})
+            if (!needed[k]) {
+                needed[k] = true;
+                for (const Token& token : std::span(items[k].begin, items[k].end))
+                    if (isName(token))
+                        open.push_back(token.text);
+            }
+    }
+    return needed;
 }
 
 } // namespace warpscope::source

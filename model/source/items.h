@@ -30,5 +30,7 @@ struct Item {
 
 /// The items point into `tokens`, which end with an End token.
 std::vector<Item> splitItems(const Tokens& tokens);
+/// Marks the device code that has one of the names, and what that names in turn.
+std::vector<bool> itemsNeeded(const std::vector<Item>& items, std::vector<std::string> open);
 
 } // namespace warpscope::source

@@ -26,6 +26,7 @@ inline constexpr std::uint64_t kMaxConstantTableBytes = 1 << 16; ///< Read by a 
 inline constexpr std::size_t kMaxDirectives = 2000;
 inline constexpr std::size_t kMaxInputs = 1000;
 inline constexpr std::size_t kMaxArrays = 4000;
+inline constexpr std::size_t kMaxErrors = 10; ///< That are listed for one kernel.
 
 /// Counts one level of recursion while it lives.
 class DepthGuard {

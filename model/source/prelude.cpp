@@ -15,6 +15,9 @@ struct dim3 {
     dim3(uint3 v) : x(v.x), y(v.y), z(v.z) {}
     operator uint3() const { return {x, y, z}; }
 };
+struct cudaDeviceProp {
+    int multiProcessorCount, maxThreadsPerBlock, maxThreadsPerMultiProcessor, warpSize;
+};
 const int warpSize = 32;
 
 constexpr int CHAR_BIT = 8, CHAR_MIN = -128, CHAR_MAX = 127, UCHAR_MAX = 255;
@@ -102,6 +105,8 @@ float frexpf(float x, int* n) {
     *n = x == 0 ? 0 : floor(log2(fabs((double)x))) + 1;
     return ldexp(x, -*n);
 }
+double frexp(double x, int* n) { *n = x == 0 ? 0 : floor(log2(fabs(x))) + 1; return ldexp(x, -*n); }
+double scalbn(double x, int n) { return ldexp(x, n); }
 float scalbnf(float x, int n) { return ldexpf(x, n); }
 float modff(float x, float* whole) { *whole = truncf(x); return x - truncf(x); }
 double modf(double x, double* whole) { *whole = trunc(x); return x - trunc(x); }
@@ -130,6 +135,15 @@ float cuCrealf(float2 z) { return z.x; }
 float cuCimagf(float2 z) { return z.y; }
 float2 cuCaddf(float2 a, float2 b) { return {a.x + b.x, a.y + b.y}; }
 float2 cuCsubf(float2 a, float2 b) { return {a.x - b.x, a.y - b.y}; }
+float cuCabsf(float2 z) { return sqrtf(z.x * z.x + z.y * z.y); }
+float2 cuConjf(float2 z) { return {z.x, -z.y}; }
+double2 make_cuDoubleComplex(double r, double i) { return {r, i}; }
+double cuCreal(double2 z) { return z.x; }
+double cuCimag(double2 z) { return z.y; }
+double cuCabs(double2 z) { return sqrt(z.x * z.x + z.y * z.y); }
+double2 cuCadd(double2 a, double2 b) { return {a.x + b.x, a.y + b.y}; }
+double2 cuCsub(double2 a, double2 b) { return {a.x - b.x, a.y - b.y}; }
+double2 cuCmul(double2 a, double2 b) { return {a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x}; }
 float2 cuCmulf(float2 a, float2 b) { return {a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x}; }
 )";
 
@@ -180,6 +194,11 @@ half2 __floats2half2_rn(float a, float b) { return {a, b}; }
 half2 __float22half2_rn(float2 a) { return {a.x, a.y}; }
 float2 __half22float2(half2 a) { return {a.x, a.y}; }
 nv_bfloat162 __floats2bfloat162_rn(float a, float b) { return {a, b}; }
+nv_bfloat162 __halves2bfloat162(nv_bfloat16 a, nv_bfloat16 b) { return {a, b}; }
+nv_bfloat162 make_bfloat162(nv_bfloat16 a, nv_bfloat16 b) { return {a, b}; }
+nv_bfloat162 __float2bfloat162_rn(float a) { return {a, a}; }
+nv_bfloat162 __float22bfloat162_rn(float2 a) { return {a.x, a.y}; }
+nv_bfloat162 __bfloat162bfloat162(nv_bfloat16 a) { return {a, a}; }
 float2 __bfloat1622float2(nv_bfloat162 a) { return {a.x, a.y}; }
 )";
 

@@ -53,6 +53,7 @@ struct SourceUnit {
     std::multimap<std::string, ir::ArrayId> arraysOfParameters;
     bool snippet = false;
     int computeCapability = 0;
+    const Gpu* gpu = nullptr; ///< If set, it answers what host code asks about the device.
 };
 
 } // namespace warpscope::source

@@ -57,6 +57,17 @@ const Token* findOutsideBrackets(const Token* from, std::initializer_list<std::s
     return from;
 }
 
+std::vector<TokenSpan> listIn(const Token* opening) {
+    std::vector<TokenSpan> parts;
+    for (const Token* at = opening; at == opening || at->is(",");) {
+        const Token* first = at + 1;
+        at = findOutsideBrackets(first, {","});
+        if (at != first)
+            parts.emplace_back(first, at);
+    }
+    return parts;
+}
+
 bool isDeclaredAt(const Tokens& tokens, std::size_t at) {
     if (at == 0 || !isOneOf(tokens[at + 1].text, {"=", ",", ")", ";", ">", "[", "{"}))
         return false;

@@ -6,6 +6,8 @@
 
 namespace warpscope::source {
 
+using TokenSpan = std::span<const Token>;
+
 /// An identifier that is not a keyword.
 bool isName(const Token& token);
 /// int, unsigned, auto and the like.
@@ -20,6 +22,8 @@ const Token* skipAttribute(const Token* token);
 const Token* skipAngles(const Token* opening);
 /// The first of `stops` outside brackets, or else the enclosing bracket's end or the End token.
 const Token* findOutsideBrackets(const Token* from, std::initializer_list<std::string_view> stops);
+/// The parts between the commas of a bracketed list.
+std::vector<TokenSpan> listIn(const Token* opening);
 /// Whether the name at `at` is being declared as a variable, parameter or template parameter.
 bool isDeclaredAt(const Tokens& tokens, std::size_t at);
 

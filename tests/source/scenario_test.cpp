@@ -74,6 +74,44 @@ private slots:
         row("the default in two dimensions",
             "#define TILE 8\n__global__ void k(int* a) { a[blockIdx.y * TILE + threadIdx.y] = 0; }",
             "", "k 4,4 8,8 0 (a)");
+        const QString plane = "__global__ void k(float* a, int w, int h) { int x = blockIdx.x * "
+                              "blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + "
+                              "threadIdx.y; if (x >= w || y >= h) return; a[y * w + x] = 0; }\n";
+        row("the default covers a plane", plane, "w=100 h=40", "k 7,3 16,16 0 (a, 100, 40)");
+        row("a bound on the threads is a size",
+            "__global__ void k(int* a, int bodies) { int t = blockDim.x * blockIdx.x * 2 + "
+            "threadIdx.x; if (t < bodies) a[t] = 0; }",
+            "", "k 2,1 256,1 0 (a, 1024)");
+        row("a block for each row",
+            "__global__ void k(int* a, int rows) { int r = blockIdx.x; if (r < rows) a[r * 256 + "
+            "threadIdx.x] = 0; }",
+            "rows=9", "k 9,1 256,1 0 (a, 9)");
+        row("the block fits the shared tile",
+            "__device__ void f(int* a) { __shared__ int s[8][33]; int tx = threadIdx.x; "
+            "s[threadIdx.y][tx] = a[blockIdx.y * 8]; }\n__global__ void k(int* a, int height) { "
+            "f(a); }",
+            "height=80", "k 4,10 32,8 0 (a, 80)");
+        row("the block fits the launch bounds",
+            "__global__ void __launch_bounds__(2 * 48) k(int* a) { a[threadIdx.x] = 0; }", "",
+            "k 1,1 96,1 0 (a)");
+        row("the usual tiles of a product",
+            "template <int BM, int BN, int BK, int TM, int TN> __global__ void k(int M, int N, "
+            "float* c) { const int row = blockIdx.y, col = blockIdx.x; c[row * BM * N + col * BN + "
+            "threadIdx.x] = 0; }",
+            "M=256", "k<128, 128, 8, 8, 8> 8,2 256,1 0 (256, 1024, c)");
+        row("a size that is read becomes an input",
+            plane + "int main(int argc, char** argv) { int side = atoi(argv[1]); int half = side / "
+                    "2; dim3 b(32, 4), g(side / b.x, half / b.y); k<<<g, b>>>(p, side, half); }",
+            "", "k 32,128 32,4 0 (a, 1024, 512)");
+        row("so does a block size, through a wrapper",
+            k + "int total; void f(int n, int t) { k<<<n / t / 2, t>>>(p, n); } int main() { int "
+                "threads; std::cin >> threads; f(total, threads); }",
+            "", "k 2,1 256,1 0 (a, 1024)");
+        row("the device's properties",
+            k + "void f() { cudaDeviceProp d; cudaGetDeviceProperties(&d, 0); int sms; "
+                "cudaDeviceGetAttribute(&sms, cudaDevAttrMultiProcessorCount, 0); k<<<2 * "
+                "d.multiProcessorCount, d.maxThreadsPerBlock>>>(p, sms); }",
+            "", "k 264,1 1024,1 0 (a, 132)");
         row("assumed template arguments", t, "", "t<float, 1> 1,1 256,1 0 (a)");
         row("given template arguments", t, "T=double B=7", "t<double, 7> 1,1 256,1 0 (a)");
         row("a named kernel", k + t + "//@ kernel t<int, 3>", "", "t<int, 3> 1,1 256,1 0 (a)");
@@ -126,6 +164,81 @@ private slots:
         const Scenario scenario = test::scenarioOf(text, flags);
         QCOMPARE(test::refusalOf(scenario), "accepted");
         QCOMPARE(launchesOf(test::translated(scenario).program), launches);
+    }
+
+    void hostCodeSizesAndFillsBuffers_data() {
+        QTest::addColumn<QString>("host");
+        QTest::addColumn<QString>("buffer"); // Its size if it has one, and its first values.
+        const QString copy = "CHECK(cudaMalloc((void**)&d, n * sizeof(int))); cudaMemcpy(d, h, n * "
+                             "4, cudaMemcpyHostToDevice);";
+        const QString loop = "for (int j = 0; j < n; j++) h[j] = (j + 1) * step % 5;";
+        QTest::newRow("allocated") << "cudaMalloc(&d, 40);"
+                                   << "40";
+        QTest::newRow("copied") << loop + copy << "32 3 1 4";
+        QTest::newRow("by a function") << "fill(h, n);" + copy << "32 8 7 6";
+        QTest::newRow("managed")
+            << "cudaMallocManaged(&d, 64); for (int i = 0; i < 2; ++i) { d[i] = i - 9; }"
+            << "64 -9 -8 0";
+        QTest::newRow("cleared") << "cudaMalloc(&d, 12); cudaMemset(d, 0, 12);"
+                                 << "12 0 0 0";
+        QTest::newRow("changed after the loop") << loop + "std::sort(h, h + n);" + copy << "32";
+        QTest::newRow("changed in the loop")
+            << "for (int i = 0; i < n; ++i) { h[i] = i; if (i) h[0] = 1; }" + copy << "32";
+        QTest::newRow("changed by a kernel") << loop + copy + "other<<<1, 1>>>(d);"
+                                             << "32";
+        QTest::newRow("moved") << loop + copy + "d += 4;"
+                               << "as reached";
+        QTest::newRow("another grid") << loop + copy + "\n//@ grid 9\n"
+                                      << "as reached 3 1 4";
+        QTest::newRow("switched off") << loop + copy + "\n//@ host-buffers off\n"
+                                      << "as reached";
+    }
+
+    void hostCodeSizesAndFillsBuffers() {
+        QFETCH(const QString, host);
+        const ir::Program program =
+            test::translated(
+                test::scenarioOf(
+                    "#define CHECK(call) do { if ((call) != cudaSuccess) exit(1); } while (0)\n"
+                    "__global__ void k(int* a) { a[threadIdx.x] = 0; }\n"
+                    "void fill(int* p, int count) { for (int i = 0; i < count; ++i) p[i] = count - "
+                    "i; }\n"
+                    "int main() { int n = 8, step = 3, *d; int* h = new int[n];" +
+                    host + "k<<<1, n>>>(d); }"))
+                .program;
+        const ir::Array& array = program.arrays.at(0);
+        QString found =
+            array.size == ir::Array::Size::Fixed ? QString::number(array.info.bytes) : "as reached";
+        if (std::array<std::int32_t, 3> values{}; array.fill) {
+            array.fill(0, std::as_writable_bytes(std::span(values)));
+            found += QString(" %1 %2 %3").arg(values[0]).arg(values[1]).arg(values[2]);
+        }
+        QTEST(found, "buffer");
+    }
+
+    void severalErrorsAreListedInOrder_data() {
+        QTest::addColumn<QString>("body");
+        QTest::addColumn<QString>("lines");
+        QTest::newRow("syntax")
+            << "int i = 1\na[i] = 2;\nif (i < 3 { a[0] = 1; }\nelse a[1] = 0;\na[i = 4;"
+            << "2 4 6";
+        QTest::newRow("meaning")
+            << "a[tid] = 1;\nfor (int k = 0; k < 2; ++k)\n{ a[0.5f] = 1; a[1] = a[tid]; }\na.x = 0;"
+            << "2 4 5";
+        QTest::newRow("no consequences")
+            << "float v = a;\nfloat w = v * 2;\na[0] = w;\na[1][2] = 0;"
+            << "2 5";
+    }
+
+    void severalErrorsAreListedInOrder() {
+        QFETCH(const QString, body);
+        QStringList lines;
+        for (const Diagnostic& each :
+             simulate(test::scenarioOf("__global__ void k(float* a) {\n" + body + "\n}"))
+                 .diagnostics)
+            if (each.severity == Severity::Error)
+                lines << QString::number(each.range.line);
+        QTEST(lines.join(' '), "lines");
     }
 
     void buffersAreFilled() {

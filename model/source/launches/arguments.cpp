@@ -1,6 +1,7 @@
 #include "model/source/launches/arguments.h"
 
 #include "model/base/wording.h"
+#include "model/source/launches/implied_buffers.h"
 #include "model/source/lowering/constants.h"
 #include "model/source/lowering/conversions.h"
 #include "model/source/lowering/expressions.h"
@@ -55,7 +56,7 @@ public:
                                      scalars.size() > 1;
             const Operand operand = value && !hostPointer && !value->parts[k].isRegister()
                                         ? value->parts[k]
-                                        : assumed(slot, type, *parameter.token, argument);
+                                        : assumed(slot, type, parameter, argument);
             if (operand.kind == Operand::Kind::Pointer && arrayOf(operand) < c.arrays.size())
                 c.unit.arraysOfParameters.emplace(slot.name, arrayOf(operand));
             planned.launch.arguments.push_back(operand);
@@ -63,15 +64,8 @@ public:
         }
     }
 
-    void noteBuffers() const {
-        if (!madeBuffers.empty())
-            addDiagnostic(
-                c.unit.diagnostics,
-                {Severity::Note, firstBuffer,
-                 fmt::format("Assumed zeros in {}, as many as the kernel reaches. A line such as "
-                             "'//@ buffer TYPE "
-                             "NAME[COUNT] = i' gives a buffer its size and values.",
-                             clipped(fmt::format("{}", fmt::join(madeBuffers, ", ")), 200))});
+    void finishBuffers(bool hostShape) const {
+        finishImpliedBuffers(c, madeBuffers, hostShape && hostNumbers);
     }
 
 private:
@@ -95,8 +89,10 @@ private:
             request.origin == LaunchRequest::Origin::Directive && argument.expr != nullptr;
         std::optional<Value> value = argument.value;
         if (type.isScalar() && !parameter.takesAnyPointer &&
-            replacesArgument(parameter.name, argument))
+            replacesArgument(parameter.name, argument)) {
             value = givenValue(c, parameter.name, *parameter.token);
+            hostNumbers = false;
+        }
         if (!value && written) {
             if (type.isPointer() && argument.expr->kind == Expr::Kind::Name)
                 failWithoutBuffer(*argument.expr);
@@ -137,10 +133,12 @@ private:
                          clipped(name.name.text, 60)));
     }
 
-    Operand assumed(const ParameterSlot& slot, const CType& type, const Token& token,
+    Operand assumed(const ParameterSlot& slot, const CType& type, const KernelParameter& parameter,
                     const Argument& argument) {
         if (type.isPointer())
             return bufferFor(slot, type, argument);
+        const Token& token = *parameter.token;
+        hostNumbers = hostNumbers && !type.isInteger();
         if (planned.kernel.scalars.size() >= kMostSeparateInputs &&
             containsAnyOf(slot.name, {"["})) {
             c.unit.report(Severity::Note, token,
@@ -155,9 +153,11 @@ private:
         std::erase(name.text, ']');
         const std::string_view member =
             std::string_view(slot.name).substr(slot.name.rfind('.') + 1);
-        const std::int64_t fallback = type.isInteger() && type.scalar != ir::Type::Bool
-                                          ? plausibleValue(member, c.blockWidth)
-                                          : 1;
+        // A matrix's own stride is the length of its rows.
+        const bool size = parameter.boundsThreads || slot.name.ends_with(".stride");
+        const std::int64_t fallback = !type.isInteger() || type.scalar == ir::Type::Bool ? 1
+                                      : size ? kAssumedSize
+                                             : plausibleValue(member, c.blockWidth);
         const Token& kept = *c.keep({name, {}});
         return convert(c, inputValue(c, kept, fallback), type).parts[0];
     }
@@ -169,33 +169,29 @@ private:
         for (const std::string& name : {slot.name, hostName})
             if (const Value* buffer = bufferNamed(c, name))
                 return Operand::pointer(arrayOf(buffer->parts[0]), argument.offsetBytes);
-        const auto [entry, added] = byHostName.try_emplace(hostName);
-        if (added) {
-            entry->second = addArray(c, slot.name, Space::Global,
-                                     CType::arrayOf(elementFor(pointer), 0), slot.range);
-            firstBuffer = madeBuffers.empty() ? slot.range : firstBuffer;
-            madeBuffers.push_back(inQuotes(slot.name));
-        }
-        return Operand::pointer(entry->second, argument.offsetBytes);
+        const auto [entry, added] = byHostName.try_emplace(hostName, madeBuffers.size());
+        if (added)
+            madeBuffers.push_back(makeImpliedBuffer(c, slot, elementFor(pointer), argument));
+        return Operand::pointer(madeBuffers[entry->second].array, argument.offsetBytes);
     }
 
     Context& c;
     const LaunchRequest& request;
     PlannedLaunch& planned;
-    std::map<std::string, ir::ArrayId> byHostName;
-    std::vector<std::string> madeBuffers;
-    SourceRange firstBuffer;
+    std::map<std::string, std::size_t> byHostName;
+    std::vector<ImpliedBuffer> madeBuffers;
+    bool hostNumbers = true; ///< Every integer argument is the one that host code passes.
 };
 
 } // namespace
 
 void bindArguments(Context& c, std::span<const KernelParameter> parameters,
-                   const LaunchRequest& request, PlannedLaunch& planned) {
+                   const LaunchRequest& request, bool hostShape, PlannedLaunch& planned) {
     const Override scope(c.scope, c.bufferScope);
     ArgumentBinder binder(c, request, planned);
     for (std::size_t k = 0; k < parameters.size(); ++k)
         binder.bind(parameters[k], static_cast<int>(k));
-    binder.noteBuffers();
+    binder.finishBuffers(hostShape);
 }
 
 } // namespace warpscope::source

@@ -13,10 +13,12 @@ struct KernelParameter {
     std::optional<CType> type;
     const Token* token = nullptr;
     bool takesAnyPointer = false; ///< A 64-bit integer of PTX, which may well be an address.
+    bool boundsThreads = false;   ///< The kernel compares its threads' indices with it.
 };
 
-/// Fills the slots and arguments of `planned`.
+/// Fills the slots and arguments of `planned`. The sizes that host code allocates hold only for its
+/// own launch, which `hostShape` says this is.
 void bindArguments(Context& c, std::span<const KernelParameter> parameters,
-                   const LaunchRequest& request, PlannedLaunch& planned);
+                   const LaunchRequest& request, bool hostShape, PlannedLaunch& planned);
 
 } // namespace warpscope::source

@@ -115,12 +115,12 @@ Parser parserFor(Context& c, const Directive& directive) {
     return c.parserAt(c.keep(c.unit.expanded(directive)), buffers);
 }
 
-void declareBuffers(Context& c) {
+void declareBuffers(Context& c, std::span<const Directive> directives) {
     const Override scope(c.scope, c.bufferScope);
     DataFileTotals totals;
     const auto budget = std::make_shared<FillBudget>();
     budget->control.stop = c.unit.control.stop;
-    for (const Directive& directive : c.unit.directives)
+    for (const Directive& directive : directives)
         if (directive.name == "buffer")
             declareBuffer(c, directive, totals, budget);
 }

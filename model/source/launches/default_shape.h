@@ -1,15 +1,21 @@
 #pragma once
 
-// The launch shape when nobody gives one: small, and with the dimensions that the kernel uses.
+// The launch shape when nobody gives one: the block that the kernel was written for, and a grid
+// that covers its sizes.
 
 #include "model/source/launch_plan.h"
+#include "model/source/launches/kernel_indexing.h"
+#include "model/source/lowering/overloads.h"
 
 namespace warpscope::source {
 
-/// `kernel` is the kernel's tokens, and is empty for PTX.
-Dim3 defaultBlock(const SourceUnit& unit, std::span<const Token> kernel);
-/// A one-dimensional grid covers the kernel's first size parameter, if it has one.
-Dim3 defaultGrid(const SourceUnit& unit, std::span<const Token> kernel,
+/// By the dimensions that the kernel reads and the names of the file's constants.
+Dim3 defaultBlock(const SourceUnit& unit, const KernelIndexing& indexing);
+/// The default block, fitted to the kernel's shared arrays and launch bounds. These are known only
+/// once its template arguments are.
+Dim3 fittedBlock(Context& c, const KernelIndexing& indexing, const Instance& kernel, Dim3 block);
+/// `kernel` is empty for PTX.
+Dim3 defaultGrid(Context& c, const KernelIndexing& indexing, const Instance& kernel,
                  const PlannedLaunch& planned);
 
 } // namespace warpscope::source

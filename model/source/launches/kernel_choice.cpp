@@ -34,14 +34,32 @@ TemplateValue assumeTemplateType(Context& c, const ParameterSyntax& parameter) {
     return value;
 }
 
-/// As in `[N][N]` or `N * N`.
+/// As in `[N][N]`, `N * N` or `threadIdx.x / N`.
 bool sizesSquare(const Function& kernel, const std::string& name) {
     const Token* end = closingBracket(kernel.syntax().body);
     for (const Token* at = kernel.syntax().body; end - at > 3; ++at)
         if (at->is(name) && ((at[1].is("*") && at[2].is(name)) ||
-                             (at[1].is("]") && at[2].is("[") && at[3].is(name))))
+                             (at[1].is("]") && at[2].is("[") && at[3].is(name)) ||
+                             (at[-1].is("/") && at[-2].is("x") && at[-4].is("threadIdx"))))
             return true;
     return false;
+}
+
+/// The tiles of a matrix product under their usual names, such that 256 threads share a block's
+/// BM × BN results, each warp has WM × WN of them and each thread TM × TN.
+std::optional<std::int64_t> usualProductTile(const Function& kernel, const std::string& name) {
+    const std::vector<ParameterSyntax>& all = kernel.declaration->templateParameters;
+    const auto sides = std::ranges::count_if(all, [](const ParameterSyntax& each) {
+        return isOneOf(each.name, {"TM", "TN"});
+    });
+    constexpr std::array<std::array<std::int64_t, 3>, 3> kTiles{
+        {{16, 16, 1}, {32, 8, 4}, {128, 8, 8}}};
+    const auto [block, depth, thread] = kTiles[std::min<std::size_t>(sides, 2)];
+    const std::map<std::string_view, std::int64_t> byName{
+        {"BM", block},  {"BN", block}, {"BK", depth}, {"TM", thread},
+        {"TN", thread}, {"WM", 32},    {"WN", 64}};
+    const auto found = byName.find(name);
+    return found == byName.end() ? std::nullopt : std::optional(found->second);
 }
 
 std::optional<TemplateValue> assumeTemplateArgument(Context& c, const Function& kernel,
@@ -55,9 +73,9 @@ std::optional<TemplateValue> assumeTemplateArgument(Context& c, const Function& 
     // Small, since it may well size a tile or an array in registers.
     constexpr std::int64_t kTileSide = 16;
     std::int64_t fallback = plausibleValue(parameter.name, c.blockWidth);
-    if (fallback > c.blockWidth || (fallback > kWarpLanes && sizesSquare(kernel, parameter.name)) ||
-        isOneOf(parameter.name, {"BM", "BN", "BK"}))
+    if (fallback > c.blockWidth || (fallback > kWarpLanes && sizesSquare(kernel, parameter.name)))
         fallback = kTileSide;
+    fallback = usualProductTile(kernel, parameter.name).value_or(fallback);
     return TemplateValue{
         false,
         inputValue(c, *parameter.token, parameter.type->scalar == ir::Type::Bool ? 0 : fallback)};
@@ -144,13 +162,6 @@ std::string kernelMeantBy(const std::string& name, std::span<const std::string> 
                                  didYouMean(name, kernels),
                                  clipped(fmt::format("{}", fmt::join(kernels, ", ")), 400)),
                      range);
-}
-
-std::span<const Token> tokensOfKernel(const SourceUnit& unit, const std::string& name) {
-    for (const Item& item : unit.items)
-        if (definesKernel(item) && item.scope + item.valueNames.back() == name)
-            return {item.begin, item.end};
-    return {};
 }
 
 Instance chooseKernel(Context& c, const LaunchRequest& request) {

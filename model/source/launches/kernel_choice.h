@@ -10,9 +10,6 @@ std::vector<std::string> kernelNames(const SourceUnit& unit);
 /// The one of `kernels` that a name with or without its namespace means. Throws if there is none.
 std::string kernelMeantBy(const std::string& name, std::span<const std::string> kernels,
                           SourceRange range);
-/// The tokens of a kernel's definition.
-std::span<const Token> tokensOfKernel(const SourceUnit& unit, const std::string& name);
-
 /// The overload and template instance that a launch means. Template arguments that nobody gave
 /// are assumed.
 Instance chooseKernel(Context& c, const LaunchRequest& request);

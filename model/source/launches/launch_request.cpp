@@ -109,10 +109,13 @@ LaunchRequest readLaunch(Context& c, Parser& parser) {
         request.templateValues.emplace_back();
         attempt([&] { request.templateValues.back() = evaluateTemplateArgument(c, argument); });
     }
+    c.culprit = nullptr;
     attempt([&] { request.grid = evaluateShape(c, std::span(shape).first(1), "A grid's size"); });
+    request.gridCulprit = std::exchange(c.culprit, nullptr);
     attempt([&] {
         request.block = evaluateShape(c, std::span(shape).subspan(1, 1), "A block's size");
     });
+    request.blockCulprit = c.culprit;
     attempt([&] {
         const std::string what = "The size of shared memory";
         request.sharedBytes =

@@ -2,7 +2,22 @@
 
 #include "model/source/lowering/templates.h"
 
+#include <limits>
+
 namespace warpscope::source {
+
+/// The values that host code gives a buffer.
+struct HostValues {
+    std::string formula; ///< As a `//@ buffer` line would have it.
+    const Token* place = nullptr;
+    std::int64_t mostElements = std::numeric_limits<std::int64_t>::max();
+    std::int64_t mostBytes = std::numeric_limits<std::int64_t>::max();
+};
+
+struct HostBuffer {
+    std::optional<std::int64_t> bytes;
+    std::optional<HostValues> values;
+};
 
 /// As much as is known of an argument. Host code may show a type without a value.
 struct Argument {
@@ -11,6 +26,7 @@ struct Argument {
     const Expr* expr = nullptr;
     std::string hostPointer; ///< "in" for `in`, `in + 3` or `&in[3]` in host code.
     std::int64_t offsetBytes = 0;
+    HostBuffer hostBuffer;
 };
 
 /// A launch as a directive or host code writes it, with gaps for what is not known.
@@ -24,6 +40,9 @@ struct LaunchRequest {
     std::optional<Dim3> block;
     std::optional<std::uint64_t> sharedBytes;
     std::vector<Argument> arguments;
+    /// The host variables for want of which the grid and the block are not known, if any.
+    const Token* gridCulprit = nullptr;
+    const Token* blockCulprit = nullptr;
     const Token* token = nullptr;
     SourceRange range;
     bool ruledOut = false; ///< It lies in a branch that the program is known not to take.

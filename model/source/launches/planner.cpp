@@ -3,6 +3,7 @@
 #include "model/base/wording.h"
 #include "model/source/launches/buffers.h"
 #include "model/source/launches/default_shape.h"
+#include "model/source/launches/guessed_inputs.h"
 #include "model/source/launches/host_code.h"
 #include "model/source/lowering/constants.h"
 #include "model/source/lowering/expressions.h"
@@ -43,7 +44,7 @@ public:
     std::vector<ResolvedLaunch> run() {
         if (kernels.empty())
             failWithoutKernel();
-        declareBuffers(c);
+        declareBuffers(c, unit.directives);
         const Override scope(c.scope, c.bufferScope);
         grid = unit.scenario.overrides.grid ? unit.scenario.overrides.grid : shapeDirective("grid");
         block =
@@ -136,6 +137,7 @@ private:
         constexpr int kMostAttempts = 16;
         const std::vector<HostLaunch> launches = findHostLaunches(unit);
         LaunchRequest best{.kernel = wanted ? wanted->kernel : firstKernel(launches)};
+        const HostLaunch* chosen = nullptr;
         const auto meritOf = [](const LaunchRequest& each) {
             return std::tuple(each.origin == LaunchRequest::Origin::HostCode, !each.ruledOut,
                               each.grid && each.block);
@@ -149,8 +151,11 @@ private:
             if (request && meritOf(*request) > meritOf(best)) {
                 request->kernel = best.kernel;
                 best = std::move(*request);
+                chosen = &launch;
             }
         }
+        if (chosen != nullptr && !(best.grid && best.block) && !(grid && block))
+            best = withGuessedInputs(c, *chosen, std::move(best));
         if (!wanted && kernels.size() > 1)
             unit.diagnostics.push_back(
                 {Severity::Note,
@@ -177,13 +182,13 @@ private:
     }
 
     ResolvedLaunch resolve(LaunchRequest request) {
-        const std::span<const Token> tokens = tokensOfKernel(unit, request.kernel);
+        const KernelIndexing indexing(unit, request.kernel);
         ResolvedLaunch resolved;
         PlannedLaunch& planned = resolved.planned;
         planned.launch.range = request.range;
         planned.launch.block = block           ? *block
                                : request.block ? *request.block
-                                               : defaultBlock(unit, tokens);
+                                               : defaultBlock(unit, indexing);
         planned.launch.dynamicSharedBytes = request.sharedBytes.value_or(0);
         planned.sharedBytesKnown = request.sharedBytes.has_value();
         c.blockWidth =
@@ -192,13 +197,20 @@ private:
             resolved.kernel = chooseKernel(c, request);
             planned.kernel.name = request.kernel + resolved.kernel.bound.arguments;
             addDefaultArguments(resolved.kernel, request);
-            bindArguments(c, parametersOf(c, resolved.kernel), request, planned);
+            if (!block && !request.block)
+                planned.launch.block =
+                    fittedBlock(c, indexing, resolved.kernel, planned.launch.block);
+            std::vector<KernelParameter> parameters = parametersOf(c, resolved.kernel);
+            for (KernelParameter& parameter : parameters)
+                parameter.boundsThreads = indexing.boundsThreads(parameter.name);
+            bindArguments(c, parameters, request, request.grid && request.block && !grid && !block,
+                          planned);
         } else {
             bindToSignature(request, planned);
         }
         planned.launch.grid = grid           ? *grid
                               : request.grid ? *request.grid
-                                             : defaultGrid(unit, tokens, planned);
+                                             : defaultGrid(c, indexing, resolved.kernel, planned);
         noteShape(request, planned.launch);
         return resolved;
     }
@@ -224,7 +236,7 @@ private:
                                          counted(signature.scalars.size(), "argument"),
                                          request.arguments.size()),
                              request.range);
-        bindArguments(c, parametersOfSignature(c, signature), request, planned);
+        bindArguments(c, parametersOfSignature(c, signature), request, false, planned);
         planned.kernel = signature;
     }
 

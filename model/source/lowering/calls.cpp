@@ -181,6 +181,16 @@ Frame frameFor(Context& c, const Instance& instance, Span span) {
     return frame;
 }
 
+const Stmt* parseBody(Context& c, const FunctionSyntax& function) {
+    std::vector<InputError> errors;
+    const Stmt* body = c.parserAt(function.body, function.visibleNames).body(errors);
+    for (const InputError& error : errors)
+        keepError(c, error);
+    if (!errors.empty())
+        throw InputError(errors.front());
+    return body;
+}
+
 void returnReference(Context& c, Frame& frame, const Value& value) {
     const Value object = bindReference(c, value, *frame.returnType);
     if (!frame.result && object.kind == Value::Kind::Registers)
@@ -237,8 +247,7 @@ void lowerBody(Context& c) {
     if (function.syntax().body == nullptr)
         return;
     if (function.body == nullptr)
-        function.body =
-            c.parserAt(function.syntax().body, function.syntax().visibleNames).statement();
+        function.body = parseBody(c, function.syntax());
     lowerStatement(c, *function.body);
     for (const auto& [name, label] : c.frame->labels)
         if (!label.defined)

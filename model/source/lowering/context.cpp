@@ -86,6 +86,18 @@ void failUnsupported(const Context& c, const Token& at, const std::string& what)
     throw unsupportedAt(c.unit, visibleToken(c, at), what);
 }
 
+void keepError(Context& c, const InputError& error) {
+    const Diagnostic& added = error.diagnostic;
+    // One declaration mends every use of a name.
+    const bool anywhere = added.message.find("is not declared") != std::string::npos;
+    const auto repeats = [&](const InputError& kept) {
+        return kept.diagnostic.message == added.message &&
+               (anywhere || kept.diagnostic.range == added.range);
+    };
+    if (c.errors && c.errors->size() < kMaxErrors && std::ranges::none_of(*c.errors, repeats))
+        c.errors->push_back(error);
+}
+
 SourceRange placeOf(const Context& c, Span span) {
     if (span.first->file == 0)
         return rangeOf(span);

@@ -65,7 +65,7 @@ struct Symbol {
         Template, ///< An alias or a constexpr variable.
         Functions,
         Namespace,
-        Unknown, ///< A host variable whose value is not known.
+        Unknown, ///< A host variable whose value is not known, or one whose declaration failed.
     };
 
     Kind kind = Kind::Variable;
@@ -75,6 +75,7 @@ struct Symbol {
     const Declaration* declaration = nullptr;
     const Declarator* declarator = nullptr;
     std::shared_ptr<const InputError> failure; ///< Why one of the overloads is missing.
+    const Token* culprit = nullptr; ///< The variable for want of which its value is not known.
 };
 
 struct Scope {
@@ -188,6 +189,10 @@ struct Context {
     const Frame* detachedFrom = nullptr; ///< Calls to it and its callers are not recursion.
 
     bool onHost = false; ///< Nothing is assumed: an unknown name is just unknown.
+    std::map<std::string, std::int64_t> guesses; ///< For host variables, which take them as -D.
+    const Token* culprit = nullptr;              ///< That of the unknown name that was met last.
+    /// While a kernel is lowered, the errors that it has got past.
+    std::optional<std::vector<InputError>> errors;
     std::int64_t blockWidth = 32;
     std::optional<RandomSource> random;
     int depth = 0;
@@ -235,6 +240,9 @@ private:
                        InputError::Kind kind = InputError::Kind::Invalid);
 [[noreturn]] void fail(const Context& c, Span at, const std::string& message);
 [[noreturn]] void failUnsupported(const Context& c, const Token& at, const std::string& what);
+/// Adds to the kernel's errors, unless they have it already.
+void keepError(Context& c, const InputError& error);
+
 /// Calls `action`, and says whether it ended without an InputError. Limits are still thrown.
 template <typename Action>
 bool succeeds(Action action) {

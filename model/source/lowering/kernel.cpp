@@ -40,13 +40,29 @@ void attemptKernel(Context& c, const Instance& instance) {
     lowerBody(c);
 }
 
+/// Throws the first error, and adds the others to the diagnostics.
+void attemptUntilSettled(Context& c, const Instance& instance) {
+    const Override collecting(c.errors, std::vector<InputError>{});
+    try {
+        do
+            attemptKernel(c, instance);
+        while (c.errors->empty() && std::exchange(c.storage.tryAgain, false));
+    } catch (const InputError&) {
+        if (c.errors->empty())
+            throw;
+    }
+    if (c.errors->empty())
+        return;
+    for (const InputError& error : std::span(*c.errors).subspan(1))
+        c.unit.diagnostics.push_back(error.diagnostic);
+    throw InputError(c.errors->front());
+}
+
 } // namespace
 
 ir::Kernel lowerKernel(Context& c, const Instance& instance) {
     c.storage = {};
-    do
-        attemptKernel(c, instance);
-    while (std::exchange(c.storage.tryAgain, false));
+    attemptUntilSettled(c, instance);
     tidyBlocks(c.code.kernel);
     placeThreadArrays(c);
     ir::Kernel kernel = std::move(c.code.kernel);

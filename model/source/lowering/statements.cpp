@@ -233,13 +233,33 @@ void lowerLabel(Context& c, const Stmt& statement) {
     c.code.openRegion({}, true);
 }
 
+/// What a failed declaration names becomes unknown, and its uses are not reported.
+void lowerPastErrors(Context& c, const Stmt& statement) {
+    const std::size_t jumps = c.frame->jumps.size();
+    c.culprit = nullptr;
+    try {
+        lowerStatement(c, statement);
+    } catch (const InputError& error) {
+        if (error.kind != InputError::Kind::Invalid || c.errors->size() == kMaxErrors)
+            throw;
+        if (c.culprit == nullptr || c.errors->empty())
+            keepError(c, error);
+        c.frame->jumps.resize(jumps);
+        if (statement.kind == Stmt::Kind::Declaration)
+            for (const Declarator& each : statement.declaration->declarators)
+                c.scope->symbols.try_emplace(each.name.text, Symbol{.kind = Symbol::Kind::Unknown,
+                                                                    .culprit = each.name.token});
+    }
+}
+
 /// The statements that have a scope and a region of their own.
 void lowerStructured(Context& c, const Stmt& statement) {
     const Override scope(c.scope, &c.newScope(c.scope));
     const Override region(c.code.region, c.code.region);
     if (statement.kind == Stmt::Kind::Compound) {
+        const bool inKernel = c.errors && c.frame->depth == 0;
         for (const Stmt* each : statement.statements)
-            lowerStatement(c, *each);
+            (inKernel ? lowerPastErrors : lowerStatement)(c, *each);
         return;
     }
     c.code.openRegion();

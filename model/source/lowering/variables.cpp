@@ -118,6 +118,8 @@ Value unknownName(Context& c, const Name& name) {
     const bool usedAsVariable =
         isOneOf(next.text, {"[", ".", "->", "++", "--"}) || isAssignmentSign(next.text);
     const bool lowerCase = lowercased(name.text) == name.text;
+    if (c.onHost && !usedAsVariable && !lowerCase && !name.text.starts_with("cuda"))
+        c.culprit = &token; // Most likely a constant from a header that was not found.
     if (c.onHost || usedAsVariable || (!hint.empty() && (lowerCase || !c.unit.lacksHeader)) ||
         isOneOf(name.text, {"i", "j", "idx", "tid", "index"}))
         fail(c, token,
@@ -130,6 +132,8 @@ Value unknownName(Context& c, const Name& name) {
 }
 
 Value valueOfSymbol(Context& c, const Symbol& symbol, const Name& name) {
+    if (symbol.culprit != nullptr)
+        c.culprit = symbol.culprit;
     switch (symbol.kind) {
     case Symbol::Kind::Variable:
         return symbol.value;

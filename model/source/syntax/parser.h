@@ -28,7 +28,8 @@ public:
     const Expr* expression();
     /// An expression without a comma, or a list in braces.
     const Expr* initialiser();
-    const Stmt* statement();
+    /// A function's body. After an error it goes on at the next statement, to find more of them.
+    const Stmt* body(std::vector<InputError>& found);
     const Declaration* declaration(std::string_view enclosingStruct = {});
     const TypeSyntax* typeName();
     /// Declaration specifiers and one declarator, without an initialiser.
@@ -91,7 +92,9 @@ private:
 
     // statements.cpp
     Stmt& makeStmt(Stmt::Kind kind);
+    const Stmt* statement();
     const Stmt* compound();
+    void skipToNextStatement(const Token* start);
     const Stmt* subStatement();
     const Stmt* simpleStatement();
     void condition(Stmt& owner);
@@ -131,6 +134,7 @@ private:
     std::size_t taken = 0; ///< Characters of a ">>" that have closed template arguments.
     bool inTemplateArguments = false;
     int depth = 0;
+    std::vector<InputError> errors;
     std::vector<ScopedName> declared;
     std::unordered_map<std::string, std::vector<bool>> meanings; ///< The innermost last.
 };

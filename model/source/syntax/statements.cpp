@@ -8,6 +8,18 @@ Stmt& Parser::makeStmt(Stmt::Kind kind) {
     return forest.statements.emplace_back(Stmt{kind, at});
 }
 
+const Stmt* Parser::body(std::vector<InputError>& found) {
+    const Stmt* result = nullptr;
+    try {
+        result = statement();
+    } catch (const InputError&) {
+        if (errors.empty())
+            throw; // After another error, it may well be a consequence.
+    }
+    found = std::move(errors);
+    return result;
+}
+
 const Stmt* Parser::statement() {
     const DepthGuard guard(depth);
     checkDepth();
@@ -45,9 +57,35 @@ const Stmt* Parser::compound() {
     while (!accept("}")) {
         if (at->kind == TokenKind::End || is("__global__"))
             throw unit.errorAt(*block.token, "A '}' is missing after this point.");
-        block.statements.push_back(statement());
+        const Token* start = at;
+        try {
+            block.statements.push_back(statement());
+        } catch (const InputError& error) {
+            if (error.kind != InputError::Kind::Invalid || errors.size() == kMaxErrors ||
+                at->kind == TokenKind::End || is("__global__"))
+                throw;
+            errors.push_back(error);
+            skipToNextStatement(start);
+        }
     }
     return &block;
+}
+
+/// To a brace or the start of a line, so that a line has one error at most.
+void Parser::skipToNextStatement(const Token* start) {
+    inTemplateArguments = false;
+    taken = 0;
+    const bool lacksSemicolon = at->startsLine && (at->isIdentifier() || is("}"));
+    const auto startsStatement = [&] {
+        return at > start && (is("}") || (is("{") && !at[-1].is("=")) ||
+                              (at->startsLine && isOneOf(at[-1].text, {";", ")", "}"})));
+    };
+    while ((!lacksSemicolon || at == start) && at->kind != TokenKind::End && !startsStatement())
+        at = is("{") ? skipGroup(at) : at + 1;
+    // The rest of an 'if' whose start was lost is no second error.
+    const Token* after = is("{") ? skipGroup(at) : skipGroup(findOutsideBrackets(at, {";"}));
+    if (start->is("if") && (is("else") || after->is("else")))
+        at = (is("else") ? at : after) + 1;
 }
 
 /// The body of a branch or loop. A label takes the statement after it along.

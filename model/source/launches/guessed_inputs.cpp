@@ -1,0 +1,76 @@
+#include "model/source/launches/guessed_inputs.h"
+
+#include "model/source/launches/default_shape.h"
+#include "model/source/words.h"
+
+namespace warpscope::source {
+namespace {
+
+constexpr std::size_t kMostGuesses = 6;
+constexpr std::uint64_t kMostGuessedThreads = 1 << 26;
+constexpr std::uint64_t kMostGuessedThreadsPerBlock = 1024;
+
+struct GuessedLaunch {
+    LaunchRequest request;
+    std::vector<std::pair<const Token*, std::int64_t>> guesses;
+};
+
+/// A variable that is the number of blocks itself is better left to the default grid, which covers
+/// the kernel's size.
+bool countsBlocks(const GuessedLaunch& guessed) {
+    const Dim3& grid = *guessed.request.grid;
+    return std::ranges::any_of(guessed.guesses, [&](const auto& guess) {
+        const auto value = static_cast<std::uint64_t>(guess.second);
+        const std::string& name = guess.first->text;
+        return (plausibleValue(name, 0) != kAssumedSize ||
+                containsAnyOf(lowercased(name), {"grid"})) &&
+               value > 1 && (grid.x == value || grid.y == value || grid.z == value);
+    });
+}
+
+/// Guesses one variable after another, for as long as each is all that is missing next.
+std::optional<GuessedLaunch> guessAtSize(Context& c, const HostLaunch& launch,
+                                         LaunchRequest request, std::int64_t size,
+                                         std::int64_t blockWidth) {
+    const Override guesses(c.guesses, {});
+    GuessedLaunch guessed{std::move(request)};
+    while (!guessed.request.grid || !guessed.request.block) {
+        const bool ofBlock = !guessed.request.block;
+        const Token* culprit = ofBlock ? guessed.request.blockCulprit : guessed.request.gridCulprit;
+        if (culprit == nullptr || c.guesses.size() == kMostGuesses)
+            return std::nullopt;
+        const bool width = ofBlock || plausibleValue(culprit->text, 0) == 0;
+        const bool single =
+            containsAnyOf(lowercased(culprit->text), {"gpus", "devices", "ranks", "streams"});
+        if (!c.guesses.emplace(culprit->text, single ? 1 : width ? blockWidth : size).second)
+            return std::nullopt;
+        guessed.guesses.emplace_back(culprit, c.guesses[culprit->text]);
+        std::optional<LaunchRequest> next = evaluateHostLaunch(c, launch);
+        if (!next)
+            return std::nullopt;
+        guessed.request = std::move(*next);
+    }
+    return guessed;
+}
+
+} // namespace
+
+LaunchRequest withGuessedInputs(Context& c, const HostLaunch& launch, LaunchRequest request) {
+    const Dim3 block = request.block.value_or(defaultBlock(c.unit, {c.unit, request.kernel}));
+    for (const std::int64_t size : {kAssumedSize, kAssumedSize / 8, kAssumedSize / 32}) {
+        std::optional<GuessedLaunch> guessed =
+            guessAtSize(c, launch, request, size, static_cast<std::int64_t>(block.x));
+        if (!guessed || countsBlocks(*guessed) ||
+            guessed->request.block->count() > kMostGuessedThreadsPerBlock)
+            break;
+        if (guessed->request.grid->count() > kMostGuessedThreads / guessed->request.block->count())
+            continue;
+        for (const auto& [name, value] : guessed->guesses)
+            c.unit.inputs.assume(name->text, value, c.unit.inputRange(*name));
+        guessed->request.kernel = request.kernel;
+        return std::move(guessed->request);
+    }
+    return request;
+}
+
+} // namespace warpscope::source
