@@ -102,6 +102,9 @@ void simulateTrial(Trial& trial, const Run& baseline, const RunOptions& options)
     Fix& fix = trial.candidate.fix;
     Scenario scenario = baseline.scenario;
     scenario.text = fix.text;
+    // With a grid of its own, a launch is not held to the sizes that the host allocates.
+    if (movesTheHostsData(fix.kind) && !baseline.outline.hasLaunchDirectives)
+        scenario.overrides.grid = baseline.report.launches.front().shape.grid;
     const Run run = simulate(scenario, options);
     for (const Diagnostic& diagnostic : run.diagnostics) {
         if (diagnostic.severity == Severity::Error)
@@ -170,9 +173,10 @@ RunOptions withProgressBetween(RunOptions options, double from, double to) {
 }
 
 std::vector<Trial> searchForFixes(advice::Subject& subject, const RunOptions& options) {
-    for (const auto propose : {advice::proposeSharedLayouts, advice::proposeSharedForLocal,
-                               advice::proposeThreadMappings, advice::proposeGlobalLayouts,
-                               advice::proposeCacheChoices, advice::proposeParameters}) {
+    for (const auto propose :
+         {advice::proposeSharedLayouts, advice::proposeSharedForLocal,
+          advice::proposeStagedTranspose, advice::proposeSharedTiles, advice::proposeThreadMappings,
+          advice::proposeGlobalLayouts, advice::proposeCacheChoices, advice::proposeParameters}) {
         options.control.throwIfCancelled();
         propose(subject);
     }
@@ -191,9 +195,10 @@ std::vector<Trial> searchForFixes(advice::Subject& subject, const RunOptions& op
                       [&](std::size_t index, const RunOptions& each) {
                           checkFamily(families[index], checker, each);
                       });
-    std::stable_sort(trials.begin(), trials.end(), [](const Trial& a, const Trial& b) {
-        return std::pair(!a.candidate.fix.applicable(), a.score) <
-               std::pair(!b.candidate.fix.applicable(), b.score);
+    // Tiles are filled by the threads in their present roles, so those are put right first.
+    std::ranges::stable_sort(trials, {}, [](const Trial& trial) {
+        const Fix& fix = trial.candidate.fix;
+        return std::tuple(!fix.applicable(), fix.kind == FixKind::SharedTiles, trial.score);
     });
     return trials;
 }

@@ -21,6 +21,8 @@ enum class FixKind {
     Setting,
     LocalToShared,
     Parameter,
+    StagedTranspose,
+    SharedTiles,
 };
 
 /// "padding", "struct-of-arrays"

@@ -13,6 +13,10 @@ namespace warpscope {
 namespace {
 
 constexpr std::uint64_t kMaxSampledBlocks = 4096;
+/// A search with less to spend on each candidate cannot afford a long block from every edge. It
+/// compares like with like, so the middle block of a large grid will do.
+constexpr std::uint64_t kLeastStepsForEdges = 5'000'000;
+constexpr std::uint64_t kFewestBlocksWithThinEdges = 256;
 
 /// Adds `factor` times the figures of one tally to another.
 template <typename Figures>
@@ -173,6 +177,13 @@ LaunchEstimate sampleBlocks(ir::LaunchContext& context, const Machine& machine,
                             const Control& control) {
     std::vector<Region> regions = regionsOf(context.launch.grid);
     BlockRunner runner(context, machine, occupancy, control);
+    if (const Dim3& grid = context.launch.grid;
+        stepBudget < kLeastStepsForEdges && grid.count() >= kFewestBlocksWithThinEdges) {
+        Region whole{.sides = {grid.x, grid.y, grid.z}};
+        runner.run(whole.nextBlock(grid), whole);
+        if (whole.effort.steps * regions.size() > 2 * stepBudget)
+            return estimateFrom({whole});
+    }
     std::uint64_t steps = 0;
     for (std::uint64_t picks = 0; picks < std::min(kMaxSampledBlocks, context.launch.grid.count());
          ++picks) {

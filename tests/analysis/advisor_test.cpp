@@ -72,6 +72,14 @@ private slots:
         row("LocalArray[threadIdx.x]", "arch=sm_35", "local-to-shared", "cost", 1, true);
         row("kernels/transpose_naive.cu", "N=64", "transposed-array", "cost", 1, false);
         row("transpose", "", "transposed-array", "cost", 1, false);
+        // Each of the 64 × 64 floats is loaded and stored once, 8 to a sector.
+        for (const char* input : {"kernels/transpose_naive.cu", "advice/plain_transpose.cu"})
+            row(input, "N=64", "staged-transpose", "global.transactions", 2 * 64 * 64 / 8, true);
+        row("advice/plain_transpose.cu", "N=64 ROWS=32 GATHER=1", "staged-transpose",
+            "global.transactions", 2 * 64 * 64 / 8, true);
+        // With tiles of 16, A and B are each loaded 64 / 16 times, and C is stored once.
+        row("advice/plain_product.cu", "", "shared-tiles", "global.transactions",
+            (2 * 4 + 1) * 64 * 64 / 8, true);
         row("advice/odd_width.cu", "", "pitched-array", "cost", 1, false);
         row("kernels/offset_copy.cu", "grid=8", "alignment", "cost", 1, false);
         row("kernels/particles.cu", "grid=8", "struct-of-arrays", "cost", 1, false);
@@ -147,9 +155,37 @@ private slots:
         QVERIFY(naive.fixes.at(0).check == ResultCheck::SameAtSmallerSize);
     }
 
+    void restructuredKernelsKeepTheirResultsAtRaggedEdges_data() {
+        QTest::addColumn<QString>("input");
+        QTest::addColumn<QString>("settings");
+        QTest::addColumn<QString>("kind");
+        for (const char* settings : {"N=50", "N=50 ROWS=32", "N=50 GATHER=1"})
+            QTest::addRow("transpose %s", settings)
+                << "advice/plain_transpose.cu" << settings << "staged-transpose";
+        for (const char* settings :
+             {"N=50", "N=50 ROWS=8", "N=50 KERNEL=distances", "N=50 KERNEL=cut ROWS=1"})
+            QTest::addRow("product %s", settings)
+                << "advice/plain_product.cu" << settings << "shared-tiles";
+    }
+
+    void restructuredKernelsKeepTheirResultsAtRaggedEdges() {
+        QFETCH(const QString, input);
+        QFETCH(const QString, settings);
+        QFETCH(const QString, kind);
+        const Scenario scenario = advisedScenario(input, settings);
+        const Advice advice = advise(scenario);
+        const Fix* fix = fixOfKind(advice, kind);
+        QVERIFY2(fix != nullptr, adviceText(advice).c_str());
+        const Run edited = computedRun({fix->text});
+        QVERIFY(!edited.resultDigests.empty() &&
+                edited.resultDigests == computedRun(scenario).resultDigests);
+        QVERIFY2(QString::fromStdString(fix->text).contains("// This thread's element."),
+                 fix->text.c_str());
+    }
+
     void anIdealKernelIsLeftAlone() {
         for (const char* input :
-             {"kernels/add.cu", "kernels/matmul_naive.cu", "kernels/float4_copy.cu"}) {
+             {"kernels/add.cu", "kernels/matmul_tiled.cu", "kernels/float4_copy.cu"}) {
             const Scenario scenario = advisedScenario(input);
             const Advice advice = advise(scenario);
             QVERIFY2(advice.fixes.empty() && advice.findings.empty(), adviceText(advice).c_str());
@@ -193,7 +229,6 @@ private slots:
         };
         QVERIFY(remarkOn("constant").contains("one address at a time"));
         QVERIFY(remarkOn("a[i * i * 37 % 4099]").contains("no regular pattern"));
-        QVERIFY(remarkOn("kernels/transpose_naive.cu").contains("shared memory"));
     }
 
     void brokenAndEmptyInputsAreReported() {

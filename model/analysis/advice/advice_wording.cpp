@@ -11,10 +11,10 @@
 namespace warpscope {
 
 const char* nameOf(FixKind kind) {
-    constexpr std::array kNames{"padding",     "swizzle",          "thread-roles",
-                                "block-shape", "transposed-array", "pitched-array",
-                                "alignment",   "struct-of-arrays", "cache-operator",
-                                "setting",     "local-to-shared",  "parameter"};
+    constexpr std::array kNames{
+        "padding",         "swizzle",   "thread-roles",     "block-shape",    "transposed-array",
+        "pitched-array",   "alignment", "struct-of-arrays", "cache-operator", "setting",
+        "local-to-shared", "parameter", "staged-transpose", "shared-tiles"};
     return kNames[static_cast<int>(kind)];
 }
 
@@ -25,12 +25,16 @@ const char* nameOf(ResultCheck check) {
 }
 
 std::vector<MetricChange> Fix::effects() const {
-    // Two samples of one launch differ a little by chance.
-    const double noise = comparison.before.sampled || comparison.after.sampled ? 0.05 : 0.005;
+    constexpr double kLeastEffect = 0.005;
+    // Two samples of one launch differ a little by chance, though hardly in their bank conflicts.
+    const double noise =
+        comparison.before.sampled || comparison.after.sampled ? 0.05 : kLeastEffect;
     std::vector<MetricChange> effects;
     for (const MetricChange& change : comparison.metrics) {
         const double before = change.before.value_or(0);
-        const bool moved = std::abs(change.after.value_or(0) - before) > noise * before;
+        const bool ofBanks = change.metric->name == std::string_view("shared.wavefronts");
+        const bool moved =
+            std::abs(change.after.value_or(0) - before) > (ofBanks ? kLeastEffect : noise) * before;
         if ((moved && change.metric->countsTraffic()) ||
             change.metric->unit == Metric::Unit::Seconds)
             effects.push_back(change);
@@ -85,7 +89,7 @@ std::string Advice::headline() const {
     if (findings.empty()) {
         return fixes.empty()
                    ? "Every access is already ideal. There is nothing to change."
-                   : fmt::format("Every access is already ideal, but {} the caches.", help);
+                   : fmt::format("Every access is already ideal, but {} to move less data.", help);
     }
     return fmt::format("{} more than {}. {}.",
                        findings.size() == 1 ? "1 access costs"

@@ -36,15 +36,17 @@ std::string withLongerBuffer(const std::string& text, const std::string& name,
 }
 
 std::string withoutContents(const std::string& text, Contents which) {
-    return withBufferLines(text, [&](Rewrite& rewrite, const Code& code, std::size_t bracket) {
-        const std::string type = code.textOf({0, bracket - 1});
-        const bool floating = type.find("float") != std::string::npos ||
-                              type.find("double") != std::string::npos ||
-                              type.find("half") != std::string::npos;
-        const std::size_t equals = code.nextOutside(bracket, {"="});
-        if (equals < code.size() && (floating || which == Contents::All))
-            rewrite.replace({equals, code.size()}, "");
-    });
+    const bool hostFills = which == Contents::All && text.find("cudaMalloc") != std::string::npos;
+    return withBufferLines(hostFills ? withDirective(text, "host-buffers", "off") : text,
+                           [&](Rewrite& rewrite, const Code& code, std::size_t bracket) {
+                               const std::string type = code.textOf({0, bracket - 1});
+                               const bool floating = type.find("float") != std::string::npos ||
+                                                     type.find("double") != std::string::npos ||
+                                                     type.find("half") != std::string::npos;
+                               const std::size_t equals = code.nextOutside(bracket, {"="});
+                               if (equals < code.size() && (floating || which == Contents::All))
+                                   rewrite.replace({equals, code.size()}, "");
+                           });
 }
 
 } // namespace warpscope::advice

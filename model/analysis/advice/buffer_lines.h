@@ -12,7 +12,8 @@ std::string withLongerBuffer(const std::string& text, const std::string& name,
                              std::uint64_t elements);
 
 enum class Contents { All, FloatingPoint };
-/// Drops what the lines give as contents, so that a run that computes results makes up its own.
+/// Drops what the lines or host code give as contents, so that a run that computes results makes up
+/// its own.
 std::string withoutContents(const std::string& text, Contents which);
 
 } // namespace warpscope::advice

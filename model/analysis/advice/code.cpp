@@ -317,16 +317,27 @@ void Rewrite::insertAbove(std::size_t token, std::string lines) {
     edits_.emplace_hint(edits_.lower_bound(offset), offset, Edit{0, std::move(lines)});
 }
 
-std::string Rewrite::text() const {
+std::string Rewrite::editedBetween(std::size_t begin, std::size_t end) const {
     std::string edited;
-    std::size_t copied = 0;
-    for (const auto& [offset, edit] : edits_) {
+    std::size_t copied = begin;
+    for (auto entry = edits_.lower_bound(begin); entry != edits_.end(); ++entry) {
+        const auto& [offset, edit] = *entry;
+        if (offset > end || (offset == end && edit.bytesRemoved > 0))
+            break;
         if (offset > copied)
             edited.append(code_.text(), copied, offset - copied);
         edited += edit.inserted;
         copied = std::max(copied, offset + edit.bytesRemoved);
     }
-    return edited.append(code_.text(), copied);
+    return edited.append(code_.text(), copied, std::max(end, copied) - copied);
+}
+
+std::string Rewrite::text() const {
+    return editedBetween(0, code_.text().size());
+}
+
+std::string Rewrite::textOf(Span span) const {
+    return editedBetween(code_.beginOf(span.begin), code_.endOf(span.end - 1));
 }
 
 std::optional<std::uint64_t> bytesOfType(const Code& code, Span type) {

@@ -115,8 +115,12 @@ public:
     void insertAbove(std::size_t token, std::string lines);
 
     std::string text() const;
+    /// Some of the tokens, with the edits that lie within them.
+    std::string textOf(Span span) const;
 
 private:
+    std::string editedBetween(std::size_t begin, std::size_t end) const;
+
     struct Edit {
         std::size_t bytesRemoved = 0;
         std::string inserted;

@@ -113,7 +113,8 @@ std::vector<Finding> findingsOf(const Subject& subject, const std::vector<Fix>& 
                 finding.fixes.push_back(index);
         }
         const int array = access.site.array;
-        if (turnsACorner(subject, access)) {
+        const bool staged = std::ranges::count(fixes, FixKind::StagedTranspose, &Fix::kind) != 0;
+        if (turnsACorner(subject, access) && !staged) {
             finding.remark = "One access walks along rows and the other down columns. To make both "
                              "ideal without moving the data, transpose each tile in shared memory, "
                              "padded by one column.";

@@ -14,12 +14,15 @@ namespace {
 /// computed.
 constexpr std::uint64_t kQuickCheckLimit = 3'000'000;
 constexpr std::uint64_t kWholeCheckLimit = 200'000'000;
+/// Blocks that are longer than this together get smaller sizes too.
+constexpr std::uint64_t kFirstBlocksLimit = 750'000;
 constexpr std::uint64_t kCornerSide = 2;
 /// A parameter from this value on is taken for a size, and not for a tile or a switch.
 constexpr std::int64_t kLeastSize = 128;
 
 bool actsWithinBlocks(FixKind kind) {
-    return kind == FixKind::Padding || kind == FixKind::Swizzle || kind == FixKind::LocalToShared;
+    return kind == FixKind::Padding || kind == FixKind::Swizzle || kind == FixKind::LocalToShared ||
+           kind == FixKind::StagedTranspose || kind == FixKind::SharedTiles;
 }
 
 std::uint64_t instructionsOf(const Run& run) {
@@ -72,19 +75,19 @@ void ResultChecker::chooseInputs(const RunOptions& options) {
     }
 }
 
-/// Halves the sizes for as long as the original still runs cleanly and is slow to compute.
-void ResultChecker::chooseSmallerSize(const RunOptions& options) {
+/// Halves the sizes for as long as the original still runs cleanly and has more instructions than
+/// wanted.
+ResultChecker::Sizes ResultChecker::smallerSizesFor(Scenario scenario, std::uint64_t instructions,
+                                                    std::uint64_t wanted,
+                                                    const RunOptions& options) const {
     std::vector<Parameter> sizes = baseline_.outline.parameters;
-    Scenario scenario = baseline_.scenario;
-    for (std::uint64_t instructions = instructionsOf(baseline_); instructions > kQuickCheckLimit;) {
+    while (instructions > wanted) {
         std::erase_if(sizes, [](const Parameter& size) {
             return size.value < kLeastSize || size.value % 2 != 0;
         });
         if (sizes.empty())
-            return;
-        Parameter& largest = *std::max_element(
-            sizes.begin(), sizes.end(),
-            [](const Parameter& a, const Parameter& b) { return a.value < b.value; });
+            break;
+        Parameter& largest = *std::ranges::max_element(sizes, {}, &Parameter::value);
         Scenario halved = scenario;
         halved.overrides.defines[largest.name] = std::to_string(largest.value /= 2);
         const Run run = simulate(halved, options);
@@ -95,9 +98,24 @@ void ResultChecker::chooseSmallerSize(const RunOptions& options) {
         }
         scenario = std::move(halved);
         instructions = instructionsOf(run);
-        if (instructions <= kWholeCheckLimit)
-            smallerSize_ = scenario.overrides.defines;
     }
+    return instructions <= kWholeCheckLimit ? scenario.overrides.defines : Sizes{};
+}
+
+void ResultChecker::computeOriginal(Extent extent, const RunOptions& options) {
+    Original& original = originals_[static_cast<int>(extent)];
+    Scenario scenario = baseline_.scenario;
+    if (extent == Extent::SmallerSize) {
+        original.sizes =
+            smallerSizesFor(scenario, instructionsOf(baseline_), kQuickCheckLimit, options);
+        if (original.sizes.empty())
+            return;
+    } else if (extent == Extent::FirstBlocks) {
+        scenario.text = withFirstBlocks(scenario.text, baseline_);
+        original.sizes = smallerSizesFor(scenario, instructionsOf(simulate(scenario, options)),
+                                         kFirstBlocksLimit, options);
+    }
+    original.run = compute(baseline_.scenario.text, extent, options);
 }
 
 Run ResultChecker::compute(std::string text, Extent extent, const RunOptions& options) const {
@@ -105,8 +123,7 @@ Run ResultChecker::compute(std::string text, Extent extent, const RunOptions& op
         text = withFirstBlocks(text, baseline_);
     Scenario scenario = baseline_.scenario;
     scenario.text = madeUp_ ? withoutContents(text, *madeUp_) : std::move(text);
-    if (extent == Extent::SmallerSize)
-        scenario.overrides.defines = smallerSize_;
+    scenario.overrides.defines = originals_[static_cast<int>(extent)].sizes;
     RunOptions computing = options;
     computing.computeResults = true;
     return simulate(scenario, computing);
@@ -115,18 +132,17 @@ Run ResultChecker::compute(std::string text, Extent extent, const RunOptions& op
 std::optional<ResultCheck> ResultChecker::compare(const Fix& fix, Extent extent,
                                                   const RunOptions& options) {
     Original& original = originals_[static_cast<int>(extent)];
-    std::call_once(original.once,
-                   [&] { original.run = compute(baseline_.scenario.text, extent, options); });
-    if (original.run.failed())
+    std::call_once(original.once, [&] { computeOriginal(extent, options); });
+    if (!original.run || original.run->failed())
         return ResultCheck::NotChecked;
-    if (original.run.resultDigests.empty()) {
+    if (original.run->resultDigests.empty()) {
         const Counters counters = baseline_.report.counters();
         return counters.of(Space::Global) == counters.of(Space::Global, Op::Load)
                    ? ResultCheck::NothingStored
                    : ResultCheck::NotChecked;
     }
     const Run edited = compute(fix.text, extent, options);
-    if (edited.failed() || edited.resultDigests != original.run.resultDigests)
+    if (edited.failed() || edited.resultDigests != original.run->resultDigests)
         return std::nullopt;
     constexpr std::array kVerdicts{ResultCheck::Same, ResultCheck::SameInFirstBlocks,
                                    ResultCheck::SameAtSmallerSize};
@@ -140,10 +156,9 @@ std::optional<ResultCheck> ResultChecker::check(const Candidate& candidate,
     const std::uint64_t instructions = instructionsOf(baseline_);
     std::optional<ResultCheck> check = ResultCheck::NotChecked;
     if (isSlowFor(fix.kind)) {
-        std::call_once(sizeChosen_, [&] { chooseSmallerSize(options); });
+
         // An edit may suit only the size in effect, so a difference here decides nothing.
-        if (!smallerSize_.empty())
-            check = compare(fix, Extent::SmallerSize, options).value_or(ResultCheck::NotChecked);
+        check = compare(fix, Extent::SmallerSize, options).value_or(ResultCheck::NotChecked);
     } else if (instructions > kQuickCheckLimit) {
         check = compare(fix, Extent::FirstBlocks, options);
     }

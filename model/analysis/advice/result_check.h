@@ -22,13 +22,18 @@ private:
     /// How much of the scenario is computed.
     enum class Extent { Whole, FirstBlocks, SmallerSize };
 
+    using Sizes = std::map<std::string, std::string>; ///< Values for the parameters that set them.
+
     struct Original {
         std::once_flag once;
-        Run run;
+        Sizes sizes;
+        std::optional<Run> run;
     };
 
     void chooseInputs(const RunOptions& options);
-    void chooseSmallerSize(const RunOptions& options);
+    Sizes smallerSizesFor(Scenario scenario, std::uint64_t instructions, std::uint64_t wanted,
+                          const RunOptions& options) const;
+    void computeOriginal(Extent extent, const RunOptions& options);
     Run compute(std::string text, Extent extent, const RunOptions& options) const;
     /// Nothing if the results differ.
     std::optional<ResultCheck> compare(const Fix& fix, Extent extent, const RunOptions& options);
@@ -36,9 +41,8 @@ private:
     const Run& baseline_;
     std::once_flag inputsChosen_;
     std::optional<Contents> madeUp_;
-    std::once_flag sizeChosen_;
-    std::map<std::string, std::string> smallerSize_; ///< Values for the parameters that set it.
-    std::array<Original, 3> originals_;              ///< By extent.
+
+    std::array<Original, 3> originals_; ///< By extent.
 };
 
 /// An edit that adds one has broken something: a bound, a barrier, an initialisation.

@@ -40,6 +40,11 @@ double burdenOf(const Demand& demand) {
     return static_cast<double>(demand.transactions + demand.sectors);
 }
 
+bool isKernelOf(const Code& code, const Function& function, const LaunchReport& launch) {
+    const std::string name = launch.kernel.substr(0, launch.kernel.find_first_of("<("));
+    return function.kernel && code[function.name].is(name.substr(name.rfind(':') + 1));
+}
+
 bool Access::costly() const {
     const Demand& demand = tally.demand;
     return tally.cost() > kCostlyFrom || static_cast<double>(demand.sectors) >
@@ -156,13 +161,11 @@ std::optional<std::size_t> Subject::nameOf(const ArrayInfo& array) const {
     const std::string name = array.name.substr(array.name.rfind(':') + 1);
     const auto rankOf = [&](const Declaration& declaration) {
         const Function* function = code_.functionAround(declaration.name);
-        const bool launched =
-            function != nullptr &&
-            std::any_of(run_.report.launches.begin(), run_.report.launches.end(),
-                        [&](const LaunchReport& launch) {
-                            return launch.kernel.find(code_[function->name].text) !=
-                                   std::string::npos;
-                        });
+        const bool launched = function != nullptr &&
+                              std::any_of(run_.report.launches.begin(), run_.report.launches.end(),
+                                          [&](const LaunchReport& launch) {
+                                              return isKernelOf(code_, *function, launch);
+                                          });
         return std::pair(code_[declaration.name].range.line == array.declaration.line, launched);
     };
     const Declaration* best = nullptr;

@@ -66,6 +66,8 @@ private:
     std::vector<Access> accesses_;
 };
 
+bool isKernelOf(const Code& code, const Function& function, const LaunchReport& launch);
+
 /// A fix must save at least this share of what it aims at.
 inline constexpr double kLeastGain = 0.08;
 
@@ -73,6 +75,8 @@ void proposeSharedLayouts(Subject& subject);
 void proposeThreadMappings(Subject& subject);
 void proposeGlobalLayouts(Subject& subject);
 void proposeSharedForLocal(Subject& subject);
+void proposeStagedTranspose(Subject& subject);
+void proposeSharedTiles(Subject& subject);
 void proposeCacheChoices(Subject& subject);
 void proposeParameters(Subject& subject);
 

@@ -22,11 +22,10 @@ struct Mapping {
 Mapping mappingOf(const Subject& subject, const Access& access) {
     const Code& code = subject.code();
     Mapping mapping{&subject.run().report.launches[access.launch], {}};
-    const std::string& launched = mapping.launch->kernel;
-    const std::string name = launched.substr(0, launched.find_first_of("<("));
+
     std::size_t from = 0;
     for (const Function& function : code.functions()) {
-        if (function.kernel && !code[function.name].is(name.substr(name.rfind(':') + 1))) {
+        if (function.kernel && !isKernelOf(code, function, *mapping.launch)) {
             mapping.code.push_back({from, function.whole.begin});
             from = function.whole.end;
         }
