@@ -5,7 +5,7 @@ if(NOT MSVC)
     set_source_files_properties(cli/argument_parser.cpp PROPERTIES COMPILE_OPTIONS -O0)
 endif()
 
-# Every command that needs no Qt, for quick builds while working on the model.
+# The same as warpscope, but it does not build warpscope-qt: quick while working on the model.
 add_executable(warpscope-cli EXCLUDE_FROM_ALL cli/main.cpp)
 target_link_libraries(warpscope-cli PRIVATE app_cli)
 warpscope_set_options(warpscope-cli)
@@ -22,7 +22,14 @@ qt_add_resources(app_window window PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources
     FILES ${window_resources})
 target_compile_definitions(app_window PRIVATE WARPSCOPE_VERSION="${PROJECT_VERSION}")
 
-add_executable(warpscope main.cpp)
-target_link_libraries(warpscope PRIVATE app_cli app_export app_window)
+# Loading Qt takes longer than most runs, so warpscope leaves whatever needs it to warpscope-qt.
+add_executable(warpscope-qt main.cpp)
+target_link_libraries(warpscope-qt PRIVATE app_cli app_export app_window)
+warpscope_set_options(warpscope-qt)
+install(TARGETS warpscope-qt RUNTIME DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/warpscope)
+
+add_executable(warpscope cli/main.cpp)
+target_link_libraries(warpscope PRIVATE app_cli)
+add_dependencies(warpscope warpscope-qt)
 warpscope_set_options(warpscope)
 install(TARGETS warpscope RUNTIME DESTINATION ${CMAKE_INSTALL_BINDIR})

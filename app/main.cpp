@@ -1,3 +1,5 @@
+// warpscope-qt: every command and the window. Users reach it through cli/main.cpp.
+
 #include "app/cli/command_line.h"
 #include "app/cli/commands.h"
 #include "app/cli/console.h"

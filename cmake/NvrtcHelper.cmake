@@ -13,8 +13,3 @@ endif()
 warpscope_set_options(warpscope-nvrtc)
 add_dependencies(model_ptx warpscope-nvrtc)
 install(TARGETS warpscope-nvrtc RUNTIME DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/warpscope)
-
-file(RELATIVE_PATH helpers_from_program
-    ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBEXECDIR}/warpscope)
-set_source_files_properties(${PROJECT_SOURCE_DIR}/model/ptx/nvrtc/compiler.cpp PROPERTIES
-    COMPILE_DEFINITIONS WARPSCOPE_HELPERS_FROM_PROGRAM="${helpers_from_program}")

@@ -1,4 +1,8 @@
 warpscope_add_layer(model_base base fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
+file(RELATIVE_PATH helpers_from_program
+    ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBEXECDIR}/warpscope)
+set_source_files_properties(base/child_process.cpp PROPERTIES
+    COMPILE_DEFINITIONS WARPSCOPE_HELPERS_FROM_PROGRAM="${helpers_from_program}")
 warpscope_add_layer(model_gpu gpu model_base nlohmann_json::nlohmann_json)
 include(${PROJECT_SOURCE_DIR}/cmake/EmbedGpus.cmake)
 warpscope_embed_gpus(model_gpu)

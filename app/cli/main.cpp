@@ -1,9 +1,39 @@
+// The program that users start. It does without Qt, and hands over to app/main.cpp for the window
+// and for commands that paint.
+
 #include "app/cli/command_line.h"
 #include "app/cli/commands.h"
+#include "app/cli/console.h"
+#include "model/base/child_process.h"
+
+#include <algorithm>
+#include <span>
+
+namespace warpscope {
+namespace {
+
+bool mayNeedQt(std::span<char*> arguments, const std::vector<Command>& commands) {
+    if (arguments.size() < 2 || std::ranges::count(commands, arguments[1], &Command::name) == 0)
+        return true;
+    const auto namesAChart = [](std::string_view argument) {
+        return argument.starts_with("-o") || argument.starts_with("--output");
+    };
+    return std::string_view(arguments[1]) == "sweep" && std::ranges::any_of(arguments, namesAChart);
+}
+
+} // namespace
+} // namespace warpscope
 
 int main(int argc, char** argv) {
     using namespace warpscope;
-    return runCommandLine(argc, argv, modelCommands(), [](const WindowRequest&) -> int {
-        throw UsageError("this build has no window, so it needs a command");
+    const std::vector<Command> commands = modelCommands();
+    if (mayNeedQt({argv, static_cast<std::size_t>(argc)}, commands)) {
+        if (const auto withQt = findHelperProgram("warpscope-qt"))
+            becomeProgram(*withQt, argv);
+        printRemark("warpscope: warning: the program warpscope-qt could not be started, so there "
+                    "is no window, export or chart");
+    }
+    return runCommandLine(argc, argv, commands, [](const WindowRequest&) -> int {
+        throw UsageError("without the window, a command is needed");
     });
 }

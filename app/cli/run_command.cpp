@@ -15,6 +15,7 @@ int runAndReport(const Invocation& invocation) {
     // The worst access is explained from one of its requests, if it has one near the start.
     options.record = forPeople;
     options.recordSectors = 600'000;
+    options.recordsExamplesOnly = true;
     Run run = simulate(invocation.scenarios.front(), options);
 
     std::optional<ProfileComparison> profile;

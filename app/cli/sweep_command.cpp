@@ -38,7 +38,7 @@ void checkChartName(const std::string& name, const ChartWriter& writeChart) {
         throw UsageError(
             "a chart's name must end in .svg, .pdf or .png; --csv and --json print the numbers");
     if (!writeChart)
-        throw UsageError("this program was built without Qt and draws no charts: use --csv");
+        throw UsageError("charts need the program warpscope-qt; --csv prints the numbers");
 }
 
 int sweepAndReport(const Invocation& invocation, const ChartWriter& writeChart) {

@@ -283,6 +283,30 @@ findProgram(const std::string& name, const std::vector<std::filesystem::path>& f
     return std::nullopt;
 }
 
+std::optional<std::filesystem::path> findHelperProgram(const std::string& name) {
+    const std::filesystem::path own = ownProgramFolder();
+    return findProgram(name, {own, own / WARPSCOPE_HELPERS_FROM_PROGRAM});
+}
+
+void becomeProgram(const std::filesystem::path& program, [[maybe_unused]] char** argv) {
+#ifdef _WIN32
+    // Its exec does not keep the shell waiting, so this program stays until the other has ended.
+    std::wstring line = GetCommandLineW();
+    STARTUPINFOW startup{.cb = sizeof(STARTUPINFOW)};
+    PROCESS_INFORMATION started{};
+    if (!CreateProcessW(program.c_str(), line.data(), nullptr, nullptr, TRUE, 0, nullptr, nullptr,
+                        &startup, &started))
+        return;
+    SetConsoleCtrlHandler(nullptr, TRUE);
+    WaitForSingleObject(started.hProcess, INFINITE);
+    DWORD status = 1;
+    GetExitCodeProcess(started.hProcess, &status);
+    ExitProcess(status);
+#else
+    execv(program.c_str(), argv);
+#endif
+}
+
 std::filesystem::path ownProgramFolder() {
 #if defined(_WIN32)
     std::array<wchar_t, 32768> name{};

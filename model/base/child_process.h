@@ -41,6 +41,10 @@ ChildResult runChild(const ChildCommand& command, const Control& control = {});
 /// Looks in `firstFolders`, then on the PATH.
 std::optional<std::filesystem::path>
 findProgram(const std::string& name, const std::vector<std::filesystem::path>& firstFolders = {});
+/// One of our own programs, beside the running one or where it is installed.
+std::optional<std::filesystem::path> findHelperProgram(const std::string& name);
+/// Lets a program take this one's place, arguments and streams. It returns only if that fails.
+void becomeProgram(const std::filesystem::path& program, char** argv);
 /// Where the running program lies.
 std::filesystem::path ownProgramFolder();
 /// Empty if the variable is not set.

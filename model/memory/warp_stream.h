@@ -18,9 +18,15 @@ struct LanePattern {
 };
 
 inline std::uint64_t hashOfLanes(const std::array<std::uint64_t, kWarpLanes>& lanes) {
-    std::uint64_t sum = 0;
-    for (const std::uint64_t lane : lanes)
-        sum = std::rotl(sum, 7) + lane;
+    // Two sums, so that neither waits for the other.
+    std::uint64_t even = 0;
+    std::uint64_t odd = 0;
+#pragma GCC unroll 16
+    for (int lane = 0; lane < kWarpLanes; lane += 2) {
+        even = std::rotl(even, 7) + lanes[lane];
+        odd = std::rotl(odd, 11) + lanes[lane + 1];
+    }
+    const std::uint64_t sum = even + odd;
     return (sum ^ sum >> 32) * 0x9E3779B97F4A7C15 >> 32;
 }
 

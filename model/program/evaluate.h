@@ -18,6 +18,10 @@ constexpr bool isPure(Opcode opcode) {
     return opcode <= Opcode::Math;
 }
 
+constexpr bool divides(Opcode opcode) {
+    return opcode == Opcode::Div || opcode == Opcode::Rem;
+}
+
 struct TypeBits {
     std::uint64_t mask = 0;
     std::uint64_t sign = 0; ///< None for an unsigned type.

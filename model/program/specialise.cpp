@@ -66,8 +66,7 @@ std::optional<Operand> foldedValue(const Launch& launch, const Instruction& inst
     }
     const Operation operation{instruction.opcode, instruction.type, instruction.mode,
                               instruction.from};
-    const bool divides = operation.opcode == Opcode::Div || operation.opcode == Opcode::Rem;
-    if (divides && extend(operation.type, in[1]) == 0)
+    if (divides(operation.opcode) && extend(operation.type, in[1]) == 0)
         return std::nullopt;
     const std::uint64_t bits = evaluate(operation, in[0], in[1], in[2]);
     const bool pointer = fromPointer && bits >= pointerTo(0) / 2;
@@ -251,8 +250,7 @@ void passArguments(const Launch& launch, Kernel& kernel) {
 } // namespace
 
 bool mayDivideByZero(const Instruction& instruction) {
-    const bool divides = instruction.opcode == Opcode::Div || instruction.opcode == Opcode::Rem;
-    if (!divides || isFloat(instruction.type))
+    if (!divides(instruction.opcode) || isFloat(instruction.type))
         return false;
     const Operand& divisor = instruction.operands[1];
     return divisor.isRegister() || extend(instruction.type, divisor.bits) == 0;

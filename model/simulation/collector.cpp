@@ -24,7 +24,8 @@ Collector::Collector(Run& run, const RunOptions& options)
     : run_(run), options_(options), workers_(workersFor(options)),
       pipeline_(run.machine, workers_) {
     if (options.record)
-        recorder_.emplace(run.machine, options.recordFrom, options.recordSectors);
+        recorder_.emplace(run.machine, options.recordFrom, options.recordSectors,
+                          options.recordsExamplesOnly);
 }
 
 void Collector::beginLaunch(LaunchReport launch) {
@@ -122,6 +123,11 @@ void Collector::sortSites() {
     sites = std::move(sorted);
     if (recorder_)
         recorder_->renumberSites(newNumbers);
+}
+
+void Collector::noteLastSite() {
+    if (recorder_)
+        recorder_->noteLastSite();
 }
 
 void Collector::cutRecording() {

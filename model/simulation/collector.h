@@ -36,6 +36,8 @@ public:
     void endLaunch();
     /// Puts the ended launch's sites in the order of the source, whichever thread met them first.
     void sortSites();
+    /// Says that every access of the program has made a request.
+    void noteLastSite();
     /// The rest of this launch is left out, so no later request can be replayed.
     void cutRecording();
 

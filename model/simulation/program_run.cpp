@@ -57,13 +57,20 @@ public:
     }
 
 private:
-    ir::LaunchContext::Options contextOptions() const {
+    ir::LaunchContext::Options contextOptions() {
         return {.workers = collector_.workers(),
                 .lanesYield =
                     stage_.run.machine.gpu->computeCapability >= ir::kFirstWithIndependentLanes,
                 .snippet = stage_.run.outline.snippet,
                 .makesUpUnknowns = stage_.options.computeResults,
-                .addSite = [this](Site site) { return collector_.addSite(std::move(site)); }};
+                .addSite = [this](Site site) { return addSite(std::move(site)); }};
+    }
+
+    std::uint32_t addSite(Site site) {
+        const std::uint32_t number = collector_.addSite(std::move(site));
+        if (number_ + 1 == stage_.program.launches.size() && number + 1 == code_.sites.size())
+            collector_.noteLastSite();
+        return number;
     }
 
     std::unique_ptr<BlockSlot> makeSlot(int sm) {

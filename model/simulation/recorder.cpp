@@ -13,27 +13,48 @@ constexpr std::uint64_t kFirstCheckpointSectors = 200'000;
 // As many as the most requests make when each straddles two lines.
 constexpr std::uint64_t kMaxRecordedSectors = Recorder::kMaxRequests * 3 * kSectorsPerLine;
 constexpr std::size_t kRecentPatterns = 4096;
+// Several SMs' first turns.
+constexpr std::uint64_t kSectorsOfExamples = 24'000;
 
 // A checkpoint of an H100's full caches takes 12 to 22 MB.
 constexpr std::size_t kMaxCheckpointBytes = std::size_t{200} << 20;
 
 } // namespace
 
-Recorder::Recorder(const Machine& machine, RequestIndex first, std::uint64_t maxSectors)
-    : state_{Hierarchy(machine, Hierarchy::Tracking::History)},
+Recorder::Recorder(const Machine& machine, RequestIndex first, std::uint64_t maxSectors,
+                   bool examplesOnly)
+    : state_{Hierarchy(machine, Hierarchy::Tracking::History)}, examplesOnly_(examplesOnly),
       sectorsLeft_(std::min(maxSectors, kMaxRecordedSectors)),
-      sectorsBetweenCheckpoints_(kFirstCheckpointSectors), recentPatterns_(kRecentPatterns) {
+      sectorsBetweenCheckpoints_(examplesOnly ? kMaxRecordedSectors : kFirstCheckpointSectors),
+      recentPatterns_(kRecentPatterns) {
     recording_.first_ = first;
 }
 
 void Recorder::beginLaunch(const Occupancy& occupancy) {
     recording_.occupancies_.push_back(occupancy);
+    sharedExamples_.clear();
+}
+
+void Recorder::noteLastSite() {
+    if (examplesOnly_)
+        sectorsLeft_ = std::min(sectorsLeft_, kSectorsOfExamples);
+}
+
+void Recorder::spend(std::uint64_t sectors) {
+    sectorsLeft_ -= std::min(sectorsLeft_, sectors);
+    stopped_ = sectorsLeft_ == 0 || recording_.entries_.size() == kMaxRequests ||
+               recording_.patterns_.size() == kMaxPatterns;
 }
 
 void Recorder::observe(const Request& request, const Issuer& issuer, std::uint32_t barriersPassed) {
     if (stopped_)
         return;
     const bool keeps = seen_ >= recording_.first_;
+    const std::uint64_t base = request.addresses[std::countr_zero(request.mask) % kWarpLanes];
+    const std::uint32_t pattern = keeps ? patternOf(request, base) : 0;
+    if (examplesOnly_ && request.space == Space::Shared &&
+        !sharedExamples_.insert({request.site, pattern, request.mask}).second)
+        return spend(1);
     if (seen_ == recording_.first_ ||
         (keeps && sectorsSinceCheckpoint_ >= sectorsBetweenCheckpoints_))
         saveCheckpoint();
@@ -45,7 +66,6 @@ void Recorder::observe(const Request& request, const Issuer& issuer, std::uint32
     // A replay's time goes on requests and their lines.
     const std::uint64_t sectors = kSectorsPerLine * (1 + state_.caches.lastCauses().size());
     sectorsSinceCheckpoint_ += sectors;
-    sectorsLeft_ -= std::min(sectorsLeft_, sectors);
 
     const auto narrow = [](std::uint64_t count) { return static_cast<std::uint16_t>(count); };
     const RecordedRequest record{issuer,
@@ -59,20 +79,18 @@ void Recorder::observe(const Request& request, const Issuer& issuer, std::uint32
                                  narrow(traffic.l2ReadSectors),
                                  narrow(traffic.l2ReadHitSectors),
                                  narrow(traffic.dramReadSectors + traffic.dramWriteSectors)};
-    const std::uint64_t base = request.addresses[std::countr_zero(request.mask) % kWarpLanes];
-    recording_.entries_.push_back({record, base, patternOf(request, base),
-                                   static_cast<std::uint32_t>(recording_.causes_.size()),
-                                   request.mask, request.space, request.op, request.cacheOp,
-                                   request.bytes});
+    recording_.entries_.push_back(
+        {record, base, pattern, static_cast<std::uint32_t>(recording_.causes_.size()), request.mask,
+         request.space, request.op, request.cacheOp, request.bytes});
     std::ranges::copy(state_.caches.lastCauses(), std::back_inserter(recording_.causes_));
-    stopped_ = sectorsLeft_ == 0 || recording_.entries_.size() == kMaxRequests ||
-               recording_.patterns_.size() == kMaxPatterns;
+    spend(sectors);
 }
 
 std::uint32_t Recorder::patternOf(const Request& request, std::uint64_t base) {
-    std::array<std::uint64_t, kWarpLanes> offsets{};
+    std::array<std::uint64_t, kWarpLanes> offsets;
     for (int lane = 0; lane < kWarpLanes; ++lane)
-        offsets[lane] = (request.mask >> lane & 1) != 0 ? request.addresses[lane] - base : 0;
+        offsets[lane] = request.addresses[lane] - base;
+    forEachLane(~request.mask, [&](int lane) { offsets[lane] = 0; });
     std::uint32_t& recent = recentPatterns_[hashOfLanes(offsets) % kRecentPatterns];
     if (recording_.patterns_.empty() || recording_.patterns_[recent] != offsets) {
         recent = static_cast<std::uint32_t>(recording_.patterns_.size());

@@ -17,6 +17,9 @@ struct RunOptions {
     RequestIndex recordFrom = 0;
     /// Ends the recording sooner, after about this many sectors, to save time and memory.
     std::uint64_t recordSectors = ~std::uint64_t{0};
+    /// Records only enough to explain each access: it ends soon after each has made a request, and
+    /// leaves out shared requests like earlier ones. So its indices are not the run's.
+    bool recordsExamplesOnly = false;
     /// Computes everything that is stored, on made-up distinct values where nobody gave any, and
     /// fills Run::resultDigests. It implies `exact`.
     bool computeResults = false;

@@ -141,6 +141,20 @@ private slots:
         QVERIFY(causes.size() >= 4);
     }
 
+    void aRecordingOfExamplesReachesTheLastAccessAndEndsSoonAfter() {
+        const Run run = runText("__shared__ float s[1024];\nfor (int k = 0; k < 20; ++k) "
+                                "s[threadIdx.x];\na[32 * i];\n//@ grid 4000\n//@ block 256\n",
+                                {.record = true, .recordsExamplesOnly = true});
+        const Recording& recording = *run.recording;
+        QCOMPARE(recording.runLength(), 4000U * 8 * 21);
+        QVERIFY(recording.end() < 3000);
+        // Each lane has a line of its own, which nobody has read before.
+        Playhead playhead(run.recording);
+        const Step& last = playhead.seek(recording.end() - 1);
+        QCOMPARE(last.outcome.lines.size(), 32U);
+        QCOMPARE(last.outcome.lines[0].l2.cause, MissCause::FirstTouch);
+    }
+
     void aLaterStretchCanBeRecorded() {
         const std::string text = mixedKernel(7, 50);
         const Run whole = runText(text);

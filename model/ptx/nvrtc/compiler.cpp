@@ -90,8 +90,7 @@ std::string stampOf(const std::filesystem::path& library) {
 }
 
 std::string runHelper(const std::string& input, const Control& control) {
-    const std::filesystem::path own = ownProgramFolder();
-    const auto helper = findProgram("warpscope-nvrtc", {own, own / WARPSCOPE_HELPERS_FROM_PROGRAM});
+    const auto helper = findHelperProgram("warpscope-nvrtc");
     if (!helper)
         throw InputError("the program warpscope-nvrtc, which runs the compiler, is missing from "
                          "this installation");
