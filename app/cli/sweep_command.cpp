@@ -1,6 +1,7 @@
 #include "app/cli/commands.h"
 #include "app/cli/console.h"
 #include "model/analysis/what_if_output.h"
+#include "model/source/words.h"
 
 #include <algorithm>
 #include <cctype>
@@ -31,10 +32,9 @@ SweepRequest sweepRequestOf(const Invocation& invocation) {
 }
 
 void checkChartName(const std::string& name, const ChartWriter& writeChart) {
-    std::string ending = name.substr(std::min(name.rfind('.'), name.size()));
-    std::transform(ending.begin(), ending.end(), ending.begin(),
-                   [](unsigned char c) { return std::tolower(c); });
-    if (ending != ".svg" && ending != ".pdf" && ending != ".png")
+    const std::string ending =
+        source::lowercased(name.substr(std::min(name.rfind('.'), name.size())));
+    if (!source::isOneOf(ending, {".svg", ".pdf", ".png"}))
         throw UsageError(
             "a chart's name must end in .svg, .pdf or .png; --csv and --json print the numbers");
     if (!writeChart)

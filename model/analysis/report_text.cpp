@@ -5,6 +5,7 @@
 #include "model/analysis/time_estimate.h"
 #include "model/base/text_decoding.h"
 #include "model/base/wording.h"
+#include "model/source/words.h"
 
 #include <fmt/format.h>
 
@@ -69,9 +70,8 @@ std::string l1HitsText(Space space, Op op, const Tally& tally) {
 }
 
 std::string dim3Text(const Dim3& dim) {
-    if (dim.z > 1)
-        return fmt::format("({}, {}, {})", dim.x, dim.y, dim.z);
-    return dim.y > 1 ? fmt::format("({}, {})", dim.x, dim.y) : std::to_string(dim.x);
+    const std::string sides = source::sidesOf(dim, ", ");
+    return dim.y * dim.z > 1 ? "(" + sides + ")" : sides;
 }
 
 class ReportPrinter {

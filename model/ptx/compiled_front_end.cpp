@@ -4,8 +4,8 @@
 #include "model/ptx/kernel_translation.h"
 #include "model/ptx/nvrtc/compilation.h"
 #include "model/ptx/nvrtc/stand_ins.h"
-#include "model/ptx/operand_reader.h"
 #include "model/ptx/signatures.h"
+#include "model/ptx/syntax/operand_reader.h"
 #include "model/source/snippet.h"
 
 #include <fmt/format.h>
@@ -58,10 +58,10 @@ private:
             const source::ParameterSlot& slot = signature.scalars[i];
             if (static_cast<std::size_t>(slot.parameter) >= request.function.parameters.size())
                 throw InputError("the compiled kernel lacks this parameter", slot.range);
-            request.slots.push_back({static_cast<std::size_t>(slot.parameter), slot.offsetBytes,
-                                     slot.type,
-                                     launch.arguments[i].kind == ir::Operand::Kind::Pointer});
-            request.slotNames.push_back(slot.name);
+            request.scalars.push_back({static_cast<std::size_t>(slot.parameter), slot.offsetBytes,
+                                       slot.type,
+                                       launch.arguments[i].kind == ir::Operand::Kind::Pointer});
+            request.scalarNames.push_back(slot.name);
         }
         for (const Slot& slot : slotsOf(job.module, request.function)) {
             if (std::ranges::any_of(signature.scalars, [&](const auto& planned) {
@@ -69,8 +69,8 @@ private:
                 }))
                 continue;
             const std::string name = genericNameOf(slot);
-            request.slots.push_back(slot);
-            request.slotNames.push_back(name);
+            request.scalars.push_back(slot);
+            request.scalarNames.push_back(name);
             launch.arguments.push_back(slot.pointer ? arrays.newBuffer(name) : assumed(name, slot));
         }
     }

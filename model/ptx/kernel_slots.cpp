@@ -32,11 +32,11 @@ public:
             for (const Statement& statement : kernel.statements)
                 visit(statement);
         }
-        requireAtMost(slots.size(), kMaxSlots, "parameters to a kernel",
+        requireAtMost(byPlace.size(), kMaxSlots, "parameters to a kernel",
                       {kernel.line, 1, kernel.line, 1});
         std::vector<Slot> ordered;
-        ordered.reserve(slots.size());
-        for (const auto& [place, slot] : slots)
+        ordered.reserve(byPlace.size());
+        for (const auto& [place, slot] : byPlace)
             ordered.push_back(slot);
         return ordered;
     }
@@ -50,7 +50,7 @@ private:
         const Variable& variable = module.variables[parameter.number];
         parameterOf[parameter.number] = index;
         if (variable.bytes == static_cast<std::uint64_t>(ir::bytesOf(variable.type.scalar)))
-            slots[{index, 0}] = {index, 0, variable.type.scalar, variable.declaredPointer};
+            byPlace[{index, 0}] = {index, 0, variable.type.scalar, variable.declaredPointer};
     }
 
     std::optional<SlotPlace> placeNamedBy(const Value& value) const {
@@ -76,7 +76,7 @@ private:
         const std::uint64_t size = module.variables[kernel.parameters[place->first].number].bytes;
         for (const Value& each : target.items.empty() ? std::span(&target, 1) : target.items) {
             if (place->second < size)
-                slots.try_emplace(*place, Slot{place->first, place->second, type});
+                byPlace.try_emplace(*place, Slot{place->first, place->second, type});
             if (each.kind == Value::Kind::Register && 8 * ir::bytesOf(type) == module.addressBits &&
                 !ir::isFloat(type) && !roots[each.number].place)
                 roots[each.number] = {place};
@@ -91,8 +91,8 @@ private:
     }
 
     void markPointer(const Root& root) {
-        if (const auto slot = root.place ? slots.find(*root.place) : slots.end();
-            slot != slots.end())
+        if (const auto slot = root.place ? byPlace.find(*root.place) : byPlace.end();
+            slot != byPlace.end())
             slot->second.pointer = true;
     }
 
@@ -145,7 +145,7 @@ private:
     std::vector<Root> roots;
     std::map<std::size_t, std::size_t> parameterOf;
     std::map<std::uint64_t, SlotPlace> heldPlaces; ///< By the register that has the address.
-    std::map<SlotPlace, Slot> slots;
+    std::map<SlotPlace, Slot> byPlace;
 };
 
 } // namespace

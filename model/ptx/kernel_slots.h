@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/ptx/lowering.h"
+#include "model/ptx/job.h"
 
 namespace warpscope::ptx {
 

@@ -1,8 +1,9 @@
 #include "model/ptx/kernel_translation.h"
 
 #include "model/base/wording.h"
-#include "model/ptx/assembler.h"
+#include "model/ptx/assembler/assembler.h"
 #include "model/ptx/cleanup.h"
+#include "model/ptx/lowering/lowering.h"
 #include "model/ptx/pointers.h"
 #include "model/source/words.h"
 
@@ -53,12 +54,12 @@ public:
 
     ir::Kernel translate() {
         job.arrays.beginKernel(request.dynamicSharedBytes);
-        code = lowerKernel(job, request.function, request.slots);
+        code = lowerKernel(job, request.function, request.scalars);
         job.arrays.endKernel();
         removeCopies(code, job.control);
         if (job.module.addressBits == 32)
-            widenPointers(code, request.slots, job);
-        traceOrigins(code, request.slots, job.control);
+            widenPointers(code, request.scalars, job);
+        traceOrigins(code, request.scalars, job.control);
         describeArrays();
         assemble();
         formPointers(code, job.arrays);
@@ -131,7 +132,7 @@ private:
         std::map<std::string, std::int64_t> constants;
         for (const Parameter& parameter : unit.inputs.parameters())
             constants[parameter.name] = parameter.value;
-        known.insert(request.slotNames.begin(), request.slotNames.end());
+        known.insert(request.scalarNames.begin(), request.scalarNames.end());
         std::map<ir::ArrayId, const Step*> firstAccesses;
         forEachAccess(code, [&](const Step& step) {
             if (step.origin.kind != Origin::Kind::Array)
@@ -167,7 +168,7 @@ private:
 
     std::string arrayNameOf(const Step& access) const {
         if (access.origin.kind == Origin::Kind::Parameter)
-            return request.slotNames[access.origin.index];
+            return request.scalarNames[access.origin.index];
         return access.origin.kind == Origin::Kind::Array ? job.arrays[access.origin.index].info.name
                                                          : "";
     }

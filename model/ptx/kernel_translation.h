@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/ptx/lowering.h"
+#include "model/ptx/job.h"
 #include "model/ptx/nvrtc/compiler_log.h"
 #include "model/ptx/source_names.h"
 #include "model/source/source_unit.h"
@@ -10,8 +10,8 @@ namespace warpscope::ptx {
 struct KernelRequest {
     const Function& function;
     std::string name;
-    std::vector<Slot> slots;
-    std::vector<std::string> slotNames;
+    std::vector<Slot> scalars;
+    std::vector<std::string> scalarNames;
     std::uint64_t dynamicSharedBytes = 0;
     std::optional<AssemblerReport> report;
 };

@@ -41,10 +41,10 @@ Origin eitherOrigin(Origin a, Origin b) {
 
 class OriginAnalysis {
 public:
-    OriginAnalysis(const Flow& flow, std::span<const Slot> slots)
+    OriginAnalysis(const Flow& flow, std::span<const Slot> scalars)
         : registers(flow.code.registerCount) {
-        for (std::uint32_t i = 0; i < slots.size(); ++i) {
-            if (slots[i].pointer)
+        for (std::uint32_t i = 0; i < scalars.size(); ++i) {
+            if (scalars[i].pointer)
                 registers[flow.code.parameters[i]] = {Origin::Kind::Parameter, i};
         }
         flow.settle([&](const Step& step) { return update(step, false); });
@@ -85,10 +85,10 @@ private:
 /// Which registers of 32-bit code hold a global or generic address.
 class WidePointers {
 public:
-    WidePointers(const Flow& flow, std::span<const Slot> slots, const Arrays& arrays)
+    WidePointers(const Flow& flow, std::span<const Slot> scalars, const Arrays& arrays)
         : arrays(arrays), registers(flow.code.registerCount) {
-        for (std::size_t i = 0; i < slots.size(); ++i)
-            registers[flow.code.parameters[i]] = slots[i].pointer;
+        for (std::size_t i = 0; i < scalars.size(); ++i)
+            registers[flow.code.parameters[i]] = scalars[i].pointer;
         flow.settle([&](const Step& step) {
             if (!yieldedBy(step) || registers[step.results[0]])
                 return false;
@@ -117,8 +117,8 @@ private:
 
 } // namespace
 
-void traceOrigins(Code& code, std::span<const Slot> slots, const Control& control) {
-    const OriginAnalysis origins(Flow(code, control), slots);
+void traceOrigins(Code& code, std::span<const Slot> scalars, const Control& control) {
+    const OriginAnalysis origins(Flow(code, control), scalars);
     for (CodeBlock& block : code.blocks) {
         for (Step& step : block.steps) {
             if (step.isAccess() || step.opcode == ir::Opcode::Move)
@@ -127,8 +127,8 @@ void traceOrigins(Code& code, std::span<const Slot> slots, const Control& contro
     }
 }
 
-void widenPointers(Code& code, std::span<const Slot> slots, const Job& job) {
-    const WidePointers pointers(Flow(code, job.control), slots, job.arrays);
+void widenPointers(Code& code, std::span<const Slot> scalars, const Job& job) {
+    const WidePointers pointers(Flow(code, job.control), scalars, job.arrays);
     rewriteSteps(code, [&](Emitter& emit, const Step& narrow) {
         Step step = narrow;
         if (step.isAccess() && pointers.in(step.operands[0]))

@@ -2,15 +2,15 @@
 
 // From PTX's addresses to the IR's pointers, which name their array.
 
-#include "model/ptx/lowering.h"
+#include "model/ptx/job.h"
 
 namespace warpscope::ptx {
 
 /// Sets Step::origin on every access and every conversion between spaces.
-void traceOrigins(Code& code, std::span<const Slot> slots, const Control& control);
+void traceOrigins(Code& code, std::span<const Slot> scalars, const Control& control);
 
 /// For PTX with 32-bit addresses: does the arithmetic on global and generic ones in 64 bits.
-void widenPointers(Code& code, std::span<const Slot> slots, const Job& job);
+void widenPointers(Code& code, std::span<const Slot> scalars, const Job& job);
 
 /// Gives every access a pointer. An offset in shared, local or constant memory gets that of its
 /// origin, or of an array that covers the whole space.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/ptx/lowering.h"
+#include "model/ptx/job.h"
 #include "model/source/launch_plan.h"
 
 namespace warpscope::ptx {

@@ -6,7 +6,6 @@
 #include <fmt/format.h>
 
 #include <set>
-#include <unordered_map>
 
 namespace warpscope::source {
 namespace {
@@ -16,6 +15,14 @@ bool usesDeviceNamespace(const Item& item, const std::set<std::string>& namespac
     return std::any_of(item.begin, item.end,
                        [&](const Token& token) { return namespaces.contains(token.text); }) ||
            spell({item.begin, item.end}) == "using namespace std;";
+}
+
+/// Whether the item reads `const float name = ...`. NVRTC takes such a variable to be the device's,
+/// and lets only a constexpr one be computed from another.
+bool isRealConstant(const Item& item) {
+    const Token* at = item.begin->is("static") ? item.begin + 1 : item.begin;
+    return item.kind == Item::Kind::Data && !item.onDevice && item.end - at > 4 &&
+           at->is("const") && isOneOf(at[1].text, {"float", "double"}) && at[3].is("=");
 }
 
 /// Writes each token at its own line and column, going back with #line where it must.
@@ -47,6 +54,11 @@ public:
         afterMacro = token.fromMacro;
         if (containsAnyOf(token.text, {"\n"}))
             line = 0;
+    }
+
+    void printBeforeNext(std::string_view word) {
+        text.append("\n").append(word);
+        line = 0;
     }
 
     std::string text;
@@ -94,10 +106,14 @@ std::string deviceText(SourceUnit& unit, const LaunchPlan& plan) {
     }
     const std::vector<bool> needed = itemsNeeded(items, roots);
     TokenPrinter printer(unit);
-    for (std::size_t k = 0; k < items.size(); ++k)
-        if (kept[k] || needed[k])
-            for (const Token& token : std::span(items[k].begin, items[k].end))
-                printer.print(token);
+    for (std::size_t k = 0; k < items.size(); ++k) {
+        if (!kept[k] && !needed[k])
+            continue;
+        if (isRealConstant(items[k]))
+            printer.printBeforeNext("constexpr");
+        for (const Token& token : std::span(items[k].begin, items[k].end))
+            printer.print(token);
+    }
     return printer.text + "\n";
 }
 

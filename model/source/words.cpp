@@ -5,6 +5,8 @@
 #include <numeric>
 #include <vector>
 
+#include <fmt/ranges.h>
+
 namespace warpscope::source {
 namespace {
 
@@ -26,6 +28,27 @@ std::size_t spellingDistance(std::string_view a, std::string_view b) {
         }
     }
     return row.back();
+}
+
+std::string nearestWord(std::string_view word, std::span<const std::string> candidates) {
+    constexpr std::size_t kShortest = 4; // Any two short names are near each other.
+    constexpr std::size_t kLongest = 64;
+    if (word.size() < kShortest || word.size() > kLongest)
+        return {};
+    std::size_t best = word.size() < 10 ? 2 : 3;
+    std::string nearest;
+    const std::string wanted = lowercased(word);
+    for (const std::string& candidate : candidates) {
+        if (candidate == word || candidate.size() > word.size() + best ||
+            candidate.size() + best < word.size())
+            continue;
+        const std::size_t distance = spellingDistance(wanted, lowercased(candidate));
+        if (distance < best) {
+            best = distance;
+            nearest = candidate;
+        }
+    }
+    return nearest;
 }
 
 } // namespace
@@ -55,29 +78,15 @@ std::string_view unqualified(std::string_view name) {
     return colons == std::string_view::npos ? name : name.substr(colons + 2);
 }
 
-std::string inQuotes(std::string_view text) {
-    return "'" + clipped(text, 60) + "'";
+std::string sidesOf(const Dim3& size, std::string_view comma) {
+    std::vector<std::uint64_t> sides{size.x, size.y, size.z};
+    while (sides.size() > 1 && sides.back() == 1)
+        sides.pop_back();
+    return fmt::format("{}", fmt::join(sides, comma));
 }
 
-std::string nearestWord(std::string_view word, std::span<const std::string> candidates) {
-    constexpr std::size_t kShortest = 4; // Any two short names are near each other.
-    constexpr std::size_t kLongest = 64;
-    if (word.size() < kShortest || word.size() > kLongest)
-        return {};
-    std::size_t best = word.size() < 10 ? 2 : 3;
-    std::string nearest;
-    const std::string wanted = lowercased(word);
-    for (const std::string& candidate : candidates) {
-        if (candidate == word || candidate.size() > word.size() + best ||
-            candidate.size() + best < word.size())
-            continue;
-        const std::size_t distance = spellingDistance(wanted, lowercased(candidate));
-        if (distance < best) {
-            best = distance;
-            nearest = candidate;
-        }
-    }
-    return nearest;
+std::string inQuotes(std::string_view text) {
+    return "'" + clipped(text, 60) + "'";
 }
 
 std::string didYouMean(std::string_view word, std::span<const std::string> candidates) {

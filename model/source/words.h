@@ -1,5 +1,7 @@
 #pragma once
 
+#include "model/base/dim3.h"
+
 #include <algorithm>
 #include <initializer_list>
 #include <span>
@@ -17,11 +19,11 @@ std::string lowercased(std::string_view text);
 std::string_view trimmed(std::string_view text);
 /// "c" for "a::b::c".
 std::string_view unqualified(std::string_view name);
+/// "32, 8": without the ones at its end.
+std::string sidesOf(const Dim3& size, std::string_view comma);
 /// In quotes, and clipped.
 std::string inQuotes(std::string_view text);
-/// The candidate that `word` is most likely a misspelling of, or nothing.
-std::string nearestWord(std::string_view word, std::span<const std::string> candidates);
-/// " Did you mean 'x'?", or nothing.
+/// " Did you mean 'x'?" for the candidate that `word` is most likely a misspelling of, or nothing.
 std::string didYouMean(std::string_view word, std::span<const std::string> candidates);
 
 } // namespace warpscope::source

@@ -32,6 +32,10 @@ __global__ void k(float* out) { View<float, 4> v{out}; auto put = [&](int i) { v
 template <class T> struct Span { int stride; T* p; };
 __global__ void k(Span<float> s) { s.p[threadIdx.x * s.stride] = 1; })",
      "global.store.sectors", 4},
+    {"constants computed from others", R"(
+const float kHalf = 0.5f; static const double kTwo = 1 / kHalf;
+__global__ void k(int* out) { out[int(threadIdx.x * kTwo)] = 1; })",
+     "global.store.sectors", 8},
     {"halves", R"(#include <cuda_fp16.h>
 #include <cuda_bf16.h>
 __global__ void k(half2* a, __nv_bfloat16* b) { int t = threadIdx.x; b[t] = __low2float(__hmul2(a[t], a[t])); })",
@@ -158,9 +162,9 @@ private slots:
     }
 
     void errorsAppearAtTheirLines() {
-        QVERIFY(
-            errorsOf(runCompiled("int main() {\n}\n__global__ void k(int* a) {\n a[0] = oops;\n}"))
-                .startsWith("4: error: identifier \"oops\" is undefined"));
+        QVERIFY(errorsOf(runCompiled("int main() {\n}\n__global__ void k(int* a) {\n a[0] = "
+                                     "oops;\n a[1] = later;\n}"))
+                    .startsWith("4: error: identifier \"oops\" is undefined"));
         QVERIFY(errorsOf(runCompiled(
                              "__global__ void k(int* a) {\n asm volatile(\"nonsense.u32;\");\n}"))
                     .startsWith("2: error: Not a name of any known instruction"));

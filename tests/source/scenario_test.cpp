@@ -112,6 +112,25 @@ private slots:
                 "cudaDeviceGetAttribute(&sms, cudaDevAttrMultiProcessorCount, 0); k<<<2 * "
                 "d.multiProcessorCount, d.maxThreadsPerBlock>>>(p, sms); }",
             "", "k 264,1 1024,1 0 (a, 132)");
+        row("globals that another function sets",
+            k + "int n; float* d = NULL; dim3 g;\nvoid setUp() { n = 96; g.x = n / 32; }\nint "
+                "main() { setUp(); k<<<g, 32>>>(d, n); }",
+            "", "k 3,1 32,1 0 (a, 96)");
+        row("shared memory for another block",
+            k + "void f() { k<<<1, 32, 32 * 4>>>(p, 1); }\n//@ block 64", "",
+            "k 1,1 64,1 0 (a, 1)");
+        row("the length of a row is a size",
+            "__global__ void k(int* a, int p, int q) { for (int j = 0; j < p; ++j) a[threadIdx.x * "
+            "p + j] = q; }",
+            "", "k 1,1 256,1 0 (a, 1024, 1)");
+        row("a pitch",
+            k + "void f() { float* d; size_t pitch; cudaMallocPitch(&d, &pitch, 1000 * 4, 8); "
+                "k<<<1, 1>>>(d, pitch); }",
+            "", "k 1,1 1,1 0 (a, 4096)");
+        row("a container's size",
+            k + "void f(std::vector<int>& v) { auto count = v.size(); k<<<count / 64, 32>>>(p, "
+                "count); }",
+            "", "k 16,1 32,1 0 (a, 1024)");
         row("assumed template arguments", t, "", "t<float, 1> 1,1 256,1 0 (a)");
         row("given template arguments", t, "T=double B=7", "t<double, 7> 1,1 256,1 0 (a)");
         row("a named kernel", k + t + "//@ kernel t<int, 3>", "", "t<int, 3> 1,1 256,1 0 (a)");

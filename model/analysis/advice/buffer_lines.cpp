@@ -1,6 +1,6 @@
 #include "model/analysis/advice/buffer_lines.h"
 
-#include "model/analysis/advice/code.h"
+#include "model/analysis/advice/rewrite.h"
 #include "model/source/directive_edits.h"
 #include "model/source/directives.h"
 

@@ -2,6 +2,7 @@
 // data is the host's, so they are only ever explained.
 
 #include "model/analysis/advice/buffer_lines.h"
+#include "model/analysis/advice/rewrite.h"
 #include "model/analysis/advice/struct_of_arrays.h"
 #include "model/analysis/advice/subject.h"
 #include "model/base/wording.h"

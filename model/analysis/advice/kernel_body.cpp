@@ -1,5 +1,6 @@
 #include "model/analysis/advice/kernel_body.h"
 
+#include "model/analysis/advice/rewrite.h"
 #include "model/source/words.h"
 
 #include <fmt/format.h>

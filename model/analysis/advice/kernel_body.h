@@ -3,6 +3,7 @@
 // A kernel of the plain kind, in which each thread finds its element, checks that it is in range
 // and works on it. Fixes that add barriers take such a kernel apart and write it anew.
 
+#include "model/analysis/advice/rewrite.h"
 #include "model/analysis/advice/subject.h"
 
 namespace warpscope::advice {

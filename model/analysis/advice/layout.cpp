@@ -1,5 +1,7 @@
 #include "model/analysis/advice/layout.h"
 
+#include "model/analysis/advice/rewrite.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>

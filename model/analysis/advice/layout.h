@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/analysis/advice/array_uses.h"
+#include "model/analysis/advice/rewrite.h"
 
 namespace warpscope::advice {
 

@@ -2,6 +2,8 @@
 
 #include "model/analysis/advice/subject.h"
 
+#include "model/analysis/advice/rewrite.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>

@@ -1,6 +1,7 @@
 // Padding and swizzling. Hundreds of layouts are tried on sampled addresses, which costs almost
 // nothing, and only the best of each kind is written into the text.
 
+#include "model/analysis/advice/rewrite.h"
 #include "model/analysis/advice/subject.h"
 #include "model/base/wording.h"
 #include "model/source/directive_edits.h"

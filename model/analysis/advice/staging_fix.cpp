@@ -4,6 +4,8 @@
 
 #include "model/analysis/advice/kernel_body.h"
 
+#include "model/analysis/advice/rewrite.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>

@@ -1,5 +1,7 @@
 #include "model/analysis/advice/struct_of_arrays.h"
 
+#include "model/analysis/advice/rewrite.h"
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 

@@ -1,5 +1,6 @@
 // Giving the same work to other threads: swapped roles, and other block shapes.
 
+#include "model/analysis/advice/rewrite.h"
 #include "model/analysis/advice/subject.h"
 #include "model/source/directive_edits.h"
 

@@ -3,6 +3,7 @@
 // each fetch one step of it for all. The same holds for columns. Sums keep their order.
 
 #include "model/analysis/advice/kernel_body.h"
+#include "model/analysis/advice/rewrite.h"
 #include "model/source/operators.h"
 #include "model/source/words.h"
 

@@ -107,11 +107,9 @@ void placeAssemblerErrors(Diagnostics& errors, const std::string& ptx) {
                          errors.back().range, InputError::Kind::Limit, errors.back().file);
     errors.resize(std::min(errors.size(), kMaxShownErrors));
     placeAssemblerErrors(errors, result.ptx);
-    const Diagnostic last = errors.back();
-    errors.pop_back();
-    for (Diagnostic& error : errors)
+    for (Diagnostic& error : std::span(errors).subspan(1))
         addDiagnostic(diagnostics, std::move(error));
-    throw InputError(last.message, last.range, InputError::Kind::Invalid, last.file);
+    throw InputError(errors[0].message, errors[0].range, InputError::Kind::Invalid, errors[0].file);
 }
 
 /// The preprocessor knows only the sandbox, and has reported the toolkit's headers as missing.

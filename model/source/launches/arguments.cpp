@@ -5,7 +5,6 @@
 #include "model/source/lowering/constants.h"
 #include "model/source/lowering/conversions.h"
 #include "model/source/lowering/expressions.h"
-#include "model/source/lowering/names.h"
 #include "model/source/lowering/objects.h"
 #include "model/source/lowering/storage.h"
 #include "model/source/lowering/variables.h"
@@ -154,7 +153,7 @@ private:
         const std::string_view member =
             std::string_view(slot.name).substr(slot.name.rfind('.') + 1);
         // A matrix's own stride is the length of its rows.
-        const bool size = parameter.boundsThreads || slot.name.ends_with(".stride");
+        const bool size = parameter.usedAsSize || slot.name.ends_with(".stride");
         const std::int64_t fallback = !type.isInteger() || type.scalar == ir::Type::Bool ? 1
                                       : size ? kAssumedSize
                                              : plausibleValue(member, c.blockWidth);

@@ -13,7 +13,7 @@ struct KernelParameter {
     std::optional<CType> type;
     const Token* token = nullptr;
     bool takesAnyPointer = false; ///< A 64-bit integer of PTX, which may well be an address.
-    bool boundsThreads = false;   ///< The kernel compares its threads' indices with it.
+    bool usedAsSize = false;
 };
 
 /// Fills the slots and arguments of `planned`. The sizes that host code allocates hold only for its

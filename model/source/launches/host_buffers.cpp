@@ -17,7 +17,7 @@ const Token* afterPointerCast(const Token* at) {
 }
 
 /// The name in `(void**)&name`, or null.
-const Token* pointerPassedByAddress(TokenSpan argument) {
+const Token* namePassedByAddress(TokenSpan argument) {
     const auto sign = std::ranges::find(argument, "&", &Token::text);
     const Token* name = sign == argument.end() ? nullptr : &*sign + 1;
     return name != nullptr && isName(*name) && isOneOf(name[1].text, {",", ")"}) ? name : nullptr;
@@ -61,17 +61,36 @@ std::shared_ptr<HostBuffer> HostBuffers::meantBy(const Token* at, const Token* e
     return whole ? named(name->text) : nullptr;
 }
 
+/// Its rows are taken to be aligned as buffers are.
+bool HostBuffers::followPitchedAllocation(std::span<const TokenSpan> arguments) {
+    constexpr std::int64_t kRowAlignment = 512;
+    constexpr std::int64_t kLongestSide = std::int64_t{1} << 30;
+    const Token* pointer = namePassedByAddress(arguments[0]);
+    const Token* pitchName = namePassedByAddress(arguments[1]);
+    const std::int64_t rowBytes = variables.integerAt(arguments[2].data()).value_or(0);
+    const std::int64_t rows = variables.integerAt(arguments[3].data()).value_or(0);
+    if (pointer == nullptr || pitchName == nullptr || std::min(rowBytes, rows) <= 0 ||
+        std::max(rowBytes, rows) > kLongestSide)
+        return false;
+    const auto pitch = static_cast<std::int64_t>(roundedUp(rowBytes, kRowAlignment));
+    variables.store(pitchName->text, "", pitch);
+    pointers[pointer->text] = std::make_shared<HostBuffer>(HostBuffer{pitch * rows});
+    return true;
+}
+
 bool HostBuffers::followCall(const Token* name) {
     const std::vector<TokenSpan> arguments = listIn(name + 1);
     if (arguments.size() < 2)
         return false;
     if (isOneOf(name->text, {"cudaMalloc", "cudaMallocManaged", "cudaMallocAsync"})) {
-        const Token* pointer = pointerPassedByAddress(arguments[0]);
+        const Token* pointer = namePassedByAddress(arguments[0]);
         if (pointer != nullptr)
             pointers[pointer->text] =
                 std::make_shared<HostBuffer>(HostBuffer{variables.integerAt(arguments[1].data())});
         return pointer != nullptr;
     }
+    if (name->is("cudaMallocPitch") && arguments.size() == 4)
+        return followPitchedAllocation(arguments);
     const auto bufferIn = [&](TokenSpan argument) {
         return meantBy(argument.data(), argument.data() + argument.size());
     };

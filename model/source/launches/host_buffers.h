@@ -5,6 +5,7 @@
 
 #include "model/source/launches/host_variables.h"
 #include "model/source/launches/launch_request.h"
+#include "model/source/token_patterns.h"
 
 namespace warpscope::source {
 
@@ -29,6 +30,7 @@ public:
 
 private:
     bool followCall(const Token* name);
+    bool followPitchedAllocation(std::span<const TokenSpan> arguments);
     void forget(const Token* at, const Token* end);
     std::optional<std::string> formulaOf(const Token* at, const Token* end,
                                          const Token& index) const;

@@ -2,7 +2,6 @@
 
 #include "model/gpu/gpu.h"
 #include "model/source/launches/host_buffers.h"
-#include "model/source/lowering/names.h"
 #include "model/source/token_patterns.h"
 #include "model/source/words.h"
 
@@ -114,8 +113,7 @@ private:
     }
 
     void enterFunction(const Item& function, Call call) {
-        variables.names.clear();
-        c.scope = &c.newScope(&scopeOfItem(c, function));
+        variables.enter(function);
         succeeds([&] {
             const Declaration& declaration = *c.parserAt(function.begin).declaration();
             for (const ParameterSyntax& parameter : declaration.templateParameters) {
@@ -244,22 +242,20 @@ private:
 
     void walkSimple(const Token* at, const Token* end) {
         variables.follow(at, end);
-        if (!walkFillingCall(at))
+        if (!walkCall(at))
             followCalls(at, end);
     }
 
-    /// Follows a call of the file's own `void fill(int* a, int n)`, for what it does to buffers.
-    bool walkFillingCall(const Token* at) {
-        if (!isName(*at) || !at[1].is("(") || calls > kDeepestCall || fillingCallsLeft == 0)
+    /// Follows a call of one of the file's functions, for what it does to buffers and globals.
+    bool walkCall(const Token* at) {
+        if (!isName(*at) || !at[1].is("(") || calls > kDeepestCall || callsToFollow == 0)
             return false;
         const auto callee = std::ranges::find_if(c.unit.items, [&](const Item& item) {
-            return isHostFunction(item) && at->is(item.valueNames.back()) &&
-                   std::any_of(item.begin, item.body,
-                               [](const Token& each) { return each.is("*") || each.is("["); });
+            return isHostFunction(item) && at->is(item.valueNames.back());
         });
         if (callee == c.unit.items.end())
             return false;
-        --fillingCallsLeft;
+        --callsToFollow;
         Call call = readCall(at);
         for (const TokenSpan argument : listIn(at + 1))
             if (buffers.meantBy(argument.data(), argument.data() + argument.size()) == nullptr)
@@ -295,7 +291,7 @@ private:
     const Token* goal = nullptr;
     int calls = 0;
     int attemptsLeft = 16;
-    int fillingCallsLeft = 32;
+    int callsToFollow = 32;
 };
 
 } // namespace

@@ -5,6 +5,7 @@
 #include "model/source/lowering/conversions.h"
 #include "model/source/lowering/declarations.h"
 #include "model/source/lowering/expressions.h"
+#include "model/source/lowering/names.h"
 #include "model/source/lowering/objects.h"
 #include "model/source/lowering/overloads.h"
 #include "model/source/lowering/type_resolution.h"
@@ -33,7 +34,28 @@ bool isAssignedAt(const Token* name) {
             (name[-1].is("&") && isOneOf(name[-2].text, {"(", ","})));
 }
 
+bool declaresHostVariables(const Item& item) {
+    return item.kind == Item::Kind::Data && !item.onDevice && !item.isTemplate &&
+           item.scope.empty() && item.typeNames.empty() && !item.valueNames.empty() &&
+           std::none_of(item.begin, item.end, [](const Token& token) {
+               return isOneOf(token.text, {"const", "enum", "extern"});
+           });
+}
+
 } // namespace
+
+HostVariables::HostVariables(Context& c) : c(c), globals(c.newScope(c.fileScope)) {
+    constexpr std::size_t kMostGlobals = 256;
+    const Override scope(c.scope, &globals);
+    for (const Item& item : c.unit.items)
+        if (declaresHostVariables(item) && globals.symbols.size() < kMostGlobals)
+            follow(item.begin, item.begin);
+}
+
+void HostVariables::enter(const Item& function) {
+    names.clear();
+    c.scope = &c.newScope(function.scope.empty() ? &globals : &scopeOfItem(c, function));
+}
 
 Parser HostVariables::parserAt(const Token* start) {
     constexpr std::size_t kMostNames = 256;
@@ -95,7 +117,7 @@ void HostVariables::bind(const Token& name, const TypeSyntax& syntax, const Valu
             symbol = {Symbol::Kind::Variable, *value};
     });
     if (symbol.kind == Symbol::Kind::Unknown && c.culprit == nullptr &&
-        symbol.value.type.isInteger())
+        (symbol.value.type.isInteger() || mentionsAuto(syntax)))
         c.culprit = &name;
     if (!symbol.value.isConstant() || symbol.kind == Symbol::Kind::Unknown)
         symbol.culprit = c.culprit;

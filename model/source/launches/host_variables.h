@@ -13,10 +13,14 @@ class HostVariables {
 public:
     using ValueSource = std::function<std::optional<Value>(const std::optional<CType>&)>;
 
-    explicit HostVariables(Context& c) : c(c) {}
+    /// Starts with the variables at file scope, as they are initialised.
+    explicit HostVariables(Context& c);
+
+    /// Makes the scope of a function's parameters the current one.
+    void enter(const Item& function);
 
     Parser parserAt(const Token* start);
-    /// A variable of the host's own functions, unless -D or a guess has settled it.
+    /// One of the host's own variables, unless -D or a guess has settled it.
     Symbol* find(const std::string& name) const;
     std::optional<Value> valueOf(const Expr& expr);
     std::optional<std::int64_t> integerAt(const Token* start);
@@ -39,6 +43,7 @@ private:
     void forget(Symbol& variable, const Token* mention);
 
     Context& c;
+    Scope& globals;
 };
 
 } // namespace warpscope::source

@@ -138,12 +138,30 @@ std::vector<KernelIndexing::Bound> KernelIndexing::boundsAlong(int axis) const {
     return bounds;
 }
 
-bool KernelIndexing::boundsThreads(const std::string& parameter) const {
+bool KernelIndexing::usesAsSize(const std::string& parameter) const {
+    if (containsAnyOf(lowercased(parameter),
+                      {"batch", "channel", "radius", "mask", "filter", "kernel"}))
+        return false;
     for (int axis = 0; axis < 3; ++axis)
         for (const Bound& bound : boundsAlong(axis))
             if (bound.limit.size() == 1 && bound.limit[0].is(parameter))
-                return !containsAnyOf(lowercased(parameter), {"batch", "channel", "radius"});
-    return false;
+                return true;
+    return isLengthOfRows(parameter);
+}
+
+/// It scales an index, and bounds a loop. No other name does, or nested loops would take too long.
+bool KernelIndexing::isLengthOfRows(const std::string& parameter) const {
+    bool scales = false;
+    bool bounds = false;
+    for (const Token* at = tokens.data(); at->kind != TokenKind::End; ++at) {
+        scales = scales || (at->is(parameter) && (at[-1].is("*") || at[1].is("*")));
+        if (!at->is("<") || !isName(at[1]) || !at[2].is(";"))
+            continue;
+        if (!at[1].is(parameter))
+            return false;
+        bounds = true;
+    }
+    return scales && bounds;
 }
 
 bool KernelIndexing::namesIndexAlong(int axis, std::string_view word) const {

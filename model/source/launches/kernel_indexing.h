@@ -28,7 +28,9 @@ public:
     std::vector<std::vector<TokenSpan>> blockStepsAlong(int axis) const;
     /// What the indices that come from the block's index along an axis are compared with.
     std::vector<Bound> boundsAlong(int axis) const;
-    bool boundsThreads(const std::string& parameter) const;
+    /// Whether the parameter bounds such an index, or is the length of rows that a loop walks
+    /// along.
+    bool usesAsSize(const std::string& parameter) const;
     /// Whether an index that comes from the block's has the word in its name.
     bool namesIndexAlong(int axis, std::string_view word) const;
     /// The initialiser of a constant that the kernel declares, or nothing.
@@ -37,6 +39,7 @@ public:
 private:
     void append(const Item& item);
     void traceBlockIndices();
+    bool isLengthOfRows(const std::string& parameter) const;
 
     /// `threadIdx.x` and its kin are one token each, also where a variable stands for them.
     Tokens tokens;

@@ -14,12 +14,6 @@
 namespace warpscope::source {
 namespace {
 
-std::string shapeText(const Dim3& shape) {
-    return fmt::format("{}{}{}", shape.x,
-                       shape.y > 1 || shape.z > 1 ? fmt::format(",{}", shape.y) : "",
-                       shape.z > 1 ? fmt::format(",{}", shape.z) : "");
-}
-
 std::vector<KernelParameter> parametersOfSignature(Context& c, const KernelSignature& signature) {
     std::vector<KernelParameter> parameters;
     for (const ParameterSlot& slot : signature.scalars) {
@@ -189,6 +183,10 @@ private:
         planned.launch.block = block           ? *block
                                : request.block ? *request.block
                                                : defaultBlock(unit, indexing);
+        // Host code sizes shared memory for its own block.
+        if (request.origin == LaunchRequest::Origin::HostCode &&
+            (!request.block || request.block->count() != planned.launch.block.count()))
+            request.sharedBytes.reset();
         planned.launch.dynamicSharedBytes = request.sharedBytes.value_or(0);
         planned.sharedBytesKnown = request.sharedBytes.has_value();
         c.blockWidth =
@@ -202,7 +200,7 @@ private:
                     fittedBlock(c, indexing, resolved.kernel, planned.launch.block);
             std::vector<KernelParameter> parameters = parametersOf(c, resolved.kernel);
             for (KernelParameter& parameter : parameters)
-                parameter.boundsThreads = indexing.boundsThreads(parameter.name);
+                parameter.usedAsSize = indexing.usesAsSize(parameter.name);
             bindArguments(c, parameters, request, request.grid && request.block && !grid && !block,
                           planned);
         } else {
@@ -244,8 +242,8 @@ private:
         const bool assumedGrid = !grid && !request.grid;
         const bool assumedBlock = !block && !request.block;
         const bool fromHost = request.origin == LaunchRequest::Origin::HostCode;
-        const std::string gridText = "--grid " + shapeText(launch.grid);
-        const std::string blockText = "--block " + shapeText(launch.block);
+        const std::string gridText = "--grid " + sidesOf(launch.grid, ",");
+        const std::string blockText = "--block " + sidesOf(launch.block, ",");
         if ((assumedGrid || assumedBlock) && !unit.snippet)
             unit.diagnostics.push_back(
                 {Severity::Note, request.range,

@@ -157,8 +157,6 @@ void declareVariable(Context& c, const Declaration& declaration, const Declarato
     } else if (declarator.initialiser != nullptr) {
         declareValue(c, name.text, constantVariable(c, declarator, type));
     } else if (!declaration.isExtern) {
-        if (c.onHost && type && type->isInteger())
-            c.culprit = name.token;
         fail(c, *name.token,
              inQuotes(name.text) + " is a host variable without a known value. A kernel can use it "
                                    "only if it is __device__, __constant__ or const.");

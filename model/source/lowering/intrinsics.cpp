@@ -2,11 +2,8 @@
 
 #include "model/base/wording.h"
 #include "model/source/literals.h"
-#include "model/source/lowering/constants.h"
 #include "model/source/lowering/conversions.h"
-#include "model/source/lowering/expressions.h"
 #include "model/source/lowering/names.h"
-#include "model/source/lowering/objects.h"
 #include "model/source/lowering/type_resolution.h"
 #include "model/source/macros.h"
 #include "model/source/words.h"
@@ -30,6 +27,10 @@ void failUnless(Context& c, Operand holds, std::string message) {
 
 Value makeVector(Context& c, const IntrinsicCall& call, const CType& type) {
     const std::vector<Field>& fields = type.record->fields;
+    if (c.unit.lacksHeader && call.arguments.size() < fields.size())
+        fail(c, call.expr.span,
+             inQuotes(call.name) + " takes one argument for each member. Its shorter forms are in "
+                                   "helper_math.h, whose folder -I can name.");
     requireArguments(c, call, fields.size(), fields.size());
     Value vector{Value::Kind::Temporary, type, {}, call.expr.span};
     for (std::size_t k = 0; k < fields.size(); ++k)

@@ -1,4 +1,3 @@
-#include "model/source/lowering/conversions.h"
 #include "model/source/lowering/intrinsics.h"
 
 namespace warpscope::source {

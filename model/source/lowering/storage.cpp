@@ -1,9 +1,9 @@
 #include "model/source/lowering/storage.h"
 
+#include "model/program/specialise.h"
 #include "model/source/lowering/constants.h"
 #include "model/source/lowering/conversions.h"
 #include "model/source/lowering/initialisers.h"
-#include "model/source/lowering/objects.h"
 #include "model/source/lowering/type_resolution.h"
 #include "model/source/prelude.h"
 
@@ -53,7 +53,7 @@ Fill fillFrom(std::vector<std::byte> image) {
 }
 
 ir::ArrayId arrayOf(Operand pointer) {
-    return static_cast<ir::ArrayId>((pointer.bits >> ir::kArrayShift) - 1);
+    return static_cast<ir::ArrayId>(ir::arrayOf(pointer.bits));
 }
 
 ir::Type firstScalarOf(const CType& type) {

@@ -1,7 +1,6 @@
 #include "model/source/lowering/variables.h"
 
 #include "model/source/lowering/constants.h"
-#include "model/source/lowering/conversions.h"
 #include "model/source/lowering/names.h"
 #include "model/source/lowering/objects.h"
 #include "model/source/lowering/storage.h"

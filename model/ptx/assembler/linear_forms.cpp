@@ -1,0 +1,100 @@
+#include "model/ptx/assembler/linear_forms.h"
+
+namespace warpscope::ptx {
+namespace {
+
+constexpr std::size_t kMaxTerms = 12;
+
+LinearForm plusMultiple(LinearForm sum, const LinearForm& added, std::uint32_t factor) {
+    sum.constant += added.constant * factor;
+    for (const auto& [unknown, coefficient] : added.terms) {
+        if ((sum.terms[unknown] += coefficient * factor) == 0)
+            sum.terms.erase(unknown);
+    }
+    return sum;
+}
+
+bool isWordArithmetic(ir::Type type) {
+    return !ir::isFloat(type) && ir::bytesOf(type) >= 4;
+}
+
+} // namespace
+
+LinearForms::LinearForms(const Flow& flow, const BitAnalysis& bits, const Arrays& arrays)
+    : flow(flow), bits(bits), arrays(arrays), registers(flow.code.registerCount) {}
+
+void LinearForms::enter(ir::BlockId block) {
+    ++blocksEntered;
+    if (flow.startsLoop(block))
+        latestLoop = blocksEntered;
+}
+
+LinearForm LinearForms::of(const ir::Operand& operand) {
+    if (operand.kind == ir::Operand::Kind::Constant)
+        return {{}, static_cast<std::uint32_t>(operand.bits)};
+    if (operand.kind == ir::Operand::Kind::Pointer) {
+        const std::optional<std::uint64_t> offset = arrays.offsetOf(operand);
+        return offset ? LinearForm{{}, static_cast<std::uint32_t>(*offset)} : unknown();
+    }
+    // What a variable was given holds only in that block, since other paths join later. A name for
+    // its unknown value holds until it is written or a loop starts.
+    Entry& entry = registers[operand.bits];
+    const std::uint32_t oldest = entry.written ? blocksEntered : latestLoop;
+    if (!entry.set || (!flow.isStable(operand.bits) && entry.epoch < oldest))
+        entry = {unknown(), true, false, blocksEntered};
+    return entry.form;
+}
+
+LinearForm LinearForms::productOf(const ir::Operand& a, const ir::Operand& b) {
+    const LinearForm first = of(a);
+    const LinearForm second = of(b);
+    if (second.terms.empty())
+        return plusMultiple({}, first, second.constant);
+    return first.terms.empty() ? plusMultiple({}, second, first.constant) : unknown();
+}
+
+LinearForm LinearForms::resultOf(const Step& step) {
+    const std::vector<ir::Operand>& in = step.operands;
+    const auto mayBeOne = [&](const ir::Operand& operand) {
+        const KnownBits known = bits.of(operand);
+        return static_cast<std::uint32_t>(~known.mask | known.value);
+    };
+    switch (step.opcode) {
+    case ir::Opcode::Special:
+        return step.mode <= static_cast<std::uint8_t>(ir::SpecialRegister::Lane)
+                   ? LinearForm{{{step.mode, 1}}}
+                   : unknown();
+    case ir::Opcode::Move:
+        return of(in[0]);
+    case ir::Opcode::Convert:
+        return isWordArithmetic(step.from) ? of(in[0]) : unknown();
+    case ir::Opcode::Or:
+    case ir::Opcode::Xor:
+        return (mayBeOne(in[0]) & mayBeOne(in[1])) == 0 ? plusMultiple(of(in[0]), of(in[1]), 1)
+                                                        : unknown();
+    case ir::Opcode::Add:
+    case ir::Opcode::Sub:
+        return plusMultiple(of(in[0]), of(in[1]), step.opcode == ir::Opcode::Add ? 1 : ~0U);
+    case ir::Opcode::Mul:
+        return productOf(in[0], in[1]);
+    case ir::Opcode::MulAdd:
+        return plusMultiple(productOf(in[0], in[1]), of(in[2]), 1);
+    case ir::Opcode::ShiftLeft:
+        return !in[1].isRegister() && in[1].bits < 32
+                   ? plusMultiple({}, of(in[0]), 1U << in[1].bits)
+                   : unknown();
+    default:
+        return unknown();
+    }
+}
+
+void LinearForms::pass(const Step& step) {
+    const bool linear = step.results.size() == 1 && isWordArithmetic(step.type);
+    for (const ir::Reg reg : step.results) {
+        LinearForm form = linear ? resultOf(step) : unknown();
+        registers[reg] = {form.terms.size() > kMaxTerms ? unknown() : std::move(form), true, true,
+                          blocksEntered};
+    }
+}
+
+} // namespace warpscope::ptx

@@ -1,0 +1,313 @@
+// A window is an aligned group of up to four elements and 16 bytes. The first access to it opens
+// it, later ones join while it is open, and its members then become fewer, wider accesses.
+//
+// A window of loads stays open along forward branches until something may write its space. A window
+// of stores closes at any other access to its space, and at the end of the block.
+
+#include "model/program/race_checker.h"
+#include "model/ptx/assembler/assembler.h"
+#include "model/ptx/assembler/linear_forms.h"
+#include "model/ptx/cleanup.h"
+
+#include <algorithm>
+#include <deque>
+
+namespace warpscope::ptx {
+namespace {
+
+constexpr std::size_t kWindowElements = 4;
+constexpr std::size_t kWindowBytes = 16;
+/// These bound the cost of searching the open windows, and of carrying them from block to block.
+constexpr std::size_t kMaxOpenWindows = 4096;
+constexpr std::size_t kMaxCarriedWindows = 1'000'000;
+
+/// The parts, as first element and count, in which the wanted elements of an aligned group of two
+/// or four are moved. A load takes three of four in one piece.
+std::vector<std::pair<std::size_t, std::size_t>> piecesOf(unsigned wanted, std::size_t elements,
+                                                          bool loads) {
+    if (elements == kWindowElements && std::popcount(wanted) >= (loads ? 3 : 4))
+        return {{0, elements}};
+    std::vector<std::pair<std::size_t, std::size_t>> pieces;
+    for (std::size_t first = 0; first < elements; first += 2) {
+        const unsigned pair = wanted >> first & 3;
+        if (pair != 0)
+            pieces.emplace_back(first + (pair == 2 ? 1 : 0), pair == 3 ? 2 : 1);
+    }
+    return pieces;
+}
+
+struct WindowKey {
+    StateSpace space = StateSpace::Shared;
+    std::size_t terms = 0; ///< Numbers the unknown part of the address.
+    std::size_t elementBytes = 0;
+    std::uint32_t start = 0;
+
+    auto operator<=>(const WindowKey&) const = default;
+};
+
+struct Window {
+    struct Member {
+        const Step* step = nullptr;
+        std::size_t element = 0;
+    };
+
+    WindowKey key;
+    std::size_t elements = 0;
+    std::vector<Member> members;
+    unsigned wanted = 0;
+    bool spansBlocks = false;
+    ir::BlockId block = 0;       ///< Of the first member.
+    std::vector<ir::Reg> values; ///< A register per element, once the window is being rewritten.
+
+    /// The step's element, if the window holds all of it.
+    std::optional<std::size_t> placeOf(const WindowKey& address, const Step& step) const {
+        WindowKey moved = address;
+        moved.start = key.start;
+        const std::uint32_t distance = address.start - key.start;
+        const std::size_t element = distance / key.elementBytes;
+        const bool fits = moved == key && distance % key.elementBytes == 0 &&
+                          element + step.elementCount() <= elements;
+        return fits ? std::optional(element) : std::nullopt;
+    }
+
+    void add(const Step& step, std::size_t element) {
+        members.push_back({&step, element});
+        wanted |= ((1U << step.elementCount()) - 1) << element;
+    }
+};
+
+bool isMergeable(const Step& step) {
+    const int bytes = ir::bytesOf(step.type);
+    return step.role == Step::Role::Adjustable && step.opcode != ir::Opcode::Atomic &&
+           (step.space == StateSpace::Shared || step.space == StateSpace::Local) && bytes >= 2 &&
+           (bytes >= 4 || !step.extendsResult);
+}
+
+bool stopsAllMerging(const Step& step) {
+    return step.role == Step::Role::Fence || step.role == Step::Role::Subroutine ||
+           step.opcode == ir::Opcode::Barrier || step.opcode == ir::Opcode::WarpSync ||
+           step.opcode == ir::Opcode::Push;
+}
+
+class WindowFinder {
+public:
+    WindowFinder(const Flow& flow, const Arrays& arrays)
+        : flow(flow), arrays(arrays), bits(flow, arrays), forms(flow, bits, arrays),
+          openAfter(flow.code.blocks.size()) {}
+
+    std::deque<Window> find() {
+        for (const ir::BlockId block : flow.order()) {
+            current = block;
+            forms.enter(block);
+            openLoads = openOnEveryPathTo(block);
+            openStores.clear();
+            for (const Step& step : flow.code.blocks[block].steps) {
+                visit(step);
+                forms.pass(step);
+            }
+            carried += openLoads.size();
+            if (carried <= kMaxCarriedWindows)
+                openAfter[block] = openLoads;
+        }
+        return std::move(windows);
+    }
+
+private:
+    using OpenWindows = std::map<WindowKey, Window*>;
+
+    OpenWindows openOnEveryPathTo(ir::BlockId block) const {
+        const std::vector<ir::BlockId>& predecessors = flow.predecessorsOf(block);
+        if (predecessors.empty() || flow.startsLoop(block))
+            return {};
+        OpenWindows open = openAfter[predecessors[0]];
+        for (const ir::BlockId other : predecessors) {
+            std::erase_if(open, [&](const auto& entry) {
+                const auto found = openAfter[other].find(entry.first);
+                return found == openAfter[other].end() || found->second != entry.second;
+            });
+        }
+        return open;
+    }
+
+    void visit(const Step& step) {
+        if (stopsAllMerging(step) || openLoads.size() > kMaxOpenWindows) {
+            openLoads.clear();
+            openStores.clear();
+        }
+        if (!step.isAccess())
+            return;
+        const auto mayAlias = [&](const auto& entry) {
+            return step.space == StateSpace::Generic || step.space == entry.first.space;
+        };
+        const bool reads = step.opcode == ir::Opcode::Load || step.opcode == ir::Opcode::LoadMatrix;
+        if (!reads && step.space != StateSpace::Global)
+            std::erase_if(openLoads, mayAlias);
+        const bool mergeable = isMergeable(step);
+        const WindowKey address = mergeable ? keyOf(step) : WindowKey{};
+        OpenWindows& open = reads ? openLoads : openStores;
+        const bool joined = mergeable && join(open, address, step);
+        if (reads || !joined)
+            std::erase_if(openStores, mayAlias);
+        if (mergeable && !joined)
+            begin(open, address, step);
+    }
+
+    WindowKey keyOf(const Step& step) {
+        const LinearForm form = forms.of(step.operands[0]);
+        return {step.space, termNumbers.emplace(form.terms, termNumbers.size()).first->second,
+                static_cast<std::size_t>(ir::bytesOf(step.type)),
+                form.constant + static_cast<std::uint32_t>(step.offset)};
+    }
+
+    bool join(OpenWindows& open, const WindowKey& address, const Step& step) const {
+        WindowKey key = address;
+        for (std::size_t i = 0; i < kWindowElements; ++i, key.start -= key.elementBytes) {
+            const auto found = open.find(key);
+            const auto element =
+                found == open.end() ? std::nullopt : found->second->placeOf(address, step);
+            if (element) {
+                found->second->add(step, *element);
+                found->second->spansBlocks |= found->second->block != current;
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /// With an index, a variable counts only as far as its own start is aligned.
+    std::size_t provedAlignment(const Step& step, const KnownBits& known) const {
+        int low = std::min(known.lowKnown(), std::countr_zero(kWindowBytes));
+        if (known.lowKnown() < 32 && step.origin.kind == Origin::Kind::Array)
+            low = std::min(low, std::countr_zero(arrays[step.origin.index].info.base));
+        return std::size_t{1} << low;
+    }
+
+    void begin(OpenWindows& open, WindowKey address, const Step& step) {
+        const KnownBits known = bits.ofAddress(step);
+        const std::size_t bytes =
+            std::min(kWindowElements * address.elementBytes, provedAlignment(step, known));
+        WindowKey key = address;
+        key.start -= known.value % bytes;
+        Window window{key, bytes / key.elementBytes};
+        if (const auto element = window.placeOf(address, step); element && window.elements > 1) {
+            window.block = current;
+            window.add(step, *element);
+            open[key] = &windows.emplace_back(std::move(window));
+        }
+    }
+
+    const Flow& flow;
+    const Arrays& arrays;
+    BitAnalysis bits;
+    LinearForms forms;
+    ir::BlockId current = 0;
+    std::size_t carried = 0;
+    std::deque<Window> windows;
+    OpenWindows openLoads;
+    OpenWindows openStores;
+    std::vector<OpenWindows> openAfter;
+    std::map<decltype(LinearForm::terms), std::size_t> termNumbers;
+};
+
+/// One piece of a window, addressed from one of its members.
+Step pieceOf(const Window& window, const Window::Member& from, std::size_t first, std::size_t count,
+             Arrays& arrays) {
+    Step step = *from.step;
+    step.results.clear();
+    step.operands.resize(1);
+    step.offset += static_cast<std::int64_t>((first - from.element) * window.key.elementBytes);
+    const auto inside = [&](const Window::Member& member) {
+        return member.element - first < count;
+    };
+    const Step& named = *std::ranges::find_if(window.members, inside)->step;
+    step.range = named.range;
+    step.statement = named.statement;
+    step.origin = named.origin;
+    for (const Window::Member& member : window.members) {
+        if (inside(member) && member.step->origin != step.origin)
+            step.origin = {Origin::Kind::Several};
+    }
+    for (std::size_t i = first; i < first + count; ++i) {
+        if (step.opcode == ir::Opcode::Load)
+            step.results.push_back(window.values[i]);
+        else
+            step.operands.push_back(ir::Operand::reg(window.values[i]));
+    }
+    if (step.opcode == ir::Opcode::Load &&
+        (window.spansBlocks || std::popcount(window.wanted) == 3))
+        step.mode = ir::kSpeculativeLoad;
+    // A load may now cover words that nobody asked for, beyond either end of its array.
+    if (step.opcode == ir::Opcode::Load && step.origin.kind == Origin::Kind::Array) {
+        const std::size_t bytes = count * window.key.elementBytes;
+        if (arrays[step.origin.index].info.base % bytes != 0 && (window.wanted >> first & 1) == 0)
+            step.origin = {Origin::Kind::Several};
+        else
+            arrays.padTo(step.origin.index, bytes);
+    }
+    return step;
+}
+
+/// Loads happen at the window's first member and stores at its last. The members become copies.
+void rewriteMember(Emitter& emit, Window& window, const Window::Member& member, Arrays& arrays) {
+    const Step& step = *member.step;
+    const bool loads = step.opcode == ir::Opcode::Load;
+    while (window.values.size() < window.elements)
+        window.values.push_back(emit.newRegister());
+    for (std::size_t i = 0; !loads && i < step.elementCount(); ++i)
+        emit.assign(window.values[member.element + i], step.operands[i + 1], step.type);
+    if (&member == (loads ? &window.members.front() : &window.members.back())) {
+        for (const auto& [first, count] : piecesOf(window.wanted, window.elements, loads))
+            emit.emit(pieceOf(window, member, first, count, arrays));
+    }
+    for (std::size_t i = 0; loads && i < step.elementCount(); ++i)
+        emit.assign(step.results[i], ir::Operand::reg(window.values[member.element + i]),
+                    step.type);
+}
+
+bool gainsByMerging(const Window& window) {
+    const bool loads = window.members[0].step->opcode == ir::Opcode::Load;
+    const std::size_t pieces = piecesOf(window.wanted, window.elements, loads).size();
+    return pieces < window.members.size() && (!loads || pieces == 1);
+}
+
+} // namespace
+
+void narrowLoads(Code& code) {
+    const std::vector<bool> used = usedRegisters(code, true);
+    rewriteSteps(code, [&](Emitter& emit, const Step& step) {
+        const bool vector = step.opcode == ir::Opcode::Load &&
+                            step.role == Step::Role::Adjustable && step.results.size() > 1 &&
+                            step.results.size() <= kWindowElements;
+        unsigned wanted = 0;
+        for (std::size_t i = 0; vector && i < step.results.size(); ++i)
+            wanted |= used[step.results[i]] ? 1U << i : 0;
+        if (wanted == 0)
+            return emit.emit(step);
+        for (const auto& [first, count] : piecesOf(wanted, step.results.size(), true)) {
+            Step piece = step;
+            piece.results.assign(step.results.begin() + first,
+                                 step.results.begin() + first + count);
+            piece.offset += static_cast<std::int64_t>(first) * ir::bytesOf(step.type);
+            emit.emit(std::move(piece));
+        }
+    });
+}
+
+void mergeAccesses(Code& code, const Job& job) {
+    std::deque<Window> windows = WindowFinder(Flow(code, job.control), job.arrays).find();
+    std::unordered_map<const Step*, std::pair<Window*, const Window::Member*>> memberships;
+    for (Window& window : windows) {
+        if (!gainsByMerging(window))
+            continue;
+        for (const Window::Member& member : window.members)
+            memberships[member.step] = {&window, &member};
+    }
+    rewriteSteps(code, [&](Emitter& emit, const Step& step) {
+        if (const auto found = memberships.find(&step); found != memberships.end())
+            rewriteMember(emit, *found->second.first, *found->second.second, job.arrays);
+        else
+            emit.emit(step);
+    });
+}
+
+} // namespace warpscope::ptx

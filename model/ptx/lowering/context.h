@@ -1,0 +1,91 @@
+#pragma once
+
+// What the lowering of one instruction works with. Each family of instructions has a file with a
+// table of handlers.
+
+#include "model/ptx/job.h"
+#include "model/ptx/lowering/parameter_store.h"
+
+#include <unordered_map>
+
+namespace warpscope::ptx {
+
+/// One inlined copy of a function.
+struct Frame {
+    const Function& function;
+    ir::Reg firstRegister = 0;
+    ir::Reg carry = 0;
+    std::optional<ir::Reg> localShift; ///< How far recursion has moved its local variables.
+    std::map<std::size_t, std::shared_ptr<ParameterStore>> parameters; ///< By variable.
+    /// The registers that hold a parameter's address, with the variable and offset.
+    std::unordered_map<std::uint64_t, Value> parameterAddresses;
+
+    const std::shared_ptr<ParameterStore>& storeOf(std::size_t variable);
+};
+
+class Context {
+public:
+    Context(const Job& job, Emitter& emitter, Frame& frame, const Statement& statement)
+        : job(job), emit(emitter), frame(frame), statement(statement) {}
+
+    bool has(std::string_view modifier) const { return statement.has(modifier); }
+    /// The types that the mnemonic names, in order.
+    DataType type(std::size_t index = 0) const;
+    std::size_t operandCount() const { return statement.operands.size(); }
+    const Value& operand(std::size_t index) const;
+    /// The items of a list, or the operand alone.
+    std::span<const Value> items(std::size_t index) const;
+    int registerBytes(const Value& value) const;
+
+    ir::Operand read(const Value& value, ir::Type type);
+    ir::Operand in(std::size_t index, ir::Type type) { return read(operand(index), type); }
+    std::vector<ir::Operand> readAll(std::span<const Value> values, ir::Type type);
+    /// Extends the value if the register is wider than its type.
+    void write(const Value& target, ir::Operand value, ir::Type type);
+    void out(ir::Operand value, ir::Type type) { write(operand(0), value, type); }
+    void writeAll(std::span<const Value> targets, std::span<const ir::Operand> values,
+                  ir::Type type);
+    /// Writes `compute` of operands 1 to `inputs`, for each half of a packed type.
+    void elementwise(std::size_t inputs,
+                     const std::function<ir::Operand(ir::Type, std::vector<ir::Operand>)>& compute);
+
+    /// An access to an operand such as [base + 8]. Its other operands and results are yet to come.
+    Step access(ir::Opcode opcode, ir::Type type, const Value& address, StateSpace space);
+    /// The parameter, and the offset in it, that an address names outright.
+    std::optional<Value> parameterAt(const Value& address) const;
+
+    /// Gives the first operand a value that is an error to branch on or to use in an address.
+    void yieldUnknown(const std::string& what, std::uint32_t flops = 0);
+    void fence();
+    void warn(const std::string& message, Severity severity = Severity::Warning) const;
+    void unmodelled();
+    InputError malformed(std::string_view problem) const;
+
+    const Job& job;
+    Emitter& emit;
+    Frame& frame;
+    const Statement& statement;
+
+private:
+    ir::Operand addressOfVariable(const Value& value);
+    ir::Operand readName(const Value& value);
+    std::vector<ir::Operand> registersRead(std::size_t firstOperand);
+};
+
+using Handlers = std::unordered_map<std::string_view, void (*)(Context&)>;
+
+/// By opcode.
+Handlers arithmeticHandlers();
+Handlers bitHandlers();
+Handlers movementHandlers();
+Handlers memoryHandlers();
+Handlers matrixHandlers();
+Handlers warpHandlers();
+
+ir::AtomicOp atomicOperationOf(const Context& context);
+/// cp.async.mbarrier.arrive
+void lowerCopyArrival(Context& context);
+/// Nothing for a register that is not modelled.
+std::optional<ir::Operand> readSpecialRegister(Context& context, std::string_view name);
+
+} // namespace warpscope::ptx

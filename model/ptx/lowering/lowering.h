@@ -1,0 +1,13 @@
+#pragma once
+
+#include "model/ptx/job.h"
+
+namespace warpscope::ptx {
+
+inline constexpr std::size_t kMaxCallDepth = 100;
+inline constexpr std::size_t kMaxRecursiveCalls = 256; ///< Places in the code, not levels.
+
+/// Inlines every call. Code::parameters has a register per slot.
+Code lowerKernel(const Job& job, const Function& kernel, std::span<const Slot> scalars);
+
+} // namespace warpscope::ptx

@@ -1,0 +1,258 @@
+// Loads, stores, atomics, asynchronous copies and texture fetches.
+
+#include "model/ptx/lowering/context.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace warpscope::ptx {
+namespace {
+
+using enum ir::Opcode;
+using enum ir::Type;
+using ir::Operand;
+using ir::Type;
+
+constexpr int kFirstReadOnlyPathCapability = 35;
+constexpr int kWidestAccessBytes = 32;
+
+bool isOrdered(const Context& c) {
+    return c.has("volatile") || c.has("relaxed") || c.has("acquire") || c.has("release") ||
+           c.has("mmio");
+}
+
+CacheOp cacheOperatorOf(const Context& c) {
+    // A block's threads share one L1, so only a wider scope has to go past it.
+    if (isOrdered(c) && !c.has("cta"))
+        return CacheOp::Volatile;
+    if (c.has("L1::no_allocate"))
+        return CacheOp::NoAllocate;
+    if (c.has("L1::evict_first"))
+        return CacheOp::Cs;
+    for (const std::string_view word : c.statement.modifiers()) {
+        if (const auto named = cacheOpNamed(word); named && word != "nc" && word != "volatile")
+            return *named;
+    }
+    const bool readOnly =
+        c.has("nc") && c.job.gpu.computeCapability >= kFirstReadOnlyPathCapability;
+    return readOnly ? CacheOp::Nc : CacheOp::Default;
+}
+
+/// How a list of registers lies in the elements of one access. Vectors of 8- and 16-bit values
+/// travel as whole words, as they do in machine code.
+struct Layout {
+    Type value = U32;
+    Type element = U32;
+    std::size_t valuesPerElement = 1;
+    std::size_t elements = 1;
+};
+
+Layout layoutOf(const Context& c, std::size_t values) {
+    const DataType type = c.type();
+    const Type value =
+        type.packed == 1 || type.bytes() > 8 ? type.scalar : unsignedOf(type.bytes());
+    const auto bytes = static_cast<std::size_t>(ir::bytesOf(value));
+    if (!std::has_single_bit(values) || values * bytes > kWidestAccessBytes)
+        throw c.malformed("moves a number of values that no instruction can");
+    const std::size_t perElement = bytes < 4 ? std::min(values, 4 / bytes) : 1;
+    return {value, perElement == 1 ? value : unsignedOf(static_cast<int>(perElement * bytes)),
+            perElement, values / perElement};
+}
+
+Step plainAccess(Context& c, ir::Opcode opcode, Type type, const Value& address) {
+    Step step = c.access(opcode, type, address, c.statement.space());
+    step.cacheOp = cacheOperatorOf(c);
+    if (step.role == Step::Role::Plain && !isOrdered(c))
+        step.role = Step::Role::Adjustable;
+    return step;
+}
+
+void lowerLoad(Context& c) {
+    const std::span<const Value> targets = c.items(0);
+    const Layout layout = layoutOf(c, targets.size());
+    const int bytes = ir::bytesOf(layout.value);
+    std::vector<Operand> values;
+    if (const auto parameter = c.has("param") ? c.parameterAt(c.operand(1)) : std::nullopt) {
+        ParameterStore& store = *c.frame.storeOf(parameter->number);
+        for (std::size_t i = 0; i < targets.size(); ++i)
+            values.push_back(store.read(c.emit, parameter->offset + i * bytes, bytes));
+        return c.writeAll(targets, values, layout.value);
+    }
+    Step load = plainAccess(c, Load, layout.element, c.operand(1));
+    load.extendsResult = c.registerBytes(targets[0]) > ir::bytesOf(layout.element);
+    for (const Operand& element : c.emit.emit(std::move(load), layout.elements)) {
+        const auto parts = c.emit.unpack(element, layout.valuesPerElement, bytes);
+        values.insert(values.end(), parts.begin(), parts.end());
+    }
+    c.writeAll(targets, values, layout.value);
+}
+
+void lowerStore(Context& c) {
+    if (c.has("async") || c.has("bulk"))
+        return c.unmodelled();
+    const Layout layout = layoutOf(c, c.items(1).size());
+    const int bytes = ir::bytesOf(layout.value);
+    const std::vector<Operand> values = c.readAll(c.items(1), layout.value);
+    if (const auto parameter = c.has("param") ? c.parameterAt(c.operand(0)) : std::nullopt) {
+        ParameterStore& store = *c.frame.storeOf(parameter->number);
+        for (std::size_t i = 0; i < values.size(); ++i)
+            store.write(c.emit, parameter->offset + i * bytes, bytes, values[i]);
+        return;
+    }
+    Step store = plainAccess(c, Store, layout.element, c.operand(0));
+    for (std::size_t i = 0; i < values.size(); i += layout.valuesPerElement)
+        store.operands.push_back(
+            c.emit.pack(std::span(values).subspan(i, layout.valuesPerElement), bytes));
+    c.emit.emit(std::move(store));
+}
+
+/// The IR's atomics take one value, so a vector makes one request that changes nothing, and then
+/// updates each element silently.
+void lowerVectorAtomic(Context& c, const Step& atomic, std::size_t first) {
+    const DataType type = c.type();
+    const int bytes = ir::bytesOf(type.scalar);
+    std::vector<Operand> values;
+    for (const Operand& word : c.readAll(c.items(first + 1), unsignedOf(type.bytes()))) {
+        const auto parts = c.emit.unpack(word, type.packed, bytes);
+        values.insert(values.end(), parts.begin(), parts.end());
+    }
+    Step request = atomic;
+    request.type = unsignedOf(bytes * static_cast<int>(values.size()));
+    request.mode = static_cast<std::uint8_t>(ir::AtomicOp::Or);
+    request.operands.push_back(literal(0));
+    c.emit.emit(std::move(request));
+
+    std::vector<Operand> before;
+    for (std::size_t i = 0; i < values.size(); ++i) {
+        Step update = atomic;
+        update.role = Step::Role::Silent;
+        update.offset += static_cast<std::int64_t>(i) * bytes;
+        update.operands.push_back(values[i]);
+        before.push_back(c.emit.emit(std::move(update), 1)[0]);
+    }
+    std::vector<Operand> results;
+    for (std::size_t i = 0; i < before.size(); i += type.packed)
+        results.push_back(c.emit.pack(std::span(before).subspan(i, type.packed), bytes));
+    if (first == 1)
+        c.writeAll(c.items(0), results, unsignedOf(type.bytes()));
+}
+
+/// atom and red
+void lowerAtomic(Context& c) {
+    if (c.has("async") || c.type().bytes() > 8)
+        return c.unmodelled();
+    const std::size_t first = c.statement.opcode() == "atom" ? 1 : 0;
+    const Type type = c.type().scalar;
+    const ir::AtomicOp operation = atomicOperationOf(c);
+    Step atomic = c.access(Atomic, type, c.operand(first), c.statement.space());
+    atomic.mode = static_cast<std::uint8_t>(operation);
+    if (c.type().packed > 1 || c.items(first + 1).size() > 1)
+        return lowerVectorAtomic(c, atomic, first);
+    atomic.role = Step::Role::Adjustable;
+    atomic.operands.push_back(c.in(first + 1, type));
+    if (operation == ir::AtomicOp::CompareSwap)
+        atomic.operands.push_back(c.in(first + 2, type));
+    const std::vector<Operand> before = c.emit.emit(std::move(atomic), first);
+    if (first == 1)
+        c.out(before[0], type);
+}
+
+/// Whether cp.async reads its source, or only writes zeros.
+std::optional<Operand> copyReadsSource(Context& c) {
+    if (c.operandCount() < (c.has("L2::cache_hint") ? 5U : 4U))
+        return std::nullopt;
+    if (c.registerBytes(c.operand(3)) == 1)
+        return c.emit.op(Not, Bool, {c.in(3, Bool)});
+    return c.emit.convert(Bool, U32, c.in(3, U32));
+}
+
+/// cp.async is a global load and a shared store, and is complete at once.
+void lowerCopy(Context& c) {
+    if (!c.has("async") || c.has("bulk") || c.has("reduce"))
+        return c.unmodelled();
+    if (c.has("commit_group") || c.has("wait_group") || c.has("wait_all"))
+        return c.fence();
+    if (c.has("mbarrier"))
+        return lowerCopyArrival(c);
+    const std::uint64_t bytes = c.operand(2).number;
+    if (c.operand(2).kind != Value::Kind::Integer || (bytes != 4 && bytes != 8 && bytes != 16))
+        throw c.malformed("copies 4, 8 or 16 bytes");
+    Step load = c.access(Load, U32, c.operand(1), StateSpace::Global);
+    Step store = c.access(Store, U32, c.operand(0), StateSpace::Shared);
+    load.cacheOp = cacheOperatorOf(c);
+    const std::optional<Operand> reads = copyReadsSource(c);
+    for (std::uint64_t word = 0; word < bytes / 4; ++word) {
+        load.results.push_back(c.emit.newRegister());
+        store.operands.push_back(Operand::reg(load.results.back()));
+        if (reads)
+            c.emit.assign(load.results.back(), literal(0), U32);
+    }
+    if (reads)
+        c.emit.when(*reads, [&] { c.emit.emit(load); });
+    else
+        c.emit.emit(load);
+    c.emit.emit(std::move(store));
+}
+
+/// tex1Dfetch reads a buffer through the read-only path. PTX always asks for four channels, so the
+/// texel is taken to be as wide as the channels that are used.
+void lowerTexture(Context& c) {
+    const Value& source = c.operand(1);
+    if (!c.has("1d") || c.statement.types().size() != 2 || c.type(1).scalar != I32 ||
+        source.items.size() != 2 || c.items(0).size() != 4)
+        return c.unmodelled();
+    const std::span<const Value> targets = c.items(0);
+    std::size_t channels = 1;
+    for (std::size_t i = 0; i < targets.size(); ++i) {
+        if (targets[i].kind == Value::Kind::Register &&
+            c.frame.function.registers[targets[i].number].mentions > 1)
+            channels = std::bit_ceil(i + 1);
+    }
+    const Type type = c.type().scalar;
+    const Value& place = source.items[1];
+    const Operand index = c.read(place.items.empty() ? place : place.items[0], I32);
+    const Operand address =
+        c.emit.op(MulAdd, I64,
+                  {c.emit.convert(I64, I32, index), literal(channels * ir::bytesOf(type)),
+                   c.read(source.items[0], U64)});
+    Step load = c.emit.draft(Load, type, {address});
+    load.space = StateSpace::Global;
+    load.cacheOp = CacheOp::Nc;
+    c.writeAll(targets.first(channels), c.emit.emit(std::move(load), channels), type);
+}
+
+void lowerCachePolicy(Context& c) {
+    c.warn("L2 eviction policies are not modelled", Severity::Note);
+    c.out(literal(0), U64);
+}
+
+} // namespace
+
+ir::AtomicOp atomicOperationOf(const Context& c) {
+    using ir::AtomicOp;
+    constexpr std::array<std::pair<std::string_view, AtomicOp>, 10> kOperations{
+        {{"add", AtomicOp::Add},
+         {"min", AtomicOp::Min},
+         {"max", AtomicOp::Max},
+         {"and", AtomicOp::And},
+         {"or", AtomicOp::Or},
+         {"xor", AtomicOp::Xor},
+         {"exch", AtomicOp::Exchange},
+         {"cas", AtomicOp::CompareSwap},
+         {"inc", AtomicOp::Increment},
+         {"dec", AtomicOp::Decrement}}};
+    for (const auto& [name, operation] : kOperations) {
+        if (c.has(name))
+            return operation;
+    }
+    throw c.malformed("lacks an operation such as .add");
+}
+
+Handlers memoryHandlers() {
+    return {{"ld", lowerLoad},     {"ldu", lowerLoad},
+            {"st", lowerStore},    {"atom", lowerAtomic},
+            {"red", lowerAtomic},  {"cp", lowerCopy},
+            {"tex", lowerTexture}, {"createpolicy", lowerCachePolicy}};
+}
+
+} // namespace warpscope::ptx

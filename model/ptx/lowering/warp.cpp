@@ -1,0 +1,257 @@
+// What threads do together: shuffles, votes, barriers, and the registers that say who they are.
+
+#include "model/ptx/lowering/context.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace warpscope::ptx {
+namespace {
+
+using enum ir::Opcode;
+using enum ir::Type;
+using ir::Operand;
+using ir::SpecialRegister;
+
+/// The member mask, which instructions from before Volta lack.
+Operand membersAt(Context& c, std::size_t index) {
+    return index < c.operandCount() ? c.in(index, U32)
+                                    : c.emit.special(SpecialRegister::ActiveMask);
+}
+
+/// A result with an optional predicate after a bar.
+void writePair(Context& c, Operand value, Operand predicate) {
+    c.write(c.items(0)[0], value, U32);
+    if (c.items(0).size() > 1)
+        c.write(c.items(0)[1], predicate, Bool);
+}
+
+/// The PTX manual's formula, since the operand that packs the width is seldom a literal.
+void lowerShuffle(Context& c) {
+    const auto bits = [&](ir::Opcode opcode, Operand a, Operand b) {
+        return c.emit.op(opcode, I32, {a, b});
+    };
+    const Operand lane = c.emit.special(SpecialRegister::Lane);
+    const Operand distance = bits(And, c.in(2, U32), literal(31));
+    const Operand segmentMask = bits(And, bits(ShiftRight, c.in(3, U32), literal(8)), literal(31));
+    const Operand withinMask = bits(Xor, segmentMask, literal(31));
+    const Operand first = bits(And, lane, segmentMask);
+    const Operand bound = bits(Or, first, bits(And, c.in(3, U32), withinMask));
+    const Operand wanted = c.has("idx") ? bits(Or, first, bits(And, distance, withinMask))
+                                        : bits(c.has("up")     ? Sub
+                                               : c.has("down") ? Add
+                                                               : Xor,
+                                               lane, distance);
+    const Operand inRange = bits(c.has("up") ? GreaterEqual : LessEqual, wanted, bound);
+    const Operand source = c.emit.op(Select, U32, {inRange, wanted, lane});
+    writePair(c,
+              c.emit.op(Shuffle, ir::ShuffleMode::Index, U32,
+                        {c.in(1, U32), source, literal(kWarpLanes)}),
+              inRange);
+}
+
+void lowerVote(Context& c) {
+    const ir::VoteMode mode = c.has("all")   ? ir::VoteMode::All
+                              : c.has("any") ? ir::VoteMode::Any
+                              : c.has("uni") ? ir::VoteMode::Uniform
+                                             : ir::VoteMode::Ballot;
+    const ir::Type type = mode == ir::VoteMode::Ballot ? U32 : Bool;
+    c.out(c.emit.op(Vote, mode, type, {c.in(1, Bool), membersAt(c, 2)}), type);
+}
+
+void lowerMatch(Context& c) {
+    const ir::Type type = c.type().scalar;
+    const Operand members = membersAt(c, 2);
+    const Operand same = c.emit.op(Match, type, {c.in(1, type), members});
+    if (c.has("any"))
+        return c.out(same, U32);
+    const Operand present =
+        c.emit.op(And, U32, {members, c.emit.special(SpecialRegister::ActiveMask)});
+    const Operand all = c.emit.op(Equal, U32, {same, present});
+    writePair(c, c.emit.op(Select, U32, {all, same, literal(0)}), all);
+}
+
+void lowerWarpReduction(Context& c) {
+    const ir::Type type = c.type().scalar;
+    c.out(c.emit.op(WarpReduce, atomicOperationOf(c), type, {c.in(1, type), membersAt(c, 2)}),
+          type);
+}
+
+void lowerActiveMask(Context& c) {
+    c.out(c.emit.special(SpecialRegister::ActiveMask), U32);
+}
+
+void lowerElection(Context& c) {
+    const Operand present =
+        c.emit.op(And, U32, {membersAt(c, 1), c.emit.special(SpecialRegister::ActiveMask)});
+    const Operand lowest = c.emit.op(LeadingZeros, U32, {c.emit.op(ReverseBits, U32, {present})});
+    writePair(c, lowest, c.emit.op(Equal, U32, {lowest, c.emit.special(SpecialRegister::Lane)}));
+}
+
+void lowerCountingBarrier(Context& c) {
+    Operand vote = c.in(c.operandCount() - 1, Bool);
+    if (c.has("and"))
+        vote = c.emit.op(Not, Bool, {vote});
+    const Operand count = c.emit.op(Barrier, U32, {vote});
+    if (c.has("popc"))
+        c.out(count, U32);
+    else
+        c.out(c.emit.op(c.has("and") ? Equal : NotEqual, U32, {count, literal(0)}), Bool);
+}
+
+void lowerBarrier(Context& c) {
+    if (c.has("cluster"))
+        return c.unmodelled();
+    if (c.has("warp"))
+        return c.emit.emit(c.emit.draft(WarpSync, U32, {}));
+    if (c.operandCount() > (c.has("red") ? 3U : 1U)) {
+        c.warn("a barrier for part of a block is modelled as one for the whole block");
+        // Warps reach these from different places, and the executor tells barriers apart by place.
+        c.emit.range = {};
+    }
+    if (c.has("red"))
+        lowerCountingBarrier(c);
+    else
+        c.emit.emit(c.emit.draft(Barrier, U32, {}));
+}
+
+/// An mbarrier is kept as two words: the arrivals so far, and how many make a phase.
+class MemoryBarrier {
+public:
+    MemoryBarrier(Context& c, std::size_t addressIndex)
+        : c(c), word(c.access(Atomic, U32, c.operand(addressIndex), c.statement.space())) {
+        word.role = Step::Role::Silent;
+    }
+
+    void initialise(Operand expected) {
+        Step store = word;
+        store.opcode = Store;
+        store.operands.insert(store.operands.end(), {literal(0), expected});
+        c.emit.emit(std::move(store));
+    }
+
+    /// Returns the phase that was running.
+    Operand arrive(Operand count) {
+        return c.emit.op(Div, U32, {added(0, count), added(4, literal(0))});
+    }
+
+private:
+    Operand added(int offset, Operand amount) {
+        Step add = word;
+        add.offset += offset;
+        add.operands.push_back(amount);
+        return c.emit.emit(std::move(add), 1)[0];
+    }
+
+    Context& c;
+    Step word;
+};
+
+void lowerMemoryBarrier(Context& c) {
+    // Copies are complete at once, so no phase waits for their bytes.
+    const bool countsBytes = c.has("expect_tx") || c.has("complete_tx");
+    if (c.has("inval") || (countsBytes && !c.has("arrive")))
+        return c.fence();
+    if (c.has("init"))
+        return MemoryBarrier(c, 0).initialise(c.in(1, U32));
+    if (c.has("arrive"))
+        return c.out(MemoryBarrier(c, 1).arrive(c.operandCount() > 2 && !countsBytes ? c.in(2, U32)
+                                                                                     : literal(1)),
+                     U32);
+    if (!c.has("test_wait") && !c.has("try_wait"))
+        return c.unmodelled();
+    const Operand phase = MemoryBarrier(c, 1).arrive(literal(0));
+    const Operand changed = c.emit.op(Xor, U32, {phase, c.in(2, U32)});
+    c.out(c.emit.convert(Bool, U32,
+                         c.emit.op(And, U32, {changed, literal(c.has("parity") ? 1 : -1)})),
+          Bool);
+}
+
+void lowerFence(Context& c) {
+    c.fence();
+}
+
+void lowerTrap(Context& c) {
+    Step step = c.emit.draft(Fail, U32, {});
+    step.note = "the kernel ran a trap instruction";
+    c.emit.emit(std::move(step));
+}
+
+std::optional<Operand> laneMaskNamed(Emitter& emit, std::string_view relation) {
+    const auto from = [&](std::int64_t bits) {
+        return emit.op(ShiftLeft, U32, {literal(bits), emit.special(SpecialRegister::Lane)});
+    };
+    if (relation == "eq" || relation == "ge" || relation == "gt")
+        return from(relation == "eq" ? 1 : relation == "ge" ? -1 : -2);
+    if (relation == "lt" || relation == "le")
+        return emit.op(Not, U32, {from(relation == "lt" ? -1 : -2)});
+    return std::nullopt;
+}
+
+std::optional<Operand> unmodelledRegister(Context& c, std::string_view name) {
+    constexpr std::array<std::string_view, 10> kPrefixes{
+        "%cluster", "%ncluster",  "%is_explicit", "%pm",       "%envreg",
+        "%total_",  "%aggr_smem", "%reserved_",   "%current_", "%gridid"};
+    if (std::ranges::none_of(kPrefixes, [&](auto prefix) { return name.starts_with(prefix); }))
+        return std::nullopt;
+    Step step = c.emit.draft(Unknown, U64, {});
+    step.note = fmt::format("the special register {}", name);
+    c.warn(step.note + " is not modelled");
+    return c.emit.emit(std::move(step), 1)[0];
+}
+
+} // namespace
+
+void lowerCopyArrival(Context& c) {
+    // The copies are complete already, so the plain form waits for nothing.
+    if (c.has("noinc"))
+        MemoryBarrier(c, 0).arrive(literal(1));
+}
+
+std::optional<Operand> readSpecialRegister(Context& c, std::string_view name) {
+    using enum SpecialRegister;
+    static const std::map<std::string_view, SpecialRegister> direct{
+        {"%tid.x", ThreadX},     {"%tid.y", ThreadY},
+        {"%tid.z", ThreadZ},     {"%ctaid.x", BlockX},
+        {"%ctaid.y", BlockY},    {"%ctaid.z", BlockZ},
+        {"%ntid.x", BlockDimX},  {"%ntid.y", BlockDimY},
+        {"%ntid.z", BlockDimZ},  {"%nctaid.x", GridDimX},
+        {"%nctaid.y", GridDimY}, {"%nctaid.z", GridDimZ},
+        {"%laneid", Lane},       {"%warpid", Warp},
+        {"%smid", Sm},           {"%dynamic_smem_size", DynamicSharedBytes}};
+    if (const auto found = direct.find(name); found != direct.end())
+        return c.emit.special(found->second);
+    if (name.starts_with("%clock") || name.starts_with("%globaltimer"))
+        return name.ends_with("_hi") ? literal(0) : c.emit.convert(U64, U32, c.emit.special(Clock));
+    if (name == "%nsmid" || name == "%nwarpid")
+        return literal(name == "%nsmid" ? c.job.gpu.smCount : c.job.gpu.maxWarpsPerSm);
+    // Cooperative groups find the grid's barrier through these two halves of an address.
+    if (name == "%envreg1" || name == "%envreg2")
+        return c.emit.unpack(c.job.arrays.gridWorkspace(), 2, 4)[name == "%envreg1" ? 1 : 0];
+    constexpr std::string_view kLaneMask = "%lanemask_";
+    return name.starts_with(kLaneMask) ? laneMaskNamed(c.emit, name.substr(kLaneMask.size()))
+                                       : unmodelledRegister(c, name);
+}
+
+Handlers warpHandlers() {
+    return {{"shfl", lowerShuffle},
+            {"vote", lowerVote},
+            {"match", lowerMatch},
+            {"redux", lowerWarpReduction},
+            {"activemask", lowerActiveMask},
+            {"elect", lowerElection},
+            {"bar", lowerBarrier},
+            {"barrier", lowerBarrier},
+            {"mbarrier", lowerMemoryBarrier},
+            {"membar", lowerFence},
+            {"fence", lowerFence},
+            {"nanosleep", lowerFence},
+            {"pmevent", lowerFence},
+            {"griddepcontrol", lowerFence},
+            {"setmaxnreg", lowerFence},
+            {"trap", lowerTrap},
+            {"brkpt", lowerTrap}};
+}
+
+} // namespace warpscope::ptx
