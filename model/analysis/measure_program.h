@@ -15,7 +15,7 @@ struct MeasureProgram {
 };
 
 /// The run must be complete, since it sizes the buffers that nobody declared. Throws InputError
-/// for a trace or PTX.
+/// for a trace.
 MeasureProgram writeMeasureProgram(const Run& run, const Control& control = {});
 
 /// Nsight Compute's arguments, up to the program's name.

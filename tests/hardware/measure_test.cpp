@@ -108,6 +108,20 @@ private slots:
         QVERIFY(text.contains("@p trap") && text.contains("%%nsmid"));
     }
 
+    void ptxIsCarriedAsTextAndLaunchedByItsSymbol() {
+        const Run run = predictForMeasuring(
+            {"// a \"quote\" and a \\\n.version 8.0\n.target sm_90\n.address_size 64\n.entry "
+             "_Z1kPii(.param .u64 a, .param .u32 n) { .reg .u64 %p; ld.param.u64 %p, [a]; "
+             "st.global.u32 [%p], 1; ret; }\n//@ buffer int a[4]\n//@ launch k<<<2, 32>>>(a + 1, "
+             "7)\n"},
+            {});
+        const QString text = QString::fromStdString(writeMeasureProgram(run).text);
+        for (const char* part :
+             {"\"// a \\042quote\\042 and a \\134\\n\"", "\"_Z1kPii\"), {8, 4}, dim3(2, 1, 1)",
+              "warpscope_buffer0 + 4", "{1, 0, 4, 7ull}"})
+            QVERIFY2(text.contains(part), part);
+    }
+
     void eachMissingToolIsNamed() {
         const QStringList tools{"nvcc", "ncu", "nvidia-smi"};
         for (const QString& absent : tools) {
