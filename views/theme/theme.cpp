@@ -151,14 +151,8 @@ double contrastOf(const QColor& first, const QColor& second) {
 }
 
 QFont sansFont(int pixels, QFont::Weight weight) {
-    QFont font = fontOf({"Inter", "Segoe UI", "Helvetica Neue", "Noto Sans", "DejaVu Sans"},
-                        QFont::SansSerif, pixels, weight);
-#if QT_VERSION >= QT_VERSION_CHECK(6, 7, 0)
-    font.setStyleStrategy(QFont::StyleStrategy(font.styleStrategy() & ~QFont::PreferNoShaping));
-    font.setFeature("tnum", 1);
-    font.setFeature("calt", 0);
-#endif
-    return font;
+    return fontOf({"Inter", "Segoe UI", "Helvetica Neue", "Noto Sans", "DejaVu Sans"},
+                  QFont::SansSerif, pixels, weight);
 }
 
 QFont monoFont(int pixels, QFont::Weight weight) {

@@ -71,7 +71,7 @@ QColor mix(const QColor& from, const QColor& to, double amount);
 double contrastOf(const QColor& first, const QColor& second);
 
 /// Inter and JetBrains Mono, or the system's own. Without ligatures, so that 0x180 and <<< stay as
-/// typed. Figures are tabular from Qt 6.7 on; Canvas::figures spaces them evenly on any version.
+/// typed. Canvas::figures spaces figures evenly: tabular glyphs would lose their text in a PDF.
 QFont sansFont(int pixels, QFont::Weight weight = QFont::Normal);
 QFont monoFont(int pixels, QFont::Weight weight = QFont::Normal);
 

@@ -243,7 +243,7 @@ void paintVictims(const Picture& picture, const QRectF& strip, const std::vector
     if (victims.empty())
         return;
     const Theme& theme = picture.theme;
-    constexpr double kRoomForMore = 58;
+    const double roomForMore = widthOf("+000 more", type::kSmall) + 2;
     const QRectF line(strip.left(), strip.bottom() - 17, strip.width(), 17);
     double x = line.left() + picture.canvas.label(line, "evicts", type::kLabel, theme.muted) + 8;
     for (std::size_t index = 0; index < victims.size(); ++index) {
@@ -251,8 +251,8 @@ void paintVictims(const Picture& picture, const QRectF& strip, const std::vector
         const bool dirty = eviction.writtenBack != 0;
         const QString text = victims[index].label + (dirty ? " · written back" : "");
         const QRectF chip(x, line.top(), widthOf(text, type::kLabel) + 16, line.height());
-        if (chip.right() > line.right() - (index + 1 < victims.size() ? kRoomForMore : 0)) {
-            picture.canvas.label({x, line.top(), kRoomForMore, line.height()},
+        if (chip.right() > line.right() - (index + 1 < victims.size() ? roomForMore : 0)) {
+            picture.canvas.label({x, line.top(), roomForMore, line.height()},
                                  QString("+%1 more").arg(victims.size() - index), type::kSmall,
                                  theme.muted);
             return;
