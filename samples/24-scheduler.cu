@@ -17,7 +17,8 @@ __global__ void reread(float* out,
     int i = own + k % 8 * 32;
     if (SHARED && k < 8)
       s[i] = in[i];
-    sum += SHARED ? s[i] : in[i];
+    if (SHARED) sum += s[i];
+    else sum += in[i];
   }
   out[t] = sum;
 }

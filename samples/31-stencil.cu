@@ -16,9 +16,10 @@ __global__ void smooth(float* out,
     __syncthreads();
   }
   float sum = 0;
-  for (int k = 0; k < 7; ++k)
-    sum += SHARED ? s[t + k]
-                  : in[i + k];
+  for (int k = 0; k < 7; ++k) {
+    if (SHARED) sum += s[t + k];
+    else sum += in[i + k];
+  }
   out[i] = sum;
 }
 //@ buffer float in[256 + 6] = i

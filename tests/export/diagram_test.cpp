@@ -68,6 +68,8 @@ private slots:
             QVERIFY2(!plural.hasMatch(), qPrintable(plural.captured()));
         }
         QVERIFY(wordsOf("tile[lane * 2]").contains("2 wavefronts"));
+        exportWorksheet(*journeyOf("tile[lane]"), scratch.path("one.svg"), {});
+        QVERIFY(textsInSvg(scratch.read("one.svg")).contains("wavefronts"));
     }
 
     void svgKeepsWhatChartsUse() {

@@ -183,6 +183,19 @@ private slots:
         QVERIFY(blankOf("a[tid]").says("How many transactions does this request take?"));
     }
 
+    // Eight floats are the first of a line's four sectors.
+    void onlyASectorThatWasAskedForHasAFate() {
+        const Played played("sm_90", "float* a;\na[tid % 8]");
+        const std::uint64_t line = played.playhead->step().outcome.lines[0].address;
+        const auto tooltipAt = [&](std::uint64_t offset) {
+            return scenes::tooltipFor(
+                played.input(),
+                {{}, Kind::Element, {.memory = ByteRange{Space::Global, line + offset, 4}}},
+                Theme::of(ThemeKind::Light));
+        };
+        QVERIFY(tooltipAt(28).contains("L1: miss") && !tooltipAt(32).contains("L1: "));
+    }
+
     // Lane 13 reads byte 52 of a line: sector 1, bank 13.
     void aLanesTooltipSplitsItsAddress() {
         const Played played("sm_20",

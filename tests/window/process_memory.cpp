@@ -12,6 +12,9 @@ namespace warpscope {
 std::optional<ProcessMemory> measureProcessMemory() {
 #ifdef __GLIBC__
     constexpr std::size_t kLeastHeapOfAWindow = 1 << 20;
+    // malloc_trim leaves the top of other threads' heaps alone, and by default glibc lets that grow
+    // to 64 MB each.
+    mallopt(M_TRIM_THRESHOLD, 1 << 20);
     malloc_trim(0);
     const struct mallinfo2 heap = mallinfo2();
     const std::size_t heapBytes = heap.uordblks + heap.hblkhd;

@@ -30,7 +30,12 @@ QString tickText(double value) {
 }
 
 void setTicks(QCategoryAxis& axis, double low, double high, const QString& suffix) {
-    for (const QString& label : axis.categoriesLabels())
+    // Each label that comes or goes lays the chart out again, and most keystrokes change none.
+    const QStringList labels = axis.categoriesLabels();
+    if (!labels.isEmpty() && labels.last() == tickText(high) + suffix &&
+        axis.endValue(labels.first()) == low && axis.endValue(labels.last()) == high)
+        return;
+    for (const QString& label : labels)
         axis.remove(label);
     // Room for the round markers, which the chart clips at its edges.
     const double margin = (high - low) * 0.04;

@@ -127,7 +127,7 @@ private:
         const DrawingNotes notes = drawing_.notes(beats_[lastBeat].step);
         QJsonArray counters;
         for (const StatedCounter& counter : notes.counters)
-            counters.append(QJsonArray{counter.value, counter.label});
+            counters.append(QJsonArray{counter.value, counter.label, counter.name()});
         QJsonObject step{{"position", notes.position},
                          {"headline", notes.headline},
                          {"detail", notes.detail},

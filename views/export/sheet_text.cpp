@@ -60,8 +60,9 @@ void paintStatedCounter(Canvas& canvas, const QRectF& cell, const StatedCounter&
             --style.pixels;
         canvas.label(value, counter.value, style, theme.text);
     }
-    canvas.label({value.left(), value.bottom(), value.width(), 17}, counter.label, {12},
-                 theme.muted);
+    // A singular would give the answer away.
+    canvas.label({value.left(), value.bottom(), value.width(), 17},
+                 hideAnswer ? counter.name() : counter.label, {12}, theme.muted);
 }
 
 } // namespace

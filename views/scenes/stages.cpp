@@ -29,10 +29,10 @@ void addServing(const Run& run, const Step& step, std::vector<Stage>& stages) {
     const QString noun = scenes::passNoun(run, step);
     for (int pass = 0; pass < singles; ++pass) {
         const QString name = QString("%1 %2 of %3").arg(noun).arg(pass + 1).arg(passes);
-        stages.push_back(
-            {Stage::Kind::Serve, pass, 1, name,
-             capitalised(name) + " serves " + lanesText(step.outcome.passes[pass].lanes) + ".",
-             std::max(0.4, 0.9 - 0.2 * pass)});
+        stages.push_back({Stage::Kind::Serve, pass, 1, name,
+                          (passes == 1 ? "One " + noun : capitalised(name)) + " serves " +
+                              lanesText(step.outcome.passes[pass].lanes) + ".",
+                          std::max(0.4, 0.9 - 0.2 * pass)});
     }
     if (const int rest = passes - singles; rest > 0) {
         const QString nouns = scenes::nounFor(rest, noun.toStdString());

@@ -69,21 +69,31 @@ Fields splitOf(const SceneInput& input, const ByteRange& bytes) {
     return fields;
 }
 
-QString lookupText(const QString& cache, const Lookup& lookup) {
-    if (lookup.asked == 0)
+/// The sectors of its first line that a range touches.
+SectorMask sectorsUnder(const ByteRange& bytes) {
+    const std::uint64_t start = bytes.address % kLineBytes;
+    const std::uint64_t last =
+        std::min<std::uint64_t>(start + std::max<std::uint64_t>(bytes.bytes, 1), kLineBytes) - 1;
+    return static_cast<SectorMask>((2U << last / kSectorBytes) - (1U << start / kSectorBytes));
+}
+
+/// Of these sectors alone: the request may not have asked for the whole line.
+QString lookupText(const QString& cache, const Lookup& lookup, SectorMask sectors) {
+    const unsigned asked = lookup.asked & sectors;
+    const unsigned hit = lookup.hit & asked;
+    if (asked == 0)
         return {};
-    if (lookup.hit == lookup.asked)
+    if (hit == asked)
         return cache + ": hit";
-    return QString("%1: %2 (%3)")
-        .arg(cache, lookup.hit != 0 ? "part hit" : "miss", nameOf(lookup.cause));
+    return QString("%1: %2 (%3)").arg(cache, hit != 0 ? "part hit" : "miss", nameOf(lookup.cause));
 }
 
 QString fateText(const Step& step, const ByteRange& bytes) {
     QStringList levels;
     for (const LineOutcome& line : step.outcome.lines) {
         if (bytes.space == step.request.space && line.address == lineOf(bytes.address))
-            levels << lookupText(levelText(firstLevelOf(step)), line.l1)
-                   << lookupText("L2", line.l2);
+            levels << lookupText(levelText(firstLevelOf(step)), line.l1, sectorsUnder(bytes))
+                   << lookupText("L2", line.l2, sectorsUnder(bytes));
     }
     levels.removeAll(QString());
     return levels.join(" · ");

@@ -67,7 +67,7 @@ void CostStrip::paintSingly(Canvas& canvas, const QRectF& rect, RequestIndex fir
                                     severalWarps_ ? warp : access, factor}) {
             if (widthOf(text, type::kLabel) <= cell.width() - 8) {
                 canvas.label(cell, text, type::kLabel,
-                             look.strength > 0.5 ? theme.textOn(fill) : theme.muted,
+                             look.strength > 0.5 ? theme.textOn(fill) : theme.text,
                              Qt::AlignHCenter);
                 break;
             }

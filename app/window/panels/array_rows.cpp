@@ -42,7 +42,10 @@ QComboBox* narrowBox(const QString& name) {
 QString summaryOf(const ArrayInfo& array, bool typed) {
     if (array.inRegisters)
         return "in registers";
-    QStringList parts{nameOf(array.space), qtText(formatBytes(array.bytes))};
+    QStringList parts{nameOf(array.space)};
+    // One that is as large as the kernel reaches has no size until the run ends.
+    if (array.bytes > 0)
+        parts << qtText(formatBytes(array.bytes));
     if (typed)
         parts.insert(1, qtText(array.elementType));
     return parts.join(" · ");

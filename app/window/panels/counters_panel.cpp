@@ -200,7 +200,11 @@ void CountersPanel::presentRun() {
     figures_->setVisible(shown);
     const Tally cached = shown ? cachedTally(run->report.counters()) : Tally{};
     if (shown && !plotsChosen_) {
-        const bool reuse = cachedLoads(run->report.counters()).traffic.l1HitSectors > 0;
+        // Where every request is ideal, the cost's two lines are one and tell nothing.
+        const Counters whole = run->report.counters();
+        const Traffic loads = cachedLoads(whole).traffic;
+        const bool reuse =
+            loads.l1HitSectors > 0 || (loads.l2ReadHitSectors > 0 && whole.total().cost() <= 1);
         plots_[0].kind->setCurrentIndex(
             static_cast<int>(reuse ? PlotKind::HitRates : PlotKind::Transactions));
         plots_[1].kind->setCurrentIndex(
@@ -211,6 +215,8 @@ void CountersPanel::presentRun() {
     if (!shown)
         return;
     movesBytes_ = cached.demand.requests > 0;
+    for (const std::size_t cacheLevel : {1, 2})
+        bytes_[cacheLevel]->setVisible(run->machine.gpu->l2Bytes > 0);
     const QString note = samplingNote(*run);
     const bool sampled = run->report.sampled() && !run->preview && !run->failed();
     sampling_->setText(
@@ -260,23 +266,25 @@ void CountersPanel::presentTotals(const Run& run, const Step& step) {
     const RunPointer& before = session_.runBeforeToggle();
     const Counters whole = run.report.counters();
     const Counters was = before ? before->report.counters() : whole;
-    const QString estimated = run.report.sampled() ? "≈" : "";
+    const bool estimated = run.report.sampled();
+    const bool cached = run.machine.gpu->l2Bytes > 0;
     auto row = totals_.begin();
     for (const CounterFigure& figure : counterFigures()) {
         const auto total = figure.valueOf(whole);
         FigureRow::Contents contents{.label = figure.labelOn(*run.machine.gpu),
                                      .value = figure.format(figure.valueOf(step.soFar)),
-                                     .total = run.preview ? "…" : estimated + figure.format(total)};
+                                     .total = run.preview ? "…" : figure.format(total, estimated)};
         if (figure.idealOf && figure.appliesTo(whole)) {
             const auto ideal = static_cast<double>(figure.idealOf(whole));
             contents.idealValue = compactCount(figure.idealOf(step.soFar));
-            contents.idealTotal = run.preview ? "…" : estimated + figure.format(ideal);
+            contents.idealTotal = run.preview ? "…" : figure.format(ideal, estimated);
             contents.colour = theme.costColour(ideal > 0 ? *total / ideal : 1);
         }
         if (before)
             contents.change = changeOf(figure, *before, run, was, whole);
         (*row)->present(contents, theme);
-        (*row++)->setVisible(figure.appliesTo(whole) || figure.appliesTo(was));
+        (*row++)->setVisible((figure.appliesTo(whole) || figure.appliesTo(was)) &&
+                             (cached || figure.unit != CounterFigure::Unit::Share));
     }
 }
 

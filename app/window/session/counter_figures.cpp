@@ -119,9 +119,14 @@ QString CounterFigure::labelOn(const Gpu& gpu) const {
     return QString(label).replace("%1", capitalised(costUnitOf(gpu, Space::Global)) + "s");
 }
 
-QString CounterFigure::format(std::optional<double> value) const {
+QString CounterFigure::format(std::optional<double> value, bool estimated) const {
+    constexpr std::uint64_t kLongestEstimate = 999'999;
     if (!value)
         return "–";
+    if (estimated)
+        return "≈" + (unit == Unit::Count
+                          ? compactCount(static_cast<std::uint64_t>(*value), kLongestEstimate)
+                          : format(value));
     if (unit == Unit::Share)
         return qtText(formatPercent(*value));
     const auto whole = static_cast<std::uint64_t>(*value);
@@ -150,9 +155,8 @@ Tally cachedLoads(const Counters& counters) {
     return tally += counters.of(Space::Local, Op::Load);
 }
 
-QString compactCount(std::uint64_t count) {
-    constexpr std::uint64_t kLongestInFull = 9'999'999;
-    if (count <= kLongestInFull)
+QString compactCount(std::uint64_t count, std::uint64_t longestInFull) {
+    if (count <= longestInFull)
         return qtText(formatCount(count));
     auto value = static_cast<double>(count) / 1e6;
     const char* prefix = "MGTPE";

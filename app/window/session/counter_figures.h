@@ -27,7 +27,8 @@ struct CounterFigure {
 
     QString labelOn(const Gpu& gpu) const;
     /// "65,536", "896 B", "12.5%", or a dash.
-    QString format(std::optional<double> value) const;
+    /// An estimate is marked, and gets no more digits than it deserves.
+    QString format(std::optional<double> value, bool estimated = false) const;
     QString tooltip() const;
 };
 
@@ -39,6 +40,6 @@ Tally cachedTally(const Counters& counters);
 Tally cachedLoads(const Counters& counters);
 
 /// "65,536" up to seven digits, and "16.8 M" beyond.
-QString compactCount(std::uint64_t count);
+QString compactCount(std::uint64_t count, std::uint64_t longestInFull = 9'999'999);
 
 } // namespace warpscope

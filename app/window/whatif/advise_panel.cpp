@@ -41,8 +41,19 @@ private:
     const Theme* theme_ = nullptr;
 };
 
+namespace {
+
+QWidget* fixesToCome() {
+    QLabel* hint = proseLabel("muted");
+    hint->setText("Each fix appears here once it has been simulated and found to help.");
+    hint->setAlignment(Qt::AlignCenter);
+    return hint;
+}
+
+} // namespace
+
 AdvisePanel::AdvisePanel(Workspace& workspace, QWidget* parent)
-    : WhatIfPanel(workspace, "Advise", parent), fixes_(scrollingColumn(new QWidget)),
+    : WhatIfPanel(workspace, "Advise", parent), fixes_(scrollingColumn(fixesToCome())),
       status_(proseLabel("muted")), timeHeadline_(proseLabel("title")),
       timeDetail_(proseLabel("muted")), units_(new FigureTableView("Time by unit")),
       roofline_(new RooflineView) {

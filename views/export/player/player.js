@@ -70,7 +70,8 @@ function showStep(step, hidden) {
   element("explanation").style.setProperty("--cost", hidden ? "" : step.colour);
   element("picture").setAttribute("aria-label", hidden ? step.question : step.description);
   element("counters").replaceChildren(
-    ...step.counters.map(([value, label]) => made("li", made("b", hidden ? "?" : value), label)));
+    ...step.counters.map(([value, label, plural]) =>
+      made("li", made("b", hidden ? "?" : value), hidden ? plural : label)));
   for (const other of steps)
     other.mark.classList.toggle("reached", other.start < step.start || (other === step && !hidden));
   showSourceLine(step.line);

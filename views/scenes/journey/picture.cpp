@@ -153,6 +153,18 @@ void Picture::paintTitle(const QRectF& card, const QString& title, const QString
     }
 }
 
+double staggered(double phase, int index, int count) {
+    const double start = count > 1 ? 0.4 * index / (count - 1) : 0;
+    return eased(within(phase, start, start + (count > 1 ? 0.6 : 1)));
+}
+
+void Picture::paintWasted(const QRectF& rect, const QColor& colour, double radius) const {
+    canvas.fill(rect, theme.tint(colour, rect.height() < 14 ? 0.1 : 0.05), radius);
+    canvas.hatch(rect.adjusted(1, 1, -1, -1), theme.waste);
+    if (rect.width() > 6)
+        canvas.frame(rect, theme.tint(colour, 0.45), radius);
+}
+
 void Picture::paintFate(const QRectF& row, const QString& text, const QColor& colour) const {
     QRectF pill = layout.fateBeside(row);
     pill.setHeight(std::min(row.height(), 20.0));

@@ -25,6 +25,9 @@ struct Progress {
     static constexpr double kArrival = 0.6;
 };
 
+/// Many things leave one after another, and the last arrives as the phase ends.
+double staggered(double phase, int index, int count);
+
 struct Picture {
     const Context& context;
     Canvas& canvas;
@@ -43,6 +46,8 @@ struct Picture {
     /// band that has labels in the left margin.
     void paintTitle(const QRectF& card, const QString& title, const QString& subtitle,
                     const QRectF& labelled = {}) const;
+    /// Bytes that moved and that no lane wanted.
+    void paintWasted(const QRectF& rect, const QColor& colour, double radius) const;
     /// A pill in the right margin, level with a row.
     void paintFate(const QRectF& row, const QString& text, const QColor& colour) const;
 };
@@ -51,6 +56,9 @@ struct Picture {
 
 void paintWarpCard(const Picture& picture);
 void paintFirstCard(const Picture& picture);
+void paintFates(const Picture& picture);
+/// The cost, counting up as passes are served, and the share of the bytes that was of use.
+void paintFigures(const Picture& picture);
 void paintSharedLayoutCard(const Picture& picture);
 void paintL2Card(const Picture& picture);
 void paintDramCard(const Picture& picture);
