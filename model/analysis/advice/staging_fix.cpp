@@ -138,7 +138,13 @@ void proposeStagedTranspose(Subject& subject) {
         return other.launch == worst.launch && other.site.op != worst.site.op &&
                other.site.space == Space::Global && other.tally.cost() < worst.tally.cost() / 2;
     };
-    if (!turns || std::ranges::none_of(subject.accesses(), isOtherSide))
+    // Any other effect would happen twice.
+    const auto writes = [&](const Access& each) {
+        return each.launch == worst.launch && each.site.op != Op::Load;
+    };
+    if (!turns || std::ranges::count_if(subject.accesses(), writes) != 1 ||
+        code.mentions(body->braces, "printf") ||
+        std::ranges::none_of(subject.accesses(), isOtherSide))
         return;
     subject
         .propose(FixKind::StagedTranspose, worst.site.array,

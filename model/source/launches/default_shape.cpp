@@ -36,10 +36,10 @@ public:
         : c(c), indexing(indexing), scope(kernel.bound.scope) {}
 
     std::optional<std::int64_t> operator()(TokenSpan tokens) {
-        constexpr int kMostEvaluations = 2000;
+
         constexpr int kDeepestConstant = 8;
         const DepthGuard guard(depth);
-        if (tokens.empty() || depth > kDeepestConstant || ++evaluations > kMostEvaluations)
+        if (tokens.empty() || depth > kDeepestConstant)
             return std::nullopt;
         return evaluateInteger(tokens, [&](const Token& name) { return valueOf(name.text); });
     }
@@ -50,6 +50,9 @@ private:
     std::optional<std::int64_t> valueOf(const std::string& name) {
         if (const auto found = known.find(name); found != known.end())
             return found->second;
+        constexpr int kMostLookUps = 500;
+        if (++lookUps > kMostLookUps)
+            return std::nullopt;
         if (const TokenSpan initialiser = indexing.initialiserOf(name); !initialiser.empty())
             return (*this)(initialiser);
         const Override inside(c.scope, scope != nullptr ? scope : c.scope);
@@ -65,7 +68,7 @@ private:
     const KernelIndexing& indexing;
     Scope* scope;
     int depth = 0;
-    int evaluations = 0;
+    int lookUps = 0;
 };
 
 /// The smallest extent that the thread's index along an axis must stay within, without padding.
@@ -104,6 +107,7 @@ std::optional<std::int64_t> sizeNamedFor(const KernelIndexing& indexing,
                                          const PlannedLaunch& planned, int axis) {
     const bool rows = indexing.namesIndexAlong(axis, "row") ||
                       (axis == 1 && !indexing.namesIndexAlong(axis, "col"));
+    const bool plane = indexing.dimensionsOf("blockIdx") > 1;
     std::optional<std::int64_t> first;
     for (std::size_t k = 0; k < planned.kernel.scalars.size(); ++k) {
         const ParameterSlot& slot = planned.kernel.scalars[k];
@@ -112,7 +116,7 @@ std::optional<std::int64_t> sizeNamedFor(const KernelIndexing& indexing,
             plausibleValue(slot.name, 0) != kAssumedSize)
             continue;
         const std::string name = lowercased(slot.name);
-        if (indexing.dimensionsOf("blockIdx") > 1 &&
+        if (plane &&
             (rows ? containsAnyOf(name, {"row", "height"}) || isOneOf(name, {"m", "h", "ny"})
                   : containsAnyOf(name, {"col", "width"}) || isOneOf(name, {"n", "w", "nx"})))
             return size;

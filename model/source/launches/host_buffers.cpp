@@ -36,7 +36,7 @@ std::string spelledScalar(const Value& value) {
     const std::uint64_t bits = value.parts[0].bits;
     return fmt::format("(({}){})", nameOf(decayed(value.type)),
                        ir::isFloat(type)
-                           ? fmt::format("{:e}", ir::floatValue(type, bits))
+                           ? fmt::format("{:.17e}", ir::floatValue(type, bits))
                            : std::to_string(static_cast<std::int64_t>(ir::extend(type, bits))));
 }
 

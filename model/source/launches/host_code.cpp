@@ -40,7 +40,11 @@ std::array<DeviceFigure, 4> deviceFiguresOf(const Gpu& gpu) {
 /// Follows the statements on the way to one token.
 class HostReader {
 public:
-    explicit HostReader(Context& c) : variables(c), buffers(c, variables), c(c) {}
+    explicit HostReader(Context& c) : variables(c), buffers(c, variables), c(c) {
+        for (const Item& item : c.unit.items)
+            if (isHostFunction(item))
+                functions.emplace(item.valueNames.back(), &item);
+    }
 
     /// Leaves the current scope as it is when `target`, in `function`, is reached.
     void reach(const Item& function, const Token* target) {
@@ -248,13 +252,11 @@ private:
 
     /// Follows a call of one of the file's functions, for what it does to buffers and globals.
     bool walkCall(const Token* at) {
-        if (!isName(*at) || !at[1].is("(") || calls > kDeepestCall || callsToFollow == 0)
+        const auto found = functions.find(at->text);
+        if (found == functions.end() || !at[1].is("(") || calls > kDeepestCall ||
+            callsToFollow == 0)
             return false;
-        const auto callee = std::ranges::find_if(c.unit.items, [&](const Item& item) {
-            return isHostFunction(item) && at->is(item.valueNames.back());
-        });
-        if (callee == c.unit.items.end())
-            return false;
+        const Item* callee = found->second;
         --callsToFollow;
         Call call = readCall(at);
         for (const TokenSpan argument : listIn(at + 1))
@@ -288,6 +290,7 @@ private:
     }
 
     Context& c;
+    std::map<std::string_view, const Item*> functions;
     const Token* goal = nullptr;
     int calls = 0;
     int attemptsLeft = 16;

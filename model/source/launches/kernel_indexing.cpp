@@ -7,6 +7,7 @@ namespace {
 
 /// Enough for any real kernel, and it keeps the searches below quick.
 constexpr std::size_t kMostIndexingTokens = 20'000;
+constexpr std::size_t kMostFactors = 8;
 
 std::string alongAxis(std::string_view variable, int axis) {
     return std::string(variable) + '.' + static_cast<char>('x' + axis);
@@ -22,8 +23,9 @@ TokenSpan factorAt(const Token* first) {
 
 } // namespace
 
-KernelIndexing::KernelIndexing(const SourceUnit& unit, const std::string& kernel) : tokens(1) {
-    tokens[0].kind = TokenKind::Stray; // So that every token has one before it.
+KernelIndexing::KernelIndexing(const SourceUnit& unit, const std::string& kernel) {
+    // So that every token has two neighbours on each side.
+    tokens.assign(2, {TokenKind::Stray});
     const std::string name(unqualified(kernel));
     const std::vector<bool> needed = itemsNeeded(unit.items, {name});
     for (const Item::Kind kind : {Item::Kind::Kernel, Item::Kind::Function})
@@ -42,7 +44,8 @@ void KernelIndexing::append(const Item& item) {
         if (isOneOf(at->text, {"threadIdx", "blockIdx", "blockDim", "gridDim"}) && at[1].is(".") &&
             isName(at[2])) {
             token.text += "." + at[2].text;
-            if (at[-1].is("=") && isOneOf(at[3].text, {";", ","}) && !at[-3].is("("))
+            if (at - item.begin > 2 && at[-1].is("=") && isOneOf(at[3].text, {";", ","}) &&
+                !at[-3].is("("))
                 aliases[at[-2].text] = token.text;
             at += 2;
         } else if (const auto alias = aliases.find(at->text);
@@ -115,9 +118,11 @@ std::vector<std::vector<TokenSpan>> KernelIndexing::blockStepsAlong(int axis) co
         if (!at->is(index))
             continue;
         std::vector<TokenSpan> factors;
-        for (const Token* sign = at - 1; sign->is("*") && !closesBracket(sign[-1]); sign -= 2)
+        for (const Token* sign = at - 1;
+             sign->is("*") && !closesBracket(sign[-1]) && factors.size() < kMostFactors; sign -= 2)
             factors.push_back(factorAt(sign - 1));
-        for (const Token* sign = at + 1; sign->is("*"); sign = skipGroup(sign + 1))
+        for (const Token* sign = at + 1; sign->is("*") && factors.size() < kMostFactors;
+             sign = skipGroup(sign + 1))
             factors.push_back(factorAt(sign + 1));
         steps.push_back(std::move(factors));
     }
@@ -131,9 +136,9 @@ std::vector<KernelIndexing::Bound> KernelIndexing::boundsAlong(int axis) const {
         if (index != axesOf.end() && index->second == 1U << axis &&
             isOneOf(at[1].text, {"<", "<=", ">", ">="}) &&
             !isOneOf(at[-1].text, {"*", "/", "%", "-"}))
-            bounds.push_back(
-                {{at + 2, findOutsideBrackets(at + 2, {"&&", "||", ";", "?", ",", "<", ">"})},
-                 isCoordinate(*at) && !at[-1].is("+")});
+            bounds.push_back({{at + 2, findOutsideBrackets(at + 2, {"&&", "||", ";", "?", ",", "<",
+                                                                    ">", "<=", ">="})},
+                              isCoordinate(*at) && !at[-1].is("+")});
     }
     return bounds;
 }

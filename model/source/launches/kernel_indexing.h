@@ -15,6 +15,8 @@ public:
         bool ofBlocks = false; ///< It is compared with the block's index itself.
     };
 
+    /// Knows nothing.
+    KernelIndexing() = default;
     /// Of the kernel and the functions that it calls. For PTX there is nothing to read.
     KernelIndexing(const SourceUnit& unit, const std::string& kernel);
 
@@ -42,7 +44,7 @@ private:
     bool isLengthOfRows(const std::string& parameter) const;
 
     /// `threadIdx.x` and its kin are one token each, also where a variable stands for them.
-    Tokens tokens;
+    Tokens tokens = Tokens(1);
     std::map<std::string, unsigned> axesOf; ///< A bit for each axis of blockIdx behind a variable.
 };
 

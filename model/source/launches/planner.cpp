@@ -14,6 +14,8 @@
 namespace warpscope::source {
 namespace {
 
+constexpr std::size_t kMostSizeParameters = 64;
+
 std::vector<KernelParameter> parametersOfSignature(Context& c, const KernelSignature& signature) {
     std::vector<KernelParameter> parameters;
     for (const ParameterSlot& slot : signature.scalars) {
@@ -176,7 +178,9 @@ private:
     }
 
     ResolvedLaunch resolve(LaunchRequest request) {
-        const KernelIndexing indexing(unit, request.kernel);
+        const bool complete = request.origin == LaunchRequest::Origin::Directive;
+        const KernelIndexing indexing =
+            complete ? KernelIndexing() : KernelIndexing(unit, request.kernel);
         ResolvedLaunch resolved;
         PlannedLaunch& planned = resolved.planned;
         planned.launch.range = request.range;
@@ -199,7 +203,8 @@ private:
                 planned.launch.block =
                     fittedBlock(c, indexing, resolved.kernel, planned.launch.block);
             std::vector<KernelParameter> parameters = parametersOf(c, resolved.kernel);
-            for (KernelParameter& parameter : parameters)
+            for (KernelParameter& parameter :
+                 std::span(parameters).first(std::min(parameters.size(), kMostSizeParameters)))
                 parameter.usedAsSize = indexing.usesAsSize(parameter.name);
             bindArguments(c, parameters, request, request.grid && request.block && !grid && !block,
                           planned);
