@@ -60,8 +60,16 @@ bool runFuzzed(Scenario scenario) {
     }
 }
 
+/// Setting up a real GPU's caches would take most of the time that is meant for the parser.
+Scenario onSmallGpu(Scenario scenario) {
+    static const FuzzedFile gpu("small.json", R"({"format": 1, "base": "sm_90", "name": "Small",
+        "figures": {"sm_count": 2, "l2_bytes": 262144}})");
+    scenario.overrides.settings.arch = utf8Of(gpu.path());
+    return scenario;
+}
+
 bool fuzzSource(std::string_view input) {
-    return runFuzzed({decodeText(input)});
+    return runFuzzed(onSmallGpu({decodeText(input)}));
 }
 
 /// The input's lines become the directives of a small kernel, or of a small trace.
@@ -77,14 +85,16 @@ bool fuzzDirectives(std::string_view input) {
 
 bool fuzzPtx(std::string_view input) {
     const std::string text = decodeText(input);
-    return looksLikePtx(text) && runFuzzed({text});
+    return looksLikePtx(text) && runFuzzed(onSmallGpu({text}));
 }
 
 bool fuzzTrace(std::string_view input) {
     const FuzzedFile file("input", input);
     try {
         const OpenedInput opened = openInput(file.path());
-        return opened.kind != InputKind::Text && runFuzzed(opened.scenario);
+        const bool onItsOwnGpu = input.size() % 16 == 0;
+        return opened.kind != InputKind::Text &&
+               runFuzzed(onItsOwnGpu ? opened.scenario : onSmallGpu(opened.scenario));
     } catch (const InputError&) {
         return false;
     }
