@@ -163,7 +163,7 @@ void BlockExecutor::computeByLane(const CodeStep& step, Warp& warp,
 void BlockExecutor::checkDivisor(const CodeStep& step, const Warp& warp) const {
     const auto [opcode, type, mode, from] = step.operation;
     const WarpValue& divisor = warp.value(step.operands[1]);
-    if (!divides(opcode) || isFloat(type) ||
+    if (!isIntegerDivision(opcode, type) ||
         (divisor.isUniform() && extend(type, divisor.base) != 0))
         return;
     const Lanes divisors = warp.lanesOf(step.operands[1]);

@@ -70,6 +70,8 @@ private:
     void moveValues(const CodeStep& step, Warp& warp, LaunchContext::Worker& worker);
     void runAtomic(const CodeStep& step, Warp& warp, LaunchContext::Worker& worker,
                    const Lanes& pointers);
+    bool readGiven(const Lanes& pointers, std::uint64_t offsetBytes, int bytes, LaneMask lanes,
+                   LaunchContext::Worker& worker, Lanes& values) const;
     std::uint64_t read(Warp& warp, LaunchContext::Worker& worker, int lane, std::uint64_t pointer,
                        int bytes);
     void write(Warp& warp, LaunchContext::Worker& worker, int lane, std::uint64_t pointer,

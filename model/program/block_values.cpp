@@ -25,6 +25,17 @@ std::uint64_t matrixElement(const Lanes& rows, bool transposed, std::size_t matr
            2 * static_cast<std::uint64_t>(transposed ? row : column);
 }
 
+bool livesInImage(Space space) {
+    return space == Space::Global || space == Space::Constant;
+}
+
+/// Every store has slack behind it, so a whole word can be copied and then cut.
+std::uint64_t bitsAt(const std::byte* source, int bytes) {
+    std::uint64_t bits = 0;
+    std::memcpy(&bits, source, sizeof bits);
+    return bits & ~std::uint64_t{0} >> (64 - 8 * bytes);
+}
+
 } // namespace
 
 std::optional<std::size_t> BlockMemory::arrayHolding(std::uint64_t pointer, int bytes) const {
@@ -62,17 +73,13 @@ std::uint64_t BlockMemory::read(Warp& warp, LaunchContext::Worker& worker, int l
     if (!array)
         return 0;
     const Space space = context_.windows[*array].space;
-    const std::byte* source = space == Space::Shared || space == Space::Local
-                                  ? blockBytes(warp, lane, *array, pointer)
-                                  : worker.values.forReading(pointer);
+    const std::byte* source = livesInImage(space) ? worker.values.forReading(pointer)
+                                                  : blockBytes(warp, lane, *array, pointer);
     if (source == nullptr) {
         ungivenArray_ = array;
         return 0;
     }
-    // Every store has slack behind it, so a whole word can be copied and then cut.
-    std::uint64_t bits = 0;
-    std::memcpy(&bits, source, sizeof bits);
-    return bits & ~std::uint64_t{0} >> (64 - 8 * bytes);
+    return bitsAt(source, bytes);
 }
 
 void BlockMemory::write(Warp& warp, LaunchContext::Worker& worker, int lane, std::uint64_t pointer,
@@ -81,9 +88,8 @@ void BlockMemory::write(Warp& warp, LaunchContext::Worker& worker, int lane, std
     if (!array)
         return;
     const Space space = context_.windows[*array].space;
-    std::byte* target = space == Space::Shared || space == Space::Local
-                            ? blockBytes(warp, lane, *array, pointer)
-                            : worker.values.forWriting(pointer);
+    std::byte* target = livesInImage(space) ? worker.values.forWriting(pointer)
+                                            : blockBytes(warp, lane, *array, pointer);
     std::memcpy(target, &bits, bytes);
 }
 
@@ -101,6 +107,27 @@ void BlockMemory::runAtomic(const CodeStep& step, Warp& warp, LaunchContext::Wor
     });
     if (!context_.code.details[warp.step].results.empty())
         warp.assign(step.result, old, worker.arithmetic);
+}
+
+/// The usual load: every lane reads a global or constant array that has values.
+bool BlockMemory::readGiven(const Lanes& pointers, std::uint64_t offsetBytes, int bytes,
+                            LaneMask lanes, LaunchContext::Worker& worker, Lanes& values) const {
+    const auto array = arrayHolding(pointers[std::countr_zero(lanes)] + offsetBytes, bytes);
+    if (!array || !livesInImage(context_.windows[*array].space))
+        return false;
+    const std::uint64_t start = pointerTo(static_cast<ArrayId>(*array));
+    const std::uint64_t furthest = context_.windows[*array].bytes - bytes;
+    std::array<const std::byte*, kWarpLanes> sources;
+    for (LaneMask left = lanes; left != 0; left &= left - 1) {
+        const int lane = std::countr_zero(left);
+        const std::uint64_t pointer = pointers[lane] + offsetBytes;
+        sources[lane] = pointer - start <= furthest ? worker.values.forReading(pointer) : nullptr;
+        if (sources[lane] == nullptr)
+            return false;
+    }
+    // Apart from the loop above, so that the host's cache misses overlap.
+    forEachLane(lanes, [&](int lane) { values[lane] = bitsAt(sources[lane], bytes); });
+    return true;
 }
 
 void BlockMemory::moveValues(const CodeStep& step, Warp& warp, LaunchContext::Worker& worker) {
@@ -127,9 +154,10 @@ void BlockMemory::moveValues(const CodeStep& step, Warp& warp, LaunchContext::Wo
     ungivenArray_.reset();
     for (std::size_t element = 0; element < detail.results.size(); ++element) {
         Lanes values{};
-        forEachPiece(element, [&](int lane, std::uint64_t pointer, int shift) {
-            values[lane] |= read(warp, worker, lane, pointer, bytes) << shift;
-        });
+        if (matrix || !readGiven(pointers, element * bytes, bytes, warp.active, worker, values))
+            forEachPiece(element, [&](int lane, std::uint64_t pointer, int shift) {
+                values[lane] |= read(warp, worker, lane, pointer, bytes) << shift;
+            });
         forEachLane(~warp.active,
                     [&](int lane) { values[lane] = values[std::countr_zero(warp.active)]; });
         warp.assign(detail.results[element], values, worker.arithmetic);

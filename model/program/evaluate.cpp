@@ -180,31 +180,6 @@ double floatArithmetic(const Operation& operation, double a, double b, double c)
     }
 }
 
-std::uint64_t multiplyHigh(Type type, std::uint64_t a, std::uint64_t b) {
-    if (bytesOf(type) < 8)
-        return a * b >> 8 * bytesOf(type);
-    constexpr std::uint64_t low = 0xFFFFFFFF;
-    const std::uint64_t middle = (a >> 32) * (b & low) + ((a & low) * (b & low) >> 32);
-    std::uint64_t high =
-        (a >> 32) * (b >> 32) + (middle >> 32) + (((a & low) * (b >> 32) + (middle & low)) >> 32);
-    if (isSigned(type))
-        high -= (a >> 63) * b + (b >> 63) * a;
-    return high;
-}
-
-std::uint64_t divideIntegers(Opcode opcode, Type type, std::uint64_t a, std::uint64_t b) {
-    const bool quotient = opcode == Opcode::Div;
-    if (b == 0)
-        return ~std::uint64_t{0};
-    if (!isSigned(type))
-        return quotient ? a / b : a % b;
-    const auto dividend = static_cast<std::int64_t>(a);
-    const auto divisor = static_cast<std::int64_t>(b);
-    if (divisor == -1) // The lowest number over -1 traps on the host and wraps on a GPU.
-        return quotient ? 0 - a : 0;
-    return static_cast<std::uint64_t>(quotient ? dividend / divisor : dividend % divisor);
-}
-
 std::uint64_t integerArithmetic(Opcode opcode, Type type, std::uint64_t a, std::uint64_t b,
                                 std::uint64_t c) {
     const int width = 8 * bytesOf(type);
@@ -319,6 +294,31 @@ std::uint64_t evaluateExtended(const Operation& operation, std::uint64_t a, std:
 }
 
 } // namespace
+
+std::uint64_t multiplyHigh(Type type, std::uint64_t a, std::uint64_t b) {
+    if (bytesOf(type) < 8)
+        return a * b >> 8 * bytesOf(type);
+    constexpr std::uint64_t low = 0xFFFFFFFF;
+    const std::uint64_t middle = (a >> 32) * (b & low) + ((a & low) * (b & low) >> 32);
+    std::uint64_t high =
+        (a >> 32) * (b >> 32) + (middle >> 32) + (((a & low) * (b >> 32) + (middle & low)) >> 32);
+    if (isSigned(type))
+        high -= (a >> 63) * b + (b >> 63) * a;
+    return high;
+}
+
+std::uint64_t divideIntegers(Opcode opcode, Type type, std::uint64_t a, std::uint64_t b) {
+    const bool quotient = opcode == Opcode::Div;
+    if (b == 0)
+        return ~std::uint64_t{0};
+    if (!isSigned(type))
+        return quotient ? a / b : a % b;
+    const auto dividend = static_cast<std::int64_t>(a);
+    const auto divisor = static_cast<std::int64_t>(b);
+    if (divisor == -1) // The lowest number over -1 traps on the host and wraps on a GPU.
+        return quotient ? 0 - a : 0;
+    return static_cast<std::uint64_t>(quotient ? dividend / divisor : dividend % divisor);
+}
 
 double floatValue(Type type, std::uint64_t bits) {
     if (type == Type::F64)

@@ -22,6 +22,10 @@ constexpr bool divides(Opcode opcode) {
     return opcode == Opcode::Div || opcode == Opcode::Rem;
 }
 
+constexpr bool isIntegerDivision(Opcode opcode, Type type) {
+    return divides(opcode) && !isFloat(type);
+}
+
 struct TypeBits {
     std::uint64_t mask = 0;
     std::uint64_t sign = 0; ///< None for an unsigned type.
@@ -42,6 +46,10 @@ constexpr std::uint64_t extend(Type type, std::uint64_t bits) {
     const auto [mask, sign] = kTypeBits[static_cast<int>(type)];
     return ((bits & mask) ^ sign) - sign;
 }
+
+// Of extended operands.
+std::uint64_t multiplyHigh(Type type, std::uint64_t a, std::uint64_t b);
+std::uint64_t divideIntegers(Opcode opcode, Type type, std::uint64_t a, std::uint64_t b);
 
 double floatValue(Type type, std::uint64_t bits);
 std::uint64_t floatBits(Type type, double value);

@@ -99,6 +99,23 @@ bool wordLanes(Opcode opcode, const Lanes& a, const Lanes& b, Lanes& out) {
     }
 }
 
+template <typename Wide>
+bool wideLanes(Opcode opcode, const Lanes& a, const Lanes& b, Lanes& out) {
+    constexpr Type type = std::is_signed_v<Wide> ? Type::I64 : Type::U64;
+    if (divides(opcode))
+        return mapLanes<std::uint64_t>(
+            a, b, out, [=](auto x, auto y) { return divideIntegers(opcode, type, x, y); });
+    if (opcode == Opcode::MulHigh)
+        return mapLanes<std::uint64_t>(a, b, out,
+                                       [](auto x, auto y) { return multiplyHigh(type, x, y); });
+    if (opcode == Opcode::ShiftRight)
+        return mapLanes<Wide>(a, b, out, [](Wide x, Wide y) {
+            const auto bits = static_cast<std::uint32_t>(y);
+            return bits < 64 ? x >> bits : x >> 63 >> 1;
+        });
+    return compareLanes<Wide>(opcode, a, b, out);
+}
+
 WARPSCOPE_VECTOR_CLONES bool evaluateCommonCase(const Operation& operation, const Lanes& a,
                                                 const Lanes& b, Lanes& out) {
     const auto [opcode, type, mode, from] = operation;
@@ -118,7 +135,9 @@ WARPSCOPE_VECTOR_CLONES bool evaluateCommonCase(const Operation& operation, cons
                (ringLanes<float>(opcode, a, b, out) || compareLanes<float>(opcode, a, b, out));
     return bitLanes(opcode, a, b, out) ||
            (type == Type::I32 && wordLanes<std::int32_t>(opcode, a, b, out)) ||
-           (type == Type::U32 && wordLanes<std::uint32_t>(opcode, a, b, out));
+           (type == Type::U32 && wordLanes<std::uint32_t>(opcode, a, b, out)) ||
+           (type == Type::I64 && wideLanes<std::int64_t>(opcode, a, b, out)) ||
+           (type == Type::U64 && wideLanes<std::uint64_t>(opcode, a, b, out));
 }
 
 } // namespace
@@ -128,6 +147,8 @@ Lanes evaluateLanes(const Operation& operation, const Lanes& a, const Lanes& b, 
     if (operation.opcode == Opcode::Select) {
         for (int lane = 0; lane < kWarpLanes; ++lane)
             results[lane] = (a[lane] & 1) != 0 ? b[lane] : c[lane];
+    } else if (operation.opcode == Opcode::Move && operation.type != Type::Bool) {
+        results = a;
     } else if (!evaluateCommonCase(operation, a, b, results)) {
         for (int lane = 0; lane < kWarpLanes; ++lane)
             results[lane] = evaluate(operation, a[lane], b[lane], c[lane]);

@@ -250,7 +250,7 @@ void passArguments(const Launch& launch, Kernel& kernel) {
 } // namespace
 
 bool mayDivideByZero(const Instruction& instruction) {
-    if (!divides(instruction.opcode) || isFloat(instruction.type))
+    if (!isIntegerDivision(instruction.opcode, instruction.type))
         return false;
     const Operand& divisor = instruction.operands[1];
     return divisor.isRegister() || extend(instruction.type, divisor.bits) == 0;

@@ -25,7 +25,7 @@ public:
         if (access.space == Space::Constant || below(2) == 0)
             access.op = Op::Load;
         const std::uint64_t first = below(1 << below(16));
-        const std::uint64_t stride = below(1 << below(7));
+        const std::uint64_t stride = below(4) == 0 ? 1 : below(1 << below(7));
         const std::uint64_t jitter = 1 << below(2) * below(10);
         if (wellFormed_)
             return access.at(

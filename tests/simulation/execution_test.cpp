@@ -111,6 +111,27 @@ private slots:
         }
     }
 
+    void aFormulaGivesEachElementItsOwnValue_data() {
+        QTest::addColumn<QString>("formula");
+        for (const char* formula :
+             {"i * i % 1021", "(i * 2654435761ull >> 7) % 999", "(i - 700) / 3 + 400",
+              "i < 100 ? i : 5000 / (i - 99)", "i % 3 == 0 && i > 64 ? 7 : i / 2",
+              "(int)(i * 0.37f)", "(unsigned char)(i * 5)", "((i - 900) >> 2) + 300"})
+            QTest::newRow(formula) << QString(formula);
+    }
+    /// A buffer is filled 32 elements at a time, and the kernel works the same value out itself.
+    void aFormulaGivesEachElementItsOwnValue() {
+        QFETCH(QString, formula);
+        const Run run = runText(
+            QString("__global__ void k(char* out, int* data) { long i = threadIdx.x;\n"
+                    "if (data[i] == (int)(%1)) out[i] = 0; }\n//@ buffer char out[1000]\n"
+                    "//@ buffer int data[1000] = %1\n//@ launch k<<<1, 1000>>>(out, data)\n")
+                .arg(formula)
+                .toStdString());
+        QCOMPARE(complaintsOf(run), "");
+        QCOMPARE(run.report.counters().of(Space::Global, Op::Store).demand.requestedBytes, 1000U);
+    }
+
     void aPointerIntoTwoSpacesMakesARequestInEach() {
         const Run run = runBody("__shared__ char s[32]; char* p = t < 8 ? s : out; p[t] = 0;");
         QCOMPARE(requestsOn(run, "s").at(0).mask, 0xFFU);
@@ -167,7 +188,8 @@ private slots:
             return runText("__global__ void k(float* out, const float* in) { __shared__ float "
                            "s[64]; int t = threadIdx.x;\n"
                            "s[" +
-                               index + "] = in[t]; __syncthreads(); out[t] = s[t ^ 1]; }",
+                               index +
+                               "] = in[t]; __syncthreads(); out[t] = s[t ^ 1]; }\n//@ block 64\n",
                            {.computeResults = true})
                 .resultDigests.at("out");
         };

@@ -174,6 +174,16 @@ private slots:
         QCOMPARE(preview->report.counters().total().demand.requests, preview->recording->end());
     }
 
+    void aPreviewChangesNoCounter() {
+        const std::string text = "a[(i * 2654435761u) >> 12];\n//@ arch sm_20\n//@ grid 5000\n"
+                                 "//@ block 256\n";
+        int previews = 0;
+        const Run previewed =
+            runText(text, {.record = true, .onPreview = [&](const auto&) { ++previews; }});
+        QCOMPARE(previews, 1);
+        QVERIFY(previewed.report.counters() == runText(text, {}).report.counters());
+    }
+
     void aRunCanBeCancelled() {
         std::stop_source source;
         const Control control{source.get_token(), [&](double) { source.request_stop(); }};

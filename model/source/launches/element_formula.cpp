@@ -15,13 +15,39 @@ void ElementFormula::fill(std::uint64_t offset, std::span<std::byte> bytes) cons
         return !writing && openTable(interpreter, id);
     };
     std::ranges::fill(bytes, std::byte{});
+    // Each of its registers takes 256 bytes.
+    constexpr ir::Reg kMostLaneRegisters = 256;
+    const std::uint64_t groupBytes = kWarpLanes * elementBytes;
+    std::optional<LaneInterpreter> together;
+    if (bytes.size() >= groupBytes &&
+        code.registerCount - start.firstRegister <= kMostLaneRegisters)
+        together.emplace(code, start);
     for (std::uint64_t index = offset / elementBytes, skip = offset % elementBytes; !bytes.empty();
-         ++index, skip = 0) {
-        compute(interpreter, index);
+         skip = 0) {
+        if (together && skip == 0 && index % kWarpLanes == 0 && bytes.size() >= groupBytes &&
+            together->run(index, kFreeStepsPerElement) && storeGroup(*together, bytes)) {
+            index += kWarpLanes;
+            bytes = bytes.subspan(groupBytes);
+            continue;
+        }
+        compute(interpreter, index++);
         const std::size_t count = std::min<std::uint64_t>(bytes.size(), elementBytes - skip);
         store(interpreter, skip, bytes.first(count));
         bytes = bytes.subspan(count);
     }
+}
+
+bool ElementFormula::storeGroup(const LaneInterpreter& together, std::span<std::byte> bytes) const {
+    for (std::size_t k = 0; k < results.size(); ++k) {
+        ir::Lanes room;
+        const ir::Lanes* values = together.lanesOf(results[k], room);
+        if (values == nullptr)
+            return false;
+        const auto [place, width] = places[k];
+        for (int lane = 0; lane < kWarpLanes; ++lane)
+            storeLittleEndian((*values)[lane], bytes.subspan(lane * elementBytes + place, width));
+    }
+    return true;
 }
 
 bool ElementFormula::openTable(Interpreter& interpreter, ir::ArrayId id) const {

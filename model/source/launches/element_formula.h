@@ -1,7 +1,7 @@
 #pragma once
 
 #include "model/base/control.h"
-#include "model/source/lowering/interpreter.h"
+#include "model/source/launches/lane_interpreter.h"
 #include "model/source/lowering/storage.h"
 
 #include <atomic>
@@ -47,6 +47,7 @@ private:
     /// Writes the element's bytes from `skip` on, as many as fit.
     void store(const Interpreter& interpreter, std::uint64_t skip,
                std::span<std::byte> bytes) const;
+    bool storeGroup(const LaneInterpreter& together, std::span<std::byte> bytes) const;
     [[noreturn]] void failNotConstant() const;
 };
 

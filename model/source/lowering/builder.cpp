@@ -6,10 +6,6 @@
 namespace warpscope::source {
 namespace {
 
-bool isIntegerDivision(ir::Opcode opcode, ir::Type type) {
-    return (opcode == ir::Opcode::Div || opcode == ir::Opcode::Rem) && !ir::isFloat(type);
-}
-
 std::vector<ir::BlockId*> successorsOf(ir::Terminator& end) {
     if (end.kind == ir::Terminator::Kind::Branch)
         return {&end.target, &end.otherwise};
@@ -43,7 +39,7 @@ std::optional<Operand> fold(const ir::Operation& operation, std::span<const Oper
         bits[k] = operands[k].bits;
         pointers += operands[k].kind == Operand::Kind::Pointer ? 1 : 0;
     }
-    if (isIntegerDivision(operation.opcode, operation.type) &&
+    if (ir::isIntegerDivision(operation.opcode, operation.type) &&
         ir::extend(operation.type, bits[1]) == 0)
         return std::nullopt;
     Operand result = Operand::constant(ir::evaluate(operation, bits[0], bits[1], bits[2]));
@@ -162,7 +158,7 @@ bool Builder::isHarmless(ir::BlockId id) const {
                // Float arithmetic is counted, and a Move assigns to a variable.
                const bool flop = ir::isFloat(each.type) && (each.opcode < ir::Opcode::Equal ||
                                                             each.opcode == ir::Opcode::Math);
-               const bool mayFail = isIntegerDivision(each.opcode, each.type) &&
+               const bool mayFail = ir::isIntegerDivision(each.opcode, each.type) &&
                                     (each.operands[1].isRegister() || each.operands[1].bits == 0);
                return ir::isPure(each.opcode) && each.opcode != ir::Opcode::Move && !flop &&
                       !mayFail;

@@ -75,9 +75,7 @@ Interpreter::Result Interpreter::compute(const ir::Instruction& instruction) {
         fold({instruction.opcode, instruction.type, instruction.mode, instruction.from},
              std::span(operands).first(instruction.operands.size()));
     if (!result) {
-        const bool divides =
-            instruction.opcode == ir::Opcode::Div || instruction.opcode == ir::Opcode::Rem;
-        return divides ? Result::DivisionByZero : Result::NotConstant;
+        return ir::divides(instruction.opcode) ? Result::DivisionByZero : Result::NotConstant;
     }
     set(instruction.results[0], *result);
     return Result::Done;
