@@ -33,6 +33,8 @@ constexpr QSize kPreferredWindowSize(1440, 900);
 constexpr QSize kSmallestWindowSize(1040, 600);
 constexpr double kLeastZoom = 0.7;
 constexpr double kMostZoom = 2.5;
+/// For the back of a hall. A picture that would not fit takes as much of it as does.
+constexpr double kPresentedScale = 1.3;
 
 /// The K40 has every toggle.
 constexpr const char* kFirstExample = "LocalArray[threadIdx.x]\n//@ arch sm_35\n";
@@ -215,7 +217,7 @@ void MainWindow::setDark(bool dark) {
 void MainWindow::setZoom(double zoom) {
     zoom_ = std::clamp(zoom, kLeastZoom, kMostZoom);
     side_->source().setTextScale(zoom_);
-    views_->scene().setTextScale(zoom_);
+    views_->scene().setTextScale(zoom_ * (presentAction_->isChecked() ? kPresentedScale : 1));
 }
 
 void MainWindow::setPresenting(bool presenting) {
@@ -225,6 +227,7 @@ void MainWindow::setPresenting(bool presenting) {
     views_->setPresenting(presenting);
     views_->showView(session_->view());
     views_->setFocus();
+    setZoom(zoom_);
     allowRefinement();
     if (presenting) {
         session_->playback().pause();

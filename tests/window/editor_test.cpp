@@ -170,6 +170,14 @@ private slots:
         QVERIFY(user.editor().cursorRect(rest).left() > user.editor().cursorRect(start).left());
     }
 
+    void theCodeKeepsItsSizeThroughAChangeOfTheme() {
+        WindowDriver user;
+        user.command("Zoom In");
+        const int pixels = user.editor().font().pixelSize();
+        user.command("Dark Theme");
+        QCOMPARE(user.editor().document()->defaultFont().pixelSize(), pixels);
+    }
+
     void findWrapsAndReachesFoldedLines() {
         WindowDriver user;
         user.open("a[tid];\nb[tid];\n//@ block 64\n");

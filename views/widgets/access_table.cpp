@@ -144,7 +144,8 @@ void AccessTable::applyTheme() {
     setStyleSheet(
         QString("QTableView { background: %1; border: 1px solid %2; border-radius: 10px; padding: "
                 "6px; }"
-                "QHeaderView { background: %1; border: none; font-size: %4px; font-weight: 600; }"
+                "QHeaderView { background: %1; border: none; }"
+                "QHeaderView, QHeaderView::section { font-size: %4px; font-weight: 600; }"
                 "QHeaderView::section { background: %1; color: %3; border: none;"
                 " border-bottom: 1px solid %2; padding: 8px 5px; }")
             .arg(theme.surface.name(), theme.border.name(), theme.muted.name())

@@ -172,7 +172,11 @@ QWidget* SourcePane::makeHeading() {
 void SourcePane::followSession() {
     for (const auto signal : {&Session::resultChanged, &Session::answerHiddenChanged})
         connect(&session_, signal, this, &SourcePane::present);
-    connect(&session_, &Session::themeChanged, this, &SourcePane::present);
+    connect(&session_, &Session::themeChanged, this, [this] {
+        // A new style sheet gives each widget back the font that it first had.
+        setTextScale(textScale_);
+        present();
+    });
     connect(&session_, &Session::positionChanged, this, [this] { presentStep(true); });
     connect(&session_, &Session::typedTextShown, this, &SourcePane::followTyping);
     connect(&session_.document(), &ScenarioDocument::loaded, this, [this] {

@@ -30,6 +30,8 @@ ParameterRows::ParameterRows(Session& session, Form form)
 }
 
 void ParameterRows::step(int stops) {
+    // A key may come before the sliders are first made.
+    present();
     if (lastMoved_ < sliders_.size())
         sliders_[lastMoved_]->step(stops);
 }

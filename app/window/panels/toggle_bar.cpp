@@ -45,7 +45,11 @@ protected:
             space.setLeft(space.left() + metrics.horizontalAdvance(text) + kControlGap);
         };
         write(currentText().section(separator, 0, 0), QFont::DemiBold, 1);
-        write(currentText().section(separator, 1), QFont::Normal, 0.72);
+        // Where it is tight, the board's name matters more than its architecture's number.
+        const QString board = currentText().section(separator, 1);
+        const bool fits =
+            QFontMetrics(sansFont(font().pixelSize())).horizontalAdvance(board) <= space.width();
+        write(fits ? board : board.section(" · ", 0, 0), QFont::Normal, 0.72);
     }
 };
 
