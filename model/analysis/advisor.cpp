@@ -98,14 +98,32 @@ void judgeTrial(Trial& trial) {
     trial.score = work * std::sqrt(time) * bias;
 }
 
+/// A default launch is read off the code, so an edit may change it. The fix then states the old
+/// one.
+Run simulateUnderSameLaunch(Fix& fix, const Run& baseline, const RunOptions& options) {
+    const LaunchShape& wanted = baseline.report.launches.front().shape;
+    const bool implied = !baseline.outline.hasLaunchDirectives && !baseline.fromTrace;
+    Scenario scenario = baseline.scenario;
+    // With a grid of its own, a launch is not held to the sizes that the host allocates.
+    if (implied && movesTheHostsData(fix.kind))
+        scenario.overrides.grid = wanted.grid;
+    scenario.text = fix.text;
+    Run run = simulate(scenario, options);
+    const bool choosesLaunch =
+        fix.kind == FixKind::Parameter ||
+        directiveValue(fix.text, "block") != directiveValue(baseline.scenario.text, "block");
+    if (!implied || choosesLaunch || run.report.launches.empty())
+        return run;
+    const LaunchShape& found = run.report.launches.front().shape;
+    if (found.block == wanted.block && found.grid == wanted.grid)
+        return run;
+    scenario.text = fix.text = withGrid(withBlock(fix.text, wanted.block), wanted.grid);
+    return simulate(scenario, options);
+}
+
 void simulateTrial(Trial& trial, const Run& baseline, const RunOptions& options) {
     Fix& fix = trial.candidate.fix;
-    Scenario scenario = baseline.scenario;
-    scenario.text = fix.text;
-    // With a grid of its own, a launch is not held to the sizes that the host allocates.
-    if (movesTheHostsData(fix.kind) && !baseline.outline.hasLaunchDirectives)
-        scenario.overrides.grid = baseline.report.launches.front().shape.grid;
-    const Run run = simulate(scenario, options);
+    const Run run = simulateUnderSameLaunch(fix, baseline, options);
     for (const Diagnostic& diagnostic : run.diagnostics) {
         if (diagnostic.severity == Severity::Error)
             trial.refusal = "does not run: " + diagnostic.message;

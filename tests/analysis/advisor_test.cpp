@@ -125,6 +125,19 @@ private slots:
         QVERIFY(!after.resultDigests.empty() && after.resultDigests == before.resultDigests);
     }
 
+    void aFixKeepsTheDefaultLaunch() {
+        const Advice advice = advise({"__global__ void k(float* a) { __shared__ float s[32][32]; "
+                                      "int x = threadIdx.x, y = threadIdx.y;\ns[x][y] = a[y * 32 + "
+                                      "x]; __syncthreads(); a[y * 32 + x] = s[x][31 - y]; }"});
+        for (const char* kind : {"padding", "swizzle"}) {
+            const Fix* fix = fixOfKind(advice, kind);
+            QVERIFY2(fix != nullptr && fix->applicable(), kind);
+            // A store and a load by each of 32 warps, without conflicts.
+            QCOMPARE(simulate({fix->text}).report.counters().of(Space::Shared).demand.transactions,
+                     64U);
+        }
+    }
+
     void aScanGetsItsPaddingAndASwizzle() {
         const Advice advice = advise(advisedScenario("kernels/scan.cu", "grid=2"));
         for (const char* kind : {"padding", "swizzle", "parameter"}) {

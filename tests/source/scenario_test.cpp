@@ -131,6 +131,10 @@ private slots:
             k + "void f(std::vector<int>& v) { auto count = v.size(); k<<<count / 64, 32>>>(p, "
                 "count); }",
             "", "k 16,1 32,1 0 (a, 1024)");
+        row("padding is no part of the block",
+            "__global__ void k(int* a) { __shared__ int s[4][32 + 4]; s[threadIdx.y][threadIdx.x] "
+            "= a[0]; }",
+            "", "k 1,1 32,4 0 (a)");
         row("assumed template arguments", t, "", "t<float, 1> 1,1 256,1 0 (a)");
         row("given template arguments", t, "T=double B=7", "t<double, 7> 1,1 256,1 0 (a)");
         row("a named kernel", k + t + "//@ kernel t<int, 3>", "", "t<int, 3> 1,1 256,1 0 (a)");

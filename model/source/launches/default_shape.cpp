@@ -149,7 +149,7 @@ Dim3 fittedBlock(Context& c, const KernelIndexing& indexing, const Instance& ker
         if (bound > 0 && bound <= kLargestDefaultBlock)
             return {static_cast<std::uint64_t>(bound)};
         // A smaller array has an element for each warp, and a larger one suits any block.
-        const bool perThread = width > kWarpLanes && width < kLargestDefaultBlock;
+        const bool perThread = width && *width > kWarpLanes && *width < kLargestDefaultBlock;
         const bool named =
             constantNamedLike(c.unit, {"block", "thread", "tpb"}, 32, kLargestDefaultBlock, 0) != 0;
         return {!perThread ? block.x : named ? std::min(*width, block.x) : *width};

@@ -103,7 +103,7 @@ std::vector<TokenSpan> KernelIndexing::sharedExtentsAlong(int axis) const {
         for (const Token* open = at + 1; open->is("["); open = skipGroup(open), ++level) {
             std::vector<TokenSpan>& own = declared[at->text];
             if (declaring)
-                own.emplace_back(open + 1, closingBracket(open));
+                own.emplace_back(open + 1, findOutsideBrackets(open + 1, {"+"}));
             else if (open[1].is(index) && open[2].is("]") && level < own.size())
                 extents.push_back(own[level]);
         }

@@ -24,7 +24,8 @@ public:
     int dimensionsOf(std::string_view variable) const;
     /// The first argument of __launch_bounds__, or nothing.
     TokenSpan launchBound() const;
-    /// The extents of shared arrays whose subscript is the thread's index along an axis.
+    /// The extents of shared arrays whose subscript is the thread's index along an axis, without
+    /// the `+ PAD` that they may end in.
     std::vector<TokenSpan> sharedExtentsAlong(int axis) const;
     /// For each product that has the block's index along an axis, its other factors.
     std::vector<std::vector<TokenSpan>> blockStepsAlong(int axis) const;
