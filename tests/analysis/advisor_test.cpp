@@ -242,6 +242,7 @@ private slots:
         };
         QVERIFY(remarkOn("constant").contains("one address at a time"));
         QVERIFY(remarkOn("a[i * i * 37 % 4099]").contains("no regular pattern"));
+        QVERIFY(remarkOn("transpose").contains("shared memory"));
     }
 
     void brokenAndEmptyInputsAreReported() {
