@@ -3,6 +3,8 @@
 namespace warpscope {
 
 void Cache::reset(const CacheShape& shape) {
+    if (shape == shape_ && lineCount() == 0) // As most are, in a trace of many small launches.
+        return;
     shape_ = shape;
     if (shape.ways <= 4)
         tags_ = PackedSets<4>(shape);

@@ -12,6 +12,8 @@ struct CacheShape {
     int lineBytes = kLineBytes;
     SetIndex setIndex = SetIndex::Modulo;
 
+    bool operator==(const CacheShape&) const = default;
+
     /// One of `sets` and `ways` is given, and the other is zero.
     static CacheShape holding(std::uint64_t bytes, int sets, int ways, SetIndex setIndex);
 

@@ -23,7 +23,7 @@ void Pipeline::beginLaunch(const Occupancy& occupancy) {
     catchUp();
     caches_.beginLaunch(occupancy);
     for (Worker& worker : workers_)
-        worker = {};
+        worker.beginLaunch();
     l2Traffic_.clear();
 }
 
@@ -105,6 +105,16 @@ WARPSCOPE_RARELY_CALLED Scheduler::Served Pipeline::serveUnknown(const Request& 
     measure(request, worker.scratch, worker);
     worker.demands[request.site] += worker.scratch.demand;
     return serveKnown(worker.scratch, 0, issuer, worker, forL2);
+}
+
+void Pipeline::Worker::beginLaunch() {
+    for (KnownRequest* stale : inUse)
+        *stale = {};
+    inUse.clear();
+    forSm.clear();
+    demands.clear();
+    traffic.clear();
+    steps = 0;
 }
 
 void Pipeline::Worker::beginTurn(const LineQueue& forL2) {

@@ -46,6 +46,7 @@ private:
     };
 
     struct Worker {
+        void beginLaunch();
         void beginTurn(const LineQueue& forL2);
 
         LineQueue forSm; ///< Of the SM whose turn it is.

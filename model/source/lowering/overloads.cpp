@@ -4,6 +4,8 @@
 #include "model/source/lowering/names.h"
 #include "model/source/lowering/type_resolution.h"
 
+#include <algorithm>
+
 namespace warpscope::source {
 namespace {
 
