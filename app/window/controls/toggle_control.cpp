@@ -58,7 +58,7 @@ void ToggleControl::cycle() {
 
 void ToggleControl::choose(int index) {
     if (std::exchange(current_, index) != index)
-        emit chosen(choices_[index].value);
+        emit chosen(QString(choices_[index].value)); // A copy, as a slot may replace the choices.
 }
 
 void ToggleControl::rebuild() {
