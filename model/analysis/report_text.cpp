@@ -308,7 +308,7 @@ std::string profileComparisonText(const ProfileComparison& profile, const TextSt
             const std::optional<double> difference = metric.relativeDifference();
             const bool close = difference && std::abs(*difference) <= 0.05;
             const std::string differenceText = !difference ? "differs"
-                                               : std::abs(*difference) < 5e-4
+                                               : metric.measured == metric.simulated
                                                    ? "same"
                                                    : fmt::format("{:+.1f}%", 100 * *difference);
             table.addRow({metric.name + note,
