@@ -24,13 +24,14 @@ private:
     void work(int worker);
     void serve(const std::stop_token& stop, int worker);
 
+    std::size_t workers_;
     std::mutex mutex_;
     std::condition_variable_any changed_;
-    std::uint64_t batch_ = 0;
-    std::size_t busyThreads_ = 0;
+    std::atomic<std::uint64_t> batch_ = 0;
+    std::atomic<std::size_t> busyThreads_ = 0;
     const Job* job_ = nullptr;
-    std::atomic<std::size_t> nextJob_ = 0;
-    std::vector<std::exception_ptr> failures_; ///< One per job.
+    std::vector<std::atomic<bool>> taken_; ///< One per job, like the next.
+    std::vector<std::exception_ptr> failures_;
     std::vector<std::jthread> threads_;
 };
 

@@ -74,12 +74,12 @@ private slots:
         row("transpose", "", "transposed-array", "cost", 1, false);
         // Each of the 64 × 64 floats is loaded and stored once, 8 to a sector.
         for (const char* input : {"kernels/transpose_naive.cu", "advice/plain_transpose.cu"})
-            row(input, "N=64", "staged-transpose", "global.transactions", 2 * 64 * 64 / 8, true);
+            row(input, "N=64", "staged-transpose", "global.transactions", 2 * 64 * 64 / 8.0, true);
         row("advice/plain_transpose.cu", "N=64 ROWS=32 GATHER=1", "staged-transpose",
-            "global.transactions", 2 * 64 * 64 / 8, true);
+            "global.transactions", 2 * 64 * 64 / 8.0, true);
         // With tiles of 16, A and B are each loaded 64 / 16 times, and C is stored once.
         row("advice/plain_product.cu", "", "shared-tiles", "global.transactions",
-            (2 * 4 + 1) * 64 * 64 / 8, true);
+            (2 * 4 + 1) * 64 * 64 / 8.0, true);
         row("advice/odd_width.cu", "", "pitched-array", "cost", 1, false);
         row("kernels/offset_copy.cu", "grid=8", "alignment", "cost", 1, false);
         row("kernels/particles.cu", "grid=8", "struct-of-arrays", "cost", 1, false);
