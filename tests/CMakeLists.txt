@@ -15,6 +15,12 @@ set_source_files_properties(support/main.cpp PROPERTIES
 warpscope_use_qt(test_support)
 warpscope_precompile(test_support <QtTest> <QtWidgets>)
 
+if(WARPSCOPE_SANITIZED)
+    add_library(unwrapped_clone OBJECT sanitizer/unwrapped_clone.cpp)
+    target_link_libraries(test_support INTERFACE $<TARGET_OBJECTS:unwrapped_clone>)
+    target_link_libraries(warpscope-qt PRIVATE unwrapped_clone)
+endif()
+
 # One program per folder, since linking is slow, and one CTest test per *_test.cpp file in it.
 function(warpscope_add_suite folder)
     file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.h)
