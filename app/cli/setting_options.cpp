@@ -1,6 +1,7 @@
 #include "app/cli/setting_options.h"
 
 #include "app/cli/argument_parser.h"
+#include "model/base/ascii.h"
 #include "model/base/file_handle.h"
 #include "model/base/text_decoding.h"
 #include "model/base/wording.h"
@@ -8,7 +9,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 #include <charconv>
 
 namespace warpscope {
@@ -39,10 +39,7 @@ Dim3 parseShapeOption(const std::string& option, const std::string& text) {
 void addDefineOption(Overrides& overrides, const std::string& text) {
     const std::size_t equals = text.find('=');
     const std::string name = text.substr(0, equals);
-    const auto isNamePart = [](unsigned char each) { return std::isalnum(each) || each == '_'; };
-    const bool isName = !name.empty() && std::ranges::all_of(name, isNamePart) &&
-                        std::isdigit(static_cast<unsigned char>(name[0])) == 0;
-    if (!isName || text.find('\n') != std::string::npos)
+    if (!isPlainName(name) || text.find('\n') != std::string::npos)
         throw UsageError(fmt::format("-D takes NAME=VALUE, as in -D PAD=1, not '{}'",
                                      clipped(text, kQuotedOptionBytes)));
     overrides.defines[name] = equals == std::string::npos ? "1" : text.substr(equals + 1);

@@ -1,10 +1,10 @@
 #include "app/cli/commands.h"
 #include "app/cli/console.h"
 #include "model/analysis/what_if_output.h"
+#include "model/base/ascii.h"
 #include "model/source/words.h"
 
 #include <algorithm>
-#include <cctype>
 
 namespace warpscope {
 namespace {
@@ -32,8 +32,7 @@ SweepRequest sweepRequestOf(const Invocation& invocation) {
 }
 
 void checkChartName(const std::string& name, const ChartWriter& writeChart) {
-    const std::string ending =
-        source::lowercased(name.substr(std::min(name.rfind('.'), name.size())));
+    const std::string ending = lowercased(name.substr(std::min(name.rfind('.'), name.size())));
     if (!source::isOneOf(ending, {".svg", ".pdf", ".png"}))
         throw UsageError(
             "a chart's name must end in .svg, .pdf or .png; --csv and --json print the numbers");

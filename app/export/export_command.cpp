@@ -4,6 +4,7 @@
 #include "app/export/export_flags.h"
 #include "model/analysis/report_csv.h"
 #include "model/analysis/report_json.h"
+#include "model/base/ascii.h"
 #include "model/base/atomic_file.h"
 #include "model/base/wording.h"
 #include "model/simulation/trace_export.h"
@@ -11,7 +12,6 @@
 #include "views/export/frame_files.h"
 #include "views/export/offscreen_application.h"
 #include "views/export/side_by_side.h"
-#include "views/theme/qt_text.h"
 
 #include <fmt/format.h>
 
@@ -46,7 +46,7 @@ void refuseToReplaceTrace(const Scenario& scenario, const std::filesystem::path&
 
 /// A trace, the counters, or the scenario with its flags written in.
 int exportText(const Invocation& invocation, const std::filesystem::path& output,
-               const QString& extension) {
+               std::string_view extension) {
     const Scenario& scenario = invocation.scenarios.front();
     if (asksForComparison(invocation))
         throw UsageError(
@@ -190,7 +190,7 @@ int exportPicture(const Invocation& invocation, const std::filesystem::path& out
 
 int runExport(const Invocation& invocation) {
     const std::filesystem::path output = pathFromUtf8(invocation.value("--output").value_or(""));
-    const QString extension = qtText(utf8Of(output.extension())).toLower();
+    const std::string extension = lowercased(utf8Of(output.extension()));
     const bool table = extension == ".csv" || extension == ".json";
     if (invocation.has("--data") && !table)
         throw UsageError("--data writes the counters, so the output must end in .csv or .json");

@@ -1,5 +1,6 @@
 #include "app/export/export_flags.h"
 
+#include "model/base/ascii.h"
 #include "model/base/file_handle.h"
 #include "model/base/wording.h"
 #include "views/export/frame_files.h"
@@ -140,7 +141,7 @@ ViewOptions readViewOptions(const Invocation& invocation) {
 }
 
 View readViewFlag(const std::string& text) {
-    const auto view = viewNamed(qtText(text).toLower().toStdString());
+    const auto view = viewNamed(lowercased(text));
     if (!view)
         refuseFlagValue("--view", "journey, array, caches, warps, overview or accesses", text);
     return *view;

@@ -2,6 +2,7 @@
 
 #include "model/analysis/measuring/buffer_code.h"
 #include "model/analysis/measuring/host_helpers.h"
+#include "model/base/ascii.h"
 #include "model/base/wording.h"
 #include "model/program/specialise.h"
 #include "model/ptx/compiled_front_end.h"
@@ -26,9 +27,7 @@ std::string includeLines(const source::SourceUnit& unit) {
         wanted.erase(header);
     }
     for (const std::string& header : wanted) {
-        const auto plain = [](unsigned char c) {
-            return std::isalnum(c) != 0 || c == '_' || c == '.' || c == '/';
-        };
+        const auto plain = [](unsigned char c) { return isNameByte(c) || c == '.' || c == '/'; };
         if (!header.empty() && std::ranges::all_of(header, plain) && header.front() != '/' &&
             header.find("..") == std::string::npos)
             lines += fmt::format("#if __has_include(<{0}>)\n#include <{0}>\n#endif\n", header);

@@ -1,6 +1,7 @@
 #include "model/analysis/profile_comparison.h"
 
 #include "model/analysis/time_estimate.h"
+#include "model/base/ascii.h"
 #include "model/base/wording.h"
 #include "model/simulation/counter_names.h"
 #include "model/trace/csv_reader.h"
@@ -41,7 +42,7 @@ constexpr std::array<std::pair<const char*, const char*>, 16> kMetricAliases{{
     {"dram_write_bytes", "dram__bytes_write.sum"},
 }};
 
-/// By columnKey of each name that a profiler may use.
+/// By spellingKey of each name that a profiler may use.
 using SimulatedMetrics = std::map<std::string, double>;
 
 /// The machine's GPU has both profilers' names.
@@ -62,10 +63,10 @@ SimulatedMetrics simulatedMetrics(const Machine& machine, const LaunchReport& la
 
     SimulatedMetrics metrics;
     for (const auto& [name, value] : named)
-        metrics[columnKey(name)] = value;
+        metrics[spellingKey(name)] = value;
     for (const auto& [alias, name] : kMetricAliases) {
         if (named.contains(name))
-            metrics[columnKey(alias)] = named[name];
+            metrics[spellingKey(alias)] = named[name];
     }
     return metrics;
 }
@@ -83,7 +84,7 @@ public:
                 keys.insert(key);
         }
         profile_ = readProfile(
-            file, [&](std::string_view name) { return keys.contains(columnKey(name)); });
+            file, [&](std::string_view name) { return keys.contains(spellingKey(name)); });
         result_ = {profile_.profiler, {}, profile_.diagnostics};
     }
 
@@ -129,7 +130,7 @@ private:
         const SimulatedMetrics ours = simulatedMetrics(machine_, launches_[index]);
         ProfiledLaunch pair{index, readableKernelName(measured.kernel)};
         for (const auto& [name, unit, value] : measured.values) {
-            if (const auto simulated = ours.find(columnKey(name)); simulated != ours.end())
+            if (const auto simulated = ours.find(spellingKey(name)); simulated != ours.end())
                 pair.metrics.push_back({name, unit, value, simulated->second});
         }
         result_.launches.push_back(std::move(pair));
@@ -139,7 +140,7 @@ private:
         const Gpu& gpu = *machine_.gpu;
         const bool otherBoard =
             !measured.device.empty() &&
-            columnKey(measured.device).find(columnKey(gpu.name)) == std::string::npos;
+            spellingKey(measured.device).find(spellingKey(gpu.name)) == std::string::npos;
         if (measured.computeCapability != 0 ? measured.computeCapability != gpu.computeCapability
                                             : otherBoard)
             remark(

@@ -1,6 +1,7 @@
 #include "model/analysis/sweep.h"
 
 #include "model/analysis/parallel.h"
+#include "model/base/ascii.h"
 #include "model/base/wording.h"
 #include "model/source/directive_edits.h"
 
@@ -63,8 +64,7 @@ void checkAxis(const Scenario& scenario, const SweepAxis& axis) {
         return;
     const std::string& text = scenario.text;
     const auto partOfName = [&](std::size_t at) {
-        return at < text.size() &&
-               (std::isalnum(static_cast<unsigned char>(text[at])) || text[at] == '_');
+        return at < text.size() && isNameByte(text[at]);
     };
     for (std::size_t at = text.find(axis.name); at != std::string::npos;
          at = text.find(axis.name, at + 1)) {

@@ -12,10 +12,10 @@
 
 #ifdef __GNUC__
 #define WARPSCOPE_INLINE_CALLEES [[gnu::flatten]]
-#define WARPSCOPE_RARELY_CALLED [[gnu::noinline]]
+#define WARPSCOPE_NOT_INLINED [[gnu::noinline]]
 #else
 #define WARPSCOPE_INLINE_CALLEES
-#define WARPSCOPE_RARELY_CALLED
+#define WARPSCOPE_NOT_INLINED
 #endif
 
 // The loader picks the widest vectors that the processor has. Its hook runs before a sanitizer is

@@ -1,5 +1,6 @@
 #include "model/gpu/gpu.h"
 
+#include "model/base/ascii.h"
 #include "model/base/diagnostic.h"
 #include "model/base/file_handle.h"
 #include "model/base/text_decoding.h"
@@ -11,7 +12,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cctype>
 #include <filesystem>
 #include <fstream>
 #include <mutex>
@@ -34,18 +34,8 @@ std::shared_ptr<const Gpu> builtInGpu(std::size_t index) {
     return slot.gpu;
 }
 
-/// So that "SM_90", "sm90" and "RTX 4090" are all found.
-std::string lettersAndDigits(std::string_view name) {
-    std::string kept;
-    for (const unsigned char c : name) {
-        if (std::isalnum(c) != 0)
-            kept += static_cast<char>(std::tolower(c));
-    }
-    return kept;
-}
-
 bool answersTo(const Gpu& gpu, const std::string& wanted) {
-    const auto matches = [&](const std::string& name) { return lettersAndDigits(name) == wanted; };
+    const auto matches = [&](const std::string& name) { return spellingKey(name) == wanted; };
     return matches(gpu.name) || std::ranges::any_of(gpu.aliases, matches);
 }
 
@@ -81,10 +71,11 @@ std::shared_ptr<const Gpu> findGpu(std::string_view name) {
         name.find_first_of("/\\") != std::string_view::npos)
         return loadGpuFile(std::string(name));
 
-    const std::string wanted = lettersAndDigits(name);
+    // So that "SM_90", "sm90" and "RTX 4090" are all found.
+    const std::string wanted = spellingKey(name);
     std::vector<std::string_view> archs;
     for (const EmbeddedGpu& file : embeddedGpus()) {
-        const std::string arch = lettersAndDigits(file.arch);
+        const std::string arch = spellingKey(file.arch);
         if (arch == wanted || arch == "sm" + wanted)
             return builtInGpu(archs.size());
         archs.push_back(file.arch);

@@ -1,5 +1,6 @@
 #include "model/gpu/occupancy.h"
 
+#include "model/base/rounding.h"
 #include "model/base/wording.h"
 
 #include <fmt/format.h>
@@ -14,11 +15,6 @@ namespace {
 constexpr int kNoBlockLimit = std::numeric_limits<int>::max();
 constexpr std::uint64_t kMaxBlockZ = 64;
 constexpr std::uint64_t kMaxGridY = 65535;
-
-template <typename Number>
-Number roundedUp(Number value, Number unit) {
-    return (value + unit - 1) / unit * unit;
-}
 
 void checkLimit(const Gpu& gpu, std::string_view what, std::uint64_t asked, std::uint64_t limit) {
     if (asked > limit)
@@ -63,9 +59,8 @@ int blocksByRegisters(const Gpu& gpu, const LaunchShape& shape) {
 }
 
 std::uint64_t sharedBytesPerBlock(const Gpu& gpu, const LaunchShape& shape) {
-    return roundedUp<std::uint64_t>(shape.staticSharedBytes + shape.dynamicSharedBytes +
-                                        gpu.reservedSharedBytes,
-                                    gpu.sharedUnitBytes);
+    return roundedUp(shape.staticSharedBytes + shape.dynamicSharedBytes + gpu.reservedSharedBytes,
+                     gpu.sharedUnitBytes);
 }
 
 /// The split with the most L1 that still holds this much shared memory, or all there is.

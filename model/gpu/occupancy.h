@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/base/dim3.h"
+#include "model/base/rounding.h"
 #include "model/gpu/settings.h"
 
 namespace warpscope {
@@ -14,7 +15,7 @@ struct LaunchShape {
     std::uint64_t localBytes = 0; ///< Per thread.
     int registers = 0;            ///< Per thread. Zero if unknown, and then they limit nothing.
 
-    int warpsPerBlock() const { return static_cast<int>((block.count() + 31) / 32); }
+    int warpsPerBlock() const { return static_cast<int>(dividedUp(block.count(), 32)); }
 };
 
 struct Occupancy {

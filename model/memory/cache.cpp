@@ -29,7 +29,7 @@ Cache::HeldLine Cache::find(std::uint64_t address) {
     });
 }
 
-WARPSCOPE_RARELY_CALLED void Cache::expectPartialWrite(SetPlace place, std::uint64_t address) {
+WARPSCOPE_NOT_INLINED void Cache::expectPartialWrite(SetPlace place, std::uint64_t address) {
     const std::size_t number =
         numberOf(withTags([&](auto& sets) { return sets.probe(place, address); }));
     if (number < writtenBytes_.size())
@@ -137,8 +137,8 @@ inline unsigned Cache::mergeBytes(TagSlot slot, unsigned partial, const LineByte
     return fullSectors(written);
 }
 
-WARPSCOPE_RARELY_CALLED void Cache::prepareWriteBack(TagSlot slot, std::uint64_t address,
-                                                     LineState state) {
+WARPSCOPE_NOT_INLINED void Cache::prepareWriteBack(TagSlot slot, std::uint64_t address,
+                                                   LineState state) {
     writeBack_.address = address;
     for (int sector = 0; sector < kSectorsPerLine; ++sector) {
         const bool dirty = (state.dirty() >> sector & 1) != 0;
@@ -153,8 +153,8 @@ RequestIndex Cache::fetcherOf(TagSlot slot) const {
     return numberOf(slot) < fetchers_.size() ? fetchers_[numberOf(slot)] : 0;
 }
 
-WARPSCOPE_RARELY_CALLED void Cache::describe(const CacheAccess& access, HeldLine line, unsigned hit,
-                                             unsigned arriving) {
+WARPSCOPE_NOT_INLINED void Cache::describe(const CacheAccess& access, HeldLine line, unsigned hit,
+                                           unsigned arriving) {
     const Witness& witness = *access.witness;
     if (numberOf(line.slot) >= fetchers_.size())
         fetchers_.resize(lineCount());

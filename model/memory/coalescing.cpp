@@ -4,6 +4,7 @@
 // GPUs, the words of a wide local access, and the rounds of an atomic whose lanes collide. The
 // GPU's rule then makes transactions of each part.
 
+#include "model/base/rounding.h"
 #include "model/memory/address_map.h"
 #include "model/memory/line_gatherer.h"
 
@@ -16,10 +17,6 @@ constexpr int kHalfWarp = kWarpLanes / 2;
 constexpr int kReadOnlyQuad = 4;
 constexpr int kTagsPerCycle = 4;
 constexpr int kConstantLineBytes = 64;
-
-std::uint64_t dividedUp(std::uint64_t value, std::uint64_t unit) {
-    return (value + unit - 1) / unit;
-}
 
 SectorMask sectorsSpanned(std::uint64_t address, std::uint64_t bytes) {
     return ((1 << bytes / kSectorBytes) - 1) << (address % kLineBytes / kSectorBytes);
@@ -94,8 +91,6 @@ public:
     }
 
 private:
-    bool isAtomic() const { return request_.op == Op::Atomic || request_.op == Op::Reduce; }
-
     bool servesHalfWarps() const {
         return gpu_.coalescing == CoalescingRule::StrictHalfWarp ||
                gpu_.coalescing == CoalescingRule::HalfWarpSegments;
@@ -129,7 +124,7 @@ private:
             LaneMask waiting = warp.lanes & laneGroup(group, width);
             demand_.idealTransactions += fewestTransactions(std::popcount(waiting) * warp.bytes);
             for (; waiting != 0; waiting &= ~part.lanes) {
-                part.lanes = isAtomic() ? firstClaimants(part, waiting) : waiting;
+                part.lanes = isAtomic(request_.op) ? firstClaimants(part, waiting) : waiting;
                 servePart(part);
             }
         }
@@ -256,7 +251,7 @@ private:
     void transact(const WarpPart& part, const Share& moved, std::uint32_t transactions) {
         LineTouch& line = footprint_.lines[moved.line];
         const std::uint32_t bytes = countSectors(moved.sectors) * kSectorBytes;
-        if (isAtomic() || footprint_.path == Path::Uncached)
+        if (isAtomic(request_.op) || footprint_.path == Path::Uncached)
             line.repeats += countSectors(line.moved & moved.sectors);
         line.moved |= moved.sectors;
         demand_.transactions += transactions;
@@ -268,7 +263,7 @@ private:
     }
 
     void sumUp() {
-        const bool countsRepeats = isAtomic() && !servesHalfWarps();
+        const bool countsRepeats = isAtomic(request_.op) && !servesHalfWarps();
         for (LineTouch& line : footprint_.lines) {
             line.moved |= line.sectors;
             demand_.sectors += countSectors(line.sectors) + (countsRepeats ? line.repeats : 0);

@@ -47,7 +47,6 @@ public:
     void enqueue(const Route& route, std::uint64_t shiftBytes, const Issuer& issuer,
                  LineQueue& forSm) {
         const std::uint32_t number = cacheFor(route.path, issuer);
-        const bool looksUp = route.path != Path::BypassL1 && route.path != Path::Uncached;
         if (route.space == Space::Local) [[unlikely]]
             return enqueueLocal(route, issuer, forSm);
         LineAccess* queued = forSm.roomFor(route.lines.size());
@@ -57,7 +56,7 @@ public:
             *queued = line;
             queued->address = line.address + shiftBytes;
             queued->cache = static_cast<std::uint16_t>(number);
-            if (looksUp)
+            if (!passesBy(line.handling))
                 queued->place = cache.locate(queued->address);
             ++queued;
         }

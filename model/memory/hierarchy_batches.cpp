@@ -94,7 +94,7 @@ const LineAccess* partialWriteAfter(const LineAccess& line, std::span<const Line
 
 } // namespace
 
-WARPSCOPE_INLINE_CALLEES WARPSCOPE_RARELY_CALLED void
+WARPSCOPE_INLINE_CALLEES WARPSCOPE_NOT_INLINED void
 Hierarchy::serveInSm(LineQueue& forSm, std::span<Traffic> accounts, LineQueue& forL2) {
     const std::size_t most = kMostSentDownPerLine * forSm.size();
     LineAccess* first = forL2.roomFor(most);

@@ -12,10 +12,6 @@ bool isEvictFirst(CacheOp cacheOp) {
     return cacheOp == CacheOp::Cs || cacheOp == CacheOp::Lu;
 }
 
-bool passesBy(Handling handling) {
-    return handling >= Handling::PassBy;
-}
-
 bool dropsOnPassing(const Gpu& gpu, const Footprint& footprint) {
     return footprint.op != Op::Load || footprint.space == Space::Local || gpu.bypassDropsLine;
 }
@@ -80,8 +76,8 @@ void Hierarchy::plan(const Footprint& footprint, std::uint32_t account, Route& r
     }
 }
 
-WARPSCOPE_RARELY_CALLED void Hierarchy::enqueueLocal(const Route& route, const Issuer& issuer,
-                                                     LineQueue& forSm) {
+WARPSCOPE_NOT_INLINED void Hierarchy::enqueueLocal(const Route& route, const Issuer& issuer,
+                                                   LineQueue& forSm) {
     for (const LineAccess& line : route.lines) {
         forSm.push(line);
         LineAccess& queued = forSm.lines().back();
@@ -106,8 +102,8 @@ void Hierarchy::bypass(const LineAccess& line, const Witness* witness, LineQueue
 }
 
 /// Returns the sectors that hit. A write-back goes down before the line's own traffic.
-WARPSCOPE_RARELY_CALLED unsigned Hierarchy::serveLine(const LineAccess& line,
-                                                      const Witness* witness, LineQueue& forL2) {
+WARPSCOPE_NOT_INLINED unsigned Hierarchy::serveLine(const LineAccess& line, const Witness* witness,
+                                                    LineQueue& forL2) {
     Cache& cache = smCaches_[line.cache];
     if (passesBy(line.handling) ||
         (line.manner == Manner::NoAllocate && !cache.holds(line.address))) {
@@ -158,8 +154,8 @@ unsigned Hierarchy::queuePartialLine(std::uint64_t address) {
 }
 
 /// Returns the sectors read from DRAM.
-WARPSCOPE_RARELY_CALLED unsigned Hierarchy::serveBelow(const LineAccess& line, Traffic& traffic,
-                                                       const Witness* witness) {
+WARPSCOPE_NOT_INLINED unsigned Hierarchy::serveBelow(const LineAccess& line, Traffic& traffic,
+                                                     const Witness* witness) {
     const std::uint32_t sectors = countSectors(line.sectors) + line.repeats;
     const bool reads = line.op != Op::Store;
     const bool writes = line.op != Op::Load;
@@ -194,7 +190,7 @@ void Hierarchy::serveWitnessed(RequestIndex index, Outcome* outcome, Traffic& tr
     const bool hasL2 = l2_.shape().sets > 0;
     for (const LineAccess& line : forSm_.lines()) {
         if (hasL2)
-            l2_.locate(line.address);
+            l2_.locate(line.address); // Only to prefetch its set.
         if (!histories_.empty()) {
             histories_[line.cache].prefetchFor(line.address);
             histories_.back().prefetchFor(line.address);
@@ -247,9 +243,10 @@ Tally Hierarchy::serve(const Request& request, const Issuer& issuer, RequestInde
         serveWitnessed(index, outcome, tally.traffic);
     }
 
-    if (outcome != nullptr)
-        outcome->tally = tally;
-    if (outcome != nullptr && request.space == Space::Local) {
+    if (outcome == nullptr)
+        return tally;
+    outcome->tally = tally;
+    if (request.space == Space::Local) {
         for (Pass& pass : outcome->passes)
             pass.address = localAddressOf(issuer, frameBytes_, pass.address);
         forEachLane(request.mask, [&](int lane) {

@@ -19,6 +19,10 @@ enum class Handling : std::uint8_t {
     PassByAndDrop, ///< It must not leave a stale or newer copy behind.
 };
 
+constexpr bool passesBy(Handling handling) {
+    return handling >= Handling::PassBy;
+}
+
 enum class Manner : std::uint8_t {
     Plain,  ///< A load, or a store of whole sectors, with none of the following.
     Fiddly, ///< An atomic, a store of part of a sector, or sectors that repeat.
@@ -70,7 +74,7 @@ public:
     std::span<LineAccess> lines() { return {room_.data(), size_}; }
 
 private:
-    WARPSCOPE_RARELY_CALLED void grow(std::size_t lines) {
+    WARPSCOPE_NOT_INLINED void grow(std::size_t lines) {
         room_.resize(lines);
         capacity_ = lines;
     }

@@ -2,7 +2,7 @@
 
 namespace warpscope {
 
-WARPSCOPE_RARELY_CALLED SetPlace LinkedSets::allocateSet() {
+WARPSCOPE_NOT_INLINED SetPlace LinkedSets::allocateSet() {
     const int ways = shape_.ways;
     newest_.push_back(static_cast<std::uint16_t>(ways - 1));
     for (int way = 0; way < ways; ++way) {

@@ -133,7 +133,7 @@ private:
         set.lasting &= ~(1U << way);
     }
 
-    WARPSCOPE_RARELY_CALLED SetPlace allocateGroup(std::uint32_t group) {
+    WARPSCOPE_NOT_INLINED SetPlace allocateGroup(std::uint32_t group) {
         // Doubling would write every set twice. What is reserved costs nothing until it is used.
         constexpr std::size_t kMostSetsReserved = 1 << 16;
         sets_.reserve(std::min(groups_.size() * kGroupSets, kMostSetsReserved));

@@ -7,8 +7,8 @@ namespace {
 
 constexpr std::array kSpaceNames{"global", "local", "shared", "constant"};
 constexpr std::array kOpNames{"load", "store", "atomic", "reduce", "matrix"};
-constexpr std::array kCacheOpNames{"default", "ca", "cg", "cs",       "lu",         "cv",
-                                   "nc",      "wb", "wt", "volatile", "no_allocate"};
+constexpr std::array kCacheOpNames{"default", "ca", "cg", "cs",       "lu",          "cv",
+                                   "nc",      "wb", "wt", "volatile", "no_allocate", "cas"};
 
 template <typename Enum, typename Names>
 std::optional<Enum> enumNamed(const Names& names, std::string_view name) {
@@ -36,7 +36,8 @@ std::optional<Op> opNamed(std::string_view name) {
     return enumNamed<Op>(kOpNames, name);
 }
 std::optional<CacheOp> cacheOpNamed(std::string_view name) {
-    return enumNamed<CacheOp>(kCacheOpNames, name);
+    const std::optional<CacheOp> named = enumNamed<CacheOp>(kCacheOpNames, name);
+    return named == CacheOp::Cas ? std::nullopt : named;
 }
 
 } // namespace warpscope

@@ -26,7 +26,21 @@ enum class Space : std::uint8_t { Global, Local, Shared, Constant };
 /// Reduce is an atomic whose result is unused. Matrix is ldmatrix, with a 16-byte row per active
 /// lane.
 enum class Op : std::uint8_t { Load, Store, Atomic, Reduce, Matrix };
-enum class CacheOp : std::uint8_t { Default, Ca, Cg, Cs, Lu, Cv, Nc, Wb, Wt, Volatile, NoAllocate };
+/// The qualifier of an instruction. Cas marks an atomic as a compare-and-swap.
+enum class CacheOp : std::uint8_t {
+    Default,
+    Ca,
+    Cg,
+    Cs,
+    Lu,
+    Cv,
+    Nc,
+    Wb,
+    Wt,
+    Volatile,
+    NoAllocate,
+    Cas
+};
 
 inline constexpr int kSpaceCount = 4;
 inline constexpr int kOpCount = 5;
@@ -53,6 +67,10 @@ struct Issuer {
     bool operator==(const Issuer&) const = default;
 };
 
+constexpr bool isAtomic(Op op) {
+    return op == Op::Atomic || op == Op::Reduce;
+}
+
 template <typename Visit>
 void forEachLane(LaneMask mask, Visit visit) {
     for (; mask != 0; mask &= mask - 1)
@@ -64,6 +82,7 @@ const char* nameOf(Op op);
 const char* nameOf(CacheOp cacheOp);
 std::optional<Space> spaceNamed(std::string_view name);
 std::optional<Op> opNamed(std::string_view name);
+/// Of loads and stores, so never Cas.
 std::optional<CacheOp> cacheOpNamed(std::string_view name);
 
 } // namespace warpscope

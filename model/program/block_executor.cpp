@@ -2,6 +2,7 @@
 
 #include "model/program/block_executor.h"
 
+#include "model/base/rounding.h"
 #include "model/program/collectives.h"
 #include "model/program/lane_arithmetic.h"
 
@@ -27,7 +28,7 @@ std::optional<std::uint64_t> BlockExecutor::startNextBlock() {
     const std::optional<std::uint64_t> next = supply_();
     if (!next)
         return next;
-    liveWarps_ = (threads_ + kWarpLanes - 1) / kWarpLanes;
+    liveWarps_ = dividedUp(threads_, kWarpLanes);
     warps_.reserve(liveWarps_);
     while (static_cast<int>(warps_.size()) < liveWarps_)
         warps_.emplace_back(code_, static_cast<int>(warps_.size()));
@@ -57,8 +58,8 @@ WarpValue BlockExecutor::computeByPattern(const CodeStep& step, const Warp& warp
     }
 }
 
-WARPSCOPE_RARELY_CALLED void BlockExecutor::compute(const CodeStep& step, Warp& warp,
-                                                    WarpArithmetic& arithmetic) const {
+WARPSCOPE_NOT_INLINED void BlockExecutor::compute(const CodeStep& step, Warp& warp,
+                                                  WarpArithmetic& arithmetic) const {
     const WarpValue result = computeByPattern(step, warp, arithmetic);
     if (result.pattern != nullptr)
         warp.assign(step.result, result, arithmetic);

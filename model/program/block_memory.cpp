@@ -73,8 +73,8 @@ void BlockMemory::synchronise() {
     }
 }
 
-WARPSCOPE_RARELY_CALLED bool BlockMemory::access(const CodeStep& step, Warp& warp,
-                                                 LaunchContext::Worker& worker, WarpRequest& out) {
+WARPSCOPE_NOT_INLINED bool BlockMemory::access(const CodeStep& step, Warp& warp,
+                                               LaunchContext::Worker& worker, WarpRequest& out) {
     const bool requests = step.site != kNoSite;
     if (requests && !requestByPattern(step, warp, worker, out) &&
         !requestByLane(step, warp, worker, out))

@@ -59,7 +59,7 @@ LaunchContext::LaunchContext(const Program& program, const Launch& launch, const
     prepareThreadIndices();
 }
 
-WARPSCOPE_RARELY_CALLED LaunchContext::Worker& LaunchContext::addWorker(int number) {
+WARPSCOPE_NOT_INLINED LaunchContext::Worker& LaunchContext::addWorker(int number) {
     workers_[number] = std::make_unique<Worker>(code.steps.size(), image, windows.size());
     return *workers_[number];
 }

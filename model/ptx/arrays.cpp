@@ -1,5 +1,6 @@
 #include "model/ptx/arrays.h"
 
+#include "model/base/rounding.h"
 #include "model/program/specialise.h"
 
 #include <algorithm>
@@ -13,10 +14,6 @@ constexpr std::uint64_t kMaxRecursiveFrames = 64;
 constexpr std::uint64_t kMaxFrameBytes = 512 << 10; ///< CUDA's own limit.
 constexpr std::size_t kMaxModuleArrays = 4096;
 constexpr std::uint64_t kDynamicSharedAlignment = 16;
-
-std::uint64_t alignedUp(std::uint64_t offset, std::uint64_t alignment) {
-    return (offset + alignment - 1) / alignment * alignment;
-}
 
 /// Later bytes are zero.
 auto fillFrom(std::vector<std::byte> bytes) {
@@ -46,7 +43,7 @@ Arrays::Arrays(const Module& module, std::vector<ir::Array>& arrays)
         const Variable& variable = module.variables[i];
         if (variable.space != StateSpace::Constant)
             continue;
-        constantBases[i] = alignedUp(constantBytes, variable.alignment);
+        constantBases[i] = roundedUp(constantBytes, variable.alignment);
         constantBytes = constantBases[i] + variable.bytes;
     }
 }
@@ -133,7 +130,7 @@ std::vector<std::byte> Arrays::initialBytes(const Variable& variable) {
 }
 
 ir::Operand Arrays::reserveLocal(std::uint64_t bytes, std::uint64_t alignment) {
-    const std::uint64_t offset = alignedUp(frameBytes, alignment);
+    const std::uint64_t offset = roundedUp(frameBytes, alignment);
     frameBytes = offset + bytes;
     requireAtMost(frameBytes, kMaxFrameBytes, "bytes of local memory for each thread");
     return ir::Operand::pointer(wholeSpace(StateSpace::Local), static_cast<std::int64_t>(offset));
@@ -141,7 +138,7 @@ ir::Operand Arrays::reserveLocal(std::uint64_t bytes, std::uint64_t alignment) {
 
 std::uint64_t Arrays::reserveFrames() {
     recursive = true;
-    return alignedUp(frameBytes, 16);
+    return roundedUp(frameBytes, 16);
 }
 
 void Arrays::endKernel() {
@@ -152,10 +149,10 @@ void Arrays::endKernel() {
             alignment = std::max(alignment, variable.alignment);
             continue;
         }
-        arrays[id].info.base = alignedUp(sharedBytes, variable.alignment);
+        arrays[id].info.base = roundedUp(sharedBytes, variable.alignment);
         sharedBytes = arrays[id].info.base + variable.bytes;
     }
-    dynamicBase = alignedUp(sharedBytes, alignment);
+    dynamicBase = roundedUp(sharedBytes, alignment);
     for (const auto& [index, id] : sharedArrays) {
         if (!module.variables[index].unsized)
             continue;
@@ -165,7 +162,7 @@ void Arrays::endKernel() {
     }
     if (frameBytes != 0)
         arrays[wholeSpace(StateSpace::Local)].info.bytes =
-            recursive ? alignedUp(frameBytes, 16) * kMaxRecursiveFrames : frameBytes;
+            recursive ? roundedUp(frameBytes, 16) * kMaxRecursiveFrames : frameBytes;
 }
 
 ir::Operand Arrays::newBuffer(const std::string& name) {
@@ -195,7 +192,7 @@ ir::ArrayId Arrays::wholeSpace(StateSpace space) {
             return arrays[part].size == ir::Array::Size::AsReached;
         });
         arrays[id].info.bytes =
-            dynamicBase + alignedUp(dynamicBytes, 16) + (unsized ? 48 << 10 : 0);
+            dynamicBase + roundedUp(dynamicBytes, 16) + (unsized ? 48 << 10 : 0);
     } else if (space == StateSpace::Constant) {
         arrays[id].info.bytes = constantBytes;
         std::vector<std::byte> image(std::min<std::uint64_t>(constantBytes, kMaxPtxBytes));
@@ -216,7 +213,7 @@ void Arrays::padTo(ir::ArrayId id, std::uint64_t widthBytes) {
     if (array.size == ir::Array::Size::AsReached || end % widthBytes == 0)
         return;
     array.size = ir::Array::Size::Fixed;
-    array.info.bytes = alignedUp(end, widthBytes) - array.info.base;
+    array.info.bytes = roundedUp(end, widthBytes) - array.info.base;
 }
 
 std::optional<std::uint64_t> Arrays::offsetOf(const ir::Operand& pointer) const {

@@ -1,5 +1,6 @@
 #include "model/simulation/block_sample.h"
 
+#include "model/base/rounding.h"
 #include "model/program/block_executor.h"
 #include "model/simulation/pipeline.h"
 
@@ -243,8 +244,8 @@ void limitDramReads(LaunchReport& launch, const std::vector<ArrayInfo>& arrays,
     for (auto& [site, tally] : launch.sites) {
         if (site.space != Space::Global)
             continue;
-        const double share = ratioOf((arrays[site.array].bytes + kSectorBytes - 1) / kSectorBytes,
-                                     readSectors[site.array]);
+        const double share =
+            ratioOf(dividedUp(arrays[site.array].bytes, kSectorBytes), readSectors[site.array]);
         if (share >= 1)
             continue;
         Traffic& traffic = tally.traffic;

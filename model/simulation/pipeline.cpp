@@ -33,8 +33,8 @@ void Pipeline::settle(KnownRequest& known, Worker& worker) {
     known.uses = 0;
 }
 
-WARPSCOPE_RARELY_CALLED void Pipeline::measure(const Request& request, KnownRequest& known,
-                                               Worker& worker) const {
+WARPSCOPE_NOT_INLINED void Pipeline::measure(const Request& request, KnownRequest& known,
+                                             Worker& worker) const {
     if (request.site >= worker.traffic.size()) {
         worker.demands.resize(request.site + 1);
         worker.traffic.resize(request.site + 1);
@@ -49,8 +49,8 @@ WARPSCOPE_RARELY_CALLED void Pipeline::measure(const Request& request, KnownRequ
     known.globalLines = footprint.space == Space::Global ? footprint.lines.size() : 0;
 }
 
-WARPSCOPE_RARELY_CALLED void Pipeline::learn(WarpRequest& request, std::uint64_t phase,
-                                             KnownRequest& known, Worker& worker) const {
+WARPSCOPE_NOT_INLINED void Pipeline::learn(WarpRequest& request, std::uint64_t phase,
+                                           KnownRequest& known, Worker& worker) const {
     if (known.pattern == nullptr)
         worker.inUse.push_back(&known);
     else
@@ -99,9 +99,9 @@ inline Scheduler::Served Pipeline::serveRequest(WarpRequest& request, const Issu
     return serveKnown(known, request.base - known.measuredAt, issuer, worker, forL2);
 }
 
-WARPSCOPE_RARELY_CALLED Scheduler::Served Pipeline::serveUnknown(const Request& request,
-                                                                 const Issuer& issuer,
-                                                                 Worker& worker, LineQueue& forL2) {
+WARPSCOPE_NOT_INLINED Scheduler::Served Pipeline::serveUnknown(const Request& request,
+                                                               const Issuer& issuer, Worker& worker,
+                                                               LineQueue& forL2) {
     measure(request, worker.scratch, worker);
     worker.demands[request.site] += worker.scratch.demand;
     return serveKnown(worker.scratch, 0, issuer, worker, forL2);

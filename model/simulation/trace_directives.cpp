@@ -1,5 +1,6 @@
 #include "model/simulation/trace_directives.h"
 
+#include "model/base/ascii.h"
 #include "model/base/wording.h"
 #include "model/source/directive_edits.h"
 #include "model/source/directives.h"
@@ -15,12 +16,6 @@ namespace {
 
 constexpr std::size_t kMaxNamedTraceArrays = 1000;
 constexpr std::uint64_t kMaxTraceArrayBytes = std::uint64_t{1} << 48;
-
-bool isArrayName(std::string_view name) {
-    const auto isNamePart = [](unsigned char each) { return std::isalnum(each) || each == '_'; };
-    return !name.empty() && std::ranges::all_of(name, isNamePart) &&
-           name.find_first_of("0123456789") != 0;
-}
 
 /// Also of a vector type, such as float4.
 std::optional<int> bytesOfElementType(std::string_view type) {
@@ -92,7 +87,7 @@ private:
     void readTypeAndName(std::string_view text) {
         const std::size_t nameAt = text.find_last_of(" \t") + 1;
         array_.name = text.substr(nameAt);
-        if (!isArrayName(array_.name))
+        if (!isPlainName(array_.name))
             throw mistake("an array's name is made of letters, digits and underscores");
         const std::string_view type = trimmedCell(text.substr(0, nameAt));
         array_.assumed = type.empty();

@@ -1,5 +1,6 @@
 #include "model/simulation/trace_machine.h"
 
+#include "model/base/ascii.h"
 #include "model/base/text_decoding.h"
 #include "model/base/wording.h"
 #include "model/trace/csv_reader.h"
@@ -40,7 +41,7 @@ bool isBuiltInArch(const std::string& arch) {
 std::string tracedArchOf(const Gpu& gpu) {
     const bool builtIn =
         std::ranges::any_of(builtInGpus(), [&](const auto& each) { return each.get() == &gpu; });
-    return builtIn ? gpu.arch : "custom-" + columnKey(gpu.name);
+    return builtIn ? gpu.arch : "custom-" + spellingKey(gpu.name);
 }
 
 Settings settingsForTrace(const TracedLaunch& first, const Settings& chosen,

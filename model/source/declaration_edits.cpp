@@ -1,5 +1,7 @@
 // Writes the declaration of a snippet's array, when the window moves it to another space or type.
 
+#include "model/base/ascii.h"
+#include "model/base/rounding.h"
 #include "model/source/directive_edits.h"
 #include "model/source/text_edits.h"
 #include "model/source/words.h"
@@ -34,7 +36,7 @@ std::string roomyExtents(const ArrayInfo& array, Space space) {
     std::string inner;
     for (std::size_t level = 1; level < array.extents.size(); ++level) {
         const std::uint64_t extent = std::max<std::uint64_t>(array.extents[level], 1);
-        reached = (reached + extent - 1) / extent;
+        reached = dividedUp(reached, extent);
         inner += fmt::format("[{}]", array.extents[level]);
     }
     const bool roomy = space != Space::Local && inner.empty();

@@ -1,5 +1,6 @@
 #include "model/source/directive_edits.h"
 
+#include "model/base/ascii.h"
 #include "model/source/text_edits.h"
 #include "model/source/words.h"
 

@@ -1,5 +1,6 @@
 #include "model/source/inputs.h"
 
+#include "model/base/ascii.h"
 #include "model/source/integer_expression.h"
 #include "model/source/limits.h"
 #include "model/source/words.h"

@@ -1,5 +1,6 @@
 #include "model/source/lexer.h"
 
+#include "model/base/ascii.h"
 #include "model/base/text_decoding.h"
 
 #include <array>
@@ -20,15 +21,6 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 7> kOperator
      {"bitand", "&"},
      {"bitor", "|"},
      {"not_eq", "!="}}};
-
-bool isDecimalDigit(char c) {
-    return c >= '0' && c <= '9';
-}
-
-bool isWordCharacter(char c) {
-    return isDecimalDigit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' ||
-           c == '$';
-}
 
 bool isContinuationByte(char c) {
     return (static_cast<unsigned char>(c) & 0xC0) == 0x80;

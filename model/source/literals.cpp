@@ -1,5 +1,6 @@
 #include "model/source/literals.h"
 
+#include "model/base/ascii.h"
 #include "model/program/evaluate.h"
 #include "model/source/words.h"
 

@@ -1,5 +1,6 @@
 #include "model/source/snippet.h"
 
+#include "model/base/ascii.h"
 #include "model/source/operators.h"
 #include "model/source/token_patterns.h"
 #include "model/source/words.h"

@@ -2,13 +2,7 @@
 
 #include "model/source/words.h"
 
-#include <cctype>
-
 namespace warpscope {
-
-bool isNameByte(char c) {
-    return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_';
-}
 
 std::size_t placeIn(std::string_view text, std::string_view part) {
     return static_cast<std::size_t>(part.data() - text.data());

@@ -10,7 +10,6 @@ namespace warpscope {
 
 inline constexpr std::size_t kNowhere = std::string_view::npos;
 
-bool isNameByte(char c);
 /// `part` is a view into `text`.
 std::size_t placeIn(std::string_view text, std::string_view part);
 /// The parts between commas that no bracket encloses.

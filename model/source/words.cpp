@@ -1,5 +1,6 @@
 #include "model/source/words.h"
 
+#include "model/base/ascii.h"
 #include "model/base/wording.h"
 
 #include <numeric>
@@ -56,14 +57,6 @@ std::string nearestWord(std::string_view word, std::span<const std::string> cand
 bool containsAnyOf(std::string_view text, std::initializer_list<std::string_view> parts) {
     return std::ranges::any_of(
         parts, [&](std::string_view part) { return text.find(part) != std::string_view::npos; });
-}
-
-std::string lowercased(std::string_view text) {
-    std::string result(text);
-    for (char& letter : result)
-        if (letter >= 'A' && letter <= 'Z')
-            letter = static_cast<char>(letter - 'A' + 'a');
-    return result;
 }
 
 std::string_view trimmed(std::string_view text) {

@@ -15,7 +15,6 @@ inline bool isOneOf(std::string_view word, std::initializer_list<std::string_vie
 }
 
 bool containsAnyOf(std::string_view text, std::initializer_list<std::string_view> parts);
-std::string lowercased(std::string_view text);
 std::string_view trimmed(std::string_view text);
 /// "c" for "a::b::c".
 std::string_view unqualified(std::string_view name);

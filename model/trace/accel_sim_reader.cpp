@@ -1,6 +1,7 @@
 // A header, and then either the instructions of all warps as they ran (.trace), or each block's and
 // warp's apart (.traceg). Several such files may follow each other in one stream.
 
+#include "model/base/rounding.h"
 #include "model/base/wording.h"
 #include "model/trace/accel_sim_header.h"
 #include "model/trace/accel_sim_line.h"
@@ -119,7 +120,7 @@ private:
             return;
         if (!launch.grid || !launch.block)
             throw lines_.error("the header above lacks its -grid dim or -block dim line");
-        launch_.warpsPerBlock = static_cast<int>((launch.block->count() - 1) / kWarpLanes + 1);
+        launch_.warpsPerBlock = static_cast<int>(dividedUp(launch.block->count(), kWarpLanes));
 
         reading_.sink.beginLaunch(launch);
         if (kind_ == Line::Instruction)

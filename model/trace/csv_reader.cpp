@@ -1,5 +1,6 @@
 #include "model/trace/csv_reader.h"
 
+#include "model/base/ascii.h"
 #include "model/trace/trace_limits.h"
 
 #include <algorithm>
@@ -23,19 +24,8 @@ std::string_view trimmedCell(std::string_view text) {
     return text;
 }
 
-std::string columnKey(std::string_view heading) {
-    std::string key;
-    for (const char each : heading) {
-        if (each >= 'A' && each <= 'Z')
-            key += static_cast<char>(each - 'A' + 'a');
-        else if ((each >= 'a' && each <= 'z') || (each >= '0' && each <= '9'))
-            key += each;
-    }
-    return key;
-}
-
 std::size_t findColumn(const CsvCells& headings, std::string_view key) {
-    const auto found = std::ranges::find(headings, key, columnKey);
+    const auto found = std::ranges::find(headings, key, spellingKey);
     return found == headings.end() ? kNoColumn : found - headings.begin();
 }
 

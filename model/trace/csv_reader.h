@@ -10,8 +10,6 @@ using CsvCells = std::vector<std::string_view>;
 
 /// Without spaces, tabs and non-breaking spaces at either end.
 std::string_view trimmedCell(std::string_view text);
-/// Only its letters and digits, in lower case: "Lane 0" and "lane_0" are both "lane0".
-std::string columnKey(std::string_view heading);
 
 /// Reads rows under a header. Cells are trimmed and unquoted, and valid until the reader moves.
 class CsvReader {

@@ -1,6 +1,7 @@
 // The output of NVBit's mem_trace tool, amid whatever the traced program printed. Its lines are
 // fields between " - ". It has no PCs and no masks, and its warps are the hardware's slots.
 
+#include "model/base/rounding.h"
 #include "model/base/wording.h"
 #include "model/trace/kernel_name.h"
 #include "model/trace/read_trace.h"
@@ -215,7 +216,7 @@ private:
             block.slots.push_back(record.slot);
         const std::uint64_t threads = launch_->traced.block.value_or(Dim3{1024}).count();
         traced_.block = block.index;
-        traced_.warp = warp % ((threads - 1) / kWarpLanes + 1);
+        traced_.warp = warp % dividedUp(threads, kWarpLanes);
     }
 
     SassInstruction* knownInstruction(std::string_view opcode) {

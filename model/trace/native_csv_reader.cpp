@@ -1,3 +1,4 @@
+#include "model/base/ascii.h"
 #include "model/base/csv_cell.h"
 #include "model/base/wording.h"
 #include "model/trace/native_csv.h"
@@ -51,7 +52,7 @@ std::string usualSpelling(std::string_view cell) {
          {"const", "constant"},
          {"smem", "shared"},
          {"noallocate", "no_allocate"}}};
-    std::string key = columnKey(cell);
+    std::string key = spellingKey(cell);
     for (const auto& [synonym, usual] : synonyms) {
         if (key == synonym)
             return std::string(usual);
@@ -94,7 +95,7 @@ private:
         while (headings_.back().empty())
             headings_.pop_back();
         for (std::size_t index = 0; index < headings_.size(); ++index) {
-            const std::string key = columnKey(headings_[index]);
+            const std::string key = spellingKey(headings_[index]);
             const std::optional<std::uint64_t> lane = laneOfColumn(key);
             if (lane >= static_cast<std::uint64_t>(kWarpLanes))
                 throw lines_.error("lanes count from lane0 to lane31", csv_.cell(index));
@@ -275,7 +276,7 @@ private:
 
     bool isRowOfTotals() const {
         const std::string_view label = csv_.cell(0);
-        return label.size() < 16 && columnKey(label).ends_with("total") && label[0] < 'a' &&
+        return label.size() < 16 && spellingKey(label).ends_with("total") && label[0] < 'a' &&
                cell(SpaceColumn).empty() && cell(OpColumn).empty();
     }
 

@@ -1,5 +1,6 @@
 #include "model/trace/profiler_csv.h"
 
+#include "model/base/ascii.h"
 #include "model/base/wording.h"
 #include "model/trace/profiler_number.h"
 #include "model/trace/recognition.h"
@@ -28,7 +29,7 @@ bool describesLaunch(std::string_view key) {
 }
 
 bool isMissingValue(std::string_view cell) {
-    const std::string key = columnKey(cell);
+    const std::string key = spellingKey(cell);
     return key.empty() || key == "na" || key == "nan" || key == "invalid" || key == "overflow";
 }
 
@@ -76,7 +77,8 @@ private:
         metricValue_ = findColumn(cells, nvprof ? "avg" : "metricvalue");
         for (std::size_t column = 0; column < cells.size(); ++column) {
             const bool isMetric = metricName_ == kNoColumn && column != id_ && column != kernel_;
-            if (describesLaunch(columnKey(cells[column])) || (isMetric && isWanted(cells[column])))
+            if (describesLaunch(spellingKey(cells[column])) ||
+                (isMetric && isWanted(cells[column])))
                 keptColumns_.push_back(column);
         }
     }
@@ -194,7 +196,7 @@ private:
 
     void takeCell(const ProfileCell& cell) {
         MeasuredLaunch& launch = profile_.launches[cell.launch];
-        if (const std::string key = columnKey(cell.name); describesLaunch(key))
+        if (const std::string key = spellingKey(cell.name); describesLaunch(key))
             return describeLaunch(launch, key, cell);
         std::optional<MeasuredValue> measured = numberIn(cell);
         if (!measured)

@@ -1,5 +1,7 @@
 #include "model/trace/recognition.h"
 
+#include "model/base/ascii.h"
+
 #include <algorithm>
 #include <charconv>
 
@@ -28,7 +30,7 @@ public:
     explicit Recogniser(LineReader& lines) : lines_(lines), csv_(lines) {}
 
     std::optional<TraceFormat> recognise() {
-        while (lines_.bytesRead() < kRecordSearchBytes && lines_.next()) {
+        while (lines_.next()) {
             const std::string_view line = trimmedCell(lines_.line());
             if (line.starts_with("//@") || line.starts_with("#include") ||
                 line.starts_with("__global__") || line.starts_with(".version "))
@@ -88,7 +90,7 @@ private:
 } // namespace
 
 std::optional<TraceFormat> recogniseTrace(const InputFile& file, const Control& control) {
-    LineReader lines(file, {control.stop, {}});
+    LineReader lines(file, {control.stop, {}}, kRecordSearchBytes);
     try {
         return Recogniser(lines).recognise();
     } catch (const InputError& error) {
@@ -125,7 +127,7 @@ bool isNativeHeader(const CsvCells& cells) {
     int lanes = 0;
     bool couldBeCode = false;
     for (const std::string_view cell : cells) {
-        lanes += laneOfColumn(columnKey(cell)) ? 1 : 0;
+        lanes += laneOfColumn(spellingKey(cell)) ? 1 : 0;
         couldBeCode = couldBeCode || cell.find_first_of("([=;") != std::string_view::npos ||
                       cell.starts_with("int ") || cell.starts_with("unsigned ");
     }

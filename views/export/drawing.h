@@ -30,6 +30,10 @@ struct Beat {
     bool moves = false; ///< Whether the phase changes the picture.
 };
 
+inline bool endsStep(const std::vector<Beat>& beats, std::size_t beat) {
+    return beat + 1 == beats.size() || beats[beat + 1].step != beats[beat].step;
+}
+
 struct BeatTime {
     std::size_t beat = 0;
     double phase = 1; ///< From 0 to 1.

@@ -1,5 +1,7 @@
 #include "views/export/export_options.h"
 
+#include "views/theme/qt_text.h"
+
 #include <QString>
 
 #include <fmt/format.h>
@@ -43,7 +45,7 @@ void requireWithin(const char* what, double value, double least, double most) {
 } // namespace
 
 std::optional<ExportFormat> formatOfPath(const std::filesystem::path& path) {
-    const QString extension = QString::fromStdU16String(path.extension().u16string()).toLower();
+    const QString extension = qtPath(path.extension()).toLower();
     for (std::size_t index = 0; index < kFormatTraits.size(); ++index) {
         if (extension.mid(1) == kFormatTraits[index].extension)
             return static_cast<ExportFormat>(index);

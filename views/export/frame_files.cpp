@@ -3,6 +3,7 @@
 #include "model/base/atomic_file.h"
 #include "views/export/diagram_files.h"
 #include "views/export/frame_plan.h"
+#include "views/theme/qt_text.h"
 
 #include <QRegularExpression>
 
@@ -10,8 +11,7 @@ namespace warpscope {
 namespace {
 
 QRegularExpressionMatch frameNumberIn(const std::filesystem::path& path) {
-    return QRegularExpression("%(0[1-9])?d")
-        .match(QString::fromStdU16String(path.stem().u16string()));
+    return QRegularExpression("%(0[1-9])?d").match(qtPath(path.stem()));
 }
 
 /// A hidden folder beside the frames, from which they can be renamed into place.
@@ -67,7 +67,7 @@ bool hasFrameNumber(const std::filesystem::path& path) {
 }
 
 std::filesystem::path framePath(const std::filesystem::path& path, std::size_t number) {
-    QString stem = QString::fromStdU16String(path.stem().u16string());
+    QString stem = qtPath(path.stem());
     const QString digits = QString::number(number);
     if (const QRegularExpressionMatch place = frameNumberIn(path); place.hasMatch())
         stem.replace(place.capturedStart(), place.capturedLength(),

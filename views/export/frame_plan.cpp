@@ -41,7 +41,7 @@ FramePlan planFrames(const std::vector<Beat>& beats, const ExportOptions& option
         }
         for (int frame = 1; frame <= count; ++frame)
             plan.frames.push_back({{index, static_cast<double>(frame) / count}});
-        if (index + 1 == beats.size() || beats[index + 1].step != beat.step)
+        if (endsStep(beats, index))
             plan.frames.back().repeats += framesIn(kRestAfterStepSeconds);
     }
     if (plan.frameCount() > kMaxExportFrames)

@@ -79,7 +79,7 @@ public:
         for (std::size_t beat = 0; beat < beats_.size(); ++beat) {
             control.progress(static_cast<double>(beat) / static_cast<double>(beats_.size()));
             stages.append(filmBeat(beat, rate));
-            if (endsStep(beat))
+            if (endsStep(beats_, beat))
                 steps.append(describeStep(beat));
         }
         return page(steps, stages);
@@ -92,10 +92,6 @@ private:
             size.rheight() =
                 std::max(size.height(), drawing_.leastHeightFor(size.width(), step, style_));
         return size;
-    }
-
-    bool endsStep(std::size_t beat) const {
-        return beat + 1 == beats_.size() || beats_[beat + 1].step != beats_[beat].step;
     }
 
     SvgContent painted(BeatTime time, const DrawingStyle& style) {
@@ -111,7 +107,7 @@ private:
         int last = 0;
         for (int frame = 1; frame <= count; ++frame) {
             SvgContent content = painted({index, static_cast<double>(frame) / count}, style_);
-            if (beat.step == 0 && endsStep(index) && frame == count)
+            if (beat.step == 0 && endsStep(beats_, index) && frame == count)
                 poster_ = fmt::format("{}", fmt::join(content.shapes, ""));
             last = film_.add(std::move(content));
         }

@@ -66,14 +66,14 @@ void Sheet::chooseBeats() {
     const bool sequence = isSequence(options_.format);
     const bool everyStage = sequence && options_.everyStage && !options_.hideAnswer;
     for (std::size_t index = 0; index < all.size(); ++index) {
-        const bool endsStep = index + 1 == all.size() || all[index + 1].step != all[index].step;
-        if (everyStage || endsStep) {
+        const bool lastOfStep = endsStep(all, index);
+        if (everyStage || lastOfStep) {
             beats_.push_back(everyStage ? all[index] : Beat{.step = all[index].step});
             drawingBeats_.push_back(index);
         }
-        if (endsStep)
+        if (lastOfStep)
             notes_.push_back(drawing_.notes(all[index].step));
-        if (endsStep && !sequence)
+        if (lastOfStep && !sequence)
             break;
     }
     for (DrawingNotes& notes : notes_) {

@@ -1,5 +1,8 @@
 #include "views/export/sheet_text.h"
 
+#include "model/base/rounding.h"
+#include "views/theme/qt_text.h"
+
 namespace warpscope {
 namespace {
 
@@ -113,8 +116,8 @@ double layOutCounters(Canvas* canvas, const QRectF& area, const DrawingNotes& no
         return 0;
     const QRectF inside = area.adjusted(kSheetCardPadding + 2, 7, -kSheetCardPadding / 2, 0);
     const int fitting = std::max(1, static_cast<int>(inside.width() / kCounterMinWidth));
-    const int rows = (count + fitting - 1) / fitting;
-    const int columns = (count + rows - 1) / rows;
+    const int rows = dividedUp(count, fitting);
+    const int columns = dividedUp(count, rows);
     if (canvas != nullptr) {
         canvas->card(area);
         const QSizeF cell(inside.width() / columns, kCounterHeight);
@@ -133,7 +136,7 @@ void paintBeatLine(Canvas& canvas, const QRectF& area, const Beat& beat, std::si
     constexpr double kDotPitch = 11;
     const Theme& theme = canvas.theme();
     const QRectF name = area.adjusted(4, 0, -8 - kDotPitch * static_cast<double>(stageCount), 0);
-    canvas.label(name, beat.name.left(1).toUpper() + beat.name.mid(1), type::kStrong, theme.text);
+    canvas.label(name, capitalised(beat.name), type::kStrong, theme.text);
     for (std::size_t dot = 0; dot < stageCount; ++dot)
         canvas.dot({name.right() + kDotPitch * static_cast<double>(dot + 1), area.center().y()},
                    3.2, dot <= stage ? theme.accent : theme.outline);

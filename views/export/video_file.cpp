@@ -4,6 +4,7 @@
 #include "model/base/child_process.h"
 #include "model/base/wording.h"
 #include "views/export/frame_plan.h"
+#include "views/theme/qt_text.h"
 
 #include <QElapsedTimer>
 #include <QProcess>
@@ -41,7 +42,7 @@ public:
            std::filesystem::path target, const Control& control)
         : target_(std::move(target)), control_(control) {
         process_.setProcessChannelMode(QProcess::MergedChannels);
-        process_.start(QString::fromStdU16String(program.u16string()), arguments);
+        process_.start(qtPath(program), arguments);
         if (!process_.waitForStarted())
             throw WriteError(target_,
                              "ffmpeg did not start: " + process_.errorString().toStdString());
@@ -119,7 +120,7 @@ void writeVideo(const Sheet& sheet, const std::filesystem::path& path, const Con
     const FramePlan plan = planFrames(sheet.beats(), sheet.options());
 
     AtomicFile file(path);
-    const QString output = QString::fromStdU16String(file.temporaryPath().u16string());
+    const QString output = qtPath(file.temporaryPath());
     Ffmpeg ffmpeg(*program, ffmpegArguments(sheet, plan.framesPerSecond, output), path, control);
     const auto total = static_cast<double>(plan.frameCount());
     double sent = 0;

@@ -1,5 +1,7 @@
 #include "views/scenes/array_shape.h"
 
+#include "model/base/rounding.h"
+
 #include <algorithm>
 
 namespace warpscope::scenes {
@@ -108,7 +110,7 @@ ArrayShape shapeOf(const Run& run, const Step& step, const ViewOptions& options)
     ArrayShape shape{known ? run.report.arrays[index] : surroundingsOf(step.request)};
     ArrayInfo& array = shape.array;
     array.elementBytes = std::max(1, array.elementBytes);
-    shape.elements = (array.bytes + array.elementBytes - 1) / array.elementBytes;
+    shape.elements = dividedUp(array.bytes, array.elementBytes);
 
     if (array.space == Space::Local) {
         shape.elements *= kWarpLanes;
@@ -129,7 +131,7 @@ ArrayShape shapeOf(const Run& run, const Step& step, const ViewOptions& options)
         shape.wrapped = true;
         shape.basis = "wrapped";
     }
-    shape.rows = (shape.elements + shape.columns - 1) / shape.columns;
+    shape.rows = dividedUp(shape.elements, shape.columns);
     return shape;
 }
 

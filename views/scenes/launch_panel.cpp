@@ -1,5 +1,6 @@
 #include "views/scenes/launch_panel.h"
 
+#include "model/base/rounding.h"
 #include "views/scenes/naming.h"
 
 #include <algorithm>
@@ -42,7 +43,7 @@ struct CellSheet {
     CellSheet(const Dim3& shape, std::uint64_t wrapAt, const QRectF& room)
         : count(std::max<std::uint64_t>(1, shape.count())) {
         columns = std::max<std::uint64_t>(1, shape.x == count ? std::min(count, wrapAt) : shape.x);
-        rows = (count + columns - 1) / columns;
+        rows = dividedUp(count, columns);
         const double width = std::min(kLargestThreadCell, room.width() / columns);
         const double height = std::min(std::max(width, 7.0), room.height() / rows);
         rect = {room.topLeft(), QSizeF(width * columns, height * rows)};

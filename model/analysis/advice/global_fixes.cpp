@@ -5,6 +5,7 @@
 #include "model/analysis/advice/rewrite.h"
 #include "model/analysis/advice/struct_of_arrays.h"
 #include "model/analysis/advice/subject.h"
+#include "model/base/rounding.h"
 #include "model/base/wording.h"
 
 #include <fmt/format.h>
@@ -71,7 +72,7 @@ GlobalArray globalArrayOf(const Subject& subject, int index) {
 std::string withRoomFor(const std::string& text, const ArrayInfo& info, std::uint64_t bytes) {
     const std::uint64_t element = std::max(info.elementBytes, 1);
     return withLongerBuffer(text, info.name,
-                            (std::max(bytes, info.bytes) - info.bytes + element - 1) / element);
+                            dividedUp(std::max(bytes, info.bytes) - info.bytes, element));
 }
 
 /// Rows that are declared can be swapped or lengthened in place.
@@ -131,8 +132,8 @@ void proposeLayout(Subject& subject, const GlobalArray& array, const Layout& lay
 
 /// Whole lines, so that every column starts on one.
 std::uint64_t alignedRowCount(const GlobalArray& array) {
-    const std::uint64_t rows = (array.info->bytes + array.strideBytes - 1) / array.strideBytes;
-    return (rows + kWarpLanes - 1) / kWarpLanes * kWarpLanes;
+    const std::uint64_t rows = dividedUp(array.info->bytes, array.strideBytes);
+    return roundedUp(rows, kWarpLanes);
 }
 
 bool proposeStructOfArrays(Subject& subject, const GlobalArray& array) {

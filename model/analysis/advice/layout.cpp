@@ -1,6 +1,7 @@
 #include "model/analysis/advice/layout.h"
 
 #include "model/analysis/advice/rewrite.h"
+#include "model/base/rounding.h"
 
 #include <fmt/format.h>
 
@@ -105,12 +106,11 @@ std::uint64_t Layout::placeOf(std::uint64_t offsetBytes) const {
 }
 
 std::uint64_t Layout::grown(std::uint64_t bytes) const {
-    const auto roundedUp = [bytes](std::uint64_t unit) { return (bytes + unit - 1) / unit * unit; };
     switch (kind) {
     case Kind::Pad:
         return bytes + bytes / rowBytes * stepBytes;
     case Kind::Swizzle:
-        return roundedUp(rows * stepBytes);
+        return roundedUp(bytes, rows * stepBytes);
     case Kind::Transpose:
         return rows * rowBytes;
     case Kind::Shift:

@@ -3,6 +3,7 @@
 #include "model/analysis/advice/subject.h"
 
 #include "model/analysis/advice/rewrite.h"
+#include "model/base/rounding.h"
 
 #include <fmt/format.h>
 
@@ -72,7 +73,7 @@ void proposeMove(Subject& subject, int index) {
     const Declaration* declaration = name ? code.declarationOf(*name) : nullptr;
     const Dim3& block =
         subject.run().report.launches[subject.accessesTo(index).front()->launch].shape.block;
-    const std::uint64_t threads = (block.count() + kWarpLanes - 1) / kWarpLanes * kWarpLanes;
+    const std::uint64_t threads = roundedUp(block.count(), kWarpLanes);
     const std::string column = fmt::format("[{}]", threadInBlock(block));
 
     Rewrite rewrite(code);

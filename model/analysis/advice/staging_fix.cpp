@@ -5,6 +5,7 @@
 #include "model/analysis/advice/kernel_body.h"
 
 #include "model/analysis/advice/rewrite.h"
+#include "model/base/rounding.h"
 
 #include <fmt/format.h>
 
@@ -47,7 +48,7 @@ std::optional<std::uint64_t> storesPerThread(const Code& code, const KernelBody&
         }
     }
     const std::uint64_t warps = launch.shape.grid.count() * launch.shape.warpsPerBlock();
-    return (launch.counters().of(Space::Global, Op::Store).demand.requests + warps - 1) / warps;
+    return dividedUp(launch.counters().of(Space::Global, Op::Store).demand.requests, warps);
 }
 
 class Staging {

@@ -1,23 +1,12 @@
 #include "model/ptx/syntax/scanner.h"
 
+#include "model/base/ascii.h"
 #include "model/base/text_decoding.h"
 #include "model/base/wording.h"
 
 #include <fmt/format.h>
 
 namespace warpscope::ptx {
-namespace {
-
-bool isDecimalDigit(char c) {
-    return c >= '0' && c <= '9';
-}
-
-bool isWordCharacter(char c) {
-    return isDecimalDigit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' ||
-           c == '$';
-}
-
-} // namespace
 
 Scanner::Scanner(std::string_view text) : rest(text) {
     ahead = scan();

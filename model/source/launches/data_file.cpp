@@ -1,5 +1,6 @@
 #include "model/source/launches/data_file.h"
 
+#include "model/base/rounding.h"
 #include "model/base/text_decoding.h"
 #include "model/base/wording.h"
 #include "model/source/literals.h"

@@ -1,5 +1,6 @@
 #include "model/source/launches/default_shape.h"
 
+#include "model/base/ascii.h"
 #include "model/source/integer_expression.h"
 #include "model/source/lowering/names.h"
 #include "model/source/words.h"

@@ -1,5 +1,6 @@
 #include "model/source/launches/guessed_inputs.h"
 
+#include "model/base/ascii.h"
 #include "model/source/launches/default_shape.h"
 #include "model/source/words.h"
 

@@ -1,5 +1,6 @@
 #include "model/source/launches/host_buffers.h"
 
+#include "model/base/rounding.h"
 #include "model/source/lowering/names.h"
 #include "model/source/operators.h"
 #include "model/source/token_patterns.h"

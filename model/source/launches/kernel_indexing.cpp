@@ -1,5 +1,6 @@
 #include "model/source/launches/kernel_indexing.h"
 
+#include "model/base/ascii.h"
 #include "model/source/words.h"
 
 namespace warpscope::source {

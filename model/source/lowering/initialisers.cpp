@@ -1,5 +1,6 @@
 #include "model/source/lowering/initialisers.h"
 
+#include "model/base/rounding.h"
 #include "model/source/literals.h"
 #include "model/source/lowering/calls.h"
 #include "model/source/lowering/conversions.h"
@@ -227,7 +228,7 @@ CType completedBy(Context& c, const CType& type, const Expr* initialiser) {
                         !sameType(typeOf(c, *items[0]), *type.element);
     const std::uint64_t each =
         elided ? std::max<std::uint64_t>(scalarCountOf(*type.element), 1) : 1;
-    return CType::arrayOf(*type.element, (items.size() + each - 1) / each);
+    return CType::arrayOf(*type.element, dividedUp(items.size(), each));
 }
 
 } // namespace warpscope::source

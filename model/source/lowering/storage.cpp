@@ -1,5 +1,6 @@
 #include "model/source/lowering/storage.h"
 
+#include "model/base/rounding.h"
 #include "model/program/specialise.h"
 #include "model/source/lowering/constants.h"
 #include "model/source/lowering/conversions.h"

@@ -1,5 +1,7 @@
 #include "model/source/lowering/types.h"
 
+#include "model/base/rounding.h"
+
 #include <algorithm>
 
 namespace warpscope::source {
@@ -72,10 +74,6 @@ void Record::finish(std::uint64_t leastAlignment) {
     if (isUnion)
         scalarCount = bytes / unionWordBytes(*this);
     complete = true;
-}
-
-std::uint64_t roundedUp(std::uint64_t value, std::uint64_t multiple) {
-    return (value + multiple - 1) / multiple * multiple;
 }
 
 std::uint64_t sizeOf(const CType& type) {

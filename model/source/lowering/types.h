@@ -69,7 +69,6 @@ struct ScalarPart {
     std::string path; ///< ".pos.x"
 };
 
-std::uint64_t roundedUp(std::uint64_t value, std::uint64_t multiple);
 std::uint64_t sizeOf(const CType& type);
 std::uint64_t alignmentOf(const CType& type);
 std::uint64_t scalarCountOf(const CType& type);

@@ -1,5 +1,6 @@
 #include "model/source/lowering/variables.h"
 
+#include "model/base/ascii.h"
 #include "model/source/lowering/constants.h"
 #include "model/source/lowering/names.h"
 #include "model/source/lowering/objects.h"

@@ -1,3 +1,4 @@
+#include "model/base/rounding.h"
 #include "views/scenes/caches/cards.h"
 
 #include "model/base/wording.h"
@@ -26,7 +27,7 @@ struct WayGrid {
         const int along = std::max(1, setsAcross ? shape.sets : shape.ways);
         const int lines = shape.sets * shape.ways;
         columns = std::min(along, lines <= 384 ? 32 : lines <= 1024 ? 64 : 96);
-        const int wraps = (along + columns - 1) / columns;
+        const int wraps = dividedUp(along, columns);
         rowsPerGroup = setsAcross ? shape.ways : wraps;
         rows = rowsPerGroup * (setsAcross ? wraps : shape.sets);
     }

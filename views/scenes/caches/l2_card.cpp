@@ -1,3 +1,4 @@
+#include "model/base/rounding.h"
 #include "views/scenes/caches/cards.h"
 
 #include "views/scenes/memo.h"
@@ -49,7 +50,7 @@ TileGrid tileGridOf(const Context& context, const CacheShape& shape, const QRect
     grid.slotsPerTile =
         std::bit_ceil(static_cast<std::uint64_t>(std::ceil(inSight / (grid.columns * mostRows))));
     const std::uint64_t slotsPerRow = grid.slotsPerTile * grid.columns;
-    const std::uint64_t allRows = (grid.capacity + slotsPerRow - 1) / slotsPerRow;
+    const std::uint64_t allRows = dividedUp(grid.capacity, slotsPerRow);
     grid.rows = static_cast<int>(std::min<std::uint64_t>(allRows, mostRows));
     grid.rect = room;
 
@@ -187,8 +188,7 @@ void paintL2(const Context& context, const QRectF& card, LineColours& colours) {
     context.canvas.fill(grid.rect, context.theme.inset);
     if (!context.input.hideAnswer)
         paintTiles(context, grid, colours);
-    const std::uint64_t usedTiles =
-        (grid.capacity - grid.firstSlot + grid.slotsPerTile - 1) / grid.slotsPerTile;
+    const std::uint64_t usedTiles = dividedUp(grid.capacity - grid.firstSlot, grid.slotsPerTile);
     if (const int tiles = grid.columns * grid.rows; usedTiles < static_cast<std::uint64_t>(tiles))
         context.canvas.fill(grid.cell(static_cast<int>(usedTiles)) | grid.cell(tiles - 1),
                             context.theme.surface);
