@@ -12,6 +12,9 @@ namespace warpscope {
 namespace {
 
 constexpr std::size_t kInputChunkBytes = std::size_t{64} << 10;
+constexpr std::uint64_t kBytesBeforeSuspicion = std::uint64_t{1} << 20;
+/// Just past what gzip can reach.
+constexpr std::uint64_t kSuspiciousCompressionRatio = 1100;
 
 } // namespace
 
@@ -101,6 +104,11 @@ std::string InputBytes::readUpTo(std::size_t maxBytes) {
         bytes.resize(kept + read(std::span(bytes).subspan(kept)));
     }
     return bytes;
+}
+
+bool InputBytes::growsSuspiciously() const {
+    return deliveredBytes_ > kBytesBeforeSuspicion &&
+           deliveredBytes_ / kSuspiciousCompressionRatio > fetchedBytes_ - pending_.size();
 }
 
 double InputBytes::fractionRead() const {

@@ -24,6 +24,8 @@ public:
     /// The rest, but at most `maxBytes`.
     std::string readUpTo(std::size_t maxBytes);
 
+    /// Whether it has grown far more than real traces do, so that the limit may lie ahead.
+    bool growsSuspiciously() const;
     double fractionRead() const;
     /// Whether compressed data ended before its end marker.
     bool cutOff() const { return cutOff_; }

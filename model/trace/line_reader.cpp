@@ -14,7 +14,7 @@ constexpr std::size_t kLineChunkBytes = std::size_t{256} << 10;
 } // namespace
 
 LineReader::LineReader(const InputFile& file, Control control, std::uint64_t maxBytes)
-    : bytes_(file), name_(file.name), control_(std::move(control)), maxBytes_(maxBytes) {
+    : file_(file), bytes_(file), control_(std::move(control)), maxBytes_(maxBytes) {
     readStart();
 }
 
@@ -38,8 +38,20 @@ void LineReader::decodeInto(std::string& text) {
     }
 }
 
+/// A gigabyte of short lines takes minutes to parse, but only seconds to decompress.
+void LineReader::lookAheadForLimit() {
+    if (lookedAhead_ || maxBytes_ <= kBytesAtAnyCompressionRatio || !bytes_.growsSuspiciously())
+        return;
+    lookedAhead_ = true;
+    InputBytes ahead(file_);
+    std::string chunk(kLineChunkBytes, '\0');
+    while (ahead.read(chunk) > 0)
+        control_.throwIfCancelled();
+}
+
 bool LineReader::refill() {
     control_.progress(bytes_.fractionRead());
+    lookAheadForLimit();
     text_.erase(0, unreadAt_);
     unreadAt_ = 0;
     std::string& target = encoding_ == TextEncoding::Bytes ? text_ : undecoded_;
@@ -98,7 +110,7 @@ Diagnostic LineReader::diagnostic(Severity severity, const std::string& message,
     return {.severity = severity,
             .range = {line, column, line, column + static_cast<int>(part.size())},
             .message = toValidUtf8(message),
-            .file = name_,
+            .file = file_.name,
             .lineText = std::string(line_)};
 }
 

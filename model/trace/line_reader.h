@@ -37,10 +37,11 @@ private:
     /// Keeps the unread text, and appends more. False at the end of the file.
     bool refill();
     void readStart();
+    void lookAheadForLimit();
     void decodeInto(std::string& text);
 
+    InputFile file_;
     InputBytes bytes_;
-    std::string name_;
     Control control_;
     std::uint64_t maxBytes_;
     TextEncoding encoding_ = TextEncoding::Bytes;
@@ -52,6 +53,7 @@ private:
     std::uint64_t lineNumber_ = 0;
     std::uint64_t bytesRead_ = 0;
     bool unterminated_ = false;
+    bool lookedAhead_ = false;
 };
 
 } // namespace warpscope

@@ -96,6 +96,11 @@ private slots:
                ">t.zst; warpscope run t.zst"
             << "t.zst:"
             << "more than 5,000 times";
+        // Parsed to the limit, these 500 million lines would take minutes.
+        command("decompressed size, of short lines",
+                "yes 0 | head -c 10000000 | zstd >t.cu.zst; cat $(yes t.cu.zst | head -120) "
+                ">t.zst; warpscope run t.zst",
+                "t.zst:", "more than 5,000 times");
         command("sweep points", "warpscope sweep -e 'a[s * i + t]' --over s=1..101 --over t=1..100",
                 "snippet:", "10,000 points");
         command("an export's pixels", "warpscope export -e 'a[i]' -o a.png --size 10000x10001",
