@@ -112,12 +112,26 @@ void Inputs::offer(const std::string& name, std::int64_t value, Parameter::Origi
                        std::max(value, sliderTop(value)), origin, range});
 }
 
+std::optional<std::int64_t> usualWindowValue(std::string_view name) {
+    const std::string word = spellingKey(name);
+    if (containsAnyOf(word, {"radius", "dilation", "halfwidth", "halfheight"}) ||
+        isOneOf(word, {"stride", "padding", "pad"}))
+        return 1;
+    const bool window =
+        containsAnyOf(word, {"mask", "filter", "kernel", "window", "pool", "stencil"});
+    const bool side =
+        containsAnyOf(word, {"size", "width", "height", "depth", "rows", "cols", "dim", "len"});
+    return (window && side) || word == "ksize" ? std::optional(3) : std::nullopt;
+}
+
 std::int64_t plausibleValue(std::string_view name, std::int64_t blockWidth) {
     const std::string word = lowercased(name);
     if (containsAnyOf(word, {"warpsize", "warp_size"}))
         return kWarpLanes;
     if (containsAnyOf(word, {"tile", "block", "thread", "bdim"}) || isOneOf(word, {"bs", "tpb"}))
         return blockWidth;
+    if (const std::optional<std::int64_t> value = usualWindowValue(name))
+        return *value;
     if (containsAnyOf(word, {"iter", "rep", "step", "mask", "filter", "kernel", "radius", "batch"}))
         return 1;
     const bool size = containsAnyOf(word, {"size", "count", "len", "num", "width", "height", "rows",

@@ -36,7 +36,11 @@ private:
 
 inline constexpr std::int64_t kAssumedSize = 1024;
 
-/// A default that suits the name: 1024 for a size, the block's width for a tile, otherwise 1.
+/// For the window of a convolution or a pooling: 3 for a side, and 1 for its radius, stride or
+/// padding.
+std::optional<std::int64_t> usualWindowValue(std::string_view name);
+/// A default that suits the name: 1024 for a size, the block's width for a tile, otherwise
+/// mostly 1.
 std::int64_t plausibleValue(std::string_view name, std::int64_t blockWidth);
 
 } // namespace warpscope::source

@@ -94,6 +94,12 @@ private slots:
         row("the block fits the launch bounds",
             "__global__ void __launch_bounds__(2 * 48) k(int* a) { a[threadIdx.x] = 0; }", "",
             "k 1,1 96,1 0 (a)");
+        row("a mask is small", "__global__ void k(int width, int maskWidth, int radius) {}", "",
+            "k 4,1 256,1 0 (1024, 3, 1)");
+        row("a square tile under another name",
+            "template <int BLOCK> __global__ void k() { const int R = BLOCK; const int C = BLOCK; "
+            "__shared__ int s[R * C]; s[threadIdx.x] = 0; }",
+            "", "k<16> 1,1 256,1 0 ()");
         row("the usual tiles of a product",
             "template <int BM, int BN, int BK, int TM, int TN> __global__ void k(int M, int N, "
             "float* c) { const int row = blockIdx.y, col = blockIdx.x; c[row * BM * N + col * BN + "
@@ -159,6 +165,16 @@ private slots:
             t + "void f() { int w = 64; switch (w) { case 32: t<int, 32><<<1, w>>>(p); break; case "
                 "64: case 96: t<int, 64><<<2, w>>>(p); } }",
             "", "t<int, 64> 2,1 64,1 0 (a)");
+        const QString dispatch =
+            t + "void f() { int w = g(); dim3 b(w); switch ((w)) { case 32: t<int, 32><<<2, "
+                "b>>>(p); break; case 64: t<int, 64><<<3, b>>>(p); } }";
+        row("an unknown selector takes the launch's case", dispatch, "",
+            "t<int, 32> 2,1 32,1 0 (a)");
+        row("a given selector takes its own", dispatch, "w=64", "t<int, 64> 3,1 64,1 0 (a)");
+        row("a window that host code is given",
+            "__global__ void k(int n, int m) {}\nvoid f(int n, int kernel_size, int stride) { int "
+            "out = (n - kernel_size) / stride + 1; k<<<(out + 1) / 2, 2>>>(out, kernel_size); }",
+            "", "k 511,1 2,1 0 (1022, 3)");
         row("a host pointer's offset", k + "void f(float* d) { k<<<1, 1>>>(d + 3, 0); }", "",
             "k 1,1 1,1 0 (a+12, 0)");
         row("a struct that is known in part",

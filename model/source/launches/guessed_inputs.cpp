@@ -13,7 +13,7 @@ constexpr std::uint64_t kMostGuessedThreadsPerBlock = 1024;
 
 struct GuessedLaunch {
     LaunchRequest request;
-    std::vector<std::pair<const Token*, std::int64_t>> guesses;
+    std::vector<HostGuess> guesses;
 };
 
 /// A variable that is the number of blocks itself is better left to the default grid, which covers
@@ -29,21 +29,44 @@ bool countsBlocks(const GuessedLaunch& guessed) {
     });
 }
 
+std::int64_t guessFor(const std::string& name, bool ofBlock, std::int64_t size,
+                      std::int64_t blockWidth) {
+    if (containsAnyOf(lowercased(name), {"gpus", "devices", "ranks", "streams"}))
+        return 1;
+    if (ofBlock || plausibleValue(name, 0) == 0)
+        return blockWidth;
+    return usualWindowValue(name).value_or(size);
+}
+
+/// A launch in a `case` fits only that value, as its template arguments often repeat it.
+LaunchRequest withCaseValue(Context& c, const HostLaunch& launch, LaunchRequest request) {
+    if (!request.caseValue)
+        return request;
+    const auto [name, value] = *request.caseValue;
+    c.guesses.emplace(name->text, value);
+    std::optional<LaunchRequest> known = evaluateHostLaunch(c, launch);
+    if (!known || known->ruledOut) {
+        c.guesses.clear();
+        return request;
+    }
+    c.unit.inputs.assume(name->text, value, c.unit.inputRange(*name));
+    known->kernel = request.kernel;
+    return std::move(*known);
+}
+
 /// Guesses one variable after another, for as long as each is all that is missing next.
 std::optional<GuessedLaunch> guessAtSize(Context& c, const HostLaunch& launch,
                                          LaunchRequest request, std::int64_t size,
                                          std::int64_t blockWidth) {
-    const Override guesses(c.guesses, {});
+    const Override guesses(c.guesses, c.guesses);
     GuessedLaunch guessed{std::move(request)};
     while (!guessed.request.grid || !guessed.request.block) {
         const bool ofBlock = !guessed.request.block;
         const Token* culprit = ofBlock ? guessed.request.blockCulprit : guessed.request.gridCulprit;
-        if (culprit == nullptr || c.guesses.size() == kMostGuesses)
+        if (culprit == nullptr || c.guesses.size() >= kMostGuesses)
             return std::nullopt;
-        const bool width = ofBlock || plausibleValue(culprit->text, 0) == 0;
-        const bool single =
-            containsAnyOf(lowercased(culprit->text), {"gpus", "devices", "ranks", "streams"});
-        if (!c.guesses.emplace(culprit->text, single ? 1 : width ? blockWidth : size).second)
+        if (!c.guesses.emplace(culprit->text, guessFor(culprit->text, ofBlock, size, blockWidth))
+                 .second)
             return std::nullopt;
         guessed.guesses.emplace_back(culprit, c.guesses[culprit->text]);
         std::optional<LaunchRequest> next = evaluateHostLaunch(c, launch);
@@ -57,6 +80,8 @@ std::optional<GuessedLaunch> guessAtSize(Context& c, const HostLaunch& launch,
 } // namespace
 
 LaunchRequest withGuessedInputs(Context& c, const HostLaunch& launch, LaunchRequest request) {
+    const Override guesses(c.guesses, {});
+    request = withCaseValue(c, launch, std::move(request));
     const Dim3 block = request.block.value_or(defaultBlock(c.unit, {c.unit, request.kernel}));
     for (const std::int64_t size : {kAssumedSize, kAssumedSize / 8, kAssumedSize / 32}) {
         std::optional<GuessedLaunch> guessed =

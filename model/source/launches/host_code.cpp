@@ -22,6 +22,12 @@ const Token* wordBefore(const Token* after, const Token* floor) {
     return at;
 }
 
+/// In any number of brackets, as macros leave it.
+bool isSoleName(const Token* begin, const Token* end) {
+    return std::count_if(begin, end,
+                         [](const Token& each) { return !each.is("(") && !each.is(")"); }) == 1;
+}
+
 /// A figure of the GPU under its names in cudaDeviceProp and in cudaDeviceAttr.
 struct DeviceFigure {
     const char* member;
@@ -57,6 +63,7 @@ public:
     HostVariables variables;
     HostBuffers buffers;
     bool ruledOut = false;
+    std::optional<HostGuess> caseValue;
 
 private:
     static constexpr int kDeepestCall = 4;
@@ -197,6 +204,7 @@ private:
     void walkSwitch(const Token* at) {
         const Token* open = skipGroup(at + 1);
         const std::optional<std::int64_t> selector = variables.integerAt(at + 2);
+        const Token* unknown = selector || !isSoleName(at + 1, open) ? nullptr : c.culprit;
         const Token* start = open + 1;
         bool matches = true;
         for (const Token* next = start; next <= goal;) {
@@ -207,6 +215,10 @@ private:
             const bool sharesLabel = matches && next == start && next != open + 1;
             matches = sharesLabel || !selector || next->is("default") ||
                       variables.integerAt(next + 1).value_or(*selector) == *selector;
+            if (unknown != nullptr) {
+                const auto label = next->is("case") ? variables.integerAt(next + 1) : std::nullopt;
+                caseValue = label ? std::optional(HostGuess{unknown, *label}) : std::nullopt;
+            }
             next = start = skipGroup(findOutsideBrackets(next, {":"}));
         }
         ruledOut = ruledOut || !matches;
@@ -325,6 +337,7 @@ std::optional<LaunchRequest> evaluateHostLaunch(Context& c, const HostLaunch& la
         Parser parser = reader.variables.parserAt(launch.start);
         request = readLaunch(c, parser);
         request->ruledOut = reader.ruledOut;
+        request->caseValue = reader.caseValue;
         for (Argument& argument : request->arguments)
             if (!argument.hostPointer.empty())
                 argument.hostBuffer = *reader.buffers.named(argument.hostPointer);

@@ -5,9 +5,12 @@
 #include "model/source/lowering/storage.h"
 #include "model/source/lowering/type_resolution.h"
 #include "model/source/lowering/variables.h"
+#include "model/source/token_patterns.h"
 #include "model/source/words.h"
 
 #include <fmt/format.h>
+
+#include <set>
 
 namespace warpscope::source {
 namespace {
@@ -34,14 +37,20 @@ TemplateValue assumeTemplateType(Context& c, const ParameterSyntax& parameter) {
     return value;
 }
 
-/// As in `[N][N]`, `N * N` or `threadIdx.x / N`.
+/// As in `[N][N]`, `N * N` or `threadIdx.x / N`, also through constants that only rename it.
 bool sizesSquare(const Function& kernel, const std::string& name) {
     const Token* end = closingBracket(kernel.syntax().body);
-    for (const Token* at = kernel.syntax().body; end - at > 3; ++at)
-        if (at->is(name) && ((at[1].is("*") && at[2].is(name)) ||
-                             (at[1].is("]") && at[2].is("[") && at[3].is(name)) ||
-                             (at[-1].is("/") && at[-2].is("x") && at[-4].is("threadIdx"))))
+    std::set<std::string_view> names{name};
+    const auto isSide = [&](const Token& token) { return names.contains(token.text); };
+    for (const Token* at = kernel.syntax().body; end - at > 3; ++at) {
+        if (!isSide(*at))
+            continue;
+        if ((at[1].is("*") && isSide(at[2])) || (at[1].is("]") && at[2].is("[") && isSide(at[3])) ||
+            (at[-1].is("/") && at[-2].is("x") && at[-4].is("threadIdx")))
             return true;
+        if (at[-1].is("=") && at[1].is(";") && isName(at[-2]))
+            names.insert(at[-2].text);
+    }
     return false;
 }
 

@@ -29,6 +29,8 @@ struct Argument {
     HostBuffer hostBuffer;
 };
 
+using HostGuess = std::pair<const Token*, std::int64_t>;
+
 /// A launch as a directive or host code writes it, with gaps for what is not known.
 struct LaunchRequest {
     enum class Origin { None, Directive, HostCode };
@@ -43,6 +45,8 @@ struct LaunchRequest {
     /// The host variables for want of which the grid and the block are not known, if any.
     const Token* gridCulprit = nullptr;
     const Token* blockCulprit = nullptr;
+    /// The unknown host variable of a `switch`, with the value that leads to this launch's case.
+    std::optional<HostGuess> caseValue;
     const Token* token = nullptr;
     SourceRange range;
     bool ruledOut = false; ///< It lies in a branch that the program is known not to take.
