@@ -1,6 +1,7 @@
 // Global and local requests: how their lanes coalesce.
 
 #include "model/analysis/explanation_parts.h"
+#include "model/base/rounding.h"
 #include "model/base/wording.h"
 
 #include <fmt/format.h>
@@ -56,7 +57,7 @@ std::string describeStart(const Subject& subject) {
 std::string describeRule(const Subject& subject) {
     const Outcome& outcome = subject.outcome();
     const Op op = subject.request().op;
-    if ((op == Op::Atomic || op == Op::Reduce) && subject.pattern.mostLanesOnOneAddress > 1) {
+    if (isAtomic(op) && subject.pattern.mostLanesOnOneAddress > 1) {
         return fmt::format(" Atomics on one address take turns, here {} of them.",
                            subject.pattern.mostLanesOnOneAddress);
     }
@@ -104,7 +105,7 @@ std::string segmentFix(const Subject& subject) {
 std::string layoutFix(const Subject& subject) {
     const Pattern& pattern = subject.pattern;
     const Op op = subject.request().op;
-    if ((op == Op::Atomic || op == Op::Reduce) && pattern.mostLanesOnOneAddress > 1)
+    if (isAtomic(op) && pattern.mostLanesOnOneAddress > 1)
         return "Combine the lanes' values first, and let one lane make the atomic.";
     if (pattern.kind == Pattern::Kind::Uniform)
         return "Let one lane make the access, and share the value through shared memory.";
@@ -145,7 +146,7 @@ void explainGlobal(const Subject& subject, Explanation& explanation) {
 
 void explainLocal(const Subject& subject, Explanation& explanation) {
     const int indices = subject.pattern.distinctAddresses;
-    const int words = (subject.request().bytes + kLocalWordBytes - 1) / kLocalWordBytes;
+    const int words = dividedUp(subject.request().bytes, kLocalWordBytes);
     explanation.detail = fmt::format(
         "Local memory gives each {} a line{}, with a word for each lane. {}, so they touch {}: "
         "{}.{}",

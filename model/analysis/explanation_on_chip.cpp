@@ -69,7 +69,7 @@ std::string describeBanks(const Subject& subject) {
                    ? ", and no bank is asked for two rows. Lanes on one word share it."
                    : ", and no bank is asked for two rows at once.";
     }
-    if ((op == Op::Atomic || op == Op::Reduce) && pattern.mostLanesOnOneAddress > 1) {
+    if (isAtomic(op) && pattern.mostLanesOnOneAddress > 1) {
         return fmt::format(", so {} lanes fall on bank {}. Atomics take turns even on one word.",
                            busiest.lanes, busiest.bank);
     }
@@ -103,7 +103,7 @@ bool suggestBankMode(const Subject& subject, Explanation& explanation) {
 std::string bankFix(const Subject& subject) {
     const Pattern& pattern = subject.pattern;
     const Op op = subject.request().op;
-    if ((op == Op::Atomic || op == Op::Reduce) && pattern.mostLanesOnOneAddress > 1)
+    if (isAtomic(op) && pattern.mostLanesOnOneAddress > 1)
         return "Combine the lanes' values first, or give each warp's lanes separate counters.";
     if (busiestBankOf(subject).rows <= 1)
         return pattern.width < kBankWordBytes ? "Give each lane a whole 4-byte word." : "";
@@ -127,6 +127,8 @@ std::string bankFix(const Subject& subject) {
 void explainShared(const Subject& subject, Explanation& explanation) {
     explanation.detail =
         describe(subject.pattern) + describeBanks(subject) + describeParts(subject);
+    if (wavefrontsPerPass(subject.gpu(), subject.request().cacheOp) > 1)
+        explanation.detail += " Each turn of a compare-and-swap takes two wavefronts.";
     if (!subject.ideal() && !suggestBankMode(subject, explanation))
         explanation.fix = bankFix(subject);
 }

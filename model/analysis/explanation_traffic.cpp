@@ -124,7 +124,7 @@ std::string describeTraffic(const Subject& subject) {
     if (subject.outcome().path == Path::Uncached)
         return "No cache lies between the warp and DRAM.";
     const Op op = subject.request().op;
-    if (op == Op::Atomic || op == Op::Reduce)
+    if (isAtomic(op))
         return "L2 carries out the operation.";
     return (op == Op::Store ? describeWrite(subject) : describeRead(subject)) +
            describeEvictions(subject) + ".";

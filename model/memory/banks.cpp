@@ -1,5 +1,6 @@
 #include "model/memory/banks.h"
 
+#include "model/base/rounding.h"
 #include "model/memory/line_gatherer.h"
 
 namespace warpscope {
@@ -108,14 +109,18 @@ BankPlace bankPlaceOf(const Machine& machine, std::uint64_t address) {
     return BankLayout(machine).placeOf(address);
 }
 
+int wavefrontsPerPass(const Gpu& gpu, CacheOp cacheOp) {
+    return cacheOp == CacheOp::Cas && gpu.banks == BankRule::Modern ? 2 : 1;
+}
+
 void serveBanks(const Machine& machine, const Request& request, Footprint& footprint,
                 Outcome* outcome) {
     const BankLayout layout(machine);
     const bool oneBroadcast = machine.gpu->banks == BankRule::Tesla;
-    const bool atomic = request.op == Op::Atomic || request.op == Op::Reduce;
+    const bool atomic = isAtomic(request.op);
     const int bytes = std::clamp<int>(request.bytes, 1, kMaxAccessBytes);
     // 1.x makes a request of each word of a wide access. All conflict alike.
-    const int words = oneBroadcast ? (bytes + kWordBytes - 1) / kWordBytes : 1;
+    const int words = oneBroadcast ? dividedUp(bytes, kWordBytes) : 1;
     const int width =
         lanesServedTogether(*machine.gpu, layout, request, oneBroadcast ? kWordBytes : bytes);
     const int groups = kWarpLanes / width;
@@ -127,8 +132,10 @@ void serveBanks(const Machine& machine, const Request& request, Footprint& footp
                                               : serveRows(layout, part, atomic),
                       number, demand, outcome);
     }
-    demand.l1Cycles = demand.transactions;
     demand.movedBytes = demand.transactions * layout.rowBytes();
+    demand.transactions *= wavefrontsPerPass(*machine.gpu, request.cacheOp);
+    demand.idealTransactions *= wavefrontsPerPass(*machine.gpu, request.cacheOp);
+    demand.l1Cycles = demand.transactions;
 
     // The hardware refuses a misaligned access, so only a made-up trace has one.
     demand.distinctBytes = isAligned(request) ? gatherAligned(request, footprint.lines).distinct

@@ -54,7 +54,7 @@ Path pathOf(const Machine& machine, Space space, Op op, CacheOp cacheOp) {
         return Path::ConstantCache;
     if (gpu.l2Bytes == 0)
         return Path::Uncached;
-    if (op == Op::Atomic || op == Op::Reduce)
+    if (isAtomic(op))
         return Path::BypassL1;
     if (space == Space::Local) {
         // Nobody else can see local memory, so `volatile` need not go to L2.

@@ -44,5 +44,7 @@ struct BankPlace {
     std::uint64_t row = 0;
 };
 BankPlace bankPlaceOf(const Machine& machine, std::uint64_t address);
+/// A compare-and-swap holds the banks for two, and counts as one in the bank conflicts.
+int wavefrontsPerPass(const Gpu& gpu, CacheOp cacheOp);
 
 } // namespace warpscope

@@ -102,7 +102,7 @@ public:
         return site.op == Op::Reduce && space != Space::Global ? Op::Atomic : site.op;
     }
     CacheOp cacheOpOf(const Site& site, const Window& window) const {
-        const bool applies = window.cacheOp != CacheOp::Default &&
+        const bool applies = window.cacheOp != CacheOp::Default && site.cacheOp != CacheOp::Cas &&
                              (window.cacheOp != CacheOp::Nc || site.op == Op::Load);
         return applies ? window.cacheOp : site.cacheOp;
     }

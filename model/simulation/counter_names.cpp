@@ -121,7 +121,25 @@ void putBankMetrics(Metrics& metrics, const Demand& demand, const char* opName) 
              demand.transactions - demand.idealTransactions);
 }
 
-void addNsightComputeMetrics(Metrics& metrics, const Counters& counters) {
+/// As putBankMetrics wants it: the ideal is whatever the profiler does not count as a conflict.
+Demand sharedAtomicsOf(const Gpu& gpu, const Report& report) {
+    Demand atomics;
+    for (const LaunchReport& launch : report.launches) {
+        for (const auto& [site, tally] : launch.sites) {
+            if (site.space != Space::Shared || !isAtomic(site.op))
+                continue;
+            const std::uint64_t wavefronts = tally.demand.transactions;
+            const std::uint64_t excess =
+                wavefronts - std::min(wavefronts, tally.demand.idealTransactions);
+            atomics.transactions += wavefronts;
+            atomics.idealTransactions += wavefronts - excess / wavefrontsPerPass(gpu, site.cacheOp);
+        }
+    }
+    return atomics;
+}
+
+void addNsightComputeMetrics(Metrics& metrics, const Machine& machine, const Report& report) {
+    const Counters counters = report.counters();
     for (const Space space : {Space::Global, Space::Local}) {
         putL1Metrics(metrics, counters, space, Op::Load, "ld");
         putL1Metrics(metrics, counters, space, Op::Store, "st");
@@ -133,7 +151,7 @@ void addNsightComputeMetrics(Metrics& metrics, const Counters& counters) {
         plus(counters.of(Space::Shared, Op::Load), counters.of(Space::Shared, Op::Matrix)).demand,
         "ld");
     putBankMetrics(metrics, counters.of(Space::Shared, Op::Store).demand, "st");
-    putBankMetrics(metrics, atomicsOf(counters, Space::Shared).demand, "atom");
+    putBankMetrics(metrics, sharedAtomicsOf(*machine.gpu, report), "atom");
     // These leave out the passes that the hardware loses to arbitration, as we do.
     for (const auto& [op, name] :
          {std::pair{Op::Load, "ld"}, {Op::Store, "st"}, {Op::Matrix, "ldsm"}})
@@ -203,7 +221,7 @@ std::map<std::string, double> profilerMetrics(const Machine& machine, const Repo
     if (machine.gpu->profilers != Profilers::NsightCompute)
         addNvprofMetrics(metrics, machine, report);
     if (machine.gpu->profilers != Profilers::Nvprof)
-        addNsightComputeMetrics(metrics, report.counters());
+        addNsightComputeMetrics(metrics, machine, report);
     return metrics;
 }
 

@@ -190,8 +190,12 @@ private:
     void readKind(Request& request) {
         request.space = choice(SpaceColumn, spaceNamed, "global, local, shared or constant");
         request.op = choice(OpColumn, opNamed, "load, store, atomic, reduce or matrix");
-        request.cacheOp = choice(CacheColumn, cacheOpNamed,
-                                 "empty, ca, cg, cs, lu, cv, nc, wb, wt, volatile or no_allocate");
+        const bool swaps =
+            request.op == Op::Atomic && lowercased(cell(CacheColumn)) == nameOf(CacheOp::Cas);
+        request.cacheOp = swaps ? CacheOp::Cas
+                                : choice(CacheColumn, cacheOpNamed,
+                                         "empty, ca, cg, cs, lu, cv, nc, wb, wt, volatile or "
+                                         "no_allocate (or cas, for an atomic)");
         if (!spaceHasOp(request.space, request.op))
             throw lines_.error(
                 fmt::format("{} memory has no {}", nameOf(request.space), nameOf(request.op)),

@@ -75,6 +75,19 @@ Space spaceReached(const MemoryOpcode& opcode, std::uint64_t address,
     return local ? Space::Local : Space::Global;
 }
 
+/// Wide words go by half-warp.
+LaneMask firstLaneOnEachBank(const Request& request) {
+    std::array<std::uint32_t, 2> takenBanks{};
+    LaneMask first = 0;
+    forEachLane(request.mask, [&](int lane) {
+        std::uint32_t& taken = takenBanks[request.bytes > 4 ? lane / (kWarpLanes / 2) : 0];
+        const std::uint32_t bank = 1U << (request.addresses[lane] % kLineBytes / 4);
+        first |= LaneMask{(taken & bank) == 0} << lane;
+        taken |= bank;
+    });
+    return first;
+}
+
 } // namespace
 
 std::string_view opcodeName(std::string_view opcode) {
@@ -98,6 +111,9 @@ std::optional<MemoryOpcode> decodeMemoryOpcode(std::string_view opcode) {
         std::ranges::find_if(kCacheModifiers, [&](const auto& each) { return has(each.first); });
     if (modifier != kCacheModifiers.end() && (decoded.op == Op::Load || decoded.op == Op::Store))
         decoded.cacheOp = modifier->second;
+    if (decoded.op == Op::Atomic && (has(".CAS.") || has(".CAST.")))
+        decoded.cacheOp = CacheOp::Cas;
+    decoded.spins = has(".SPIN.");
     return decoded;
 }
 
@@ -113,7 +129,7 @@ void SassInstruction::complete(Request& request, const AddressWindows& windows, 
     request.space = spaceReached(opcode_, first, windows);
     const bool shared = request.space == Space::Shared;
     request.op = shared && opcode_.addressing == Addressing::AsyncCopy ? Op::Store : opcode_.op;
-    request.cacheOp = shared ? CacheOp::Default : opcode_.cacheOp;
+    request.cacheOp = shared && request.op != Op::Atomic ? CacheOp::Default : opcode_.cacheOp;
     request.bytes = opcode_.bytes;
 
     if (request.space != Space::Global) {
@@ -123,6 +139,8 @@ void SassInstruction::complete(Request& request, const AddressWindows& windows, 
         for (std::uint64_t& address : request.addresses)
             address = (address - base) % kAddressWindowBytes;
     }
+    if (shared && opcode_.spins)
+        request.mask = firstLaneOnEachBank(request);
 
     std::optional<std::uint32_t>& number = numbers_[static_cast<int>(request.space)];
     if (!number)

@@ -18,6 +18,7 @@ struct MemoryOpcode {
     Addressing addressing = Addressing::Fixed;
     CacheOp cacheOp = CacheOp::Default;
     std::uint8_t bytes = 4;
+    bool spins = false; ///< The compare-and-swap of a loop, which serves one lane per bank.
     LaneMask addressedLanes = kAllLanes; ///< LDSM takes eight row addresses per matrix.
 };
 

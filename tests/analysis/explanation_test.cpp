@@ -61,6 +61,8 @@ private slots:
         row("sm_90", "tile[tid * 32]", "32 wavefronts, where 1 would do",
             "bank 0. A bank gives one row a wavefront: a 32-way conflict",
             "Pad by 4 bytes, to a stride of 132: 1 wavefront.");
+        row("sm_90", "__shared__ int s[32]; atomicCAS(&s[tid], 0, 1);",
+            "2 wavefronts, the fewest possible", "takes two wavefronts", "");
         row("sm_90", "tile[0]", "1 wavefront, the fewest possible", "broadcast", "");
         row("sm_90", "__shared__ double s[32]; s[tid]", "2 wavefronts, the fewest possible",
             "a half-warp at a time", "");

@@ -152,6 +152,51 @@ private slots:
         QCOMPARE(counterOf(run, "shared.atomic.requests"), 4U);
         QCOMPARE(counterOf(run, "shared.load.wavefronts"), 10U);
     }
+
+    // Nsight Compute's counts on an H200.
+    void aSwapLoopServesTheLowestLaneOnABank_data() {
+        QTest::addColumn<QString>("type");
+        QTest::addColumn<QString>("index");
+        QTest::addColumn<QString>("requestsSwapsAndLoads");
+        QTest::newRow("floats") << "float"
+                                << "t"
+                                << "1 2 1";
+        QTest::newRow("doubles") << "double"
+                                 << "t"
+                                 << "1 4 2";
+        QTest::newRow("both halves on one double") << "double"
+                                                   << "t % 16"
+                                                   << "2 6 3";
+        QTest::newRow("scattered floats") << "float"
+                                          << "at[t]"
+                                          << "4 8 6";
+        QTest::newRow("scattered doubles") << "double"
+                                           << "at[t]"
+                                           << "6 18 15";
+    }
+
+    void aSwapLoopServesTheLowestLaneOnABank() {
+        QFETCH(QString, type);
+        QFETCH(QString, index);
+        const Run run =
+            runBody(type.toStdString(),
+                    "const int at[] = {18, 2, 2, 33, 12, 7, 17, 10, 23, 17, 47, 45, 36, 27, 15, "
+                    "19, 4, 23, 21, 10, 21, 5, 6, 12, 3, 23, 9, 43, 19, 37, 5, 5}; atomicAdd(&s[" +
+                        index.toStdString() + "], 1.5);");
+        QTEST(QString("%1 %2 %3")
+                  .arg(counterOf(run, "shared.atomic.requests"))
+                  .arg(counterOf(run, "shared.atomic.wavefronts"))
+                  .arg(counterOf(run, "shared.load.wavefronts")),
+              "requestsSwapsAndLoads");
+    }
+
+    void aLaneThatLosesASwapChangesNothing() {
+        // Lanes t and t + 16 each add 1 to one word, so it holds 2, and the stores are 8 bytes
+        // apart.
+        const Run run = runBody("double", "s[t] = 0; __syncthreads(); atomicAdd(&s[t % 16], 1.0); "
+                                          "__syncthreads(); o[t * int(s[t % 16])] = 1;");
+        QCOMPARE(counterOf(run, "global.store.sectors"), 8U);
+    }
 };
 
 WARPSCOPE_TEST(AssemblerTest)

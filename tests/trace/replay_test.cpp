@@ -1,3 +1,4 @@
+#include "model/simulation/counter_names.h"
 #include "model/simulation/open_input.h"
 #include "model/simulation/trace_directives.h"
 #include "model/simulation/trace_export.h"
@@ -35,6 +36,7 @@ std::string randomGroupedTrace(std::mt19937& random) {
                                            "LDS.64",
                                            "STS",
                                            "ATOMS.ADD",
+                                           "ATOMS.CAS",
                                            "LDSM.16.M88.2",
                                            "LDC"};
     std::string text;
@@ -126,7 +128,7 @@ private slots:
     }
 
     void theProbeFilesLoadAsTheyAre() {
-        for (const std::string space : {"global", "local", "shared"}) {
+        for (const std::string space : {"global", "local", "shared", "shared_atomics"}) {
             const auto path = projectPath("tests/data/probes") / (space + ".csv");
             const Run run = runFile(path);
             QCOMPARE(messagesOf(run), "");
@@ -138,10 +140,21 @@ private slots:
                 const QByteArrayList cells = rows[row].trimmed().split(',');
                 const Demand& demand = sites[row].tally.demand;
                 QCOMPARE(sites[row].site.text, cells.first().toStdString());
-                QCOMPARE(space == "shared" ? demand.transactions : demand.sectors,
+                QCOMPARE(space.starts_with("shared") ? demand.transactions : demand.sectors,
                          cells.last().toULongLong());
             }
         }
+    }
+
+    void aCompareAndSwapConflictsOnceForTwoWavefronts() {
+        const auto path = projectPath("tests/data/probes/shared_atomics.csv");
+        double conflicts = 0;
+        for (const auto& row : QByteArray::fromStdString(readFile(path)).trimmed().split('\n'))
+            conflicts += row.split(',').rbegin()[1].toDouble();
+        const Run run = runFile(path);
+        QCOMPARE(profilerMetrics(run.machine, run.report)
+                     .at("l1tex__data_bank_conflicts_pipe_lsu_mem_shared_op_atom.sum"),
+                 conflicts);
     }
 
     void randomRunsSurviveTheNativeFormat() {

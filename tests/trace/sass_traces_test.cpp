@@ -79,6 +79,14 @@ private slots:
         row("SYS alone", "0010 00000001 1 R2 LDG.E.SYS 1 R2 4 0 0x100", "global load 4: 0=256");
         row("a reduction", "0010 00000001 0 RED.E.ADD.F64.STRONG.GPU 1 R2 8 0 0x100",
             "global reduce 8: 0=256");
+        row("a compare-and-swap", "0010 00000003 1 R2 ATOMS.CAS 1 R2 4 1 0x0 128",
+            "shared atomic 4 cas: 0=0 1=128");
+        row("a spin serves one lane a bank",
+            "0010 00010007 1 R2 ATOMS.CAST.SPIN 1 R2 4 0 0x0 0x80 0x4 0x100",
+            "shared atomic 4 cas: 0=0 2=4");
+        row("a wide spin goes by half-warp",
+            "0010 00010003 1 R2 ATOMS.CAST.SPIN.64 1 R2 8 1 0x0 128",
+            "shared atomic 8 cas: 0=0 16=256");
         row("one matrix has eight rows", "0010 000001c0 1 R2 LDSM.16.M88 1 R2 2 1 0x0 16",
             "shared matrix 16: 6=0 7=16");
         row("generic shared", "0010 00000001 1 R2 LD.E 1 R2 4 0 0x7f0002000010",

@@ -76,6 +76,9 @@ QString operationText(Op op, CacheOp cacheOp) {
 QString passNoun(const Run& run, const Step& step) {
     if (step.outcome.path == Path::ReadOnlyCache)
         return "lookup";
+    if (step.request.space == Space::Shared &&
+        wavefrontsPerPass(*run.machine.gpu, step.request.cacheOp) > 1)
+        return "turn";
     QString unit = costUnitOf(*run.machine.gpu, step.request.space);
     if (unit != "sector")
         return unit;

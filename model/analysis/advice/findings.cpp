@@ -82,7 +82,7 @@ std::string whyNothingHelps(const Access& access) {
         return "Constant memory serves one address at a time, in any layout. Keep a table that "
                "lanes "
                "index differently in shared or global memory.";
-    if (site.op == Op::Atomic || site.op == Op::Reduce)
+    if (isAtomic(site.op))
         return "Lanes that update one address take turns in any layout. Combine their values "
                "first, "
                "or keep several copies.";

@@ -55,11 +55,19 @@ private:
     std::vector<bool> varying;
 };
 
+Operand peersBy(Emitter& emit, ir::Type type, Operand key) {
+    return emit.op(Match, type, {key, emit.special(ir::SpecialRegister::ActiveMask)});
+}
+
 Operand isLastOfItsPeers(Emitter& emit, ir::Type type, Operand key) {
-    const Operand peers =
-        emit.op(Match, type, {key, emit.special(ir::SpecialRegister::ActiveMask)});
-    return emit.op(Equal, U32,
-                   {emit.highestLaneOf(peers), emit.special(ir::SpecialRegister::Lane)});
+    const Operand last = emit.highestLaneOf(peersBy(emit, type, key));
+    return emit.op(Equal, U32, {last, emit.special(ir::SpecialRegister::Lane)});
+}
+
+Operand isFirstOfItsPeers(Emitter& emit, Operand key) {
+    const Operand reversed = emit.op(ReverseBits, U32, {peersBy(emit, U32, key)});
+    const Operand first = emit.op(LeadingZeros, U32, {reversed});
+    return emit.op(Equal, U32, {first, emit.special(ir::SpecialRegister::Lane)});
 }
 
 /// Every lane's update takes effect, but only one lane per address is in the request.
@@ -75,7 +83,24 @@ void aggregate(Emitter& emit, const Step& atomic, bool needsWholeWarp) {
     emit.when(speaks, [&] { emit.emit(atomic); });
 }
 
-/// Each round loads the word and tries a compare-and-swap, which serves one lane per bank.
+/// The 64-bit operand with which the atomic changes nothing.
+Operand neutralOperandOf(const Step& atomic) {
+    constexpr std::uint64_t kOnes = ~std::uint64_t{0};
+    const bool isSigned = ir::isSigned(atomic.type);
+    switch (static_cast<AtomicOp>(atomic.mode)) {
+    case AtomicOp::Min:
+        return literal(isSigned ? kOnes >> 1 : kOnes);
+    case AtomicOp::Max:
+        return literal(isSigned ? ~(kOnes >> 1) : 0);
+    case AtomicOp::And:
+        return literal(kOnes);
+    default:
+        return literal(0);
+    }
+}
+
+/// Each round loads the word and tries a compare-and-swap, which serves the lowest lane on each
+/// bank. Wide words go by half-warp, so the second half may try a word that the first has changed.
 void retryUntilStored(Emitter& emit, const Step& atomic) {
     const ir::BlockId round = emit.newBlock();
     const ir::BlockId done = emit.newBlock();
@@ -89,9 +114,23 @@ void retryUntilStored(Emitter& emit, const Step& atomic) {
     emit.emit(std::move(load), 1);
 
     const Operand address = emit.op(Add, U32, {atomic.operands[0], literal(atomic.offset)});
-    const Operand wins =
-        isLastOfItsPeers(emit, U32, emit.op(And, U32, {address, literal(kBankBits)}));
-    emit.when(wins, [&] { emit.emit(atomic); });
+    const Operand bank = emit.op(And, U32, {address, literal(kBankBits)});
+    Step swap = atomic;
+    swap.cacheOp = CacheOp::Cas;
+    Operand tries;
+    Operand wins;
+    if (ir::bytesOf(atomic.type) < 8) {
+        tries = wins = isFirstOfItsPeers(emit, bank);
+    } else {
+        const Operand half =
+            emit.op(ShiftRight, U32, {emit.special(ir::SpecialRegister::Lane), literal(4)});
+        tries = isFirstOfItsPeers(emit, emit.op(Or, U32, {bank, half}));
+        const Operand tried = emit.op(Select, U32, {tries, address, literal(kAllLanes)});
+        wins = emit.op(And, Bool, {tries, isFirstOfItsPeers(emit, tried)});
+        swap.operands[1] =
+            emit.op(Select, atomic.type, {wins, atomic.operands[1], neutralOperandOf(atomic)});
+    }
+    emit.when(tries, [&] { emit.emit(swap); });
     emit.branch(wins, done, round);
     emit.block = done;
 }
@@ -108,7 +147,8 @@ void rewriteAtomic(Emitter& emit, const Step& atomic, const Variance& variance, 
     const bool shared = atomic.space == StateSpace::Shared;
     const bool word = ir::bytesOf(atomic.type) == 4 && !ir::isFloat(atomic.type);
     const bool returns = !atomic.results.empty();
-    if (shared && adds && !word)
+    const bool wideArithmetic = ir::bytesOf(atomic.type) == 8 && operation <= AtomicOp::Xor;
+    if (shared && ((adds && !word) || wideArithmetic))
         return retryUntilStored(emit, atomic);
     if (shared && adds && !returns && value == literal(1) && capability >= kFirstWarpReductions)
         return aggregate(emit, atomic, false);

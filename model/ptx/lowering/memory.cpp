@@ -150,8 +150,10 @@ void lowerAtomic(Context& c) {
         return lowerVectorAtomic(c, atomic, first);
     atomic.role = Step::Role::Adjustable;
     atomic.operands.push_back(c.in(first + 1, type));
-    if (operation == ir::AtomicOp::CompareSwap)
+    if (operation == ir::AtomicOp::CompareSwap) {
+        atomic.cacheOp = CacheOp::Cas;
         atomic.operands.push_back(c.in(first + 2, type));
+    }
     const std::vector<Operand> before = c.emit.emit(std::move(atomic), first);
     if (first == 1)
         c.out(before[0], type);

@@ -49,9 +49,10 @@ Value targetOf(Context& c, const IntrinsicCall& call, CacheOp cacheOp) {
 }
 
 Value callAtomic(Context& c, const IntrinsicCall& call, ir::AtomicOp op) {
-    const std::size_t count = op == ir::AtomicOp::CompareSwap ? 3 : 2;
+    const bool swaps = op == ir::AtomicOp::CompareSwap;
+    const std::size_t count = swaps ? 3 : 2;
     requireArguments(c, call, count, count);
-    const Value object = targetOf(c, call, CacheOp::Default);
+    const Value object = targetOf(c, call, swaps ? CacheOp::Cas : CacheOp::Default);
     if (object.type.isRecord())
         failUnsupported(c, *call.expr.sign, "An atomic on a vector");
     const ir::Type type = object.type.scalar;

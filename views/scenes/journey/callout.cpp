@@ -15,7 +15,9 @@ std::optional<std::pair<QString, QString>> calloutOf(const Picture& picture) {
     if (outcome.tally.cost() < 2)
         return std::nullopt;
     if (picture.step.request.space == Space::Shared)
-        return std::pair("Each row is a wavefront", "Words in one bank have to take turns");
+        return std::pair(demand.transactions > outcome.passes.size() ? "Each row is two wavefronts"
+                                                                     : "Each row is a wavefront",
+                         "Words in one bank have to take turns");
     if (picture.step.request.space == Space::Constant)
         return std::pair("Each row is a pass", "Different addresses have to take turns");
     if (takesTurns(picture.step.request) && outcome.passes.size() > outcome.lines.size())

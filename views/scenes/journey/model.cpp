@@ -138,7 +138,7 @@ void addLowerLevels(Model& model, const Step& step, const ArrayFinder& arrays) {
 
 QString l2NoteOf(const Run& run, const Step& step) {
     const Traffic& traffic = step.outcome.tally.traffic;
-    if (step.request.op == Op::Atomic || step.request.op == Op::Reduce)
+    if (isAtomic(step.request.op))
         return "L2 carries out atomics itself.";
     if (step.request.op == Op::Store && traffic.l2ReadSectors == 0)
         return "L2 takes written bytes without reading the rest of their sector.";
@@ -259,7 +259,7 @@ Model modelOf(const Run& run, const Step& step) {
 }
 
 bool takesTurns(const Request& request) {
-    return request.space == Space::Constant || request.op == Op::Atomic || request.op == Op::Reduce;
+    return request.space == Space::Constant || isAtomic(request.op);
 }
 
 bool wordsStandApart(const std::vector<Row>& rows) {
