@@ -190,6 +190,14 @@ private slots:
               "requestsSwapsAndLoads");
     }
 
+    void aWideMaximumSwapsOnlyToImprove() {
+        // Lanes 0 to 15 bring less than the 15 that is there, so only the second half-warp swaps.
+        const Run run = runBody(
+            "long long", "s[t] = 15; __syncthreads(); o[t * atomicMax(&s[t], (long long)t)] = 1;");
+        QCOMPARE(counterOf(run, "shared.atomic.wavefronts"), 2U);
+        QCOMPARE(counterOf(run, "global.store.sectors"), 32U);
+    }
+
     void aLaneThatLosesASwapChangesNothing() {
         // Lanes t and t + 16 each add 1 to one word, so it holds 2, and the stores are 8 bytes
         // apart.

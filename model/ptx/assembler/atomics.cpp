@@ -99,6 +99,19 @@ Operand neutralOperandOf(const Step& atomic) {
     }
 }
 
+/// A minimum or maximum that would change nothing tries no swap.
+void leaveUnlessItImproves(Emitter& emit, const Step& atomic, Operand loaded, ir::BlockId done) {
+    const auto operation = static_cast<AtomicOp>(atomic.mode);
+    if (operation != AtomicOp::Min && operation != AtomicOp::Max)
+        return;
+    for (const ir::Reg result : atomic.results)
+        emit.assign(result, loaded, atomic.type);
+    const ir::BlockId attempt = emit.newBlock();
+    const ir::Opcode better = operation == AtomicOp::Min ? Less : Greater;
+    emit.branch(emit.op(better, atomic.type, {atomic.operands[1], loaded}), attempt, done);
+    emit.block = attempt;
+}
+
 /// Each round loads the word and tries a compare-and-swap, which serves the lowest lane on each
 /// bank. Wide words go by half-warp, so the second half may try a word that the first has changed.
 void retryUntilStored(Emitter& emit, const Step& atomic) {
@@ -111,7 +124,8 @@ void retryUntilStored(Emitter& emit, const Step& atomic) {
     load.role = Step::Role::Plain;
     load.mode = ir::kSpeculativeLoad;
     load.operands.resize(1);
-    emit.emit(std::move(load), 1);
+    const Operand loaded = emit.emit(std::move(load), 1)[0];
+    leaveUnlessItImproves(emit, atomic, loaded, done);
 
     const Operand address = emit.op(Add, U32, {atomic.operands[0], literal(atomic.offset)});
     const Operand bank = emit.op(And, U32, {address, literal(kBankBits)});
