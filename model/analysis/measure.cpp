@@ -76,6 +76,10 @@ std::string runTool(std::string_view name, ChildCommand command, const Control& 
         throw InputError(
             "Nsight Compute may not read this GPU's counters. Run as an administrator, "
             "or see https://developer.nvidia.com/ERR_NVGPUCTRPERM");
+    if (said.find("LaunchFailed") != std::string::npos)
+        throw InputError(
+            "the kernel faulted on the GPU, most likely by an access out of bounds. Write the "
+            "program with -o, and run it under compute-sanitizer to find the place");
     throw InputError(fmt::format("{} failed:\n{}", name, clipped(said, kMaxToolMessageBytes)));
 }
 

@@ -18,8 +18,11 @@
 namespace warpscope {
 namespace {
 
-std::string includeLines(const source::SourceUnit& unit) {
+std::string includeLines(const source::SourceUnit& unit, std::string_view code) {
     std::set<std::string> wanted(unit.skippedIncludes.begin(), unit.skippedIncludes.end());
+    // A framework's header, which is not at hand, may have brought it in.
+    if (code.find("nv_bfloat16") != std::string_view::npos)
+        wanted.insert("cuda_bf16.h");
     std::string lines;
     for (const char* header : {"cassert", "cfloat", "climits", "cmath", "cstdint", "cstdio",
                                "cstdlib", "cstring", "vector", "cuda_fp16.h", "cuda_runtime.h"}) {
@@ -54,13 +57,26 @@ int carveOutPercent(const Machine& machine) {
                : *std::prev(chosen) * 100 / gpu.sharedKbChoices.back() + 1;
 }
 
+/// Where nobody gave the size, as much as the kernel reached in the simulation.
+std::uint64_t dynamicSharedBytesOf(const source::PlannedLaunch& planned, const Report& report) {
+    if (planned.sharedBytesKnown)
+        return planned.launch.dynamicSharedBytes;
+    const std::uint64_t start = report.launches.at(0).shape.staticSharedBytes;
+    std::uint64_t end = start;
+    for (const ArrayInfo& array : report.arrays) {
+        if (array.space == Space::Shared)
+            end = std::max(end, array.base + array.bytes);
+    }
+    return end - start;
+}
+
 std::string launchLines(const source::PlannedLaunch& planned, const std::string& kernel,
-                        const Machine& machine) {
+                        const Run& run) {
     const ir::Launch& launch = planned.launch;
     std::string text = fmt::format(
         "    warpscope_host::launch({}, dim3({}, {}, {}), dim3({}, {}, {}), {}, {}, {{\n", kernel,
         launch.grid.x, launch.grid.y, launch.grid.z, launch.block.x, launch.block.y, launch.block.z,
-        launch.dynamicSharedBytes, carveOutPercent(machine));
+        dynamicSharedBytesOf(planned, run.report), carveOutPercent(run.machine));
     for (std::size_t index = 0; index < planned.kernel.scalars.size(); ++index) {
         const source::ParameterSlot& slot = planned.kernel.scalars[index];
         text += fmt::format("        {{{}, {}, {}, {}}}, // {}\n", slot.parameter, slot.offsetBytes,
@@ -211,13 +227,13 @@ MeasureProgram writeMeasureProgram(const Run& run, const Control& control) {
     warnOfDifferences(run, program.diagnostics);
 
     std::string& text = program.text;
-    text = headingOf(run, program) + includeLines(unit);
+    text = headingOf(run, program) + includeLines(unit, code.text);
     text += fmt::format("{}\n{}\n", kHostHelpers, code.text);
     text += "#line 1 \"launches\"\nint main() {\n";
     for (std::size_t number = 0; number < plan.arrays.size(); ++number)
-        text += bufferLines(unit, plan.arrays[number], number, run);
+        text += bufferLines(unit, plan.arrays[number], number, run, program.diagnostics);
     for (std::size_t number = 0; number < plan.launches.size(); ++number)
-        text += launchLines(plan.launches[number], code.kernels[number], run.machine);
+        text += launchLines(plan.launches[number], code.kernels[number], run);
     text += "}\n";
     return program;
 }

@@ -102,6 +102,34 @@ private slots:
         QVERIFY(!text.contains("hostOnly"));
     }
 
+    void sharedMemoryOfUnknownSizeCoversWhatIsReached() {
+        const Run run =
+            predictForMeasuring({"__global__ void k() { __shared__ int a[4]; extern __shared__ int "
+                                 "s[]; a[0] = s[2 * threadIdx.x + 1]; }\n//@ block 64\n"},
+                                {});
+        QVERIFY(
+            QString::fromStdString(writeMeasureProgram(run).text).contains("dim3(64, 1, 1), 512,"));
+    }
+
+    void aLargeBufferFromHostCodeGetsZerosAndAWarning() {
+        const Run run = predictForMeasuring(
+            {"__global__ void k(int* a) { a[threadIdx.x] = 0; }\nint main() { const int n = 1 << "
+             "24; int* h = (int*)malloc(4 * n); int* d; cudaMalloc(&d, 4 * n); for (int i = 0; i < "
+             "n; ++i) h[i] = rand() % 9; cudaMemcpy(d, h, 4 * n, cudaMemcpyHostToDevice); k<<<1, "
+             "32>>>(d); }"},
+            {});
+        const MeasureProgram program = writeMeasureProgram(run);
+        QVERIFY(QString::fromStdString(program.text).contains("allocate(67108864ull)"));
+        QVERIFY(program.diagnostics.at(0).message.starts_with("the GPU gets zeros in 'a'"));
+    }
+
+    void bfloatsGetTheirHeader() {
+        const Run run =
+            predictForMeasuring({"__global__ void k(__nv_bfloat16* a) { a[0] = a[1]; }"}, {});
+        QVERIFY(QString::fromStdString(writeMeasureProgram(run).text)
+                    .contains("#include <cuda_bf16.h>"));
+    }
+
     void aSnippetsLoadsOutliveTheAssembler() {
         const Run run = predictForMeasuring({"LocalArray[threadIdx.x]"}, {});
         const QString text = QString::fromStdString(writeMeasureProgram(run).text);
@@ -154,6 +182,8 @@ private slots:
         addAllTools();
         addTool("ncu", "echo '==ERROR== ERR_NVGPUCTRPERM'; exit 1");
         QVERIFY(refusal().contains("may not read this GPU's counters"));
+        addTool("ncu", "echo '==ERROR== LaunchFailed'; exit 9");
+        QVERIFY(refusal().contains("the kernel faulted on the GPU"));
         addTool("nvcc", "echo 'gather.cu(5): error: no such thing' >&2; exit 2");
         QVERIFY(refusal().contains("nvcc failed:\ngather.cu(5): error: no such thing"));
     }

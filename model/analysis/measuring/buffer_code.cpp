@@ -11,29 +11,30 @@
 namespace warpscope {
 namespace {
 
-/// The expression of the buffer's directive, if it means the same to any C++ compiler.
-std::optional<std::string> plainInitialiser(const source::SourceUnit& unit,
+/// What follows the equals sign in the buffer's directive.
+std::optional<source::Tokens> initialiserOf(const source::SourceUnit& unit,
                                             const ir::Array& array) {
-    static const std::set<std::string, std::less<>> kKnownWords{
-        "i", "char", "short", "int", "long", "signed", "unsigned", "float", "double"};
     for (const source::Directive& directive : unit.directives) {
         if (directive.name != "buffer")
             continue;
         const source::Tokens tokens = unit.expanded(directive);
         const auto bracket = std::ranges::find(tokens, "[", &source::Token::text);
         const auto equals = std::ranges::find(tokens, "=", &source::Token::text);
-        if (bracket == tokens.begin() || equals == tokens.end() ||
-            !std::prev(bracket)->is(array.info.name))
-            continue;
-        const std::span expression(equals + 1, tokens.end() - 1);
-        if (std::ranges::all_of(expression, [](const source::Token& token) {
-                return token.kind == source::TokenKind::Number ||
-                       kKnownWords.contains(token.text) ||
-                       (token.kind == source::TokenKind::Punctuator && !token.is("{"));
-            }))
-            return source::spell(expression);
+        if (bracket != tokens.begin() && equals != tokens.end() &&
+            std::prev(bracket)->is(array.info.name))
+            return source::Tokens(equals + 1, tokens.end() - 1);
     }
     return std::nullopt;
+}
+
+/// Whether it means the same to any C++ compiler.
+bool isPlainExpression(const source::Tokens& tokens) {
+    static const std::set<std::string, std::less<>> kKnownWords{
+        "i", "char", "short", "int", "long", "signed", "unsigned", "float", "double"};
+    return std::ranges::all_of(tokens, [](const source::Token& token) {
+        return token.kind == source::TokenKind::Number || kKnownWords.contains(token.text) ||
+               (token.kind == source::TokenKind::Punctuator && !token.is("{"));
+    });
 }
 
 /// Null for an element that is not one plain number.
@@ -80,7 +81,7 @@ std::string commentText(std::string_view text) {
 }
 
 std::string bufferLines(const source::SourceUnit& unit, const ir::Array& array, std::size_t number,
-                        const Run& run) {
+                        const Run& run, Diagnostics& diagnostics) {
     const std::string buffer = fmt::format("warpscope_buffer{}", number);
     const std::uint64_t bytes = array.size == ir::Array::Size::Fixed
                                     ? array.info.bytes
@@ -89,12 +90,22 @@ std::string bufferLines(const source::SourceUnit& unit, const ir::Array& array, 
                                          buffer, bytes, commentText(array.info.name));
     if (!array.fill)
         return allocation;
-    const auto expression = plainInitialiser(unit, array);
-    if (expression && hostTypeOf(array) != nullptr)
+    const std::optional<source::Tokens> initialiser = initialiserOf(unit, array);
+    if (initialiser && isPlainExpression(*initialiser) && hostTypeOf(array) != nullptr)
         return allocation +
                fmt::format(
                    "    warpscope_host::fill<{}>({}, {}ull, [](long long i) {{ return {}; }});\n",
-                   hostTypeOf(array), buffer, bytes / array.info.elementBytes, *expression);
+                   hostTypeOf(array), buffer, bytes / array.info.elementBytes,
+                   source::spell(*initialiser));
+    // The user wrote no values that could be written otherwise, and they seldom matter.
+    if (array.info.bytes > kMaxEmbeddedBufferBytes && !initialiser) {
+        diagnostics.push_back(
+            {Severity::Warning, array.info.declaration,
+             fmt::format("the GPU gets zeros in '{}', since the host code's values take more than "
+                         "{}; if they decide addresses or branches, the counts will differ",
+                         array.info.name, formatBytes(kMaxEmbeddedBufferBytes))});
+        return allocation;
+    }
     return allocation + embeddedValues(array, buffer, unit.control);
 }
 

@@ -10,6 +10,6 @@ std::string commentText(std::string_view text);
 
 /// The statements that allocate and fill `warpscope_bufferN`.
 std::string bufferLines(const source::SourceUnit& unit, const ir::Array& array, std::size_t number,
-                        const Run& run);
+                        const Run& run, Diagnostics& diagnostics);
 
 } // namespace warpscope
