@@ -221,7 +221,8 @@ MeasureProgram writeMeasureProgram(const Run& run, const Control& control) {
     const source::LaunchPlan& plan = code.plan;
 
     MeasureProgram program;
-    program.compilerFlags = {"-std=c++17", "-w"};
+    // PyTorch builds with relaxed constexpr, and kernels written for it rely on that.
+    program.compilerFlags = {"-std=c++17", "-w", "--expt-relaxed-constexpr"};
     if (run.preamble.settings.dlcm)
         program.compilerFlags.push_back(fmt::format("-Xptxas=-dlcm={}", nameOf(run.machine.dlcm)));
     warnOfDifferences(run, program.diagnostics);
