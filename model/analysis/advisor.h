@@ -81,6 +81,9 @@ struct Advice {
     std::size_t candidatesTried = 0;
 
     std::string headline() const;
+    /// Where every access is ideal: what sets the time instead, and what would shorten it. Or
+    /// empty.
+    std::string outlook() const;
 };
 
 /// Large launches are sampled more thinly than by simulate() alone, unless `exact` is set.

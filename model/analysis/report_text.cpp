@@ -119,11 +119,10 @@ private:
                         dim3Text(launch.shape.grid), dim3Text(launch.shape.block));
         text_ += run_.report.launches.size() > 1 ? fmt::format("\nLaunch {}: ", index) : "\n";
         const TimeEstimate estimate = estimateTime(run_.machine, launch);
-        const bool slight = estimate.seconds < 2 * estimate.launchSeconds;
-        const std::string time =
-            fmt::format("estimated at {}, {}", formatSeconds(estimate.seconds),
-                        slight ? "mostly the launch itself"
-                               : fmt::format("bound by {}", nameOf(estimate.bottleneck)));
+        const std::string time = fmt::format(
+            "estimated at {}, {}", formatSeconds(estimate.seconds),
+            estimate.mostlyLaunch() ? "mostly the launch itself"
+                                    : fmt::format("bound by {}", nameOf(estimate.bottleneck)));
         text_ += style_.emphasised(call, Emphasis::Strong) + "  " +
                  style_.emphasised(time, Emphasis::Faint) + "\n";
         if (launch.sampling)

@@ -37,6 +37,7 @@ struct TimeEstimate {
     double dramBytes = 0;
 
     double secondsOf(Bottleneck unit) const { return unitSeconds[static_cast<int>(unit)]; }
+    bool mostlyLaunch() const { return seconds < 2 * launchSeconds; }
     /// Per byte of DRAM traffic. Zero if there is none.
     double flopPerByte() const { return dramBytes > 0 ? flops / dramBytes : 0; }
     double flopsPerSecond() const { return seconds > 0 ? flops / seconds : 0; }

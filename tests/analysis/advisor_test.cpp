@@ -207,6 +207,18 @@ private slots:
         }
     }
 
+    void anIdealKernelIsToldWhatBoundsIt() {
+        const auto outlookOf = [](const Scenario& scenario) {
+            return QString::fromStdString(advise(scenario).outlook());
+        };
+        // Two shared loads for each multiply-add, against a stream that uses each byte once.
+        QVERIFY(outlookOf(advisedScenario("kernels/matmul_tiled.cu", "N=512"))
+                    .contains("in registers"));
+        QVERIFY(outlookOf({"c[i] = a[i] + b[i];\n//@ grid 16384\n//@ block 256"})
+                    .contains("bound by DRAM"));
+        QCOMPARE(outlookOf({"a[i]"}), "");
+    }
+
     void anEditThatChangesResultsIsNotOffered() {
         const Advice advice = advise(advisedScenario("advice/aliased_tile.cu"));
         QVERIFY2(advice.fixes.empty(), adviceText(advice).c_str());

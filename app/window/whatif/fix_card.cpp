@@ -109,6 +109,8 @@ QWidget* findingsCard(const Advice& advice, const Theme& theme) {
         card->layout()->addWidget(proseOf("No request takes more transactions than its bytes need, "
                                           "and no cache setting saves traffic.",
                                           "muted"));
+    if (const std::string outlook = advice.outlook(); !outlook.empty())
+        card->layout()->addWidget(proseOf(escapedText(outlook)));
     if (!advice.fixes.empty() && advice.baseline.report.sampled())
         card->layout()->addWidget(
             proseOf("The launch was sampled, so the counters below are estimates.", "muted"));

@@ -1,6 +1,7 @@
 // What advice says about itself, in the window and on the command line alike.
 
 #include "model/analysis/advisor.h"
+#include "model/analysis/time_estimate.h"
 #include "model/base/wording.h"
 
 #include <fmt/format.h>
@@ -79,6 +80,25 @@ double Finding::cost() const {
                : static_cast<double>(demand.sectors) / static_cast<double>(demand.idealSectors);
 }
 
+std::string Advice::outlook() const {
+    if (baseline.failed() || !findings.empty() || !fixes.empty())
+        return "";
+    // In the order of Bottleneck.
+    constexpr std::array<const char*, kBottleneckCount> kWays{
+        "Fewer instructions would help, and no layout would.",
+        "Fewer requests would help: let each thread compute several results from values that it "
+        "keeps in registers, or move 16 bytes a lane.",
+        "Fewer sectors would help: reuse more data within a block, in larger tiles.",
+        "Fewer bytes would help: use narrower types, or fuse kernels that pass over the same data.",
+        "More loads in flight would help: launch more warps, or give each several independent "
+        "loads."};
+    const TimeEstimate estimate = estimateTime(baseline.machine, baseline.report);
+    if (estimate.mostlyLaunch() || baseline.report.counters().total().demand.requests == 0)
+        return "";
+    return fmt::format("The estimated {} is bound by {}. {}", formatSeconds(estimate.seconds),
+                       nameOf(estimate.bottleneck), kWays[static_cast<int>(estimate.bottleneck)]);
+}
+
 std::string Advice::headline() const {
     if (baseline.failed())
         return "The input does not run.";
@@ -86,11 +106,11 @@ std::string Advice::headline() const {
         return "There are no memory accesses to improve.";
     const std::string help =
         fixes.size() == 1 ? "1 change helps" : fmt::format("{} changes help", fixes.size());
-    if (findings.empty()) {
-        return fixes.empty()
-                   ? "Every access is already ideal. There is nothing to change."
-                   : fmt::format("Every access is already ideal, but {} to move less data.", help);
-    }
+    if (findings.empty() && fixes.empty())
+        return outlook().empty() ? "Every access is already ideal. There is nothing to change."
+                                 : "Every access is already ideal.";
+    if (findings.empty())
+        return fmt::format("Every access is already ideal, but {} to move less data.", help);
     return fmt::format("{} more than {}. {}.",
                        findings.size() == 1 ? "1 access costs"
                                             : fmt::format("{} accesses cost", findings.size()),

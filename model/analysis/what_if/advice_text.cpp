@@ -52,6 +52,8 @@ std::string fixText(const Fix& fix, std::size_t number, const TextStyle& style) 
 std::string adviceText(const Advice& advice, const TextStyle& style) {
     std::string text = fmt::format("{}\n{}\n", printable(describeMachine(advice.baseline)),
                                    style.emphasised(advice.headline(), Emphasis::Strong));
+    if (const std::string outlook = advice.outlook(); !outlook.empty())
+        text += style.wrapped(outlook);
     for (std::size_t index = 0; index < std::min(advice.findings.size(), kListedFindings); ++index)
         text += findingText(advice.findings[index], style);
     if (advice.findings.size() > kListedFindings)

@@ -107,6 +107,8 @@ std::string adviceJsonText(const Advice& advice, const Repair* repair) {
                     {"counters", countersJson(run.report.counters())},
                     {"findings", WhatIfJson::array()},
                     {"fixes", WhatIfJson::array()}};
+    if (const std::string outlook = advice.outlook(); !outlook.empty())
+        json["outlook"] = outlook;
     for (const Finding& finding : advice.findings) {
         WhatIfJson entry = accessJson(finding.site, finding.tally);
         entry.update(
