@@ -96,6 +96,11 @@ std::vector<ir::Operand> Emitter::unpack(ir::Operand whole, std::size_t parts, i
     return result;
 }
 
+ir::Operand Emitter::lowestLaneOf(ir::Operand mask) {
+    const ir::Operand reversed = op(ir::Opcode::ReverseBits, ir::Type::U32, {mask});
+    return op(ir::Opcode::LeadingZeros, ir::Type::U32, {reversed});
+}
+
 ir::Operand Emitter::highestLaneOf(ir::Operand mask) {
     const ir::Operand above = op(ir::Opcode::LeadingZeros, ir::Type::U32, {mask});
     return op(ir::Opcode::Sub, ir::Type::U32, {literal(kWarpLanes - 1), above});

@@ -91,6 +91,7 @@ public:
     /// The first part takes the lowest bits.
     ir::Operand pack(std::span<const ir::Operand> parts, int partBytes);
     std::vector<ir::Operand> unpack(ir::Operand whole, std::size_t parts, int partBytes);
+    ir::Operand lowestLaneOf(ir::Operand mask);
     ir::Operand highestLaneOf(ir::Operand mask);
     void assign(ir::Reg target, ir::Operand value, ir::Type type = ir::Type::U64);
 

@@ -132,7 +132,7 @@ std::int64_t plausibleValue(std::string_view name, std::int64_t blockWidth) {
         return blockWidth;
     if (const std::optional<std::int64_t> value = usualWindowValue(name))
         return *value;
-    if (containsAnyOf(word, {"iter", "rep", "step", "mask", "filter", "kernel", "radius", "batch"}))
+    if (containsAnyOf(word, {"iter", "rep", "step", "mask", "filter", "kernel", "batch"}))
         return 1;
     const bool size = containsAnyOf(word, {"size", "count", "len", "num", "width", "height", "rows",
                                            "cols", "columns", "pitch", "elem", "total", "dim",

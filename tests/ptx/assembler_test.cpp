@@ -158,21 +158,14 @@ private slots:
         QTest::addColumn<QString>("type");
         QTest::addColumn<QString>("index");
         QTest::addColumn<QString>("requestsSwapsAndLoads");
-        QTest::newRow("floats") << "float"
-                                << "t"
-                                << "1 2 1";
-        QTest::newRow("doubles") << "double"
-                                 << "t"
-                                 << "1 4 2";
-        QTest::newRow("both halves on one double") << "double"
-                                                   << "t % 16"
-                                                   << "2 6 3";
-        QTest::newRow("scattered floats") << "float"
-                                          << "at[t]"
-                                          << "4 8 6";
-        QTest::newRow("scattered doubles") << "double"
-                                           << "at[t]"
-                                           << "6 18 15";
+        const auto row = [](const char* type, const char* index, const char* counts) {
+            QTest::addRow("%s s[%s]", type, index) << type << index << counts;
+        };
+        row("float", "t", "1 2 1");
+        row("double", "t", "1 4 2");
+        row("double", "t % 16", "2 6 3");
+        row("float", "at[t]", "4 8 6");
+        row("double", "at[t]", "6 18 15");
     }
 
     void aSwapLoopServesTheLowestLaneOnABank() {

@@ -65,8 +65,7 @@ Operand isLastOfItsPeers(Emitter& emit, ir::Type type, Operand key) {
 }
 
 Operand isFirstOfItsPeers(Emitter& emit, Operand key) {
-    const Operand reversed = emit.op(ReverseBits, U32, {peersBy(emit, U32, key)});
-    const Operand first = emit.op(LeadingZeros, U32, {reversed});
+    const Operand first = emit.lowestLaneOf(peersBy(emit, U32, key));
     return emit.op(Equal, U32, {first, emit.special(ir::SpecialRegister::Lane)});
 }
 

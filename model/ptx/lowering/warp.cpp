@@ -85,7 +85,7 @@ void lowerActiveMask(Context& c) {
 void lowerElection(Context& c) {
     const Operand present =
         c.emit.op(And, U32, {membersAt(c, 1), c.emit.special(SpecialRegister::ActiveMask)});
-    const Operand lowest = c.emit.op(LeadingZeros, U32, {c.emit.op(ReverseBits, U32, {present})});
+    const Operand lowest = c.emit.lowestLaneOf(present);
     writePair(c, lowest, c.emit.op(Equal, U32, {lowest, c.emit.special(SpecialRegister::Lane)}));
 }
 
