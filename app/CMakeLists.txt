@@ -1,4 +1,4 @@
-warpscope_add_layer(app_cli cli model_analysis CLI11::CLI11)
+warpscope_add_layer(app_cli cli model CLI11::CLI11)
 target_compile_definitions(app_cli PRIVATE WARPSCOPE_VERSION="${PROJECT_VERSION}")
 if(NOT MSVC)
     # The parser runs once, and optimising it would take longer than the rest of this layer.

@@ -1,7 +1,7 @@
 #include "app/cli/commands.h"
 #include "app/cli/console.h"
-#include "model/analysis/what_if_output.h"
 #include "model/base/atomic_file.h"
+#include "model/report/what_if_output.h"
 
 namespace warpscope {
 namespace {

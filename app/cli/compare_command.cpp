@@ -1,6 +1,6 @@
 #include "app/cli/commands.h"
 #include "app/cli/console.h"
-#include "model/analysis/what_if_output.h"
+#include "model/report/what_if_output.h"
 
 #include <algorithm>
 

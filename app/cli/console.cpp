@@ -1,10 +1,10 @@
 #include "app/cli/console.h"
 
 #include "app/cli/command.h"
-#include "model/analysis/diagnostic_text.h"
 #include "model/base/atomic_file.h"
 #include "model/base/child_process.h"
 #include "model/base/text_decoding.h"
+#include "model/report/diagnostic_text.h"
 
 #include <fmt/format.h>
 

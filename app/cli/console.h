@@ -2,7 +2,7 @@
 
 // Results go to standard output, and diagnostics and progress to standard error.
 
-#include "model/analysis/text_table.h"
+#include "model/report/text_table.h"
 #include "model/simulation/simulate.h"
 
 namespace warpscope {

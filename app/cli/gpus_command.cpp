@@ -1,6 +1,6 @@
 #include "app/cli/commands.h"
 #include "app/cli/console.h"
-#include "model/analysis/gpu_list.h"
+#include "model/report/gpu_list.h"
 
 namespace warpscope {
 

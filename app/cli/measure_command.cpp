@@ -1,9 +1,9 @@
 #include "app/cli/commands.h"
 #include "app/cli/console.h"
-#include "model/analysis/measure.h"
-#include "model/analysis/report_json.h"
-#include "model/analysis/report_text.h"
 #include "model/base/atomic_file.h"
+#include "model/measure/measure.h"
+#include "model/report/report_json.h"
+#include "model/report/report_text.h"
 
 namespace warpscope {
 namespace {

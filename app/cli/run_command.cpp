@@ -1,10 +1,10 @@
 #include "app/cli/commands.h"
 #include "app/cli/console.h"
-#include "model/analysis/profile_comparison.h"
-#include "model/analysis/report_csv.h"
-#include "model/analysis/report_json.h"
-#include "model/analysis/report_text.h"
 #include "model/base/file_handle.h"
+#include "model/explain/profile_comparison.h"
+#include "model/report/report_csv.h"
+#include "model/report/report_json.h"
+#include "model/report/report_text.h"
 
 namespace warpscope {
 namespace {

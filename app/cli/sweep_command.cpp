@@ -1,8 +1,8 @@
 #include "app/cli/commands.h"
 #include "app/cli/console.h"
-#include "model/analysis/what_if_output.h"
 #include "model/base/ascii.h"
-#include "model/source/words.h"
+#include "model/report/what_if_output.h"
+#include "model/tokens/words.h"
 
 #include <algorithm>
 

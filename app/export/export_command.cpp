@@ -2,11 +2,11 @@
 
 #include "app/cli/console.h"
 #include "app/export/export_flags.h"
-#include "model/analysis/report_csv.h"
-#include "model/analysis/report_json.h"
 #include "model/base/ascii.h"
 #include "model/base/atomic_file.h"
 #include "model/base/wording.h"
+#include "model/report/report_csv.h"
+#include "model/report/report_json.h"
 #include "model/simulation/trace_export.h"
 #include "views/export/exporter.h"
 #include "views/export/frame_files.h"

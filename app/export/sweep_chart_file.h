@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/cli/command.h"
-#include "model/analysis/sweep.h"
+#include "model/whatif/sweep.h"
 
 namespace warpscope {
 

@@ -20,7 +20,7 @@
 #include "app/window/whatif/advise_panel.h"
 #include "app/window/whatif/compare_panel.h"
 #include "app/window/whatif/sweep_panel.h"
-#include "model/analysis/lessons.h"
+#include "model/scenario/lessons.h"
 #include "views/theme/qt_text.h"
 #include "views/widgets/scene_widget.h"
 

@@ -1,11 +1,33 @@
 #include "model/base/diagnostic.h"
 
+#include "model/base/diagnostic_codes.h"
+
 #include <algorithm>
 
 namespace warpscope {
 
+Diagnostic noteOf(std::string_view code, const SourceRange& range, std::string message) {
+    return {
+        .severity = Severity::Note, .range = range, .message = std::move(message), .code = code};
+}
+
+Diagnostic warningOf(std::string_view code, const SourceRange& range, std::string message) {
+    return {
+        .severity = Severity::Warning, .range = range, .message = std::move(message), .code = code};
+}
+
 InputError::InputError(const std::string& message, SourceRange range, Kind kind, std::string file)
-    : std::runtime_error(message), diagnostic{Severity::Error, range, message, std::move(file)},
+    : InputError(kind == Kind::Limit         ? codes::kLimit
+                 : kind == Kind::Unsupported ? codes::kUnsupported
+                                             : codes::kInvalid,
+                 range, message, kind, std::move(file)) {}
+
+InputError::InputError(std::string_view code, const SourceRange& range, const std::string& message,
+                       Kind kind, std::string file)
+    : std::runtime_error(message), diagnostic{.range = range,
+                                              .message = message,
+                                              .file = std::move(file),
+                                              .code = code},
       kind(kind) {}
 
 const char* nameOf(Severity severity) {

@@ -4,6 +4,7 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace warpscope {
@@ -29,7 +30,11 @@ struct Diagnostic {
     std::uint64_t count = 1;              ///< Repeats are counted, not listed.
     std::optional<std::uint64_t> request; ///< The request that shows it, in a recorded run.
     std::string lineText;                 ///< For quoting, if the place is in another file.
+    std::string_view code;                ///< Its kind: one of diagnostic_codes.h.
 };
+
+Diagnostic noteOf(std::string_view code, const SourceRange& range, std::string message);
+Diagnostic warningOf(std::string_view code, const SourceRange& range, std::string message);
 
 using Diagnostics = std::vector<Diagnostic>;
 
@@ -44,6 +49,9 @@ public:
 
     explicit InputError(const std::string& message, SourceRange range = {},
                         Kind kind = Kind::Invalid, std::string file = {});
+    /// For an error that programs need to tell from others of its kind.
+    InputError(std::string_view code, const SourceRange& range, const std::string& message,
+               Kind kind = Kind::Invalid, std::string file = {});
 
     Diagnostic diagnostic;
     Kind kind;

@@ -1,12 +1,12 @@
 #include "model/ptx/compiled_front_end.h"
 
+#include "model/cuda/preprocess/snippet.h"
 #include "model/ptx/kernel_slots.h"
 #include "model/ptx/kernel_translation.h"
 #include "model/ptx/nvrtc/compilation.h"
 #include "model/ptx/nvrtc/stand_ins.h"
 #include "model/ptx/signatures.h"
 #include "model/ptx/syntax/operand_reader.h"
-#include "model/source/snippet.h"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "model/base/control.h"
-#include "model/source/scenario.h"
+#include "model/scenario/scenario.h"
 
 namespace warpscope {
 

@@ -2,10 +2,10 @@
 
 #include "model/base/wording.h"
 #include "model/ptx/assembler/assembler.h"
-#include "model/ptx/cleanup.h"
+#include "model/ptx/code/cleanup.h"
 #include "model/ptx/lowering/lowering.h"
 #include "model/ptx/pointers.h"
-#include "model/source/words.h"
+#include "model/tokens/words.h"
 
 #include <fmt/format.h>
 

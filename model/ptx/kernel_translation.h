@@ -1,9 +1,9 @@
 #pragma once
 
-#include "model/ptx/job.h"
+#include "model/cuda/preprocess/source_unit.h"
+#include "model/ptx/code/job.h"
 #include "model/ptx/nvrtc/compiler_log.h"
 #include "model/ptx/source_names.h"
-#include "model/source/source_unit.h"
 
 namespace warpscope::ptx {
 

@@ -1,4 +1,4 @@
-#include "model/ptx/flow.h"
+#include "model/ptx/code/flow.h"
 #include "model/ptx/pointers.h"
 
 #include <algorithm>

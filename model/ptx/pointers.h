@@ -2,7 +2,7 @@
 
 // From PTX's addresses to the IR's pointers, which name their array.
 
-#include "model/ptx/job.h"
+#include "model/ptx/code/job.h"
 
 namespace warpscope::ptx {
 

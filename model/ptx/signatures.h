@@ -1,7 +1,7 @@
 #pragma once
 
-#include "model/ptx/job.h"
-#include "model/source/launch_plan.h"
+#include "model/launch/launch_plan.h"
+#include "model/ptx/code/job.h"
 
 namespace warpscope::ptx {
 

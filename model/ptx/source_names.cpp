@@ -1,9 +1,9 @@
 #include "model/ptx/source_names.h"
 
 #include "model/base/wording.h"
-#include "model/source/integer_expression.h"
-#include "model/source/token_patterns.h"
-#include "model/source/words.h"
+#include "model/tokens/integer_expression.h"
+#include "model/tokens/token_patterns.h"
+#include "model/tokens/words.h"
 
 #include <algorithm>
 

@@ -4,7 +4,7 @@
 // touch and by whether they read or write.
 
 #include "model/memory/site.h"
-#include "model/source/lexer.h"
+#include "model/tokens/lexer.h"
 
 #include <map>
 #include <set>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "model/simulation/pipeline.h"
-#include "model/simulation/recorder.h"
+#include "model/simulation/order/pipeline.h"
+#include "model/simulation/recording/recorder.h"
 #include "model/simulation/simulate.h"
 
 namespace warpscope {

@@ -1,7 +1,7 @@
 #include "model/simulation/launch_limits.h"
 
 #include "model/base/wording.h"
-#include "model/source/directives.h"
+#include "model/scenario/directives.h"
 
 #include <fmt/format.h>
 

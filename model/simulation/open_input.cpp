@@ -4,7 +4,7 @@
 #include "model/base/child_process.h"
 #include "model/base/temporary_file.h"
 #include "model/base/wording.h"
-#include "model/source/embedded_scenario.h"
+#include "model/scenario/embedded_scenario.h"
 #include "model/trace/recognition.h"
 
 #include <algorithm>

@@ -1,9 +1,9 @@
 #include "model/simulation/program_run.h"
 
-#include "model/program/block_executor.h"
-#include "model/simulation/block_sample.h"
+#include "model/executor/block_executor.h"
 #include "model/simulation/collector.h"
 #include "model/simulation/launch_limits.h"
+#include "model/simulation/sampling/block_sample.h"
 
 #include <algorithm>
 #include <cmath>

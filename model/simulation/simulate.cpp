@@ -1,9 +1,10 @@
 #include "model/simulation/simulate.h"
 
+#include "model/base/diagnostic_codes.h"
+#include "model/launch/builtin_front_end.h"
 #include "model/ptx/compiled_front_end.h"
 #include "model/simulation/program_run.h"
 #include "model/simulation/trace_replay.h"
-#include "model/source/builtin_front_end.h"
 
 #include <algorithm>
 #include <new>
@@ -61,6 +62,11 @@ Translation translate(Run& run, const Control& control) {
 }
 
 } // namespace
+
+bool Run::complete() const {
+    return !failed() &&
+           std::ranges::none_of(diagnostics, codes::leavesTrafficUncounted, &Diagnostic::code);
+}
 
 Run simulate(const Scenario& scenario, const RunOptions& options) {
     Run run{scenario};

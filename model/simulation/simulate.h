@@ -1,8 +1,8 @@
 #pragma once
 
 #include "model/base/control.h"
-#include "model/simulation/recording.h"
-#include "model/source/scenario.h"
+#include "model/scenario/scenario.h"
+#include "model/simulation/recording/recording.h"
 
 namespace warpscope {
 
@@ -46,6 +46,8 @@ struct Run {
     std::map<std::string, std::uint64_t> resultDigests; ///< Of each global array that was written.
 
     bool failed() const { return hasErrors(diagnostics); }
+    /// False if some traffic could not be counted, so that totals are only lower bounds.
+    bool complete() const;
 };
 
 /// Runs code or a trace. Bad input becomes an error among the diagnostics: only Cancelled is

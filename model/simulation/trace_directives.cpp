@@ -2,8 +2,8 @@
 
 #include "model/base/ascii.h"
 #include "model/base/wording.h"
-#include "model/source/directive_edits.h"
-#include "model/source/directives.h"
+#include "model/scenario/directive_edits.h"
+#include "model/scenario/directives.h"
 #include "model/trace/csv_reader.h"
 #include "model/trace/token_cursor.h"
 

@@ -7,7 +7,7 @@
 //   //@ cache weights cg
 //   //@ kernel transpose                             replays only that kernel's launches
 
-#include "model/source/scenario.h"
+#include "model/scenario/scenario.h"
 
 namespace warpscope {
 

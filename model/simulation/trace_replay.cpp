@@ -2,9 +2,9 @@
 
 #include "model/base/atomic_file.h"
 #include "model/base/wording.h"
+#include "model/scenario/sandbox.h"
 #include "model/simulation/trace_directives.h"
 #include "model/simulation/trace_player.h"
-#include "model/source/sandbox.h"
 #include "model/trace/array_survey.h"
 #include "model/trace/read_trace.h"
 

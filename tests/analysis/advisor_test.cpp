@@ -1,6 +1,6 @@
-#include "model/analysis/advisor.h"
-#include "model/analysis/lessons.h"
-#include "model/analysis/what_if_output.h"
+#include "model/advice/advisor.h"
+#include "model/report/what_if_output.h"
+#include "model/scenario/lessons.h"
 #include "tests/support/test.h"
 
 using namespace warpscope;

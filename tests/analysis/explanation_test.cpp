@@ -1,4 +1,4 @@
-#include "model/analysis/explanation.h"
+#include "model/explain/explanation.h"
 #include "tests/support/test.h"
 
 using namespace warpscope;

@@ -1,5 +1,5 @@
-#include "model/analysis/what_if_output.h"
-#include "model/source/directive_edits.h"
+#include "model/report/what_if_output.h"
+#include "model/scenario/directive_edits.h"
 #include "tests/support/test.h"
 
 using namespace warpscope;

@@ -1,15 +1,15 @@
 #include "tests/fuzz/fuzz_targets.h"
 
-#include "model/analysis/diagnostic_text.h"
-#include "model/analysis/profile_comparison.h"
-#include "model/analysis/report_csv.h"
-#include "model/analysis/report_json.h"
-#include "model/analysis/report_text.h"
 #include "model/base/temporary_file.h"
 #include "model/base/text_decoding.h"
+#include "model/explain/profile_comparison.h"
 #include "model/ptx/compiled_front_end.h"
+#include "model/report/diagnostic_text.h"
+#include "model/report/report_csv.h"
+#include "model/report/report_json.h"
+#include "model/report/report_text.h"
+#include "model/scenario/directive_edits.h"
 #include "model/simulation/open_input.h"
-#include "model/source/directive_edits.h"
 
 #include <condition_variable>
 #include <thread>

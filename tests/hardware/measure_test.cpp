@@ -1,6 +1,6 @@
 // `measure` against stand-ins for nvcc, Nsight Compute and the driver, so that it needs no GPU.
 
-#include "model/analysis/measure.h"
+#include "model/measure/measure.h"
 #include "tests/support/test.h"
 
 #include <QTemporaryDir>

@@ -1,6 +1,6 @@
 // Whole kernels, as written, against profilers. scripts/accuracy checks them as compiled.
 
-#include "model/simulation/counter_names.h"
+#include "model/simulation/counts/counter_names.h"
 #include "tests/hardware/readings.h"
 
 using namespace warpscope;

@@ -1,6 +1,6 @@
 // scripts/accuracy holds the times themselves to the H100's.
 
-#include "model/analysis/time_estimate.h"
+#include "model/explain/time_estimate.h"
 #include "tests/hardware/readings.h"
 
 using namespace warpscope;

@@ -1,8 +1,8 @@
 // Every figure that a lesson's note states, worked out by hand from the hardware's rules.
 
-#include "model/analysis/lessons.h"
-#include "model/analysis/sweep.h"
-#include "model/simulation/counter_names.h"
+#include "model/scenario/lessons.h"
+#include "model/simulation/counts/counter_names.h"
+#include "model/whatif/sweep.h"
 #include "tests/support/test.h"
 
 #include <set>

@@ -1,5 +1,5 @@
-#include "model/program/evaluate.h"
-#include "model/program/lane_arithmetic.h"
+#include "model/executor/lane_arithmetic.h"
+#include "model/ir/evaluate.h"
 #include "tests/support/test.h"
 
 #include <cmath>

@@ -1,5 +1,5 @@
-#include "model/program/lane_arithmetic.h"
-#include "model/program/warp_arithmetic.h"
+#include "model/executor/lane_arithmetic.h"
+#include "model/executor/warp_arithmetic.h"
 #include "tests/support/test.h"
 
 #include <rapidcheck.h>

@@ -1,6 +1,6 @@
 // PTX as the input, which needs no toolkit: these run with it hidden.
 
-#include "model/ptx/module.h"
+#include "model/ptx/code/module.h"
 #include "tests/ptx/ptx_support.h"
 
 using namespace warpscope;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "model/ptx/compiled_front_end.h"
-#include "model/simulation/counter_names.h"
+#include "model/simulation/counts/counter_names.h"
 #include "model/simulation/simulate.h"
 #include "tests/support/test.h"
 

@@ -1,4 +1,4 @@
-#include "model/source/device_text.h"
+#include "model/launch/device_text.h"
 #include "tests/source/scenarios.h"
 
 using namespace warpscope;

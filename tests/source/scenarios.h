@@ -1,7 +1,7 @@
 #pragma once
 
+#include "model/launch/builtin_front_end.h"
 #include "model/simulation/simulate.h"
-#include "model/source/builtin_front_end.h"
 #include "tests/support/test.h"
 
 #include <fmt/format.h>

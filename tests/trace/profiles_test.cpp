@@ -1,4 +1,4 @@
-#include "model/analysis/profile_comparison.h"
+#include "model/explain/profile_comparison.h"
 #include "model/trace/kernel_name.h"
 #include "model/trace/profiler_csv.h"
 #include "tests/trace/trace_fixture.h"

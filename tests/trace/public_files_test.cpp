@@ -1,6 +1,6 @@
 // Traces and profiles that other people recorded. They are not ours to ship.
 
-#include "model/analysis/profile_comparison.h"
+#include "model/explain/profile_comparison.h"
 #include "tests/trace/trace_fixture.h"
 
 using namespace warpscope;

@@ -1,4 +1,4 @@
-#include "model/simulation/counter_names.h"
+#include "model/simulation/counts/counter_names.h"
 #include "model/simulation/open_input.h"
 #include "model/simulation/trace_directives.h"
 #include "model/simulation/trace_export.h"

@@ -1,6 +1,6 @@
 #include "tests/trace/trace_fixture.h"
 
-#include "model/simulation/counter_names.h"
+#include "model/simulation/counts/counter_names.h"
 #include "model/simulation/open_input.h"
 
 #include <fmt/format.h>

@@ -1,5 +1,5 @@
 #include "app/window/export/export_dialog.h"
-#include "app/window/workspace.h"
+#include "app/window/session/workspace.h"
 #include "tests/support/test.h"
 
 #include <QtWidgets>

@@ -1,7 +1,7 @@
 #include "tests/support/test.h"
 #include "tests/window/window_driver.h"
 
-#include "model/analysis/lessons.h"
+#include "model/scenario/lessons.h"
 #include "views/widgets/scene_widget.h"
 
 #include <QListWidget>

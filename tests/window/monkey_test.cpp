@@ -6,7 +6,7 @@
 
 #include "app/window/file_commands.h"
 #include "app/window/whatif/what_if_panel.h"
-#include "model/analysis/lessons.h"
+#include "model/scenario/lessons.h"
 #include "model/simulation/open_input.h"
 #include "tests/window/process_memory.h"
 #include "views/widgets/scene_widget.h"

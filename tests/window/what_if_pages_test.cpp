@@ -4,7 +4,7 @@
 #include "app/window/whatif/journey_pair.h"
 #include "app/window/whatif/sweep_panel.h"
 #include "app/window/whatif/sweep_view.h"
-#include "model/analysis/lessons.h"
+#include "model/scenario/lessons.h"
 #include "tests/support/test.h"
 #include "tests/window/window_driver.h"
 #include "views/export/exporter.h"

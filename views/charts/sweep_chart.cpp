@@ -1,6 +1,6 @@
 #include "views/charts/sweep_chart.h"
 
-#include "model/analysis/what_if_output.h"
+#include "model/report/what_if_output.h"
 #include "views/charts/chart_style.h"
 #include "views/charts/painted_chart.h"
 #include "views/export/run_notes.h"

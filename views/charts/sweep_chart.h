@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/analysis/sweep.h"
+#include "model/whatif/sweep.h"
 #include "views/export/drawing.h"
 
 namespace warpscope {

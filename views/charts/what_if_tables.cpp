@@ -1,6 +1,6 @@
 #include "views/charts/what_if_tables.h"
 
-#include "model/analysis/what_if_output.h"
+#include "model/report/what_if_output.h"
 #include "views/theme/qt_text.h"
 
 #include <algorithm>

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "model/analysis/compare.h"
-#include "model/analysis/sweep.h"
-#include "model/analysis/time_estimate.h"
+#include "model/explain/time_estimate.h"
+#include "model/whatif/compare.h"
+#include "model/whatif/sweep.h"
 #include "views/charts/figure_table.h"
 #include "views/export/drawing.h"
 

@@ -1,8 +1,8 @@
 #include "views/export/run_notes.h"
 
-#include "model/analysis/explanation.h"
 #include "model/base/wording.h"
-#include "model/source/directive_edits.h"
+#include "model/explain/explanation.h"
+#include "model/scenario/directive_edits.h"
 #include "views/scenes/naming.h"
 #include "views/theme/qt_text.h"
 

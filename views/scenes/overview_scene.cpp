@@ -1,7 +1,7 @@
 // The Overview: the whole run's bytes, from the SMs down to DRAM. A ribbon's width is its bytes.
 
-#include "model/analysis/time_estimate.h"
 #include "model/base/wording.h"
+#include "model/explain/time_estimate.h"
 #include "views/scenes/context.h"
 #include "views/scenes/naming.h"
 

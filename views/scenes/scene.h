@@ -3,7 +3,7 @@
 // A scene is a function of its input, style and size, painted with QPainter alone. The screen and
 // every export share it. It may be painted on any thread.
 
-#include "model/analysis/explanation.h"
+#include "model/explain/explanation.h"
 #include "views/scenes/selection.h"
 #include "views/scenes/stages.h"
 #include "views/scenes/warp_history.h"

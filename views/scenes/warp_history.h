@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/simulation/recording.h"
+#include "model/simulation/recording/recording.h"
 
 #include <map>
 

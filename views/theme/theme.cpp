@@ -1,6 +1,6 @@
 #include "views/theme/theme.h"
 
-#include "model/analysis/explanation.h"
+#include "model/explain/explanation.h"
 
 #include <algorithm>
 #include <cmath>

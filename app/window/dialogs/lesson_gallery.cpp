@@ -2,7 +2,7 @@
 
 #include "app/window/controls/parts.h"
 #include "app/window/session/session.h"
-#include "model/analysis/lessons.h"
+#include "model/scenario/lessons.h"
 #include "views/export/view_drawing.h"
 #include "views/theme/qt_text.h"
 

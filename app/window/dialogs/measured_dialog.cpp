@@ -1,8 +1,8 @@
 #include "app/window/dialogs/measured_dialog.h"
 
 #include "app/window/session/session.h"
-#include "model/analysis/profile_comparison.h"
 #include "model/base/wording.h"
+#include "model/explain/profile_comparison.h"
 #include "views/theme/qt_text.h"
 
 #include <QFileInfo>

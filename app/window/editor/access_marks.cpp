@@ -1,7 +1,7 @@
 #include "app/window/editor/access_marks.h"
 
-#include "model/analysis/explanation.h"
 #include "model/base/wording.h"
+#include "model/explain/explanation.h"
 #include "views/theme/qt_text.h"
 
 #include <QRegularExpression>

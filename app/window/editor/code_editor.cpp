@@ -1,7 +1,7 @@
 #include "app/window/editor/code_editor.h"
 
 #include "app/window/session/toggle_effects.h"
-#include "model/source/directive_edits.h"
+#include "model/scenario/directive_edits.h"
 #include "views/theme/qt_text.h"
 
 #include <QAbstractTextDocumentLayout>

@@ -1,8 +1,8 @@
 #include "app/window/editor/code_view.h"
 
 #include "app/window/editor/highlighter.h"
-#include "model/analysis/explanation.h"
 #include "model/base/wording.h"
+#include "model/explain/explanation.h"
 #include "views/theme/canvas.h"
 #include "views/theme/qt_text.h"
 

@@ -8,7 +8,7 @@
 #include "app/window/editor/trace_list.h"
 #include "app/window/session/session.h"
 #include "model/ptx/compiled_front_end.h"
-#include "model/source/directive_edits.h"
+#include "model/scenario/directive_edits.h"
 #include "views/scenes/naming.h"
 #include "views/theme/qt_text.h"
 #include "views/widgets/shared_selection.h"

@@ -1,9 +1,9 @@
 #include "app/window/export/export_subject.h"
 
-#include "app/window/workspace.h"
-#include "model/analysis/report_csv.h"
-#include "model/analysis/report_json.h"
+#include "app/window/session/workspace.h"
 #include "model/base/file_handle.h"
+#include "model/report/report_csv.h"
+#include "model/report/report_json.h"
 #include "model/simulation/trace_export.h"
 #include "views/export/exporter.h"
 #include "views/theme/qt_text.h"

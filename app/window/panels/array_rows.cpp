@@ -3,8 +3,8 @@
 #include "app/window/controls/parts.h"
 #include "app/window/session/session.h"
 #include "model/base/wording.h"
+#include "model/scenario/directive_edits.h"
 #include "model/simulation/trace_directives.h"
-#include "model/source/directive_edits.h"
 #include "views/theme/qt_text.h"
 
 #include <QGridLayout>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/analysis/explanation.h"
+#include "model/explain/explanation.h"
 
 #include <QFrame>
 

@@ -5,7 +5,7 @@
 #include "app/window/panels/parameter_rows.h"
 #include "app/window/panels/scheduler_box.h"
 #include "app/window/session/session.h"
-#include "model/source/directive_edits.h"
+#include "model/scenario/directive_edits.h"
 
 #include <QLineEdit>
 #include <QRegularExpression>

@@ -3,7 +3,7 @@
 #include "app/window/controls/parameter_slider.h"
 #include "app/window/controls/parts.h"
 #include "app/window/session/session.h"
-#include "model/source/directive_edits.h"
+#include "model/scenario/directive_edits.h"
 #include "views/theme/qt_text.h"
 
 #include <QGridLayout>

@@ -5,7 +5,7 @@
 #include "app/window/panels/scheduler_box.h"
 #include "app/window/session/counter_figures.h"
 #include "model/base/wording.h"
-#include "model/source/directive_edits.h"
+#include "model/scenario/directive_edits.h"
 #include "views/scenes/naming.h"
 
 namespace warpscope {

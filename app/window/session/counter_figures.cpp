@@ -1,7 +1,7 @@
 #include "app/window/session/counter_figures.h"
 
-#include "model/analysis/explanation.h"
 #include "model/base/wording.h"
+#include "model/explain/explanation.h"
 #include "views/theme/qt_text.h"
 
 namespace warpscope {

@@ -2,7 +2,7 @@
 
 #include "app/window/session/hanging_layout.h"
 #include "model/base/atomic_file.h"
-#include "model/source/directive_edits.h"
+#include "model/scenario/directive_edits.h"
 #include "views/theme/qt_text.h"
 
 #include <QFileInfo>

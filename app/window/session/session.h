@@ -2,7 +2,7 @@
 
 #include "app/window/session/playback.h"
 #include "app/window/session/scenario_document.h"
-#include "app/window/workspace.h"
+#include "app/window/session/workspace.h"
 #include "views/scenes/scene.h"
 
 namespace warpscope {

@@ -2,7 +2,7 @@
 
 #include "app/window/session/counter_figures.h"
 #include "model/base/wording.h"
-#include "model/source/directive_edits.h"
+#include "model/scenario/directive_edits.h"
 #include "views/theme/qt_text.h"
 
 #include <QStringList>

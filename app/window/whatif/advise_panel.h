@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/window/whatif/what_if_panel.h"
-#include "model/analysis/advisor.h"
+#include "model/advice/advisor.h"
 
 class QLabel;
 class QScrollArea;

@@ -4,7 +4,7 @@
 #include "app/window/session/navigation.h"
 #include "app/window/whatif/figure_table_view.h"
 #include "app/window/whatif/journey_pair.h"
-#include "model/analysis/what_if_output.h"
+#include "model/report/what_if_output.h"
 #include "views/charts/what_if_tables.h"
 #include "views/export/side_by_side.h"
 #include "views/theme/qt_text.h"

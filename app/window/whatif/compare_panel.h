@@ -2,7 +2,7 @@
 
 #include "app/window/whatif/live_sweep.h"
 #include "app/window/whatif/what_if_panel.h"
-#include "model/analysis/compare.h"
+#include "model/whatif/compare.h"
 
 class QLabel;
 class QPushButton;

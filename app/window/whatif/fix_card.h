@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/analysis/advisor.h"
+#include "model/advice/advisor.h"
 #include "views/theme/theme.h"
 
 #include <functional>

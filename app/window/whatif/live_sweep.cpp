@@ -1,7 +1,7 @@
 #include "app/window/whatif/live_sweep.h"
 
-#include "model/analysis/what_if_output.h"
-#include "model/source/directive_edits.h"
+#include "model/report/what_if_output.h"
+#include "model/scenario/directive_edits.h"
 
 namespace warpscope {
 namespace {

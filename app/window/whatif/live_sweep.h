@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/window/export/export_subject.h"
-#include "model/analysis/sweep.h"
+#include "model/whatif/sweep.h"
 
 #include <mutex>
 

@@ -5,7 +5,7 @@
 #include "app/window/whatif/axis_chooser.h"
 #include "app/window/whatif/figure_table_view.h"
 #include "app/window/whatif/sweep_view.h"
-#include "model/analysis/what_if_output.h"
+#include "model/report/what_if_output.h"
 #include "views/theme/qt_text.h"
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/window/export/export_subject.h"
-#include "app/window/workspace.h"
+#include "app/window/session/workspace.h"
 
 #include <QTimer>
 #include <QWidget>

@@ -3,7 +3,7 @@
 // What NVIDIA's assembler, ptxas, does to the memory instructions of PTX. The rules are read off
 // the machine code of CUDA 13.0, and docs/compiled.md lists them.
 
-#include "model/ptx/job.h"
+#include "model/ptx/code/job.h"
 
 namespace warpscope::ptx {
 

@@ -1,8 +1,8 @@
-#include "model/program/evaluate.h"
-#include "model/program/race_checker.h"
+#include "model/executor/race_checker.h"
+#include "model/ir/evaluate.h"
 #include "model/ptx/assembler/assembler.h"
-#include "model/ptx/cleanup.h"
-#include "model/ptx/flow.h"
+#include "model/ptx/code/cleanup.h"
+#include "model/ptx/code/flow.h"
 
 #include <algorithm>
 

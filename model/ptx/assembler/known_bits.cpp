@@ -1,6 +1,6 @@
 #include "model/ptx/assembler/known_bits.h"
 
-#include "model/program/evaluate.h"
+#include "model/ir/evaluate.h"
 
 #include <algorithm>
 

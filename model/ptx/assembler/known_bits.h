@@ -1,7 +1,7 @@
 #pragma once
 
-#include "model/ptx/arrays.h"
-#include "model/ptx/flow.h"
+#include "model/ptx/code/arrays.h"
+#include "model/ptx/code/flow.h"
 
 namespace warpscope::ptx {
 

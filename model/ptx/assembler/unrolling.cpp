@@ -1,9 +1,9 @@
 // The assembler unrolls short loops that the compiler left, which brings accesses together. Only
 // the case that changes the counters is followed: a loop of one block and a fixed count.
 
-#include "model/program/evaluate.h"
+#include "model/ir/evaluate.h"
 #include "model/ptx/assembler/assembler.h"
-#include "model/ptx/flow.h"
+#include "model/ptx/code/flow.h"
 
 #include <algorithm>
 #include <set>

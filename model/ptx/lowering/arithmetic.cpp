@@ -1,6 +1,6 @@
 // Integer and floating-point arithmetic. Floats always round to nearest and keep subnormals.
 
-#include "model/program/evaluate.h"
+#include "model/ir/evaluate.h"
 #include "model/ptx/lowering/context.h"
 
 #include <limits>

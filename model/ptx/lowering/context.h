@@ -3,7 +3,7 @@
 // What the lowering of one instruction works with. Each family of instructions has a file with a
 // table of handlers.
 
-#include "model/ptx/job.h"
+#include "model/ptx/code/job.h"
 #include "model/ptx/lowering/parameter_store.h"
 
 #include <unordered_map>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/ptx/job.h"
+#include "model/ptx/code/job.h"
 
 namespace warpscope::ptx {
 

@@ -1,6 +1,6 @@
 // Moves, conversions, comparisons and selections.
 
-#include "model/program/evaluate.h"
+#include "model/ir/evaluate.h"
 #include "model/ptx/lowering/context.h"
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/ptx/code.h"
+#include "model/ptx/code/code.h"
 
 namespace warpscope::ptx {
 

@@ -1,6 +1,6 @@
 #include "model/ptx/lowering/recursion.h"
 
-#include "model/ptx/flow.h"
+#include "model/ptx/code/flow.h"
 
 #include <algorithm>
 #include <set>

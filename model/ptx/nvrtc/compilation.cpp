@@ -1,10 +1,10 @@
 #include "model/ptx/nvrtc/compilation.h"
 
 #include "model/base/wording.h"
+#include "model/launch/device_text.h"
 #include "model/ptx/nvrtc/compiler_log.h"
 #include "model/ptx/nvrtc/stand_ins.h"
-#include "model/source/device_text.h"
-#include "model/source/words.h"
+#include "model/tokens/words.h"
 
 #include <fmt/format.h>
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "model/ptx/module.h"
+#include "model/launch/launch_plan.h"
+#include "model/ptx/code/module.h"
 #include "model/ptx/nvrtc/compiler.h"
-#include "model/source/launch_plan.h"
 
 namespace warpscope::ptx {
 

@@ -2,7 +2,7 @@
 
 #include "model/base/text_decoding.h"
 #include "model/base/wording.h"
-#include "model/source/words.h"
+#include "model/tokens/words.h"
 
 #include <fmt/format.h>
 

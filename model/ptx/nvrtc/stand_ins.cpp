@@ -1,6 +1,6 @@
 #include "model/ptx/nvrtc/stand_ins.h"
 
-#include "model/source/token_patterns.h"
+#include "model/tokens/token_patterns.h"
 
 #include <fmt/format.h>
 

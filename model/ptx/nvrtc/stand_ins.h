@@ -1,7 +1,7 @@
 #pragma once
 
+#include "model/cuda/preprocess/source_unit.h"
 #include "model/ptx/nvrtc/toolkit.h"
-#include "model/source/source_unit.h"
 
 namespace warpscope::ptx {
 

@@ -2,7 +2,7 @@
 // operands), so the reader accepts ones that it has never heard of and leaves them to the lowering.
 
 #include "model/base/wording.h"
-#include "model/ptx/module.h"
+#include "model/ptx/code/module.h"
 #include "model/ptx/syntax/declaration_reader.h"
 
 #include <fmt/format.h>

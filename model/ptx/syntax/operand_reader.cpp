@@ -1,7 +1,7 @@
 #include "model/ptx/syntax/operand_reader.h"
 
 #include "model/base/wording.h"
-#include "model/program/evaluate.h"
+#include "model/ir/evaluate.h"
 
 #include <fmt/format.h>
 

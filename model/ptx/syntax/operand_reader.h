@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/ptx/module.h"
+#include "model/ptx/code/module.h"
 #include "model/ptx/syntax/scanner.h"
 
 #include <unordered_map>

@@ -1,0 +1,121 @@
+// What advice says about itself, in the window and on the command line alike.
+
+#include "model/advice/advisor.h"
+#include "model/base/wording.h"
+#include "model/explain/time_estimate.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace warpscope {
+
+const char* nameOf(FixKind kind) {
+    constexpr std::array kNames{
+        "padding",         "swizzle",   "thread-roles",     "block-shape",    "transposed-array",
+        "pitched-array",   "alignment", "struct-of-arrays", "cache-operator", "setting",
+        "local-to-shared", "parameter", "staged-transpose", "shared-tiles"};
+    return kNames[static_cast<int>(kind)];
+}
+
+const char* nameOf(ResultCheck check) {
+    constexpr std::array kNames{"same",           "same-in-first-blocks", "same-at-smaller-size",
+                                "nothing-stored", "code-unchanged",       "not-checked"};
+    return kNames[static_cast<int>(check)];
+}
+
+std::vector<MetricChange> Fix::effects() const {
+    constexpr double kLeastEffect = 0.005;
+    // Two samples of one launch differ a little by chance, though hardly in their bank conflicts.
+    const double noise =
+        comparison.before.sampled || comparison.after.sampled ? 0.05 : kLeastEffect;
+    std::vector<MetricChange> effects;
+    for (const MetricChange& change : comparison.metrics) {
+        const double before = change.before.value_or(0);
+        const bool ofBanks = change.metric->name == std::string_view("shared.wavefronts");
+        const bool moved =
+            std::abs(change.after.value_or(0) - before) > (ofBanks ? kLeastEffect : noise) * before;
+        if ((moved && change.metric->countsTraffic()) ||
+            change.metric->unit == Metric::Unit::Seconds)
+            effects.push_back(change);
+    }
+    return effects;
+}
+
+std::string Fix::price() const {
+    const RunSummary& before = comparison.before;
+    const RunSummary& after = comparison.after;
+    const std::string memory =
+        after.sharedBytes > before.sharedBytes
+            ? fmt::format("{} more shared memory a block",
+                          formatBytes(after.sharedBytes - before.sharedBytes))
+            : "No more shared memory";
+    if (after.occupancy == before.occupancy)
+        return fmt::format("{}; occupancy stays at {}.", memory, formatPercent(after.occupancy));
+    return fmt::format("{}; occupancy {} from {} to {}.", memory,
+                       after.occupancy < before.occupancy ? "falls" : "rises",
+                       formatPercent(before.occupancy), formatPercent(after.occupancy));
+}
+
+std::string Fix::assurance() const {
+    if (!hostChange.empty())
+        return hostChange;
+    constexpr std::array kSentences{
+        "The results are the same: both versions were run with their values computed.",
+        "The results of the first blocks are the same: both versions were run with their values "
+        "computed.",
+        "The results are the same: both versions were run at a smaller size with their values "
+        "computed.",
+        "Nothing is stored to global memory, so there are no results to compare.",
+        "The code is unchanged, and so are its results.",
+        "Its results could not be computed for comparison. Ask again with a smaller launch."};
+    return kSentences[static_cast<int>(check)];
+}
+
+double Finding::cost() const {
+    const Demand& demand = tally.demand;
+    return tally.cost() > 1 || demand.idealSectors == 0
+               ? tally.cost()
+               : static_cast<double>(demand.sectors) / static_cast<double>(demand.idealSectors);
+}
+
+std::string Advice::outlook() const {
+    if (baseline.failed() || !findings.empty() || !fixes.empty())
+        return "";
+    // In the order of Bottleneck.
+    constexpr std::array<const char*, kBottleneckCount> kWays{
+        "Fewer instructions would help, and no layout would.",
+        "Fewer requests would help: let each thread compute several results from values that it "
+        "keeps in registers, or move 16 bytes a lane.",
+        "Fewer sectors would help: reuse more data within a block, in larger tiles.",
+        "Fewer bytes would help: use narrower types, or fuse kernels that pass over the same data.",
+        "More loads in flight would help: launch more warps, or give each several independent "
+        "loads."};
+    const TimeEstimate estimate = estimateTime(baseline.machine, baseline.report);
+    if (estimate.mostlyLaunch() || baseline.report.counters().total().demand.requests == 0)
+        return "";
+    return fmt::format("The estimated {} is bound by {}. {}", formatSeconds(estimate.seconds),
+                       nameOf(estimate.bottleneck), kWays[static_cast<int>(estimate.bottleneck)]);
+}
+
+std::string Advice::headline() const {
+    if (baseline.failed())
+        return "The input does not run.";
+    if (baseline.report.counters().total().demand.requests == 0)
+        return "There are no memory accesses to improve.";
+    const std::string help =
+        fixes.size() == 1 ? "1 change helps" : fmt::format("{} changes help", fixes.size());
+    if (findings.empty() && fixes.empty())
+        return outlook().empty() ? "Every access is already ideal. There is nothing to change."
+                                 : "Every access is already ideal.";
+    if (findings.empty())
+        return fmt::format("Every access is already ideal, but {} to move less data.", help);
+    return fmt::format("{} more than {}. {}.",
+                       findings.size() == 1 ? "1 access costs"
+                                            : fmt::format("{} accesses cost", findings.size()),
+                       findings.size() == 1 ? "it needs to" : "they need to",
+                       fixes.empty() ? "We found nothing that helps" : help);
+}
+
+} // namespace warpscope

@@ -1,0 +1,100 @@
+#pragma once
+
+// Looks for changes that would make a scenario's memory accesses cheaper. Each is written into the
+// text and simulated, and only those that help are offered.
+
+#include "model/advice/text_diff.h"
+#include "model/whatif/compare.h"
+
+namespace warpscope {
+
+enum class FixKind {
+    Padding,
+    Swizzle,
+    ThreadRoles,
+    BlockShape,
+    TransposedArray,
+    PitchedArray,
+    Alignment,
+    StructOfArrays,
+    CacheOperator,
+    Setting,
+    LocalToShared,
+    Parameter,
+    StagedTranspose,
+    SharedTiles,
+};
+
+/// "padding", "struct-of-arrays"
+const char* nameOf(FixKind kind);
+
+/// What running both versions with their values computed has shown.
+enum class ResultCheck {
+    Same,
+    SameInFirstBlocks, ///< The launch is too large to compute whole, and the edit acts within a
+                       ///< block.
+    SameAtSmallerSize, ///< The launch is large, and parameters set its size.
+    NothingStored,     ///< There are no results to compare.
+    CodeUnchanged,     ///< Only a setting or a cache hint differs.
+    NotChecked,        ///< The data would be laid out differently, or could not be computed.
+};
+
+const char* nameOf(ResultCheck check);
+
+struct Fix {
+    FixKind kind = FixKind::Padding;
+    std::string title;       ///< "Pad each row of tile by 1 element"
+    std::string explanation; ///< Why it works.
+    std::string hostChange;  ///< What the host's code must do as well. Empty if nothing.
+    std::string text;        ///< The whole scenario with it.
+    std::vector<DiffLine> diff;
+    Comparison comparison;
+    ResultCheck check = ResultCheck::NotChecked;
+
+    /// It needs nothing of the host, and nothing speaks against its results.
+    bool applicable() const { return hostChange.empty() && check != ResultCheck::NotChecked; }
+    /// The counters that it moves, most telling first.
+    std::vector<MetricChange> effects() const;
+    /// A sentence on shared memory and occupancy.
+    std::string price() const;
+    /// A sentence on its results, or on what the host must do.
+    std::string assurance() const;
+};
+
+/// An access that costs more than it need.
+struct Finding {
+    Site site;
+    Tally tally;
+    std::string problem;
+    std::vector<std::size_t> fixes; ///< Those that make it cheaper.
+    std::string remark;             ///< Why there are none, or what else to try.
+
+    /// Over the ideal, in transactions or else in sectors.
+    double cost() const;
+};
+
+struct Advice {
+    /// Of the scenario with its overrides written into the text. If it failed, the rest is empty.
+    Run baseline;
+    std::vector<Finding> findings; ///< Worst first.
+    std::vector<Fix> fixes;        ///< Applicable ones first, and then the best first.
+    std::size_t candidatesTried = 0;
+
+    std::string headline() const;
+    /// Where every access is ideal: what sets the time instead, and what would shorten it. Or
+    /// empty.
+    std::string outlook() const;
+};
+
+/// Large launches are sampled more thinly than by simulate() alone, unless `exact` is set.
+Advice advise(const Scenario& scenario, const RunOptions& options = {});
+
+struct Repair {
+    std::string text;
+    std::vector<Fix> applied;
+};
+
+/// Applies the best applicable fix, asks for advice again, and so on until there is none.
+Repair repair(const Advice& advice, const RunOptions& options = {});
+
+} // namespace warpscope

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "model/advice/code.h"
+
+namespace warpscope::advice {
+
+/// One place where an array is indexed: `a[i]`, `a[r][c]` or `a + i`.
+struct IndexUse {
+    std::size_t name = 0;
+    std::vector<Span> indices;
+    /// Set if `name` is a pointer into the array, which is called this here.
+    std::string base;
+    /// Set if a cast gives the elements another size.
+    std::optional<std::uint64_t> elementBytes;
+};
+
+struct ArrayUses {
+    std::vector<IndexUse> indexed;
+    std::optional<std::size_t> obstacle; ///< A use that we could not follow.
+};
+
+/// Follows an array through macros, pointers and calls. `name` is any token that names it.
+ArrayUses findUses(const Code& code, std::size_t name);
+
+/// From a pointer that was set to `a + 4` or `&a[4]` back to the token `a`, and so on.
+std::size_t originOf(const Code& code, std::size_t name);
+
+} // namespace warpscope::advice

@@ -1,0 +1,130 @@
+#include "model/advice/findings.h"
+
+#include "model/base/wording.h"
+#include "model/explain/explanation.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace warpscope::advice {
+namespace {
+
+std::string patternOf(const Access& access) {
+    const std::optional<std::int64_t> stride = access.laneStride();
+    const Space space = access.site.space;
+    if (access.samples.empty() && space == Space::Global)
+        return "The lanes are not served together";
+    if (space == Space::Local)
+        return "The lanes use different indices";
+    if (space == Space::Constant)
+        return "The lanes want different addresses";
+    if (stride && std::abs(*stride) > access.site.bytes)
+        return fmt::format("The lanes are {} bytes apart", formatCount(std::abs(*stride)));
+    if (space == Space::Shared)
+        return "Several lanes meet in one bank";
+    if (stride == 0)
+        return "Several lanes want the same address";
+    return stride ? "The lanes are neighbours, but not aligned or not all in one run"
+                  : "The lanes are scattered";
+}
+
+std::string problemOf(const Subject& subject, const Access& access) {
+    const Demand& demand = access.tally.demand;
+    const bool bySectors = access.tally.cost() <= 1;
+    const auto perRequest = [&](std::uint64_t total) {
+        return formatMetric(Metric::Unit::Ratio,
+                            static_cast<double>(total) / static_cast<double>(demand.requests));
+    };
+    const std::string units = counted(
+        2, bySectors ? "sector" : costUnitOf(*subject.run().machine.gpu, access.site.space));
+    return fmt::format("{}: a request takes {}{}, where {} would do.", patternOf(access),
+                       perRequest(bySectors ? demand.sectors : demand.transactions),
+                       units.substr(1),
+                       perRequest(bySectors ? demand.idealSectors : demand.idealTransactions));
+}
+
+bool relieves(const Fix& fix, const Site& site) {
+    double before = 0;
+    double after = 0;
+    for (const AccessChange& change : fix.comparison.accesses) {
+        if (!change.before || change.before->site.range != site.range ||
+            change.before->site.op != site.op)
+            continue;
+        const auto weight = [&](const Tally& tally) {
+            const bool cached = fix.check == ResultCheck::CodeUnchanged;
+            return burdenOf(tally.demand) +
+                   static_cast<double>(cached ? tally.traffic.l2ReadSectors : 0);
+        };
+        before += weight(change.before->tally);
+        after += change.after ? weight(change.after->tally) : 0;
+    }
+    return after < before * (1 - kLeastGain);
+}
+
+/// A transpose: whichever way the warp lies, one side walks down a column.
+bool turnsACorner(const Subject& subject, const Access& access) {
+    if (access.site.space != Space::Global ||
+        std::abs(access.laneStride().value_or(0)) < kLineBytes ||
+        subject.run().report.launches[access.launch].shape.block.y == 1)
+        return false;
+    return std::any_of(
+        subject.accesses().begin(), subject.accesses().end(), [&](const Access& other) {
+            return other.site.space == Space::Global && other.launch == access.launch &&
+                   other.site.op != access.site.op && other.laneStride() == other.site.bytes &&
+                   other.tally.demand.requests == access.tally.demand.requests;
+        });
+}
+
+std::string whyNothingHelps(const Access& access) {
+    const Site& site = access.site;
+    if (site.space == Space::Constant)
+        return "Constant memory serves one address at a time, in any layout. Keep a table that "
+               "lanes "
+               "index differently in shared or global memory.";
+    if (isAtomic(site.op))
+        return "Lanes that update one address take turns in any layout. Combine their values "
+               "first, "
+               "or keep several copies.";
+    if (site.space == Space::Shared)
+        return "No padding or swizzle that keeps the accesses aligned spreads these lanes better.";
+    if (access.laneStride() == site.bytes)
+        return "The lanes are neighbours, so little is lost. No shift or pitch of the array aligns "
+               "this access without misaligning another.";
+    if (!access.laneStride())
+        return "The addresses follow no regular pattern, so no fixed layout brings them together. "
+               "Reorder the data, or let neighbouring lanes share the work on one item.";
+    return "Every layout and thread mapping that we tried costs this or another access as much as "
+           "it saves.";
+}
+
+} // namespace
+
+std::vector<Finding> findingsOf(const Subject& subject, const std::vector<Fix>& fixes,
+                                const std::map<int, std::string>& refusals) {
+    std::vector<Finding> findings;
+    for (const Access& access : subject.accesses()) {
+        if (!access.costly())
+            continue;
+        Finding& finding =
+            findings.emplace_back(Finding{access.site, access.tally, problemOf(subject, access)});
+        for (std::size_t index = 0; index < fixes.size(); ++index) {
+            if (relieves(fixes[index], access.site))
+                finding.fixes.push_back(index);
+        }
+        const int array = access.site.array;
+        const bool staged = std::ranges::count(fixes, FixKind::StagedTranspose, &Fix::kind) != 0;
+        if (turnsACorner(subject, access) && !staged) {
+            finding.remark = "One access walks along rows and the other down columns. To make both "
+                             "ideal without moving the data, transpose each tile in shared memory, "
+                             "padded by one column.";
+        } else if (finding.fixes.empty()) {
+            finding.remark = subject.obstacles.contains(array)        ? subject.obstacles.at(array)
+                             : array >= 0 && refusals.contains(array) ? refusals.at(array)
+                                                                      : whyNothingHelps(access);
+        }
+    }
+    return findings;
+}
+
+} // namespace warpscope::advice

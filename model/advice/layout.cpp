@@ -1,0 +1,178 @@
+#include "model/advice/layout.h"
+
+#include "model/advice/rewrite.h"
+#include "model/base/rounding.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace warpscope::advice {
+namespace {
+
+std::string timesFactor(std::uint64_t factor) {
+    return factor == 1 ? "" : fmt::format(" * {}", factor);
+}
+
+/// A snippet is the body of a function, so it gets a macro.
+std::string indexFunction(const std::string& name, std::string formula, bool snippet) {
+    if (!snippet)
+        return fmt::format("__device__ inline unsigned {}(unsigned i) {{ return {}; }}\n", name,
+                           formula);
+    for (std::size_t at = formula.find('i'); at != std::string::npos;
+         at = formula.find('i', at + 2))
+        formula.replace(at, 1, "(i)");
+    return fmt::format("#define {}(i) ({})\n", name, formula);
+}
+
+/// `row * pitch + column`
+struct PitchedIndex {
+    Span row;
+    Span pitch;
+    Span column;
+};
+
+bool mayBePitch(const Code& code, Span operand) {
+    const Declaration* declaration = code.declarationOf(operand.begin);
+    return operand.end == operand.begin + 1 && (declaration == nullptr || declaration->parameter ||
+                                                code.mentions(declaration->type, "constexpr"));
+}
+
+std::optional<PitchedIndex> pitchedIndexOf(const Code& code, const IndexUse& use) {
+    if (use.indices.size() != 1 || !use.base.empty() || use.elementBytes)
+        return std::nullopt;
+    const Span index = use.indices[0];
+    const auto operandFrom = [&](std::size_t at) {
+        return Span{at, std::min(index.end, code.nextOutside(at, {"*", "+", "-", "/", "%", "^", "&",
+                                                                  "|", "<<", ">>", "?"}))};
+    };
+    const Span first = operandFrom(index.begin);
+    const Span second = operandFrom(first.end + 1);
+    const Span column{second.end + 1, index.end};
+    if (first.empty() || second.empty() || column.empty() || !code[first.end].is("*") ||
+        !code[second.end].is("+"))
+        return std::nullopt;
+    if (mayBePitch(code, second))
+        return PitchedIndex{first, second, column};
+    return mayBePitch(code, first) ? std::optional(PitchedIndex{second, first, column})
+                                   : std::nullopt;
+}
+
+} // namespace
+
+bool rewritePitches(Rewrite& rewrite, const Code& code, const std::vector<IndexUse>& uses,
+                    const Layout& layout, std::uint64_t elementBytes) {
+    const bool transposed =
+        layout.kind == Layout::Kind::Transpose && layout.stepBytes == elementBytes;
+    if (!transposed && layout.kind != Layout::Kind::Pad)
+        return false;
+    for (const IndexUse& use : uses) {
+        const std::optional<PitchedIndex> index = pitchedIndexOf(code, use);
+        if (!index)
+            return false;
+        const std::string pitch = code.textOf(index->pitch);
+        const std::uint64_t step = layout.stepBytes / elementBytes;
+        const std::uint64_t width = layout.rowBytes / elementBytes;
+        const bool literal = code[index->pitch.begin].kind == source::TokenKind::Number;
+        if (literal && pitch != std::to_string(width))
+            return false;
+        if (transposed) {
+            rewrite.replace(use.indices[0],
+                            fmt::format("{} * {} + {}", code.operandOf(index->column),
+                                        layout.rows == width ? pitch : std::to_string(layout.rows),
+                                        code.textOf(index->row)));
+        } else {
+            rewrite.replace(index->pitch, literal ? std::to_string(width + step)
+                                                  : fmt::format("({} + {})", pitch, step));
+        }
+    }
+    return !uses.empty();
+}
+
+std::uint64_t Layout::placeOf(std::uint64_t offsetBytes) const {
+    const std::uint64_t row = offsetBytes / rowBytes;
+    const std::uint64_t column = offsetBytes % rowBytes;
+    switch (kind) {
+    case Kind::Pad:
+        return offsetBytes + row * stepBytes;
+    case Kind::Swizzle:
+        return row * rowBytes + (column ^ (row / rowsPerTurn % rows * stepBytes));
+    case Kind::Transpose:
+        return (column / stepBytes * rows + row) * stepBytes + column % stepBytes;
+    case Kind::Shift:
+        return offsetBytes + stepBytes;
+    }
+    return offsetBytes;
+}
+
+std::uint64_t Layout::grown(std::uint64_t bytes) const {
+    switch (kind) {
+    case Kind::Pad:
+        return bytes + bytes / rowBytes * stepBytes;
+    case Kind::Swizzle:
+        return roundedUp(bytes, rows * stepBytes);
+    case Kind::Transpose:
+        return rows * rowBytes;
+    case Kind::Shift:
+        return bytes + stepBytes;
+    }
+    return bytes;
+}
+
+std::optional<std::string> Layout::formula(std::uint64_t elementBytes) const {
+    if (stepBytes % elementBytes != 0 || (kind != Kind::Shift && rowBytes % elementBytes != 0))
+        return std::nullopt;
+    const std::uint64_t row = rowBytes / elementBytes;
+    const std::uint64_t step = stepBytes / elementBytes;
+    switch (kind) {
+    case Kind::Pad:
+        return fmt::format("i + i / {}{}", row, timesFactor(step));
+    case Kind::Swizzle:
+        return fmt::format("i ^ (i / {} % {}{})", row * rowsPerTurn, rows, timesFactor(step));
+    case Kind::Transpose:
+        if (step == 1)
+            return fmt::format("i % {0} * {1} + i / {0}", row, rows);
+        return fmt::format("i % {0} / {1} * {2} + i / {0} * {1} + i % {1}", row, step, rows * step);
+    case Kind::Shift:
+        return fmt::format("i + {}", step);
+    }
+    return std::nullopt;
+}
+
+bool rewriteIndices(Rewrite& rewrite, const Code& code, const std::vector<IndexUse>& uses,
+                    const Layout& layout, const std::string& arrayName,
+                    std::uint64_t elementBytes) {
+    std::map<std::uint64_t, std::string> functions; // By the size of the elements that they index.
+    std::string definitions;
+    std::size_t firstUse = code.size();
+    for (const IndexUse& use : uses) {
+        const std::uint64_t bytes = use.elementBytes.value_or(elementBytes);
+        const std::optional<std::string> formula = layout.formula(bytes);
+        if (!formula || use.indices.size() != 1 || use.indices[0].empty())
+            return false;
+        std::string& function = functions[bytes];
+        if (function.empty()) {
+            function = code.freshName(functions.size() == 1
+                                          ? arrayName + "At"
+                                          : fmt::format("{}At{}Bytes", arrayName, bytes));
+            definitions += indexFunction(function, *formula, code.functions().empty());
+        }
+        const Span index = use.indices[0];
+        if (use.base.empty()) {
+            rewrite.wrap(index, function + "(", ")");
+        } else {
+            const bool bare = code.operandOf(index) == code.textOf(index);
+            rewrite.replace(use.name, use.base);
+            rewrite.wrap(index,
+                         fmt::format("{}({} - {} + {}", function, code[use.name].text, use.base,
+                                     bare ? "" : "("),
+                         bare ? ")" : "))");
+        }
+        firstUse = std::min(firstUse, use.name);
+    }
+    if (!uses.empty())
+        rewrite.insertAbove(firstUse, definitions);
+    return !uses.empty();
+}
+
+} // namespace warpscope::advice

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "model/advice/array_uses.h"
+
+namespace warpscope::advice {
+
+/// Turns `Particle* p` into a pointer to a struct of arrays of `count` elements, and `p[i].x` into
+/// `p->x[i]`. Nothing if the pointer is not to a struct of plain members, or is used in other ways.
+std::optional<std::string> withStructOfArrays(const Code& code, std::size_t pointer,
+                                              std::uint64_t count);
+
+} // namespace warpscope::advice

@@ -1,0 +1,244 @@
+#include "model/advice/subject.h"
+
+#include "model/memory/footprint.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace warpscope::advice {
+namespace {
+
+constexpr double kCostlyFrom = 1.05;
+constexpr std::size_t kSamplesPerAccess = 96;
+constexpr std::size_t kArraysPerSpace = 4;
+
+double excessOf(const Demand& demand) {
+    return burdenOf(demand) - static_cast<double>(demand.idealTransactions + demand.idealSectors);
+}
+
+std::string accessKey(const Site& site, const Report& report) {
+    return fmt::format("{}:{} {} {} {}", site.range.line, site.range.column, site.text,
+                       nameOf(site.op), site.array < 0 ? "" : report.arrays[site.array].name);
+}
+
+/// Up to kSamplesPerAccess. The golden ratio keeps the choice out of step with loops and warps.
+std::vector<RequestIndex> spreadOver(const std::vector<RequestIndex>& requests) {
+    if (requests.size() <= kSamplesPerAccess)
+        return requests;
+    constexpr std::uint64_t kGolden = 2654435769;
+    std::vector<RequestIndex> chosen;
+    for (std::uint64_t sample = 0; sample < kSamplesPerAccess; ++sample)
+        chosen.push_back(
+            requests[static_cast<std::uint32_t>(sample * kGolden) * requests.size() >> 32]);
+    return chosen;
+}
+
+} // namespace
+
+double burdenOf(const Demand& demand) {
+    return static_cast<double>(demand.transactions + demand.sectors);
+}
+
+bool isKernelOf(const Code& code, const Function& function, const LaunchReport& launch) {
+    const std::string name = launch.kernel.substr(0, launch.kernel.find_first_of("<("));
+    return function.kernel && code[function.name].is(name.substr(name.rfind(':') + 1));
+}
+
+bool Access::costly() const {
+    const Demand& demand = tally.demand;
+    return tally.cost() > kCostlyFrom || static_cast<double>(demand.sectors) >
+                                             kCostlyFrom * static_cast<double>(demand.idealSectors);
+}
+
+std::optional<std::int64_t> Access::laneStride() const {
+    std::map<std::int64_t, std::size_t> gaps;
+    std::size_t pairs = 0;
+    for (const Request& request : samples) {
+        forEachLane(request.mask & request.mask >> 1, [&](int lane) {
+            ++gaps[static_cast<std::int64_t>(request.addresses[lane + 1] -
+                                             request.addresses[lane])];
+            ++pairs;
+        });
+    }
+    for (const auto& [gap, count] : gaps) {
+        if (count * 10 >= pairs * 7)
+            return gap;
+    }
+    return std::nullopt;
+}
+
+Subject::Subject(const Run& run, const RunOptions& options) : run_(run), code_(run.scenario.text) {
+    std::map<std::string, std::size_t> byKey;
+    for (std::uint32_t launch = 0; launch < run.report.launches.size(); ++launch) {
+        for (const SiteReport& report : run.report.launches[launch].sites) {
+            if (report.tally.demand.requests == 0)
+                continue;
+            const auto [entry, added] =
+                byKey.emplace(accessKey(report.site, run.report), accesses_.size());
+            if (added)
+                accesses_.push_back({report.site, {}, launch, {}});
+            accesses_[entry->second].tally += report.tally;
+        }
+    }
+    std::stable_sort(accesses_.begin(), accesses_.end(), [](const Access& a, const Access& b) {
+        return excessOf(a.tally.demand) > excessOf(b.tally.demand);
+    });
+
+    // A recording of a large launch holds only the first steps of many blocks. One block alone runs
+    // to its end, and so shows the later steps too.
+    const bool partial = run.recording->end() < run.report.counters().total().demand.requests;
+    if (partial && !run.fromTrace &&
+        std::any_of(accesses_.begin(), accesses_.end(),
+                    [](const Access& access) { return access.costly(); })) {
+        Scenario oneBlock = run.scenario;
+        oneBlock.overrides.grid = Dim3{};
+        RunOptions recorded = options;
+        recorded.record = true;
+        if (const Run probe = simulate(oneBlock, recorded); !probe.failed())
+            takeSamples(probe);
+    }
+    takeSamples(run);
+}
+
+void Subject::takeSamples(const Run& recorded) {
+    const Recording& recording = *recorded.recording;
+    std::vector<std::vector<std::vector<RequestIndex>>> bySite;
+    bySite.reserve(recorded.report.launches.size());
+    for (const LaunchReport& launch : recorded.report.launches)
+        bySite.emplace_back(launch.sites.size());
+    for (RequestIndex index = recording.first(); index < recording.end(); ++index)
+        bySite[recording.at(index).launch][recording.at(index).site].push_back(index);
+
+    std::map<std::string, std::vector<RequestIndex>> byKey;
+    for (std::size_t launch = 0; launch < bySite.size(); ++launch) {
+        for (std::size_t site = 0; site < bySite[launch].size(); ++site) {
+            auto& all = byKey[accessKey(recorded.report.launches[launch].sites[site].site,
+                                        recorded.report)];
+            all.insert(all.end(), bySite[launch][site].begin(), bySite[launch][site].end());
+        }
+    }
+    for (Access& access : accesses_) {
+        const std::vector<RequestIndex>& requests = byKey[accessKey(access.site, run_.report)];
+        // Global accesses differ most between blocks, and the others between a block's steps.
+        if (requests.empty() || (!access.samples.empty() && access.site.space != Space::Global))
+            continue;
+        access.samples.clear();
+        for (const RequestIndex index : spreadOver(requests)) {
+            const RecordedRequest& record = recording.at(index);
+            const int there = recorded.report.launches[record.launch].sites[record.site].site.array;
+            Request& sample = access.samples.emplace_back(recording.request(index));
+            for (std::uint64_t& address : sample.addresses)
+                address += there < 0
+                               ? 0
+                               : array(access.site.array).base - recorded.report.arrays[there].base;
+        }
+    }
+}
+
+std::vector<const Access*> Subject::accessesTo(int array) const {
+    std::vector<const Access*> found;
+    for (const Access& access : accesses_) {
+        if (access.site.array == array)
+            found.push_back(&access);
+    }
+    return found;
+}
+
+std::vector<int> Subject::costlyArrays(Space space) const {
+    std::vector<int> arrays;
+    for (const Access& access : accesses_) {
+        const int index = access.site.array;
+        if (access.costly() && access.site.space == space && index >= 0 &&
+            arrays.size() < kArraysPerSpace &&
+            std::find(arrays.begin(), arrays.end(), index) == arrays.end())
+            arrays.push_back(index);
+    }
+    return arrays;
+}
+
+std::optional<std::size_t> Subject::nameOf(const ArrayInfo& array) const {
+    const std::string name = array.name.substr(array.name.rfind(':') + 1);
+    const auto rankOf = [&](const Declaration& declaration) {
+        const Function* function = code_.functionAround(declaration.name);
+        const bool launched = function != nullptr &&
+                              std::any_of(run_.report.launches.begin(), run_.report.launches.end(),
+                                          [&](const LaunchReport& launch) {
+                                              return isKernelOf(code_, *function, launch);
+                                          });
+        return std::pair(code_[declaration.name].range.line == array.declaration.line, launched);
+    };
+    const Declaration* best = nullptr;
+    for (const Declaration& declaration : code_.declarations()) {
+        if (code_[declaration.name].is(name) && !declaration.parameter &&
+            !declaration.extents.empty() &&
+            code_.mentions(declaration.type, "__shared__") == (array.space == Space::Shared) &&
+            (best == nullptr || rankOf(declaration) > rankOf(*best)))
+            best = &declaration;
+    }
+    if (best != nullptr)
+        return best->name;
+    for (std::size_t token = 0; array.assumed && token < code_.size(); ++token) {
+        if (code_[token].is(name))
+            return token;
+    }
+    return std::nullopt;
+}
+
+double Subject::burdenUnder(int array, const Layout& layout) const {
+    const std::uint64_t base = this->array(array).base;
+    double now = 0;
+    double then = 0;
+    Footprint footprint;
+    for (const Access* access : accessesTo(array)) {
+        double sum = 0;
+        for (Request request : access->samples) {
+            forEachLane(request.mask, [&](int lane) {
+                request.addresses[lane] = base + layout.placeOf(request.addresses[lane] - base);
+            });
+            measureFootprint(run_.machine, request, footprint);
+            sum += burdenOf(footprint.demand);
+        }
+        if (!access->samples.empty()) {
+            then += sum * static_cast<double>(access->tally.demand.requests) /
+                    static_cast<double>(access->samples.size());
+            now += burdenOf(access->tally.demand);
+        }
+    }
+    return now > 0 ? then / now : 1;
+}
+
+std::optional<Layout> Subject::bestLayout(int array, const std::vector<Layout>& layouts) const {
+    std::optional<Layout> best;
+    // Accesses that are ideal already must not hide a gain among the others.
+    double all = 0;
+    double costly = 0;
+    for (const Access* access : accessesTo(array)) {
+        all += burdenOf(access->tally.demand);
+        costly += access->costly() ? burdenOf(access->tally.demand) : 0;
+    }
+    double lowest = burdenUnder(array, Layout{}) * (1 - kLeastGain * costly / all);
+    for (const Layout& layout : layouts) {
+        if (const double burden = burdenUnder(array, layout); burden < lowest) {
+            lowest = burden;
+            best = layout;
+        }
+    }
+    return best;
+}
+
+Candidate& Subject::propose(FixKind kind, int array, std::string title, std::string explanation,
+                            std::string text) {
+    Fix fix{kind, std::move(title), std::move(explanation), {}, std::move(text)};
+    return candidates.emplace_back(Candidate{std::move(fix), array});
+}
+
+void Subject::blockedAt(int array, std::string_view fix, std::optional<std::size_t> token) {
+    obstacles.emplace(
+        array,
+        token ? fmt::format("{} would help, but line {} uses {} in a way that we cannot rewrite.",
+                            fix, code_[*token].range.line, code_[*token].text)
+              : fmt::format("{} would help, but we cannot write it into this input.", fix));
+}
+
+} // namespace warpscope::advice

@@ -1,0 +1,42 @@
+#pragma once
+
+// The kinds of diagnostic. Programs tell them apart by these words, which the JSON report gives as
+// `code`, and never by their English. Users' scripts rely on them: add words, and rename none.
+
+#include <string_view>
+
+namespace warpscope::codes {
+
+// Errors that need no word of their own.
+inline constexpr std::string_view kInvalid = "invalid-input";
+inline constexpr std::string_view kLimit = "limit";
+inline constexpr std::string_view kUnsupported = "unsupported";
+
+// Traffic that is missing from the counters. Each of these makes the report incomplete.
+inline constexpr std::string_view kUncountedInstruction = "uncounted-instruction";
+
+// What nobody gave.
+inline constexpr std::string_view kAssumedLaunch = "assumed-launch";
+inline constexpr std::string_view kAssumedValue = "assumed-value";
+
+// What host code says.
+inline constexpr std::string_view kHostLaunch = "host-launch";
+
+// Files.
+inline constexpr std::string_view kMissingInclude = "missing-include";
+
+// Which front end ran, and what it did.
+inline constexpr std::string_view kFrontEnd = "front-end";
+
+// Sampling.
+inline constexpr std::string_view kCheckedOnSample = "checked-on-sample";
+
+// Faults of the kernel.
+inline constexpr std::string_view kOutOfBounds = "out-of-bounds";
+inline constexpr std::string_view kSharedRace = "shared-race";
+
+constexpr bool leavesTrafficUncounted(std::string_view code) {
+    return code.starts_with("uncounted-");
+}
+
+} // namespace warpscope::codes

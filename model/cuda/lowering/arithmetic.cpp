@@ -1,0 +1,94 @@
+#include "model/cuda/lowering/arithmetic.h"
+
+#include "model/cuda/lowering/conversions.h"
+#include "model/tokens/words.h"
+
+#include <fmt/format.h>
+
+namespace warpscope::source {
+namespace {
+
+[[noreturn]] void failOperands(Context& c, const BinaryOperator& op, const Value& left,
+                               const Value& right, Span span) {
+    const std::string what = fmt::format("'{}' on {} and {}", op.sign, inQuotes(nameOf(left.type)),
+                                         inQuotes(nameOf(right.type)));
+    if ((left.type.isRecord() || right.type.isRecord()) && c.unit.lacksHeader)
+        failUnsupported(c, *span.first, what + " comes from a header that is missing, or");
+    fail(c, span,
+         "There is no " + what + "." +
+             (op.sign == "%" && left.type.isScalar() && right.type.isScalar()
+                  ? " Cast to int, or use fmodf."
+                  : ""));
+}
+
+Value offsetPointer(Context& c, ir::Opcode opcode, const Value& pointer, const Value& offset,
+                    Span span) {
+    const Operand elements = c.code.convert(ir::Type::I64, offset.type.scalar, offset.parts[0]);
+    const Operand bytes = c.code.binary(ir::Opcode::Mul, ir::Type::I64, elements,
+                                        Operand::constant(sizeOf(*pointer.type.element)));
+    return Value::of(pointer.type, c.code.binary(opcode, ir::Type::U64, pointer.parts[0], bytes),
+                     span);
+}
+
+Value pointerArithmetic(Context& c, const BinaryOperator& op, const Value& left, const Value& right,
+                        Span span) {
+    const bool both = left.type.isPointer() && right.type.isPointer();
+    if (op.isComparison() && (both || isNullPointer(left) || isNullPointer(right)))
+        return Value::of(ir::Type::Bool,
+                         c.code.binary(op.opcode, ir::Type::U64, left.parts[0], right.parts[0]),
+                         span);
+    if (op.sign == "-" && both) {
+        const Operand bytes =
+            c.code.binary(ir::Opcode::Sub, ir::Type::I64, left.parts[0], right.parts[0]);
+        return Value::of(ir::Type::I64,
+                         c.code.binary(ir::Opcode::Div, ir::Type::I64, bytes,
+                                       Operand::constant(sizeOf(*left.type.element))),
+                         span);
+    }
+    if ((op.sign == "+" || op.sign == "-") && right.type.isInteger())
+        return offsetPointer(c, op.opcode, left, right, span);
+    if (op.sign == "+" && left.type.isInteger())
+        return offsetPointer(c, op.opcode, right, left, span);
+    failOperands(c, op, left, right, span);
+}
+
+} // namespace
+
+Value arithmetic(Context& c, const BinaryOperator& op, const Value& left, const Value& right,
+                 Span span) {
+    c.code.place = placeOf(c, span);
+    if (left.type.isPointer() || right.type.isPointer())
+        return pointerArithmetic(c, op, left, right, span);
+    if (!left.type.isScalar() || !right.type.isScalar() ||
+        (op.needsIntegers() && (!left.type.isInteger() || !right.type.isInteger())))
+        failOperands(c, op, left, right, span);
+    const ir::Type type =
+        op.isShift() ? promoted(left.type.scalar) : commonType(left.type.scalar, right.type.scalar);
+    const Operand a = c.code.convert(type, left.type.scalar, left.parts[0]);
+    const Operand b =
+        c.code.convert(op.isShift() ? ir::Type::U32 : type, right.type.scalar, right.parts[0]);
+    return Value::of(op.isComparison() ? ir::Type::Bool : type,
+                     c.code.binary(op.opcode, type, a, b), span);
+}
+
+Value unaryArithmetic(Context& c, std::string_view sign, const Value& operand, Span span) {
+    if (sign == "!")
+        return Value::of(ir::Type::Bool,
+                         c.code.binary(ir::Opcode::Xor, ir::Type::Bool, truthOf(c, operand),
+                                       Operand::constant(1)),
+                         span);
+    if (sign == "+" && operand.type.isPointer())
+        return operand;
+    if (!operand.type.isScalar() || (sign == "~" && !operand.type.isInteger()))
+        fail(c, span, fmt::format("There is no '{}' on {}.", sign, inQuotes(nameOf(operand.type))));
+    const ir::Type type = promoted(operand.type.scalar);
+    const Operand value = c.code.convert(type, operand.type.scalar, operand.parts[0]);
+    return Value::of(
+        type,
+        sign == "+"
+            ? value
+            : c.code.compute({sign == "-" ? ir::Opcode::Negate : ir::Opcode::Not, type}, {value}),
+        span);
+}
+
+} // namespace warpscope::source

@@ -1,0 +1,75 @@
+#include "model/cuda/lowering/kernel.h"
+
+#include "model/cuda/lowering/calls.h"
+#include "model/cuda/lowering/names.h"
+#include "model/cuda/lowering/objects.h"
+#include "model/cuda/lowering/register_arrays.h"
+#include "model/cuda/lowering/storage.h"
+#include "model/cuda/lowering/type_resolution.h"
+
+namespace warpscope::source {
+namespace {
+
+void declareKernelParameter(Context& c, const ParameterSyntax& syntax) {
+    const Span span = spanOf(*syntax.token);
+    const CType type = parameterType(c, syntax);
+    if (type.isReference)
+        failUnsupported(c, *syntax.token, "A kernel parameter that is a reference");
+    requireComplete(c, type, *syntax.token);
+    Value passed = zeroOf(c, type, span);
+    const Value object = makeObject(c, type, &syntax, span, syntax.token);
+    for (std::size_t k = 0; k < passed.parts.size(); ++k) {
+        passed.parts[k] = object.kind == Value::Kind::Registers
+                              ? object.parts[k]
+                              : Operand::reg(c.code.newRegister());
+        c.code.kernel.parameters.push_back(static_cast<ir::Reg>(passed.parts[k].bits));
+    }
+    if (object.kind == Value::Kind::Memory)
+        write(c, object, passed);
+    declareValue(c, syntax.name, object);
+}
+
+void attemptKernel(Context& c, const Instance& instance) {
+    c.restartCode();
+    Frame frame{instance.function, instance.bound.arguments};
+    frame.returnType = CType{};
+    const Override inFrame(c.frame, &frame);
+    const Override inScope(c.scope, &c.newScope(instance.bound.scope));
+    for (const ParameterSyntax& parameter : instance.function->syntax().parameters)
+        declareKernelParameter(c, parameter);
+    lowerBody(c);
+}
+
+/// Throws the first error, and adds the others to the diagnostics.
+void attemptUntilSettled(Context& c, const Instance& instance) {
+    const Override collecting(c.errors, std::vector<InputError>{});
+    try {
+        do
+            attemptKernel(c, instance);
+        while (c.errors->empty() && std::exchange(c.storage.tryAgain, false));
+    } catch (const InputError&) {
+        if (c.errors->empty())
+            throw;
+    }
+    if (c.errors->empty())
+        return;
+    for (const InputError& error : std::span(*c.errors).subspan(1))
+        c.unit.diagnostics.push_back(error.diagnostic);
+    throw InputError(c.errors->front());
+}
+
+} // namespace
+
+ir::Kernel lowerKernel(Context& c, const Instance& instance) {
+    c.storage = {};
+    attemptUntilSettled(c, instance);
+    tidyBlocks(c.code.kernel);
+    placeThreadArrays(c);
+    ir::Kernel kernel = std::move(c.code.kernel);
+    c.restartCode();
+    tidySites(kernel);
+    layOutKernelArrays(c, kernel);
+    return kernel;
+}
+
+} // namespace warpscope::source

@@ -1,0 +1,280 @@
+#include "model/cuda/lowering/type_resolution.h"
+
+#include "model/base/wording.h"
+#include "model/cuda/lowering/constants.h"
+#include "model/cuda/lowering/declarations.h"
+#include "model/cuda/lowering/expressions.h"
+#include "model/cuda/lowering/names.h"
+#include "model/cuda/lowering/templates.h"
+#include "model/tokens/words.h"
+
+#include <fmt/format.h>
+
+namespace warpscope::source {
+namespace {
+
+constexpr std::array<std::pair<std::string_view, ir::Type>, 12> kVectorElements{{
+    {"char", ir::Type::I8},
+    {"uchar", ir::Type::U8},
+    {"short", ir::Type::I16},
+    {"ushort", ir::Type::U16},
+    {"int", ir::Type::I32},
+    {"uint", ir::Type::U32},
+    {"long", ir::Type::I64},
+    {"ulong", ir::Type::U64},
+    {"longlong", ir::Type::I64},
+    {"ulonglong", ir::Type::U64},
+    {"float", ir::Type::F32},
+    {"double", ir::Type::F64},
+}};
+
+std::uint64_t requestedAlignment(Context& c, const Expr* expr) {
+    constexpr std::int64_t kLargestAlignment = 1 << 16;
+    if (expr == nullptr)
+        return 1;
+    const std::int64_t bytes = constantInteger(c, *expr, "An alignment");
+    if (bytes < 1 || bytes > kLargestAlignment ||
+        !std::has_single_bit(static_cast<std::uint64_t>(bytes)))
+        fail(c, expr->span, "An alignment is a power of two, up to 65536.");
+    return bytes;
+}
+
+void checkSize(const Context& c, double bytes, const Token& at) {
+    if (bytes > static_cast<double>(kMaxArrayBytes))
+        fail(c, at,
+             fmt::format("This is larger than the limit of {}.", formatBytes(kMaxArrayBytes)),
+             InputError::Kind::Limit);
+}
+
+void addFields(Context& c, Record& record, const Declaration& member) {
+    const CType base = resolveType(c, *member.base);
+    const auto add = [&](Field field, std::uint64_t alignment) {
+        c.scope->symbols[field.name].kind = Symbol::Kind::Field;
+        record.addField(std::move(field), alignment);
+        checkSize(c, static_cast<double>(record.bytes), *member.token);
+    };
+    if (member.declarators.empty() && base.isRecord() && base.record->name.empty()) {
+        for (const auto& [name, symbol] : base.record->scope->symbols)
+            c.scope->symbols.emplace(name, symbol);
+        add({"", base}, alignmentOf(base));
+    }
+    for (const Declarator& declarator : member.declarators) {
+        const CType type = resolveDeclared(c, *declarator.type, *member.base, base);
+        if (type.isReference)
+            failUnsupported(c, *declarator.name.token, "A member that is a reference");
+        requireComplete(c, type, *declarator.name.token);
+        add({declarator.name.text, type, 0, 0, declarator.initialiser},
+            alignmentFor(c, type, member, declarator));
+    }
+}
+
+CType defineRecord(Context& c, const TypeSyntax& syntax) {
+    Scope& outer = *c.scope;
+    const std::string& name = syntax.name.text;
+    Record& record = c.records.emplace_back(
+        Record{name.empty() ? "" : outer.path + name, syntax.kind == TypeSyntax::Kind::Union});
+    record.scope = &c.newScope(&outer);
+    record.scope->path = outer.path + name + "::";
+    if (!name.empty())
+        declareType(c, name, CType::of(record));
+    {
+        const Override inside(c.scope, record.scope);
+        const Override outsideFunctions(c.frame, nullptr);
+        for (const Declaration* member : syntax.members) {
+            const bool isFunction = !member->declarators.empty() && member->declarators[0].function;
+            if (isFunction)
+                declareMemberFunction(c, record, *member);
+            else if (member->kind == Declaration::Kind::Plain && !member->isStatic &&
+                     !member->isFriend)
+                addFields(c, record, *member);
+            else if (!member->isFriend)
+                declare(c, *member);
+        }
+    }
+    record.finish(requestedAlignment(c, syntax.expr));
+    if (!name.empty()) {
+        declareType(c, name, CType::of(record));
+        declarePending(c, outer, name + "::");
+    }
+    return CType::of(record);
+}
+
+CType defineEnum(Context& c, const TypeSyntax& syntax) {
+    CType type = syntax.inner != nullptr ? resolveType(c, *syntax.inner) : CType::of(ir::Type::I32);
+    if (!type.isInteger())
+        fail(c, *syntax.token, "An enum is based on an integer type.");
+    Scope& outer = *c.scope;
+    Scope& members = c.newScope(&outer);
+    std::uint64_t next = 0;
+    for (const Enumerator& enumerator : syntax.enumerators) {
+        const Override inside(c.scope, &members);
+        if (enumerator.value != nullptr)
+            next = constantInteger(c, *enumerator.value, "An enumerator");
+        if (syntax.inner == nullptr && ir::extend(type.scalar, next) != next)
+            type.scalar = next >> 32 == 0 ? ir::Type::U32 : ir::Type::I64;
+        const std::string& name = enumerator.name->text;
+        declareValue(c, name,
+                     Value::of(type, Operand::constant(ir::extend(type.scalar, next++)),
+                               spanOf(*enumerator.name)));
+        if (!syntax.isScoped)
+            outer.symbols[name] = members.symbols[name];
+    }
+    if (!syntax.name.text.empty())
+        declareType(c, syntax.name.text, type, &members);
+    return type;
+}
+
+CType namedType(Context& c, const Name& name) {
+    const Symbol* symbol = lookup(c, name.text);
+    if (symbol == nullptr)
+        failUndeclared(c, name, "type",
+                       {"float", "double", "unsigned", "short", "char", "long", "const", "void",
+                        "size_t", "__shared__", "__constant__", "__device__"});
+    if (symbol->kind == Symbol::Kind::Type)
+        return symbol->value.type;
+    if (symbol->kind != Symbol::Kind::Template ||
+        symbol->declaration->kind != Declaration::Kind::Alias)
+        fail(c, *name.token, inQuotes(name.text) + " is not a type.");
+    const Override inside(c.scope, &instantiateNamed(c, *symbol, name));
+    return resolveType(c, *symbol->declarator->type);
+}
+
+CType arrayType(Context& c, const TypeSyntax& syntax, const CType& element) {
+    requireComplete(c, element, *syntax.token);
+    if (syntax.expr == nullptr)
+        return CType::arrayOf(element, 0);
+    const std::int64_t count = constantInteger(c, *syntax.expr, "An array's size");
+    if (count < 1)
+        fail(c, syntax.expr->span,
+             fmt::format("An array's size must be positive, but this is {}.", count));
+    checkSize(c, static_cast<double>(count) * static_cast<double>(sizeOf(element)), *syntax.token);
+    return CType::arrayOf(element, count);
+}
+
+CType baseType(Context& c, const TypeSyntax& syntax) {
+    switch (syntax.kind) {
+    case TypeSyntax::Kind::Void:
+        return {};
+    case TypeSyntax::Kind::Scalar:
+        return CType::of(syntax.scalar);
+    case TypeSyntax::Kind::Named:
+        return namedType(c, syntax.name);
+    case TypeSyntax::Kind::Decltype:
+        return typeOf(c, *syntax.expr);
+    case TypeSyntax::Kind::Enum:
+        return defineEnum(c, syntax);
+    case TypeSyntax::Kind::Auto:
+        failUnsupported(c, *syntax.token, "'auto' with nothing to deduce it from");
+    default:
+        return defineRecord(c, syntax);
+    }
+}
+
+bool isDerived(const TypeSyntax& syntax) {
+    return syntax.kind == TypeSyntax::Kind::Pointer || syntax.kind == TypeSyntax::Kind::Reference ||
+           syntax.kind == TypeSyntax::Kind::Array;
+}
+
+const TypeSyntax& baseOf(const TypeSyntax& syntax) {
+    return isDerived(syntax) ? baseOf(*syntax.inner) : syntax;
+}
+
+CType deduceAuto(Context& c, const TypeSyntax& syntax, const Value& initialiser) {
+    if (initialiser.kind == Value::Kind::List)
+        failUnsupported(c, *syntax.token, "Deducing 'auto' from a list in braces");
+    const bool reference = syntax.kind == TypeSyntax::Kind::Reference;
+    CType type = reference ? initialiser.type : decayed(initialiser.type);
+    for (const TypeSyntax* level = reference ? syntax.inner : &syntax; isDerived(*level);
+         level = level->inner) {
+        if (!type.isPointer())
+            fail(c, initialiser.span, "'auto*' needs a pointer.");
+        type = CType(*type.element);
+    }
+    return type;
+}
+
+} // namespace
+
+CType resolveDeclared(Context& c, const TypeSyntax& syntax, const TypeSyntax& baseSyntax,
+                      const CType& base) {
+    if (&syntax == &baseSyntax)
+        return base;
+    const Step step(c, *syntax.token);
+    CType type = resolveDeclared(c, *syntax.inner, baseSyntax, base);
+    if (type.depth > kMaxNesting)
+        fail(c, *syntax.token, fmt::format("Types nest deeper than the limit of {}.", kMaxNesting),
+             InputError::Kind::Limit);
+    if (syntax.kind == TypeSyntax::Kind::Array)
+        return arrayType(c, syntax, type);
+    if (syntax.kind == TypeSyntax::Kind::Reference) {
+        type.isReference = true;
+        return type;
+    }
+    type = withQualifiers(CType::pointerTo(type), syntax.isConst, syntax.isVolatile);
+    type.isRestrict = syntax.isRestrict;
+    return type;
+}
+
+CType resolveType(Context& c, const TypeSyntax& syntax, const Value* initialiser) {
+    const Step step(c, *syntax.token);
+    const TypeSyntax& base = baseOf(syntax);
+    const CType type = base.kind == TypeSyntax::Kind::Auto && initialiser != nullptr
+                           ? deduceAuto(c, syntax, *initialiser)
+                           : baseType(c, base);
+    if (type.depth > kMaxNesting)
+        fail(c, *syntax.token,
+             fmt::format("Structs nest deeper than the limit of {}.", kMaxNesting),
+             InputError::Kind::Limit);
+    return resolveDeclared(c, syntax, base, withQualifiers(type, base.isConst, base.isVolatile));
+}
+
+bool mentionsAuto(const TypeSyntax& syntax) {
+    return baseOf(syntax).kind == TypeSyntax::Kind::Auto;
+}
+
+bool isWritableReference(const TypeSyntax& syntax) {
+    return syntax.kind == TypeSyntax::Kind::Reference && syntax.token->is("&") &&
+           !syntax.inner->isConst;
+}
+
+void requireComplete(const Context& c, const CType& type, const Token& at) {
+    if (type.isVoid() || (type.isRecord() && !type.record->complete) ||
+        (type.isArray() && type.count == 0))
+        fail(c, at, fmt::format("The size of {} is not known here.", inQuotes(nameOf(type))));
+}
+
+std::uint64_t alignmentFor(Context& c, const CType& type, const Declaration& declaration,
+                           const Declarator& declarator) {
+    return std::max({alignmentOf(type), requestedAlignment(c, declaration.expr),
+                     requestedAlignment(c, declarator.alignment)});
+}
+
+const std::vector<std::string>& builtInTypeNames() {
+    static const std::vector<std::string> names = [] {
+        std::vector<std::string> all{"__half", "__nv_bfloat16"};
+        for (const auto& element : kVectorElements)
+            for (const char count : {'1', '2', '3', '4'})
+                all.push_back(std::string(element.first) + count);
+        return all;
+    }();
+    return names;
+}
+
+std::optional<CType> builtInType(Context& c, const std::string& name) {
+    if (name == "__half" || name == "__nv_bfloat16")
+        return CType::of(name == "__half" ? ir::Type::F16 : ir::Type::BF16);
+    const int count = name.empty() ? 0 : name.back() - '0';
+    for (const auto& [prefix, scalar] : kVectorElements) {
+        if (count < 1 || count > 4 || name.size() != prefix.size() + 1 || !name.starts_with(prefix))
+            continue;
+        Record& record = c.records.emplace_back(Record{name});
+        record.scope = &c.newScope(c.preludeScope);
+        for (int k = 0; k < count; ++k)
+            record.addField({std::string(1, "xyzw"[k]), CType::of(scalar)}, ir::bytesOf(scalar));
+        record.finish(count == 3 ? 1 : std::min<std::uint64_t>(record.bytes, 16));
+        return CType::of(record);
+    }
+    return std::nullopt;
+}
+
+} // namespace warpscope::source

@@ -1,0 +1,288 @@
+#include "model/cuda/preprocess/preprocessor.h"
+
+#include "model/base/wording.h"
+#include "model/cuda/preprocess/macros.h"
+#include "model/cuda/preprocess/prelude.h"
+#include "model/tokens/integer_expression.h"
+#include "model/tokens/limits.h"
+#include "model/tokens/token_patterns.h"
+#include "model/tokens/words.h"
+
+#include <fmt/format.h>
+
+#include <set>
+
+namespace warpscope::source {
+namespace {
+
+/// Whether the built-in names stand in for a header, or only host code can need it.
+bool isStandardHeader(const std::string& name, bool angled) {
+    const bool toolkit = name.starts_with("cuda") || name.starts_with("cooperative_groups") ||
+                         name.starts_with("device_") || name.starts_with("sys/") ||
+                         name.starts_with("vector_");
+    return toolkit || (angled && !containsAnyOf(name, {"."})) ||
+           isOneOf(name, {"assert.h",   "ctype.h",     "errno.h",   "float.h",  "getopt.h",
+                          "inttypes.h", "limits.h",    "malloc.h",  "math.h",   "math_constants.h",
+                          "memory.h",   "omp.h",       "stdbool.h", "stddef.h", "stdint.h",
+                          "stdio.h",    "stdlib.h",    "string.h",  "time.h",   "unistd.h",
+                          "windows.h",  "cublas_v2.h", "mma.h"});
+}
+
+class Preprocessor {
+public:
+    explicit Preprocessor(SourceUnit& unit) : unit(unit), macros(*unit.macros) {}
+
+    void run() {
+        for (const auto& [name, body] : predefinedMacros())
+            macros.define(std::string(name), body);
+        macros.define("__CUDA_ARCH__", std::to_string(unit.computeCapability * 10));
+        for (const auto& [name, text] : unit.inputs.given())
+            macros.define(name, text);
+        Token end = readFile({unit.scenario.name, unit.scenario.text, {}}, {});
+        Tokens expanded = std::move(unit.tokens);
+        unit.tokens = withPragmaOperators(expanded);
+        unit.tokens.push_back(std::move(end));
+        for (const Parameter& constant : constants)
+            if (macros.wasUsed(constant.name))
+                unit.inputs.offer(constant.name, constant.value, constant.origin, constant.range);
+    }
+
+private:
+    using Line = std::span<const Token>;
+
+    struct Conditional {
+        const Token* opening;
+        bool active;
+        bool settled; ///< No later branch can be taken.
+    };
+
+    struct OpenFile {
+        std::filesystem::path path;
+        std::vector<Conditional> conditionals;
+
+        bool active() const { return conditionals.empty() || conditionals.back().active; }
+    };
+
+    /// Returns the file's End token.
+    Token readFile(SourceFile file, const std::filesystem::path& path) {
+        totalBytes += file.text.size();
+        if (totalBytes > kMaxSourceBytes)
+            throw InputError(
+                fmt::format("The source with its includes is larger than the limit of {}.",
+                            formatBytes(kMaxSourceBytes)),
+                file.includedAt, InputError::Kind::Limit);
+        const Tokens tokens = tokenize(file.text, static_cast<int>(unit.files.size()));
+        unit.files.push_back(std::move(file));
+        if (tokens.size() > 1 && tokens[tokens.size() - 2].is("/*"))
+            throw unit.errorAt(tokens[tokens.size() - 2], "This comment lacks its '*/'.");
+        spareVariables(tokens);
+        OpenFile open{path, {}};
+        const auto isDirective = [](const Token& token) {
+            return token.startsLine && token.is("#");
+        };
+        for (auto at = tokens.begin(); at->kind != TokenKind::End;) {
+            const auto end = isDirective(*at)
+                                 ? std::find_if(at + 1, tokens.end(),
+                                                [](const Token& t) { return t.startsLine; })
+                                 : std::find_if(at, tokens.end() - 1, isDirective);
+            if (!isDirective(*at) && open.active())
+                macros.expand({at, end}, unit.tokens);
+            else if (isDirective(*at) && end != at + 1)
+                obey(open, at[1], {at + 2, end});
+            at = end;
+        }
+        if (!open.conditionals.empty())
+            throw unit.errorAt(*open.conditionals.back().opening, "This #if lacks its #endif.");
+        return tokens.back();
+    }
+
+    /// `-D n=8` is meant for the parameter or constant n, whose declaration a macro would break.
+    void spareVariables(const Tokens& tokens) {
+        for (std::size_t at = 1; at + 1 < tokens.size(); ++at)
+            if (unit.inputs.given().contains(tokens[at].text) && isDeclaredAt(tokens, at))
+                macros.undefine(tokens[at].text);
+    }
+
+    void obey(OpenFile& file, const Token& name, Line rest) {
+        if (isOneOf(name.text, {"if", "ifdef", "ifndef"})) {
+            const bool holds = file.active() && conditionHolds(name, rest);
+            file.conditionals.push_back({&name, holds, holds || !file.active()});
+        } else if (isOneOf(name.text, {"elif", "else", "endif"})) {
+            continueConditional(file, name, rest);
+        } else if (file.active()) {
+            obeyActive(file, name, rest);
+        }
+    }
+
+    void continueConditional(OpenFile& file, const Token& name, Line rest) {
+        if (file.conditionals.empty())
+            throw unit.errorAt(name, fmt::format("This #{} has no #if.", name.text));
+        Conditional& open = file.conditionals.back();
+        if (name.is("endif")) {
+            file.conditionals.pop_back();
+            return;
+        }
+        open.active = !open.settled && (name.is("else") || conditionHolds(name, rest));
+        open.settled = open.settled || open.active;
+    }
+
+    void obeyActive(const OpenFile& file, const Token& name, Line rest) {
+        if (name.is("error"))
+            throw unit.errorAt(name, "#error " + clipped(spell(rest), 200));
+        if (name.kind == TokenKind::Number || isOneOf(name.text, {"line", "warning"}))
+            return;
+        if (!isOneOf(name.text, {"define", "undef", "include", "pragma"}))
+            throw unit.errorAt(name, fmt::format("There is no preprocessor directive {}.",
+                                                 inQuotes("#" + name.text)));
+        if (rest.empty() && !name.is("pragma"))
+            throw unit.errorAt(name, fmt::format("#{} needs a name.", name.text));
+        if (name.is("define"))
+            define(rest);
+        else if (name.is("undef") && !unit.inputs.given().contains(rest[0].text))
+            macros.undefine(rest[0].text);
+        else if (name.is("include"))
+            include(file, rest);
+        else if (name.is("pragma") && !rest.empty())
+            pragma(file, rest);
+    }
+
+    void define(Line line) {
+        const std::string& name = line[0].text;
+        const auto given = unit.inputs.given().find(name);
+        if (given == unit.inputs.given().end())
+            macros.define(line);
+        else
+            macros.define(name, given->second);
+        const auto value = evaluateInteger(line.subspan(1));
+        if (value && line[0].file == 0 && line[1].spaceBefore)
+            constants.push_back({name, unit.inputs.givenInteger(name).value_or(*value), 0, 0,
+                                 Parameter::Origin::Constant, line[0].range});
+    }
+
+    void pragma(const OpenFile& file, Line line) {
+        if (line[0].is("once"))
+            readOnce.insert(file.path);
+        if (!line[0].is("unroll"))
+            return;
+        Tokens words;
+        macros.expand(line, words);
+        Token token = line[0];
+        token.kind = TokenKind::Pragma;
+        token.text = spell(words);
+        unit.tokens.push_back(std::move(token));
+    }
+
+    /// Turns _Pragma("unroll") into the token that #pragma unroll gives.
+    static Tokens withPragmaOperators(Tokens& tokens) {
+        Tokens result;
+        result.reserve(tokens.size() + 1);
+        for (std::size_t at = 0; at < tokens.size(); ++at) {
+            if (!tokens[at].is("_Pragma") || at + 3 >= tokens.size() ||
+                tokens[at + 2].kind != TokenKind::String) {
+                result.push_back(std::move(tokens[at]));
+                continue;
+            }
+            Token& string = tokens[at + 2];
+            string.kind = TokenKind::Pragma;
+            string.text = string.text.substr(1, string.text.size() - 2);
+            if (string.text.starts_with("unroll"))
+                result.push_back(std::move(string));
+            at += 3;
+        }
+        return result;
+    }
+
+    bool conditionHolds(const Token& name, Line line) {
+        if (line.empty())
+            throw unit.errorAt(name, fmt::format("#{} needs a condition.", name.text));
+        if (name.is("ifdef") || name.is("ifndef"))
+            return macros.isDefined(line[0].text) == name.is("ifdef");
+        Tokens expanded;
+        macros.expand(withQueriesAnswered(line), expanded);
+        const auto value = evaluateInteger(withQueriesAnswered(expanded), [&](const Token& word) {
+            return unit.inputs.givenInteger(word.text).value_or(0);
+        });
+        if (!value)
+            throw unit.errorAt(line[0],
+                               fmt::format("This condition is not an integer expression, divides "
+                                           "by zero, or nests deeper than the limit of {}.",
+                                           kMaxNesting));
+        return *value != 0;
+    }
+
+    /// Replaces defined(X) by its value, and __has_include(...) and its kin by 0.
+    Tokens withQueriesAnswered(Line line) const {
+        Tokens result;
+        for (std::size_t at = 0; at < line.size(); ++at) {
+            result.push_back(line[at]);
+            const bool defined = line[at].is("defined");
+            if ((!defined && !line[at].text.starts_with("__has_")) || at + 1 == line.size())
+                continue;
+            const bool bracketed = line[at + 1].is("(") && at + 2 < line.size();
+            at += bracketed ? 2 : 1;
+            result.back().kind = TokenKind::Number;
+            result.back().text = defined && macros.isDefined(line[at].text) ? "1" : "0";
+            while (bracketed && at < line.size() && !line[at].is(")"))
+                ++at;
+        }
+        return result;
+    }
+
+    void include(const OpenFile& from, Line line) {
+        Tokens words(line.begin(), line.end());
+        if (line[0].isIdentifier()) {
+            words.clear();
+            macros.expand(line, words);
+        }
+        const std::string written = spell(words);
+        const bool angled = written.starts_with('<');
+        const std::size_t close = written.find(angled ? '>' : '"', 1);
+        if ((!angled && !written.starts_with('"')) || close == std::string::npos)
+            throw unit.errorAt(line[0], "#include takes a name in \"quotes\" or <brackets>.");
+        const std::string name = written.substr(1, close - 1);
+        const DepthGuard guard(depth);
+        if (depth > kMaxIncludeDepth || ++includes > kMaxIncludes)
+            throw unit.errorAt(line[0],
+                               fmt::format("Includes pass the limit of {} deep or {} in all.",
+                                           kMaxIncludeDepth, formatCount(kMaxIncludes)),
+                               InputError::Kind::Limit);
+        const Sandbox::Lookup found = unit.sandbox.find(name, from.path.parent_path());
+        const SourceRange place = unit.inputRange(line[0]);
+        if (!found.path)
+            skipInclude(line[0], name, angled, found.refused);
+        else if (!readOnce.contains(*found.path))
+            readFile({name, Sandbox::read(*found.path, kMaxSourceBytes, place), place},
+                     *found.path);
+    }
+
+    void skipInclude(const Token& at, const std::string& name, bool angled, bool refused) {
+        if (std::ranges::count(unit.skippedIncludes, name) != 0)
+            return;
+        unit.skippedIncludes.push_back(name);
+        if (!refused && isStandardHeader(name, angled))
+            return;
+        unit.lacksHeader = true;
+        unit.report(Severity::Note, at,
+                    inQuotes(name) +
+                        (refused ? " is skipped: only regular files under the scenario's folder "
+                                   "and under folders named with -I are read."
+                                 : " was not found, and is skipped. If the kernel needs it, name "
+                                   "its folder with -I."));
+    }
+
+    SourceUnit& unit;
+    Macros& macros;
+    std::set<std::filesystem::path> readOnce;
+    std::vector<Parameter> constants; ///< The input's integer #defines.
+    std::size_t totalBytes = 0;
+    int depth = 0;
+    int includes = 0;
+};
+
+} // namespace
+
+void preprocess(SourceUnit& unit) {
+    Preprocessor(unit).run();
+}
+
+} // namespace warpscope::source

@@ -1,0 +1,59 @@
+#pragma once
+
+// What both front ends start from: a scenario with its directives read, its includes and macros
+// expanded, `-D` values applied, and its top-level items found.
+
+#include "model/base/control.h"
+#include "model/cuda/preprocess/items.h"
+#include "model/scenario/inputs.h"
+#include "model/scenario/sandbox.h"
+
+namespace warpscope::source {
+
+struct SourceFile {
+    std::string name;
+    std::string text;
+    SourceRange includedAt; ///< The line of the input that led to it.
+};
+
+class Macros;
+
+struct SourceUnit {
+    /// Reads the directives only, which is all that PTX text needs.
+    SourceUnit(const Scenario& scenario, Diagnostics& diagnostics, const Control& control);
+    SourceUnit(const SourceUnit&) = delete;
+    SourceUnit& operator=(const SourceUnit&) = delete;
+    ~SourceUnit();
+
+    /// Preprocesses the text as CUDA C++ or as a snippet, and finds its items.
+    void readCode(int capability);
+    /// A directive's argument, with macros expanded and an End token.
+    Tokens expanded(const Directive& directive) const;
+
+    /// A token's place in the input: for an included file, the line that includes it.
+    SourceRange inputRange(const Token& token) const;
+    InputError errorAt(const Token& token, const std::string& message,
+                       InputError::Kind kind = InputError::Kind::Invalid) const;
+    void report(Severity severity, const Token& token, const std::string& message) const;
+
+    const Scenario& scenario;
+    Diagnostics& diagnostics;
+    const Control& control;
+    std::vector<Directive> directives;
+    Sandbox sandbox;
+    Inputs inputs;
+    std::unique_ptr<Macros> macros;
+
+    std::vector<SourceFile> files;            ///< The input first.
+    std::vector<std::string> skippedIncludes; ///< "cuda_fp16.h": those not found in the sandbox.
+    bool lacksHeader = false;                 ///< One of them is not a standard or CUDA header.
+    Tokens tokens;                            ///< A snippet's statements are in a kernel by now.
+    std::vector<Item> items;
+    /// The buffers that launches pass, by the parameter's name, which a cache line may use.
+    std::multimap<std::string, ir::ArrayId> arraysOfParameters;
+    bool snippet = false;
+    int computeCapability = 0;
+    const Gpu* gpu = nullptr; ///< If set, it answers what host code asks about the device.
+};
+
+} // namespace warpscope::source

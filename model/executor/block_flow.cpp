@@ -1,0 +1,184 @@
+// The half of BlockExecutor that moves lanes between blocks: branches, loops, barriers and exits.
+
+#include "model/executor/block_executor.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace warpscope::ir {
+namespace {
+
+// A compare-and-swap loop may go round once per lane, which is no reason to break up the warp.
+// A warp that has polled for longer gives way at every poll.
+constexpr std::uint32_t kPollsBeforeOtherLanesRun = 128;
+
+} // namespace
+
+std::optional<WarpEvent> BlockExecutor::resume(Warp& warp, Worker& worker) {
+    if (const std::optional<BlockId> block = warp.resume()) {
+        enter(warp, worker, *block);
+        return std::nullopt;
+    }
+    if (!warp.waiting.empty())
+        return WarpEvent::Barrier;
+    ++worker.effort.finishedWarps;
+    if (--liveWarps_ == 0)
+        memory_.synchronise();
+    return WarpEvent::Finished;
+}
+
+std::optional<WarpEvent> BlockExecutor::branch(const CodeStep& step, Warp& warp, Worker& worker) {
+    if (step.kind == CodeStep::Kind::Barrier || step.kind == CodeStep::Kind::Exit) {
+        if (step.kind == CodeStep::Kind::Barrier)
+            arrive(step, warp);
+        else
+            depart(warp);
+        warp.wakeSpinningGroups();
+        return resume(warp, worker);
+    }
+    BlockId next = step.target;
+    if (step.kind == CodeStep::Kind::Branch) {
+        const LaneMask taken = warp.truthOf(step.operands[0]) & warp.active;
+        if (taken == 0) {
+            next = step.otherwise;
+        } else if (taken != warp.active) {
+            const bool targetFirst = step.target < step.otherwise;
+            warp.park({std::max(step.target, step.otherwise),
+                       targetFirst ? warp.active & ~taken : taken});
+            warp.active = targetFirst ? taken : warp.active & ~taken;
+            next = std::min(step.target, step.otherwise);
+        }
+    }
+    const bool loops = code_.blocks[next].firstStep <= warp.step;
+    const bool yields = loops && shouldYield(warp, next);
+    if (warp.waiting.empty()) {
+        enter(warp, worker, next);
+    } else {
+        if (warp.active != 0)
+            warp.park({next, warp.active});
+        resume(warp, worker);
+    }
+    return yields ? std::optional(WarpEvent::Yield) : std::nullopt;
+}
+
+/// At a backward branch: whether other warps should get a turn. It may park the active lanes.
+inline bool BlockExecutor::shouldYield(Warp& warp, BlockId header) {
+    const CodeBlock& latch = code_.blocks[code_.steps[warp.step].block];
+    warp.lastLoopStep = warp.step;
+    if (latch.endless || steps_ > kMaxBlockSteps)
+        failAsEndless(warp);
+    if (latch.polls && context_.options.lanesYield && !warp.waiting.empty() &&
+        ++warp.polls > kPollsBeforeOtherLanesRun) {
+        warp.wakeSpinningGroups();
+        warp.park({header, std::exchange(warp.active, 0), Warp::Group::State::Spinning});
+    }
+    return latch.polls || steps_ > yieldAtSteps_;
+}
+
+void BlockExecutor::failAsEndless() const {
+    const auto longest = std::ranges::max_element(
+        warps_, {}, [](const Warp& warp) { return warp.active != 0 ? warp.blocksEntered : 0; });
+    failAsEndless(*longest);
+}
+
+void BlockExecutor::failAsEndless(const Warp& warp) const {
+    const StepDetail& loop = code_.details[warp.lastLoopStep];
+    const CodeBlock& latch = code_.blocks[code_.steps[warp.lastLoopStep].block];
+    const char* cause = "is still in this loop at the limit on a block's steps; check the loop's "
+                        "condition and step";
+    if (latch.endless)
+        cause = "can never leave this loop";
+    else if (latch.polls && !context_.options.lanesYield && !warp.waiting.empty())
+        cause = "waits here for another lane of its warp, which cannot run before sm_70";
+    else if (latch.polls)
+        cause = "waits here for a value that never comes";
+    const bool certain = latch.endless || latch.polls;
+    const int thread = warp.number * kWarpLanes + std::countr_zero(warp.active) % kWarpLanes;
+    throw InputError(fmt::format("endless loop{}: {} {}",
+                                 certain ? "" : ", or one too long to simulate",
+                                 context_.nameThread(block_, thread), cause),
+                     loop.range, InputError::Kind::Limit);
+}
+
+void BlockExecutor::arrive(const CodeStep& step, Warp& warp) {
+    if (step.hasValues)
+        barrierVotes_ += std::popcount(warp.truthOf(step.operands[0]) & warp.active);
+    warp.park({step.target, warp.active, Warp::Group::State::AtBarrier, warp.step});
+}
+
+void BlockExecutor::depart(const Warp& warp) {
+    if (!code_.hasBarriers)
+        return;
+    Departure& departure = departures_.emplace_back();
+    departure.thread = warp.number * kWarpLanes + std::countr_zero(warp.active);
+    departure.early = code_.details[warp.step].earlyExit;
+    if (const LaneMask worked = warp.lastRequestLanes & warp.active; worked != 0) {
+        departure.thread = warp.number * kWarpLanes + std::countr_zero(worked);
+        departure.lastRequestStep = warp.lastRequestStep;
+    }
+}
+
+/// Threads that have exited count as arrived. That is an error only if they ran on past the
+/// barrier.
+void BlockExecutor::checkArrivals(std::uint32_t barrierStep, int arrivedThread) const {
+    const SourceRange range = code_.details[barrierStep].range;
+    for (const Departure& departure : departures_) {
+        const auto later = departure.lastRequestStep;
+        if (later > barrierStep &&
+            code_.reaches(code_.steps[barrierStep].target, code_.steps[*later].block))
+            throw InputError(
+                fmt::format("{} never reaches this barrier: it goes on to line {} while {} waits "
+                            "here. Every thread of a block must reach the same __syncthreads()",
+                            context_.nameThread(block_, departure.thread),
+                            code_.details[*later].range.line,
+                            context_.nameThread(block_, arrivedThread)),
+                range);
+    }
+    const auto skipper = std::ranges::find(departures_, false, &Departure::early);
+    if (skipper == departures_.end())
+        return;
+    context_.report(Finding::Kind::SkippedBarrier, {{Severity::Warning, range}, block_}, [&] {
+        return fmt::format("{} never reaches this barrier; it has exited, so it counts as arrived, "
+                           "but CUDA leaves this undefined",
+                           context_.nameThread(block_, skipper->thread));
+    });
+}
+
+void BlockExecutor::releaseBarrier() {
+    std::optional<std::uint32_t> barrierStep;
+    int firstThread = 0;
+    for (Warp& warp : warps_) {
+        for (Warp::Group& group : warp.waiting) {
+            const int thread = warp.number * kWarpLanes + std::countr_zero(group.lanes);
+            if (!barrierStep) {
+                barrierStep = group.barrierStep;
+                firstThread = thread;
+            }
+            // Inlining and the compiler copy barriers, so the place in the source tells them apart.
+            const SourceRange& range = code_.details[*barrierStep].range;
+            if (code_.details[group.barrierStep].range != range)
+                throw InputError(
+                    fmt::format(
+                        "{} never reaches this barrier: it waits at the one on line {} while {} "
+                        "waits here. Every thread of a block must reach the same __syncthreads()",
+                        context_.nameThread(block_, thread),
+                        code_.details[group.barrierStep].range.line,
+                        context_.nameThread(block_, firstThread)),
+                    range);
+            if (code_.steps[group.barrierStep].hasValues)
+                warp.assignEveryLane(code_.steps[group.barrierStep].result, barrierVotes_);
+            group.state = Warp::Group::State::Ready;
+        }
+        warp.lastRequestLanes = 0;
+    }
+    if (barrierStep && !departures_.empty())
+        checkArrivals(*barrierStep, firstThread);
+    departures_.clear();
+    barrierVotes_ = 0;
+    ++lastWorker_->effort.barriers;
+    memory_.synchronise();
+}
+
+} // namespace warpscope::ir

@@ -1,0 +1,182 @@
+// The half of BlockMemory that moves values. Outside an array, loads give zero and stores are
+// dropped.
+
+#include "model/executor/block_memory.h"
+#include "model/executor/lane_arithmetic.h"
+
+#include <fmt/format.h>
+
+#include <cstring>
+
+namespace warpscope::ir {
+namespace {
+
+static_assert(std::endian::native == std::endian::little,
+              "values are copied in the GPU's byte order");
+
+constexpr std::uint64_t kLocalChunkBytes = sizeof(std::uint64_t);
+
+/// Where one of the two 16-bit elements that a lane holds of an 8x8 matrix lies.
+std::uint64_t matrixElement(const Lanes& rows, bool transposed, std::size_t matrix, int lane,
+                            int half) {
+    const int row = lane / 4;
+    const int column = lane % 4 * 2 + half;
+    return rows[8 * matrix + (transposed ? column : row)] +
+           2 * static_cast<std::uint64_t>(transposed ? row : column);
+}
+
+bool livesInImage(Space space) {
+    return space == Space::Global || space == Space::Constant;
+}
+
+/// Every store has slack behind it, so a whole word can be copied and then cut.
+std::uint64_t bitsAt(const std::byte* source, int bytes) {
+    std::uint64_t bits = 0;
+    std::memcpy(&bits, source, sizeof bits);
+    return bits & ~std::uint64_t{0} >> (64 - 8 * bytes);
+}
+
+} // namespace
+
+std::optional<std::size_t> BlockMemory::arrayHolding(std::uint64_t pointer, int bytes) const {
+    const std::uint64_t array = arrayOf(pointer);
+    if (array >= context_.windows.size())
+        return std::nullopt;
+    const std::uint64_t offset = pointer - pointerTo(static_cast<ArrayId>(array));
+    const std::uint64_t size = context_.windows[array].bytes;
+    return offset < size && offset + bytes <= size ? std::optional(array) : std::nullopt;
+}
+
+std::byte* BlockMemory::blockBytes(Warp& warp, int lane, std::size_t array, std::uint64_t pointer) {
+    const LaunchContext::Window& window = context_.windows[array];
+    const std::uint64_t offset = pointer - pointerTo(static_cast<ArrayId>(array));
+    std::vector<std::byte>* values = &sharedValues_;
+    std::uint64_t place = window.base + offset;
+    if (window.space == Space::Local) {
+        warp.localValues.resize(context_.windows.size());
+        values = &warp.localValues[array];
+        place = (offset / kLocalChunkBytes * kWarpLanes + lane) * kLocalChunkBytes +
+                offset % kLocalChunkBytes;
+    }
+    if (place + kLocalChunkBytes > values->size()) {
+        const std::uint64_t growth = std::bit_ceil(place + kLocalChunkBytes) - values->size();
+        spentBytes_ += growth;
+        context_.image.budget.spend(growth, &context_.image.infoOf(array));
+        values->resize(values->size() + growth);
+    }
+    return values->data() + place;
+}
+
+std::uint64_t BlockMemory::read(Warp& warp, LaunchContext::Worker& worker, int lane,
+                                std::uint64_t pointer, int bytes) {
+    const auto array = arrayHolding(pointer, bytes);
+    if (!array)
+        return 0;
+    const Space space = context_.windows[*array].space;
+    const std::byte* source = livesInImage(space) ? worker.values.forReading(pointer)
+                                                  : blockBytes(warp, lane, *array, pointer);
+    if (source == nullptr) {
+        ungivenArray_ = array;
+        return 0;
+    }
+    return bitsAt(source, bytes);
+}
+
+void BlockMemory::write(Warp& warp, LaunchContext::Worker& worker, int lane, std::uint64_t pointer,
+                        int bytes, std::uint64_t bits) {
+    const auto array = arrayHolding(pointer, bytes);
+    if (!array)
+        return;
+    const Space space = context_.windows[*array].space;
+    std::byte* target = livesInImage(space) ? worker.values.forWriting(pointer)
+                                            : blockBytes(warp, lane, *array, pointer);
+    std::memcpy(target, &bits, bytes);
+}
+
+void BlockMemory::runAtomic(const CodeStep& step, Warp& warp, LaunchContext::Worker& worker,
+                            const Lanes& pointers) {
+    const Lanes operands = warp.lanesOf(step.operands[1]);
+    const Lanes desired = warp.lanesOf(step.operands[2]);
+    const Type type = step.operation.type;
+    Lanes old{};
+    forEachLane(warp.active, [&](int lane) {
+        old[lane] = read(warp, worker, lane, pointers[lane], bytesOf(type));
+        write(warp, worker, lane, pointers[lane], bytesOf(type),
+              combine(static_cast<AtomicOp>(step.operation.mode), type, old[lane], operands[lane],
+                      desired[lane]));
+    });
+    if (!context_.code.details[warp.step].results.empty())
+        warp.assign(step.result, old, worker.arithmetic);
+}
+
+/// The usual load: every lane reads a global or constant array that has values.
+bool BlockMemory::readGiven(const Lanes& pointers, std::uint64_t offsetBytes, int bytes,
+                            LaneMask lanes, LaunchContext::Worker& worker, Lanes& values) const {
+    const auto array = arrayHolding(pointers[std::countr_zero(lanes)] + offsetBytes, bytes);
+    if (!array || !livesInImage(context_.windows[*array].space))
+        return false;
+    const std::uint64_t start = pointerTo(static_cast<ArrayId>(*array));
+    const std::uint64_t furthest = context_.windows[*array].bytes - bytes;
+    std::array<const std::byte*, kWarpLanes> sources;
+    for (LaneMask left = lanes; left != 0; left &= left - 1) {
+        const int lane = std::countr_zero(left);
+        const std::uint64_t pointer = pointers[lane] + offsetBytes;
+        sources[lane] = pointer - start <= furthest ? worker.values.forReading(pointer) : nullptr;
+        if (sources[lane] == nullptr)
+            return false;
+    }
+    // Apart from the loop above, so that the host's cache misses overlap.
+    forEachLane(lanes, [&](int lane) { values[lane] = bitsAt(sources[lane], bytes); });
+    return true;
+}
+
+void BlockMemory::moveValues(const CodeStep& step, Warp& warp, LaunchContext::Worker& worker) {
+    const Lanes pointers = warp.lanesOf(step.operands[0]);
+    worker.arithmetic.noteSlowOperations(4);
+    if (step.operation.opcode == Opcode::Atomic)
+        return runAtomic(step, warp, worker, pointers);
+
+    const StepDetail& detail = context_.code.details[warp.step];
+    const bool matrix = step.operation.opcode >= Opcode::LoadMatrix;
+    const int pieces = matrix ? 2 : 1;
+    const int bytes = matrix ? 2 : bytesOf(step.operation.type);
+    const auto forEachPiece = [&](std::size_t element, const auto& move) {
+        forEachLane(warp.active, [&](int lane) {
+            for (int piece = 0; piece < pieces; ++piece)
+                move(lane,
+                     matrix ? matrixElement(pointers, (step.operation.mode & 1) != 0, element, lane,
+                                            piece)
+                            : pointers[lane] + element * bytes,
+                     16 * piece);
+        });
+    };
+
+    ungivenArray_.reset();
+    for (std::size_t element = 0; element < detail.results.size(); ++element) {
+        Lanes values{};
+        if (matrix || !readGiven(pointers, element * bytes, bytes, warp.active, worker, values))
+            forEachPiece(element, [&](int lane, std::uint64_t pointer, int shift) {
+                values[lane] |= read(warp, worker, lane, pointer, bytes) << shift;
+            });
+        forEachLane(~warp.active,
+                    [&](int lane) { values[lane] = values[std::countr_zero(warp.active)]; });
+        warp.assign(detail.results[element], values, worker.arithmetic);
+    }
+    for (std::size_t element = 0; element + 1 < detail.operands.size(); ++element) {
+        const Lanes values = warp.lanesOf(detail.operands[element + 1]);
+        forEachPiece(element, [&](int lane, std::uint64_t pointer, int shift) {
+            write(warp, worker, lane, pointer, bytes, values[lane] >> shift);
+        });
+    }
+    if (!ungivenArray_)
+        return;
+    warn(Finding::Kind::UngivenData, warp.step, warp.number, warp.requests, [&] {
+        const ArrayInfo& array = context_.program.arrays[*ungivenArray_].info;
+        return fmt::format("an address or branch depends on the values in '{0}', which nobody "
+                           "gave; they are taken as zeros, which can look perfectly coalesced. "
+                           "Give them with a line such as //@ buffer {1} {0}[N] = random(0, 100)",
+                           array.name, array.elementType);
+    });
+}
+
+} // namespace warpscope::ir

@@ -1,0 +1,148 @@
+#pragma once
+
+#include "model/base/speed_hints.h"
+#include "model/executor/code.h"
+#include "model/executor/memory_image.h"
+#include "model/executor/warp_arithmetic.h"
+
+namespace warpscope::ir {
+
+/// The first compute capability whose diverged lanes take turns, so that one may wait for another.
+inline constexpr int kFirstWithIndependentLanes = 70;
+
+/// Gives global arrays their addresses, and sets apart the arrays of no stated size in other
+/// spaces.
+void placeArrays(std::vector<Array>& arrays);
+
+/// A warning from the run, with the request that shows it.
+struct Finding {
+    enum class Kind { OutOfBounds, UngivenData, Race, UnwrittenRead, SkippedBarrier };
+
+    Diagnostic diagnostic;
+    std::uint64_t block = 0;
+    int warp = 0;
+    std::optional<std::uint64_t> ordinal; ///< Among that warp's requests.
+};
+
+/// Sums over warps, so the same for any number of threads.
+struct Effort {
+    std::uint64_t steps = 0; ///< That the executor ran.
+    std::uint64_t instructions = 0;
+    std::uint64_t flops = 0;
+    std::uint64_t barriers = 0;
+    std::uint64_t finishedWarps = 0;
+
+    static constexpr std::array kFields{&Effort::steps, &Effort::instructions, &Effort::flops,
+                                        &Effort::barriers, &Effort::finishedWarps};
+};
+
+/// What the blocks of one launch share while they run.
+class LaunchContext {
+public:
+    struct Options {
+        int workers = 1;
+        bool lanesYield = true;
+        bool snippet = false;
+        bool makesUpUnknowns = false;
+        /// Numbers a site for Request::site when it is first used. Calls never overlap.
+        std::function<std::uint32_t(Site)> addSite;
+    };
+
+    /// An array as this launch reaches it.
+    struct Window {
+        Space space = Space::Global;
+        CacheOp cacheOp = CacheOp::Default;
+        std::uint64_t base = 0;  ///< In the addresses that requests carry.
+        std::uint64_t bytes = 0; ///< The bound on offsets.
+    };
+
+    /// The last request that one step made by pattern.
+    struct LastAccess {
+        const Pattern* pattern = nullptr;
+        /// The pointers of lane 0 that keep all lanes inside the same array.
+        std::uint64_t leastPointer = 0;
+        std::uint64_t pointers = 0;
+        std::uint64_t toAddress = 0; ///< Added to such a pointer, like the next.
+        std::uint64_t toReach = 0;
+        std::uint64_t* reachedBytes = nullptr;
+        std::uint64_t steps = 0;
+        std::uint32_t site = 0;
+        Space space = Space::Global;
+        Op op = Op::Load;
+        CacheOp cacheOp = CacheOp::Default;
+        std::uint8_t bytes = 0;
+    };
+
+    /// What one thread keeps to itself.
+    struct Worker {
+        Worker(std::size_t stepCount, MemoryImage& image, std::size_t arrayCount)
+            : arithmetic(stepCount), values(image), reachedBytes(arrayCount),
+              lastAccesses(stepCount) {}
+
+        WarpArithmetic arithmetic;
+        MemoryImage::View values;
+        Effort effort;
+        std::vector<std::uint64_t> reachedBytes; ///< Per array.
+        std::vector<LastAccess> lastAccesses;    ///< Per step.
+    };
+
+    LaunchContext(const Program& program, const Launch& launch, const Code& code,
+                  MemoryImage& image, Options options);
+
+    Worker& worker(int number) { return workers_[number] ? *workers_[number] : addWorker(number); }
+
+    /// The site's number in the launch's report, when it touches this array.
+    std::uint32_t reportedSite(std::uint32_t site, std::size_t array) {
+        const std::uint32_t known =
+            reportedSites_[site * windows.size() + array].load(std::memory_order_acquire);
+        return known != 0 ? known - 1 : reportSite(site, array);
+    }
+
+    Op opOf(const Site& site, Space space) const {
+        return site.op == Op::Reduce && space != Space::Global ? Op::Atomic : site.op;
+    }
+    CacheOp cacheOpOf(const Site& site, const Window& window) const {
+        const bool applies = window.cacheOp != CacheOp::Default && site.cacheOp != CacheOp::Cas &&
+                             (window.cacheOp != CacheOp::Nc || site.op == Op::Load);
+        return applies ? window.cacheOp : site.cacheOp;
+    }
+
+    /// threadIdx along one axis, in one warp of a block.
+    WarpValue threadIndex(int warp, int axis) const { return threadIndices_[warp][axis]; }
+    WarpValue laneIndex() const { return laneIndex_; }
+
+    /// Counts a finding. Of those with one kind and place, the lowest block's and warp's is
+    /// described.
+    void report(Finding::Kind kind, Finding finding, const std::function<std::string()>& describe);
+    std::vector<Finding> findings() const;
+    Effort effort() const;
+    std::uint64_t reachedBytes(std::size_t array) const;
+
+    /// "thread (3, 1) of block 7"
+    std::string nameThread(std::uint64_t block, int thread) const;
+    /// "a[12]", or "tile[3][17]" for an array with rows.
+    std::string nameElement(std::size_t array, std::int64_t offsetBytes) const;
+
+    const Program& program;
+    const Launch& launch;
+    const Code& code;
+    MemoryImage& image;
+    const Options options;
+    std::vector<Window> windows;  ///< Per array.
+    bool ignoresFindings = false; ///< While a block runs for a second time.
+
+private:
+    Worker& addWorker(int number);
+    std::uint32_t reportSite(std::uint32_t site, std::size_t array);
+    void prepareThreadIndices();
+
+    std::vector<std::unique_ptr<Worker>> workers_;
+    std::vector<std::atomic<std::uint32_t>> reportedSites_; ///< One more than the number, or zero.
+    PatternTable patterns_;
+    std::vector<std::array<WarpValue, 3>> threadIndices_;
+    WarpValue laneIndex_;
+    std::mutex mutex_;
+    std::map<std::pair<SourceRange, Finding::Kind>, Finding> findings_;
+};
+
+} // namespace warpscope::ir

@@ -1,0 +1,81 @@
+#include "model/explain/explanation.h"
+
+#include "model/base/wording.h"
+#include "model/explain/explanation_parts.h"
+
+#include <fmt/format.h>
+
+namespace warpscope {
+namespace explaining {
+
+std::string Subject::cost(std::uint64_t count) const {
+    return counted(count, costUnitOf(gpu(), request().space));
+}
+
+Demand demandOf(const Machine& machine, const Request& request) {
+    Footprint footprint;
+    measureFootprint(machine, request, footprint);
+    return footprint.demand;
+}
+
+Request restrided(Request request, std::uint64_t first, std::uint64_t stride) {
+    const int firstLane = std::countr_zero(request.mask);
+    forEachLane(request.mask,
+                [&](int lane) { request.addresses[lane] = first + (lane - firstLane) * stride; });
+    return request;
+}
+
+} // namespace explaining
+
+Verdict verdictOf(double cost) {
+    return cost <= 1 ? Verdict::Ideal : cost < 2 ? Verdict::Wasteful : Verdict::Costly;
+}
+
+Explanation explain(const Run& run, const Step& step) {
+    const explaining::Subject subject{run, step, explaining::patternOf(step.request)};
+    const Demand& demand = subject.demand();
+
+    Explanation explanation;
+    explanation.verdict = verdictOf(step.outcome.tally.cost());
+    explanation.headline =
+        subject.cost(demand.transactions) +
+        (subject.ideal() ? ", the fewest possible"
+                         : fmt::format(", where {} would do", demand.idealTransactions));
+    switch (step.request.space) {
+    case Space::Global:
+        explainGlobal(subject, explanation);
+        break;
+    case Space::Local:
+        explainLocal(subject, explanation);
+        break;
+    case Space::Shared:
+        explainShared(subject, explanation);
+        return explanation;
+    case Space::Constant:
+        explainConstant(subject, explanation);
+        break;
+    }
+    explanation.detail += " " + describeTraffic(subject);
+    return explanation;
+}
+
+std::string questionFor(const Run& run, const Step& step) {
+    const std::string several = counted(2, costUnitOf(*run.machine.gpu, step.request.space));
+    return fmt::format("How many {} does this request take?", several.substr(2));
+}
+
+const char* costUnitOf(const Gpu& gpu, Space space) {
+    if (space == Space::Shared)
+        return "wavefront";
+    if (space == Space::Constant)
+        return "pass";
+    return gpu.coalescing == CoalescingRule::Sectors ? "sector" : "transaction";
+}
+
+const char* nameOf(MissCause cause) {
+    constexpr std::array names{"hit",    "first touch",       "capacity",          "set conflict",
+                               "bypass", "emptied at launch", "dropped by a store"};
+    return names[static_cast<std::size_t>(cause)];
+}
+
+} // namespace warpscope

@@ -1,0 +1,195 @@
+#include "model/explain/time_estimate.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <tuple>
+
+namespace warpscope {
+namespace {
+
+// Fitted to H100 readings, and assumed for other GPUs.
+constexpr double kLaunchSeconds = 2.3e-6;
+constexpr double kCyclesToStartBlock = 157;
+constexpr double kCyclesPerDependentInstruction = 5;
+constexpr double kCyclesPerBarrier = 40;
+constexpr double kSectorsIntoSmPerCycle = 2;
+constexpr double kSectorsOutOfSmPerCycle = 1;
+constexpr double kL2SectorsPerSmCycle = 0.65;
+constexpr double kCyclesPerAtomic = 3.5;
+constexpr double kL2AtomicUnits = 128;
+constexpr double kDramEfficiency = 0.88;
+/// The units overlap, but not perfectly. Their times combine as a norm with this exponent.
+constexpr double kOverlapExponent = 3;
+constexpr int kLoadsInFlightIfUnknown = 4;
+
+double shareOfWhole(std::uint64_t part, std::uint64_t whole) {
+    return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
+}
+
+/// As written, loops are not unrolled and every index is worked out anew. Compilers leave little
+/// of that: mostly the arithmetic, the accesses and a preamble.
+double instructionsAsCompiled(const LaunchReport& launch, double requests) {
+    constexpr double kPreamble = 25;
+    constexpr double kPerRequest = 1.5;
+    constexpr double kShareThatStays = 0.03;
+    const auto counted = static_cast<double>(launch.warpInstructions);
+    const bool asWritten = std::ranges::none_of(
+        launch.sites, [](const SiteReport& report) { return report.site.ptxLine != 0; });
+    if (!asWritten)
+        return counted;
+    const double warps =
+        static_cast<double>(launch.shape.grid.count()) * launch.shape.warpsPerBlock();
+    const double multiplyAdds = static_cast<double>(launch.flops) / (2 * kWarpLanes);
+    return std::min(counted, multiplyAdds + kPerRequest * requests + kPreamble * warps +
+                                 kShareThatStays * counted);
+}
+
+/// L2's work in units of one sector of a whole line read. Writes cost more, and so do scattered or
+/// partly used sectors.
+double l2WorkOf(const Tally& tally) {
+    const auto& [demand, traffic] = tally;
+    const double sparse = 1 - shareOfWhole(demand.idealSectors, demand.sectors);
+    return static_cast<double>(traffic.l2ReadSectors) * (1 + 0.3 * sparse) +
+           static_cast<double>(traffic.l2WriteSectors + traffic.l2AtomicSectors) * (1.5 + sparse);
+}
+
+/// Atomics on one line take turns. Their first touches tell how many lines they spread over.
+double atomicCyclesOf(const Traffic& traffic) {
+    const double lines = static_cast<double>(traffic.dramReadSectors) / kSectorsPerLine;
+    const double unitsUsed = lines == 0 ? kL2AtomicUnits : std::clamp(lines, 1.0, kL2AtomicUnits);
+    return static_cast<double>(traffic.l2AtomicSectors) * kCyclesPerAtomic / unitsUsed;
+}
+
+/// A warp waits once for each batch of loads, as long as the slowest of them takes.
+double waitCyclesOf(const Gpu& gpu, const Tally& loads, int batch) {
+    const auto anyReaches = [&](std::uint64_t sectors) {
+        return std::min(1.0, batch * shareOfWhole(sectors, loads.demand.sectors));
+    };
+    const Traffic& traffic = loads.traffic;
+    const int l2Latency = std::max(gpu.l2LatencyCycles, gpu.l1LatencyCycles);
+    const double latency =
+        gpu.l1LatencyCycles +
+        anyReaches(traffic.l2ReadSectors + traffic.l2AtomicSectors) *
+            (l2Latency - gpu.l1LatencyCycles) +
+        anyReaches(traffic.dramReadSectors) * std::max(0, gpu.dramLatencyCycles - l2Latency);
+    return static_cast<double>(loads.demand.requests) / batch * latency;
+}
+
+/// Loads that run as often as each other, in batches of one size, are taken to be one batch.
+double waitCyclesOf(const Gpu& gpu, const LaunchReport& launch) {
+    std::map<std::tuple<int, Space, std::uint64_t>, Tally> batches;
+    for (const auto& [site, tally] : launch.sites) {
+        const int size = site.loadsInFlight > 0 ? site.loadsInFlight : kLoadsInFlightIfUnknown;
+        if (site.op != Op::Store && site.op != Op::Reduce)
+            batches[{size, site.space, tally.demand.requests}] += tally;
+    }
+    double cycles = 0;
+    for (const auto& [key, loads] : batches)
+        cycles += waitCyclesOf(gpu, loads, std::get<int>(key));
+    return cycles;
+}
+
+double dramBytesOf(const Traffic& traffic) {
+    return static_cast<double>(traffic.dramReadSectors + traffic.dramWriteSectors) * kSectorBytes;
+}
+
+/// In the order of Bottleneck. Those of an SM are for one that gets the most blocks.
+std::array<double, kBottleneckCount> unitCyclesOf(const Gpu& gpu, const LaunchReport& launch,
+                                                  const Tally& total) {
+    const auto& [demand, traffic] = total;
+    const double blocks = std::max(1.0, static_cast<double>(launch.shape.grid.count()));
+    const double blocksOfSm = std::ceil(blocks / gpu.smCount);
+    const double share = blocksOfSm / blocks;
+    const int warpsPerBlock = std::max(1, launch.shape.warpsPerBlock());
+    const double residentWarps =
+        std::clamp<double>(launch.occupancy.blocksPerSm, 1, blocksOfSm) * warpsPerBlock;
+    const double instructions =
+        instructionsAsCompiled(launch, static_cast<double>(demand.requests));
+
+    double l2Work = 0;
+    double atomicCycles = 0;
+    const double waitCycles =
+        waitCyclesOf(gpu, launch) + instructions * kCyclesPerDependentInstruction +
+        static_cast<double>(launch.barriers) * warpsPerBlock * kCyclesPerBarrier;
+    for (const SiteReport& report : launch.sites) {
+        l2Work += l2WorkOf(report.tally);
+        atomicCycles += atomicCyclesOf(report.tally.traffic);
+    }
+
+    const double issue = std::max(instructions / gpu.schedulersPerSm,
+                                  static_cast<double>(launch.flops) / (2 * gpu.fp32LanesPerSm));
+    const double l1 =
+        std::max({static_cast<double>(demand.l1Cycles),
+                  static_cast<double>(traffic.l2ReadSectors) / kSectorsIntoSmPerCycle,
+                  static_cast<double>(traffic.l2WriteSectors + traffic.l2AtomicSectors) /
+                      kSectorsOutOfSmPerCycle});
+    const double dramBytesPerCycle = kDramEfficiency * 1e3 * gpu.dramGbPerSecond / gpu.clockMhz;
+    // An L2 is never slower than the DRAM behind it.
+    const double l2SectorsPerCycle =
+        std::max(kL2SectorsPerSmCycle * gpu.smCount, 1.5 * dramBytesPerCycle / kSectorBytes);
+    return {std::max(issue * share, blocksOfSm * kCyclesToStartBlock), l1 * share,
+            std::max(l2Work / l2SectorsPerCycle, atomicCycles),
+            dramBytesOf(traffic) / dramBytesPerCycle, waitCycles * share / residentWarps};
+}
+
+Bottleneck busiestUnit(const TimeEstimate& estimate) {
+    return static_cast<Bottleneck>(std::ranges::max_element(estimate.unitSeconds) -
+                                   estimate.unitSeconds.begin());
+}
+
+} // namespace
+
+const char* nameOf(Bottleneck bottleneck) {
+    constexpr std::array kNames{"instruction issue", "L1 and banks", "L2", "DRAM", "latency"};
+    return kNames[static_cast<int>(bottleneck)];
+}
+
+Roofline rooflineOf(const Gpu& gpu) {
+    return {2e6 * gpu.fp32LanesPerSm * gpu.smCount * gpu.clockMhz, 1e9 * gpu.dramGbPerSecond};
+}
+
+TimeEstimate estimateTime(const Machine& machine, const LaunchReport& launch) {
+    const Gpu& gpu = *machine.gpu;
+    const Tally total = launch.counters().total();
+    TimeEstimate estimate;
+    estimate.flops = static_cast<double>(launch.flops);
+    estimate.dramBytes = dramBytesOf(total.traffic);
+    estimate.unitSeconds = unitCyclesOf(gpu, launch, total);
+    double sumOfPowers = 0;
+    for (double& time : estimate.unitSeconds) {
+        time /= 1e6 * gpu.clockMhz;
+        sumOfPowers += std::pow(time, kOverlapExponent);
+    }
+    estimate.bottleneck = busiestUnit(estimate);
+    estimate.launchSeconds = kLaunchSeconds;
+    estimate.seconds = kLaunchSeconds + std::pow(sumOfPowers, 1 / kOverlapExponent);
+    return estimate;
+}
+
+TimeEstimate estimateTime(const Machine& machine, const Report& report) {
+    TimeEstimate total;
+    for (const LaunchReport& launch : report.launches) {
+        const TimeEstimate estimate = estimateTime(machine, launch);
+        total.seconds += estimate.seconds;
+        total.launchSeconds += estimate.launchSeconds;
+        total.flops += estimate.flops;
+        total.dramBytes += estimate.dramBytes;
+        for (int unit = 0; unit < kBottleneckCount; ++unit)
+            total.unitSeconds[unit] += estimate.unitSeconds[unit];
+    }
+    total.bottleneck = busiestUnit(total);
+    return total;
+}
+
+std::string formatSeconds(double seconds) {
+    constexpr std::array kUnits{"s", "ms", "µs", "ns"};
+    std::size_t unit = 0;
+    for (; seconds < 0.9995 && unit + 1 < kUnits.size(); ++unit)
+        seconds *= 1000;
+    return fmt::format("{:.{}f} {}", seconds, seconds < 99.95 ? 1 : 0, kUnits[unit]);
+}
+
+} // namespace warpscope

@@ -1,0 +1,257 @@
+#include "model/ir/passes/slice.h"
+
+#include "model/ir/control_flow.h"
+#include "model/ir/evaluate.h"
+#include "model/ir/passes/specialise.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace warpscope::ir {
+namespace {
+
+bool storesValues(Opcode opcode) {
+    return opcode == Opcode::Store || opcode == Opcode::Atomic || opcode == Opcode::StoreMatrix;
+}
+
+bool overlapInShared(const Array& a, const Array& b) {
+    const auto reaches = [](const Array& lower, const Array& upper) {
+        return lower.size != Array::Size::Fixed ||
+               lower.info.base + lower.info.bytes > upper.info.base;
+    };
+    return a.info.space == Space::Shared && b.info.space == Space::Shared && reaches(a, b) &&
+           reaches(b, a);
+}
+
+/// The arrays that each register may point into, whatever the order of execution.
+class PointsTo {
+public:
+    PointsTo(const Kernel& kernel, const std::vector<Array>& arrays)
+        : ofArray_(arrays.size()), ofRegister_(kernel.registerCount) {
+        findOverlaps(kernel, arrays);
+        do {
+            grew_ = false;
+            for (const Block& block : kernel.blocks)
+                for (const Instruction& instruction : block.instructions)
+                    propagate(instruction);
+        } while (grew_);
+    }
+
+    /// A pointer of unknown origin may reach anything.
+    ArraySet reachedBy(const Instruction& access) const {
+        const ArraySet known = of(access.operands[0]);
+        return known.any() ? known : ~known;
+    }
+
+private:
+    void findOverlaps(const Kernel& kernel, const std::vector<Array>& arrays) {
+        std::vector<std::size_t> named;
+        for (const Block& block : kernel.blocks) {
+            forEachOperand(block, [&](const Operand& operand) {
+                const std::uint64_t array = arrayOf(operand.bits);
+                if (operand.kind != Operand::Kind::Pointer || array >= arrays.size() ||
+                    ofArray_[array].any())
+                    return;
+                ofArray_[array].set(array % ArraySet().size());
+                named.push_back(array);
+            });
+        }
+        for (const std::size_t a : named)
+            for (const std::size_t b : named)
+                if (overlapInShared(arrays[a], arrays[b]))
+                    ofArray_[a].set(b % ArraySet().size());
+    }
+
+    ArraySet of(const Operand& operand) const {
+        if (operand.isRegister())
+            return ofRegister_[operand.bits];
+        const std::uint64_t array = arrayOf(operand.bits);
+        return operand.kind == Operand::Kind::Pointer && array < ofArray_.size() ? ofArray_[array]
+                                                                                 : ArraySet();
+    }
+
+    void add(ArraySet& set, const ArraySet& more) {
+        grew_ |= (more & ~set).any();
+        set |= more;
+    }
+
+    void propagate(const Instruction& instruction) {
+        const Opcode opcode = instruction.opcode;
+        const bool copies =
+            opcode == Opcode::Move || opcode == Opcode::Push || opcode == Opcode::Pop;
+        if (!copies && (bytesOf(instruction.type) < 8 || isFloat(instruction.type)))
+            return;
+        ArraySet sources;
+        for (std::size_t index = isAccess(opcode) ? 1 : 0; index < instruction.operands.size();
+             ++index)
+            sources |= of(instruction.operands[index]);
+        if (isAccess(opcode) || opcode == Opcode::Push || opcode == Opcode::Pop) {
+            add(inMemory_, sources);
+            sources = inMemory_;
+        }
+        for (const Reg result : instruction.results)
+            add(ofRegister_[result], sources);
+    }
+
+    std::vector<ArraySet> ofArray_;
+    std::vector<ArraySet> ofRegister_;
+    ArraySet inMemory_;
+    bool grew_ = false;
+};
+
+/// Registers whose value may come from memory, or from an instruction that is not modelled.
+std::vector<bool> findLoadedRegisters(const Kernel& kernel) {
+    std::vector<bool> loaded(kernel.registerCount);
+    const auto isLoaded = [&](const Operand& operand) {
+        return operand.isRegister() && loaded[operand.bits];
+    };
+    for (bool grew = true; std::exchange(grew, false);) {
+        for (const Block& block : kernel.blocks) {
+            for (const Instruction& each : block.instructions) {
+                const bool computes = isPure(each.opcode) || each.opcode == Opcode::Special;
+                if (computes && std::ranges::none_of(each.operands, isLoaded))
+                    continue;
+                for (const Reg result : each.results) {
+                    grew |= !loaded[result];
+                    loaded[result] = true;
+                }
+            }
+        }
+    }
+    return loaded;
+}
+
+class Slicer {
+public:
+    Slicer(Kernel& kernel, const std::vector<Array>& arrays, const ArraySet& neededArrays)
+        : kernel_(kernel), pointsTo_(kernel, arrays), neededArrays_(neededArrays),
+          neededRegisters_(kernel.registerCount), nextThatMatters_(kernel.blocks.size()) {}
+
+    void checkDivisors() { loadedRegisters_ = findLoadedRegisters(kernel_); }
+
+    void findNeeds() {
+        do {
+            grew_ = false;
+            for (auto block = static_cast<BlockId>(kernel_.blocks.size()); block-- > 0;)
+                visit(block);
+        } while (grew_);
+    }
+
+    /// Returns the arrays whose values are still written.
+    ArraySet removeTheRest() {
+        ArraySet written;
+        for (BlockId id = 0; id < kernel_.blocks.size(); ++id) {
+            Block& block = kernel_.blocks[id];
+            if (block.terminator.kind == Terminator::Kind::Branch && !branchMatters(id))
+                block.terminator.kind = Terminator::Kind::Jump;
+            std::erase_if(block.instructions,
+                          [&](const Instruction& each) { return !stays(each); });
+            for (Instruction& instruction : block.instructions) {
+                if (!needsValues(instruction) && checksDivisor(instruction)) {
+                    instruction.operands[0] = Operand::constant(0);
+                    instruction.results = {kernel_.registerCount++};
+                } else if (!needsValues(instruction)) {
+                    instruction.results.clear();
+                    instruction.operands.resize(isAccess(instruction.opcode) ? 1 : 0);
+                } else if (storesValues(instruction.opcode)) {
+                    written |= pointsTo_.reachedBy(instruction);
+                }
+            }
+        }
+        return written;
+    }
+
+    const ArraySet& neededArrays() const { return neededArrays_; }
+
+private:
+    bool needsValues(const Instruction& instruction) const {
+        const Opcode opcode = instruction.opcode;
+        if (opcode == Opcode::Push || opcode == Opcode::Pop)
+            return true;
+        if (storesValues(opcode) && (pointsTo_.reachedBy(instruction) & neededArrays_).any())
+            return true;
+        return std::ranges::any_of(instruction.results,
+                                   [&](Reg reg) { return neededRegisters_[reg]; });
+    }
+
+    bool checksDivisor(const Instruction& instruction) const {
+        if (loadedRegisters_.empty() || !mayDivideByZero(instruction))
+            return false;
+        const Operand& divisor = instruction.operands[1];
+        return !divisor.isRegister() || !loadedRegisters_[divisor.bits];
+    }
+
+    bool stays(const Instruction& instruction) const {
+        const bool requests = isAccess(instruction.opcode) && instruction.site != kNoSite;
+        return requests || instruction.opcode == Opcode::Barrier ||
+               instruction.opcode == Opcode::Fail || checksDivisor(instruction) ||
+               needsValues(instruction);
+    }
+
+    /// A branch matters unless both ways lead forward, past nothing that stays, to the same block.
+    bool branchMatters(BlockId block) const {
+        const Terminator& end = kernel_.blocks[block].terminator;
+        return end.target <= block || end.otherwise <= block ||
+               nextThatMatters_[end.target] != nextThatMatters_[end.otherwise];
+    }
+
+    void need(const Operand& operand) {
+        if (operand.isRegister() && !neededRegisters_[operand.bits])
+            neededRegisters_[operand.bits] = grew_ = true;
+    }
+
+    void visit(BlockId id) {
+        const Block& block = kernel_.blocks[id];
+        const Terminator& end = block.terminator;
+        const bool branches = end.kind == Terminator::Kind::Branch;
+        bool matters =
+            branches ? branchMatters(id) : end.kind != Terminator::Kind::Jump || end.target <= id;
+        if (branches && matters)
+            need(end.condition);
+        for (auto each = block.instructions.rbegin(); each != block.instructions.rend(); ++each) {
+            if (!stays(*each))
+                continue;
+            matters = true;
+            if (isAccess(each->opcode))
+                need(each->operands[0]);
+            if (checksDivisor(*each))
+                need(each->operands[1]);
+            if (!needsValues(*each))
+                continue;
+            for (const Operand& operand : each->operands)
+                need(operand);
+            if (isAccess(each->opcode) && !each->results.empty()) {
+                grew_ |= (pointsTo_.reachedBy(*each) & ~neededArrays_).any();
+                neededArrays_ |= pointsTo_.reachedBy(*each);
+            }
+        }
+        nextThatMatters_[id] = matters ? id : nextThatMatters_[end.target];
+    }
+
+    Kernel& kernel_;
+    PointsTo pointsTo_;
+    ArraySet neededArrays_;
+    std::vector<bool> neededRegisters_;
+    std::vector<bool> loadedRegisters_; ///< Empty unless divisors are checked.
+    std::vector<BlockId> nextThatMatters_;
+    bool grew_ = false;
+};
+
+} // namespace
+
+SliceFacts slice(Kernel& kernel, const std::vector<Array>& arrays, SliceGoal goal,
+                 ArraySet& neededLater) {
+    ArraySet global;
+    for (std::size_t array = 0; array < arrays.size(); ++array)
+        if (arrays[array].info.space == Space::Global)
+            global.set(array % global.size());
+
+    Slicer slicer(kernel, arrays, goal == SliceGoal::Results ? global : neededLater);
+    if (goal == SliceGoal::AddressesAndDivisors)
+        slicer.checkDivisors();
+    slicer.findNeeds();
+    neededLater = slicer.neededArrays() & global;
+    return {(slicer.removeTheRest() & global).any()};
+}
+
+} // namespace warpscope::ir

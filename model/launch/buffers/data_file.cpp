@@ -1,0 +1,199 @@
+#include "model/launch/buffers/data_file.h"
+
+#include "model/base/rounding.h"
+#include "model/base/text_decoding.h"
+#include "model/base/wording.h"
+#include "model/cuda/lowering/interpreter.h"
+#include "model/cuda/lowering/objects.h"
+#include "model/tokens/literals.h"
+#include "model/tokens/words.h"
+
+#include <fmt/format.h>
+
+#include <charconv>
+#include <cmath>
+
+namespace warpscope::source {
+namespace {
+
+constexpr std::string_view kCellSeparators = ",; \t\n\"";
+constexpr std::uint64_t kMaxDataValueBytes = 256 << 20;
+
+/// Nothing if the text is not a number that the type can hold.
+std::optional<std::uint64_t> bitsOfCell(std::string_view text, ir::Type type) {
+    text.remove_prefix(text.starts_with('+') ? 1 : 0);
+    const bool negative = text.starts_with('-');
+    std::string_view digits = text.substr(negative ? 1 : 0);
+    const bool hexadecimal = digits.starts_with("0x");
+    digits.remove_prefix(hexadecimal ? 2 : 0);
+    std::uint64_t magnitude = 0;
+    const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(),
+                                              magnitude, hexadecimal ? 16 : 10);
+    if (ir::isFloat(type) || error != std::errc() || end != digits.data() + digits.size()) {
+        const std::optional<double> real = realOf(text);
+        if (real && ir::isFloat(type))
+            return ir::floatBits(type, *real);
+        if (!real || *real != std::trunc(*real) ||
+            std::abs(*real) >= 0x1p63) // NumPy writes 3.0e+00.
+            return std::nullopt;
+        magnitude = static_cast<std::uint64_t>(std::abs(*real));
+    }
+    const std::uint64_t bits = negative ? 0 - magnitude : magnitude;
+    const bool readsNegative = ir::isSigned(type) && bits >> 63 != 0;
+    if (ir::extend(type, bits) != bits || (readsNegative != negative && magnitude != 0))
+        return std::nullopt;
+    return bits;
+}
+
+std::string dataText(Context& c, const Expr& call, std::string& name, DataFileTotals& totals) {
+    if (call.operands.size() != 2 || call.operands[1]->kind != Expr::Kind::String)
+        fail(c, call.span, "file takes one name in quotes, as in file(\"values.csv\").");
+    const std::string& written = call.operands[1]->sign->text;
+    name = written.substr(1, written.size() - 2);
+    const Sandbox::Lookup found = c.unit.sandbox.find(name);
+    if (!found.path)
+        fail(c, call.span,
+             inQuotes(name) +
+                 (found.refused
+                      ? " is not read: data must be a regular file under the scenario's "
+                        "folder or under a folder named with -I."
+                      : " was not found beside the scenario or in a folder named with -I."));
+    const std::string text = Sandbox::read(*found.path, kMaxDataFileBytes, placeOf(c, call.span));
+    if ((totals.textBytes += text.size()) > kMaxDataFileBytes)
+        fail(c, *call.sign,
+             fmt::format("With {}, the data files are larger than the limit of {}.", inQuotes(name),
+                         formatBytes(kMaxDataFileBytes)),
+             InputError::Kind::Limit);
+    return withPlainPunctuation(text);
+}
+
+bool isHeading(std::string_view line) {
+    const std::size_t start = line.find_first_not_of(kCellSeparators);
+    return start != std::string_view::npos &&
+           !bitsOfCell(line.substr(start, line.find_first_of(kCellSeparators, start) - start),
+                       ir::Type::F64) &&
+           std::string_view("+-.0123456789").find(line[start]) == std::string_view::npos;
+}
+
+/// One kind of separator holds for a line, so "1;0,5" is refused and not read as three numbers.
+std::string_view separatorsOf(std::string_view line) {
+    return containsAnyOf(line, {";"}) ? ";" : containsAnyOf(line, {","}) ? "," : " \t";
+}
+
+/// Without the spaces and quotes around it. A separator between quotes does not end it.
+std::string_view takeCell(std::string_view& line, std::string_view separators) {
+    line = line.substr(std::min(line.size(), line.find_first_not_of(" \t")));
+    const std::size_t close = line.starts_with('"') ? line.find('"', 1) : std::string_view::npos;
+    const std::size_t end =
+        line.find_first_of(separators, close == std::string_view::npos ? 0 : close);
+    std::string_view cell = trimmed(line.substr(0, end));
+    line.remove_prefix(end == std::string_view::npos ? line.size() : end + 1);
+    return close == cell.size() - 1 && !cell.empty() ? trimmed(cell.substr(1, close - 1)) : cell;
+}
+
+class DataReader {
+public:
+    DataReader(Context& c, const Expr& call, const std::string& name, const CType& element,
+               std::uint64_t maxBytes)
+        : c(c), call(call), name(name), elementBytes(sizeOf(element)), maxBytes(maxBytes),
+          each(zeroOf(c, element, call.span).parts.size()), scalars(scalarPartsOf(element)) {}
+
+    void read(std::string_view text) {
+        for (lineNumber = 1; each > 0 && !text.empty(); ++lineNumber) {
+            std::string_view line = text.substr(0, text.find('\n'));
+            text.remove_prefix(std::min(text.size(), line.size() + 1));
+            const std::string_view separators = separatorsOf(line);
+            if (lineNumber == 1 && isHeading(line)) {
+                while (!line.empty())
+                    headed.push_back(!takeCell(line, separators).empty());
+            } else if (line.find_first_not_of(kCellSeparators) != std::string_view::npos) {
+                readLine(trimmed(line), separators);
+            }
+        }
+    }
+
+    std::vector<std::byte> bytes;
+    std::uint64_t count = 0;
+
+private:
+    /// A gap would move every later number, but a margin or a closing comma is harmless.
+    void readLine(std::string_view line, std::string_view separators) {
+        const std::uint64_t before = count;
+        bool more = true;
+        bool gap = false;
+        for (std::size_t column = 0; more; ++column) {
+            const bool closingSeparator = !line.empty() && line.back() == separators[0];
+            const std::string_view cell = takeCell(line, separators);
+            more = !line.empty() || closingSeparator;
+            const bool expected = headed.size() > 1 && column < headed.size() && headed[column];
+            if (cell.empty() ? expected : gap)
+                refuse(fmt::format("no number in column {}.", gap ? column : column + 1));
+            gap = cell.empty() && count > before;
+            if (!cell.empty())
+                append(cell);
+        }
+    }
+
+    void append(std::string_view cell) {
+        c.unit.control.throwIfCancelled();
+        const ScalarPart& part = scalars[count % each];
+        const std::optional<std::uint64_t> bits = bitsOfCell(cell, part.type.scalar);
+        if (!bits)
+            refuse(fmt::format(
+                "{}, which is not a value of type {}.{}", inQuotes(printable(cell.substr(0, 40))),
+                inQuotes(nameOf(part.type)),
+                containsAnyOf(cell, {",", " ", "\t"})
+                    ? " Write numbers as 1234.5, with one kind of separator between them."
+                    : ""));
+        const std::uint64_t start = count++ / each * elementBytes;
+        if (start + elementBytes > maxBytes)
+            fail(c, *call.sign,
+                 fmt::format("With {}, the data files fill more than the limit of {}.",
+                             inQuotes(name), formatBytes(kMaxDataValueBytes)),
+                 InputError::Kind::Limit);
+        bytes.resize(start + elementBytes);
+        storeLittleEndian(*bits,
+                          std::span(bytes).subspan(start + part.offsetBytes, sizeOf(part.type)));
+    }
+
+    [[noreturn]] void refuse(const std::string& what) const {
+        fail(c, call.span, fmt::format("Line {} of {} has {}", lineNumber, inQuotes(name), what));
+    }
+
+    Context& c;
+    const Expr& call;
+    const std::string& name;
+    std::uint64_t elementBytes;
+    std::uint64_t maxBytes;
+    std::size_t each; ///< Numbers in an element.
+    std::vector<ScalarPart> scalars;
+    std::vector<bool> headed; ///< Whether each column has a heading.
+    std::uint64_t lineNumber = 0;
+};
+
+} // namespace
+
+std::vector<std::byte> readDataFile(Context& c, const Expr& call, CType& array,
+                                    DataFileTotals& totals) {
+    std::string name;
+    const std::string text = dataText(c, call, name, totals);
+    DataReader reader(c, call, name, innermost(array), kMaxDataValueBytes - totals.valueBytes);
+    reader.read(text);
+    std::vector<std::byte> bytes = std::move(reader.bytes);
+    const std::uint64_t count = reader.count;
+    totals.valueBytes += bytes.size();
+    if (count == 0)
+        fail(c, call.span, inQuotes(name) + " holds no numbers.");
+    if (array.count == 0)
+        array.count = roundedUp(bytes.size(), sizeOf(*array.element)) / sizeOf(*array.element);
+    if (const std::uint64_t wanted = scalarCountOf(array); wanted != count)
+        c.unit.report(
+            Severity::Warning, *call.sign,
+            fmt::format("{} holds {}, and the buffer {}. {}", inQuotes(name),
+                        counted(count, "number"), formatCount(wanted),
+                        count < wanted ? "The rest are zeros." : "The rest are not used."));
+    bytes.resize(std::min<std::uint64_t>(bytes.size(), sizeOf(array)));
+    return bytes;
+}
+
+} // namespace warpscope::source

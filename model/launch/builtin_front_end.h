@@ -1,0 +1,13 @@
+#pragma once
+
+#include "model/base/control.h"
+#include "model/scenario/scenario.h"
+
+namespace warpscope {
+
+/// Translates a snippet or CUDA C file as written. Notes and warnings go to `diagnostics`, and an
+/// error is thrown as InputError.
+Translation translateAsWritten(const Scenario& scenario, const Machine& machine,
+                               Diagnostics& diagnostics, const Control& control);
+
+} // namespace warpscope

@@ -1,0 +1,102 @@
+#include "model/launch/launch_plan.h"
+
+#include "model/cuda/preprocess/macros.h"
+#include "model/launch/compilable_snippet.h"
+#include "model/launch/planner.h"
+#include "model/tokens/words.h"
+
+#include <fmt/format.h>
+
+namespace warpscope::source {
+namespace {
+
+void applyCacheDirective(SourceUnit& unit, const Directive& directive,
+                         std::vector<ir::Array>& arrays) {
+    const Tokens words = directive.tokens();
+    const std::optional<CacheOp> cacheOp =
+        words.size() >= 3 ? cacheOpNamed(words[words.size() - 2].text) : std::nullopt;
+    if (!cacheOp)
+        throw InputError(
+            "A cache line reads '//@ cache ARRAY OPERATOR', with one of ca, cg, cs, lu, cv and nc.",
+            directive.range);
+    const std::string name = spell(std::span(words).first(words.size() - 2));
+    std::vector<ArrayInfo*> named;
+    std::vector<std::string> names;
+    for (ir::Array& array : arrays) {
+        names.push_back(array.info.name);
+        if (array.info.name == name)
+            named.push_back(&array.info);
+    }
+    if (named.empty())
+        for (const auto& [parameter, array] : unit.arraysOfParameters)
+            if (parameter == name && array < arrays.size())
+                named.push_back(&arrays[array].info);
+    if (named.empty())
+        unit.report(Severity::Warning, words[0],
+                    fmt::format("There is no array {}, so this line has no effect.{}",
+                                inQuotes(name), didYouMean(name, names)));
+    for (ArrayInfo* array : named) {
+        if (array->space == Space::Global || array->space == Space::Local)
+            array->cacheOp = *cacheOp;
+        else
+            unit.report(Severity::Warning, words[0],
+                        fmt::format("{} is in {} memory, which has no cache operators.",
+                                    inQuotes(name), nameOf(array->space)));
+    }
+}
+
+/// A -D for a name that the text never mentions is most likely misspelt.
+void warnOfUnusedDefines(SourceUnit& unit) {
+    for (const auto& [name, text] : unit.scenario.overrides.defines) {
+        const std::string& wanted = name;
+        const bool mentioned =
+            std::ranges::count(unit.inputs.parameters(), name, &Parameter::name) != 0 ||
+            containsAnyOf(unit.scenario.text, {name}) ||
+            std::ranges::any_of(unit.files, [&](const SourceFile& file) {
+                return containsAnyOf(file.text, {wanted});
+            });
+        if (!mentioned)
+            addDiagnostic(
+                unit.diagnostics,
+                {Severity::Warning,
+                 {},
+                 fmt::format("-D {} has no effect: nothing has that name.", inQuotes(name))});
+    }
+}
+
+} // namespace
+
+LaunchPlan planLaunches(SourceUnit& unit) {
+    return planLaunches(unit, {});
+}
+
+LaunchPlan planLaunches(SourceUnit& unit, std::span<const KernelSignature> kernels) {
+    if (unit.files.empty())
+        for (const auto& [name, text] : unit.inputs.given())
+            unit.macros->define(name, text);
+    Context c(unit);
+    LaunchPlan plan;
+    for (ResolvedLaunch& launch : resolveLaunches(c, kernels))
+        plan.launches.push_back(std::move(launch.planned));
+    if (unit.snippet)
+        plan.snippetTokens = compilableSnippet(c, plan.launches);
+    plan.arrays = std::move(c.arrays);
+    return plan;
+}
+
+Translation finishTranslation(SourceUnit& unit, ir::Program program) {
+    Outline outline{.snippet = unit.snippet,
+                    .parameters = unit.inputs.parameters(),
+                    .assumptions = unit.inputs.assumptions()};
+    if (!unit.snippet)
+        outline.kernels = kernelNames(unit);
+    for (const Directive& directive : unit.directives) {
+        outline.hasLaunchDirectives = outline.hasLaunchDirectives || directive.name == "launch";
+        if (directive.name == "cache")
+            applyCacheDirective(unit, directive, program.arrays);
+    }
+    warnOfUnusedDefines(unit);
+    return {std::move(program), std::move(outline)};
+}
+
+} // namespace warpscope::source

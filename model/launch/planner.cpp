@@ -1,0 +1,285 @@
+#include "model/launch/planner.h"
+
+#include "model/base/wording.h"
+#include "model/cuda/lowering/constants.h"
+#include "model/cuda/lowering/expressions.h"
+#include "model/launch/assume/default_shape.h"
+#include "model/launch/assume/guessed_inputs.h"
+#include "model/launch/buffers/buffers.h"
+#include "model/launch/host/host_code.h"
+#include "model/tokens/words.h"
+
+#include <fmt/format.h>
+
+namespace warpscope::source {
+namespace {
+
+constexpr std::size_t kMostSizeParameters = 64;
+
+std::vector<KernelParameter> parametersOfSignature(Context& c, const KernelSignature& signature) {
+    std::vector<KernelParameter> parameters;
+    for (const ParameterSlot& slot : signature.scalars) {
+        const Token* token = c.keep({{TokenKind::Identifier, slot.name, slot.range}, {}});
+        parameters.push_back(
+            {slot.name,
+             slot.pointee ? CType::pointerTo(CType::of(slot.pointee->scalar))
+                          : CType::of(slot.type),
+             token, !slot.pointee && ir::bytesOf(slot.type) == 8 && !ir::isFloat(slot.type)});
+    }
+    return parameters;
+}
+
+class Planner {
+public:
+    Planner(Context& c, std::span<const KernelSignature> signatures)
+        : c(c), unit(c.unit), signatures(signatures), kernels(kernelNames(unit)) {
+        for (const KernelSignature& signature : signatures)
+            kernels.push_back(signature.name);
+    }
+
+    std::vector<ResolvedLaunch> run() {
+        if (kernels.empty())
+            failWithoutKernel();
+        declareBuffers(c, unit.directives);
+        const Override scope(c.scope, c.bufferScope);
+        grid = unit.scenario.overrides.grid ? unit.scenario.overrides.grid : shapeDirective("grid");
+        block =
+            unit.scenario.overrides.block ? unit.scenario.overrides.block : shapeDirective("block");
+        std::optional<LaunchRequest> wanted = namedKernel();
+        std::vector<LaunchRequest> requests = launchLines();
+        if (wanted)
+            std::erase_if(requests,
+                          [&](const LaunchRequest& each) { return each.kernel != wanted->kernel; });
+        if (requests.empty())
+            requests.push_back(launchWithoutDirective(wanted));
+        std::vector<ResolvedLaunch> launches;
+        for (LaunchRequest& request : requests) {
+            if (wanted && !wanted->templateValues.empty())
+                request.templateValues = wanted->templateValues;
+            launches.push_back(resolve(request));
+        }
+        return launches;
+    }
+
+private:
+    [[noreturn]] void failWithoutKernel() const {
+        const auto mark = std::ranges::find(unit.tokens, "__global__", &Token::text);
+        const std::string message =
+            "No kernel has a body here. A kernel reads '__global__ void name(parameters) { ... }'.";
+        throw mark == unit.tokens.end() ? InputError(message) : unit.errorAt(*mark, message);
+    }
+
+    const Directive* lastDirective(std::string_view name) const {
+        const auto found = std::find_if(unit.directives.rbegin(), unit.directives.rend(),
+                                        [&](const Directive& each) { return each.name == name; });
+        return found == unit.directives.rend() ? nullptr : &*found;
+    }
+
+    std::optional<Dim3> shapeDirective(const std::string& name) {
+        const Directive* directive = lastDirective(name);
+        if (directive == nullptr)
+            return std::nullopt;
+        Parser parser = parserFor(c, *directive);
+        std::vector<const Expr*> parts;
+        do
+            parts.push_back(parser.initialiser());
+        while (parser.accept(","));
+        parser.expectEnd();
+        return evaluateShape(c, parts, "A " + name + "'s size");
+    }
+
+    /// From --kernel or `//@ kernel`, which may give template arguments.
+    std::optional<LaunchRequest> namedKernel() {
+        const std::optional<std::string>& flag = unit.scenario.overrides.kernel;
+        const Directive* line = lastDirective("kernel");
+        if (!flag && line == nullptr)
+            return std::nullopt;
+        const Directive directive = flag ? Directive{"kernel", *flag, {}} : *line;
+        const std::string& text = directive.argument;
+        const bool exact = std::ranges::count(kernels, text) != 0;
+        LaunchRequest request{
+            .kernel =
+                kernelMeantBy(exact ? text : std::string(trimmed(text.substr(0, text.find('<')))),
+                              kernels, directive.range)};
+        if (!exact && containsAnyOf(text, {"<"}) && signatures.empty())
+            request.templateValues = evaluateTemplateArguments(c, parserFor(c, directive).name());
+        return request;
+    }
+
+    std::vector<LaunchRequest> launchLines() {
+        std::vector<LaunchRequest> requests;
+        for (const Directive& directive : unit.directives) {
+            if (directive.name != "launch")
+                continue;
+            // PTX names an instance with its template arguments.
+            const std::string written(
+                trimmed(directive.argument.substr(0, directive.argument.find("<<<"))));
+            if (!signatures.empty())
+                c.fileNames.templates.insert(written.substr(0, written.find('<')));
+            Parser parser = parserFor(c, directive);
+            LaunchRequest& request = requests.emplace_back(readLaunch(c, parser));
+            parser.accept(";");
+            parser.expectEnd();
+            request.kernel = std::ranges::count(kernels, written) != 0
+                                 ? written
+                                 : kernelMeantBy(request.kernel, kernels, request.token->range);
+        }
+        return requests;
+    }
+
+    /// The kernel's first launch in host code, preferring one that is reached and has a known
+    /// shape.
+    LaunchRequest launchWithoutDirective(const std::optional<LaunchRequest>& wanted) {
+        constexpr int kMostAttempts = 16;
+        const std::vector<HostLaunch> launches = findHostLaunches(unit);
+        LaunchRequest best{.kernel = wanted ? wanted->kernel : firstKernel(launches)};
+        const HostLaunch* chosen = nullptr;
+        const auto meritOf = [](const LaunchRequest& each) {
+            return std::tuple(each.origin == LaunchRequest::Origin::HostCode, !each.ruledOut,
+                              each.grid && each.block);
+        };
+        int attempts = 0;
+        for (const HostLaunch& launch : launches) {
+            if (launch.kernel != unqualified(best.kernel) ||
+                meritOf(best) == std::tuple(true, true, true) || ++attempts > kMostAttempts)
+                continue;
+            std::optional<LaunchRequest> request = evaluateHostLaunch(c, launch);
+            if (request && meritOf(*request) > meritOf(best)) {
+                request->kernel = best.kernel;
+                best = std::move(*request);
+                chosen = &launch;
+            }
+        }
+        if (chosen != nullptr && !(best.grid && best.block) && !(grid && block))
+            best = withGuessedInputs(c, *chosen, std::move(best));
+        if (!wanted && kernels.size() > 1)
+            unit.diagnostics.push_back(
+                {Severity::Note,
+                 {},
+                 fmt::format("Running {}. Choose among {} with --kernel or '//@ kernel NAME'.",
+                             inQuotes(best.kernel),
+                             clipped(fmt::format("{}", fmt::join(kernels, ", ")), 400))});
+        return best;
+    }
+
+    /// The input's own kernels come before those of its includes.
+    std::string firstKernel(const std::vector<HostLaunch>& launches) const {
+        std::map<std::string_view, const std::string*> byWord;
+        for (const std::string& kernel : kernels)
+            byWord.emplace(unqualified(kernel), &kernel);
+        for (const HostLaunch& launch : launches)
+            if (byWord.contains(launch.kernel) && launch.start->file == 0)
+                return *byWord[launch.kernel];
+        for (const Item& item : unit.items)
+            if (item.kind == Item::Kind::Kernel && item.body != nullptr && item.body->file == 0 &&
+                !item.valueNames.empty())
+                return item.scope + item.valueNames.back();
+        return kernels[0];
+    }
+
+    ResolvedLaunch resolve(LaunchRequest request) {
+        const bool complete = request.origin == LaunchRequest::Origin::Directive;
+        const KernelIndexing indexing =
+            complete ? KernelIndexing() : KernelIndexing(unit, request.kernel);
+        ResolvedLaunch resolved;
+        PlannedLaunch& planned = resolved.planned;
+        planned.launch.range = request.range;
+        planned.launch.block = block           ? *block
+                               : request.block ? *request.block
+                                               : defaultBlock(unit, indexing);
+        // Host code sizes shared memory for its own block.
+        if (request.origin == LaunchRequest::Origin::HostCode &&
+            (!request.block || request.block->count() != planned.launch.block.count()))
+            request.sharedBytes.reset();
+        planned.launch.dynamicSharedBytes = request.sharedBytes.value_or(0);
+        planned.sharedBytesKnown = request.sharedBytes.has_value();
+        c.blockWidth =
+            static_cast<std::int64_t>(std::clamp<std::uint64_t>(planned.launch.block.x, 1, 1024));
+        if (signatures.empty()) {
+            resolved.kernel = chooseKernel(c, request);
+            planned.kernel.name = request.kernel + resolved.kernel.bound.arguments;
+            addDefaultArguments(resolved.kernel, request);
+            if (!block && !request.block)
+                planned.launch.block =
+                    fittedBlock(c, indexing, resolved.kernel, planned.launch.block);
+            std::vector<KernelParameter> parameters = parametersOf(c, resolved.kernel);
+            for (KernelParameter& parameter :
+                 std::span(parameters).first(std::min(parameters.size(), kMostSizeParameters)))
+                parameter.usedAsSize = indexing.usesAsSize(parameter.name);
+            bindArguments(c, parameters, request, request.grid && request.block && !grid && !block,
+                          planned);
+        } else {
+            bindToSignature(request, planned);
+        }
+        planned.launch.grid = grid           ? *grid
+                              : request.grid ? *request.grid
+                                             : defaultGrid(c, indexing, resolved.kernel, planned);
+        noteShape(request, planned.launch);
+        return resolved;
+    }
+
+    void addDefaultArguments(const Instance& kernel, LaunchRequest& request) {
+        const Override inside(c.scope, kernel.bound.scope);
+        const std::vector<ParameterSyntax>& parameters = kernel.function->prototype->parameters;
+        for (std::size_t k = request.arguments.size(); k < parameters.size(); ++k) {
+            Argument& argument = request.arguments.emplace_back();
+            if (const Expr* fallback = parameters[k].fallback.value)
+                argument.value = constantValue(
+                    c, [&] { return lower(c, *fallback); }, "A default argument");
+        }
+    }
+
+    void bindToSignature(const LaunchRequest& request, PlannedLaunch& planned) {
+        const KernelSignature& signature =
+            *std::ranges::find(signatures, request.kernel, &KernelSignature::name);
+        if (request.origin == LaunchRequest::Origin::Directive &&
+            request.arguments.size() != signature.scalars.size())
+            throw InputError(fmt::format("{} takes {}, but this launch gives {}.",
+                                         inQuotes(signature.name),
+                                         counted(signature.scalars.size(), "argument"),
+                                         request.arguments.size()),
+                             request.range);
+        bindArguments(c, parametersOfSignature(c, signature), request, false, planned);
+        planned.kernel = signature;
+    }
+
+    void noteShape(const LaunchRequest& request, const ir::Launch& launch) const {
+        const bool assumedGrid = !grid && !request.grid;
+        const bool assumedBlock = !block && !request.block;
+        const bool fromHost = request.origin == LaunchRequest::Origin::HostCode;
+        const std::string gridText = "--grid " + sidesOf(launch.grid, ",");
+        const std::string blockText = "--block " + sidesOf(launch.block, ",");
+        if ((assumedGrid || assumedBlock) && !unit.snippet)
+            unit.diagnostics.push_back(
+                {Severity::Note, request.range,
+                 fmt::format(
+                     "Assumed {}, since {}. Give other values with the flags or a '//@ launch' "
+                     "line.",
+                     assumedGrid && assumedBlock ? gridText + " " + blockText
+                     : assumedGrid               ? gridText
+                                                 : blockText,
+                     fromHost
+                         ? "this launch depends on values that are known only when the program runs"
+                         : "no launch was found")});
+        else if (fromHost && !(grid && block))
+            unit.diagnostics.push_back(
+                {Severity::Note, request.range,
+                 "The launch is taken from here: " + gridText + " " + blockText + "."});
+    }
+
+    Context& c;
+    SourceUnit& unit;
+    std::span<const KernelSignature> signatures;
+    std::vector<std::string> kernels;
+    std::optional<Dim3> grid;
+    std::optional<Dim3> block;
+};
+
+} // namespace
+
+std::vector<ResolvedLaunch> resolveLaunches(Context& c,
+                                            std::span<const KernelSignature> signatures) {
+    return Planner(c, signatures).run();
+}
+
+} // namespace warpscope::source

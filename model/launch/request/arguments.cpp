@@ -1,0 +1,196 @@
+#include "model/launch/request/arguments.h"
+
+#include "model/base/wording.h"
+#include "model/cuda/lowering/constants.h"
+#include "model/cuda/lowering/conversions.h"
+#include "model/cuda/lowering/expressions.h"
+#include "model/cuda/lowering/objects.h"
+#include "model/cuda/lowering/storage.h"
+#include "model/cuda/lowering/variables.h"
+#include "model/launch/request/implied_buffers.h"
+#include "model/tokens/words.h"
+
+#include <fmt/format.h>
+
+namespace warpscope::source {
+namespace {
+
+/// Past this, the elements of an array that is passed by value get no slider each.
+constexpr std::size_t kMostSeparateInputs = 32;
+
+/// What a buffer holds if it is made for a pointer of the type.
+CType elementFor(const CType& pointer) {
+    const CType& pointee = *pointer.element;
+    return pointee.isVoid() || sizeOf(pointee) == 0 ? CType::of(ir::Type::U8) : pointee;
+}
+
+class ArgumentBinder {
+public:
+    ArgumentBinder(Context& c, const LaunchRequest& request, PlannedLaunch& planned)
+        : c(c), request(request), planned(planned) {}
+
+    void bind(const KernelParameter& parameter, int index) {
+        if (!parameter.type)
+            return;
+        const Argument argument =
+            index < std::ssize(request.arguments) ? request.arguments[index] : Argument{};
+        const std::optional<Value> value = knownValue(parameter, argument);
+        zeroOf(c, *parameter.type, spanOf(*parameter.token)); // Refuses a struct that is too large.
+        const std::vector<ScalarPart> scalars = scalarPartsOf(*parameter.type);
+        for (std::size_t k = 0; k < scalars.size(); ++k) {
+            const CType& type = scalars[k].type;
+            ParameterSlot slot{parameter.name + scalars[k].path,
+                               index,
+                               scalars[k].offsetBytes,
+                               type.scalar,
+                               std::nullopt,
+                               c.unit.inputRange(*parameter.token)};
+            if (type.isPointer()) {
+                const CType element = decayed(innermost(elementFor(type)));
+                slot.pointee = ElementType{nameOf(element), static_cast<int>(sizeOf(element)),
+                                           firstScalarOf(element)};
+            }
+            const bool hostPointer = type.isPointer() &&
+                                     request.origin == LaunchRequest::Origin::HostCode &&
+                                     scalars.size() > 1;
+            const Operand operand = value && !hostPointer && !value->parts[k].isRegister()
+                                        ? value->parts[k]
+                                        : assumed(slot, type, parameter, argument);
+            if (operand.kind == Operand::Kind::Pointer && arrayOf(operand) < c.arrays.size())
+                c.unit.arraysOfParameters.emplace(slot.name, arrayOf(operand));
+            planned.launch.arguments.push_back(operand);
+            planned.kernel.scalars.push_back(std::move(slot));
+        }
+    }
+
+    void finishBuffers(bool hostShape) const {
+        finishImpliedBuffers(c, madeBuffers, hostShape && hostNumbers);
+    }
+
+private:
+    /// A -D for a parameter replaces its argument, unless launches use that name for themselves.
+    bool replacesArgument(const std::string& name, const Argument& argument) const {
+        if (!c.unit.inputs.given().contains(name))
+            return false;
+        const auto isIt = [&](const Token& token) { return token.is(name); };
+        if (argument.expr == nullptr || request.origin == LaunchRequest::Origin::HostCode)
+            return !argument.value || argument.expr == nullptr ||
+                   std::none_of(argument.expr->span.first, argument.expr->span.last + 1, isIt);
+        return std::ranges::none_of(c.unit.directives, [&](const Directive& directive) {
+            return isOneOf(directive.name, {"launch", "buffer"}) &&
+                   std::ranges::any_of(directive.tokens(), isIt);
+        });
+    }
+
+    std::optional<Value> knownValue(const KernelParameter& parameter, const Argument& argument) {
+        const CType& type = *parameter.type;
+        const bool written =
+            request.origin == LaunchRequest::Origin::Directive && argument.expr != nullptr;
+        std::optional<Value> value = argument.value;
+        if (type.isScalar() && !parameter.takesAnyPointer &&
+            replacesArgument(parameter.name, argument)) {
+            value = givenValue(c, parameter.name, *parameter.token);
+            hostNumbers = false;
+        }
+        if (!value && written) {
+            if (type.isPointer() && argument.expr->kind == Expr::Kind::Name)
+                failWithoutBuffer(*argument.expr);
+            value = lower(c, *argument.expr);
+        }
+        if (!value || (!written && type.isRecord() && sameType(value->type, type)))
+            return value;
+        const bool anyPointer =
+            decayed(value->type).isPointer() && (type.isPointer() || parameter.takesAnyPointer);
+        std::optional<Value> converted;
+        const auto conversion = [&] {
+            converted = constantValue(
+                c,
+                [&] {
+                    return convert(c, *value, type,
+                                   anyPointer ? Conversion::Cast : Conversion::Implicit);
+                },
+                "A launch's argument");
+        };
+        written ? conversion() : static_cast<void>(succeeds(conversion));
+        if (converted && request.origin == LaunchRequest::Origin::HostCode && type.isInteger() &&
+            argument.expr != nullptr && argument.expr->kind == Expr::Kind::Name &&
+            argument.expr->sign->file == 0)
+            c.unit.inputs.offer(argument.expr->name.text,
+                                static_cast<std::int64_t>(converted->parts[0].bits),
+                                Parameter::Origin::Constant, argument.expr->sign->range);
+        return converted;
+    }
+
+    [[noreturn]] void failWithoutBuffer(const Expr& name) const {
+        std::vector<std::string> buffers;
+        for (const auto& entry : c.bufferScope->symbols)
+            buffers.push_back(entry.first);
+        std::ranges::sort(buffers);
+        fail(c, name.span,
+             fmt::format("There is no buffer {}.{} Declare one with '//@ buffer float {}[COUNT]'.",
+                         inQuotes(name.name.text), didYouMean(name.name.text, buffers),
+                         clipped(name.name.text, 60)));
+    }
+
+    Operand assumed(const ParameterSlot& slot, const CType& type, const KernelParameter& parameter,
+                    const Argument& argument) {
+        if (type.isPointer())
+            return bufferFor(slot, type, argument);
+        const Token& token = *parameter.token;
+        hostNumbers = hostNumbers && !type.isInteger();
+        if (planned.kernel.scalars.size() >= kMostSeparateInputs &&
+            containsAnyOf(slot.name, {"["})) {
+            c.unit.report(Severity::Note, token,
+                          "Assumed zeros in the rest of this parameter's arrays. A '//@ launch' "
+                          "line can give them in braces.");
+            return {};
+        }
+        Token name = token;
+        name.text = slot.name;
+        std::ranges::replace_if(
+            name.text, [](char letter) { return letter == '.' || letter == '['; }, '_');
+        std::erase(name.text, ']');
+        const std::string_view member =
+            std::string_view(slot.name).substr(slot.name.rfind('.') + 1);
+        // A matrix's own stride is the length of its rows.
+        const bool size = parameter.usedAsSize || slot.name.ends_with(".stride");
+        const std::int64_t fallback = !type.isInteger() || type.scalar == ir::Type::Bool ? 1
+                                      : size ? kAssumedSize
+                                             : plausibleValue(member, c.blockWidth);
+        const Token& kept = *c.keep({name, {}});
+        return convert(c, inputValue(c, kept, fallback), type).parts[0];
+    }
+
+    /// Host code may pass one buffer twice, and a buffer line may use the host's name for it.
+    Operand bufferFor(const ParameterSlot& slot, const CType& pointer, const Argument& argument) {
+        const std::string hostName =
+            argument.hostPointer.empty() ? "." + slot.name : argument.hostPointer;
+        for (const std::string& name : {slot.name, hostName})
+            if (const Value* buffer = bufferNamed(c, name))
+                return Operand::pointer(arrayOf(buffer->parts[0]), argument.offsetBytes);
+        const auto [entry, added] = byHostName.try_emplace(hostName, madeBuffers.size());
+        if (added)
+            madeBuffers.push_back(makeImpliedBuffer(c, slot, elementFor(pointer), argument));
+        return Operand::pointer(madeBuffers[entry->second].array, argument.offsetBytes);
+    }
+
+    Context& c;
+    const LaunchRequest& request;
+    PlannedLaunch& planned;
+    std::map<std::string, std::size_t> byHostName;
+    std::vector<ImpliedBuffer> madeBuffers;
+    bool hostNumbers = true; ///< Every integer argument is the one that host code passes.
+};
+
+} // namespace
+
+void bindArguments(Context& c, std::span<const KernelParameter> parameters,
+                   const LaunchRequest& request, bool hostShape, PlannedLaunch& planned) {
+    const Override scope(c.scope, c.bufferScope);
+    ArgumentBinder binder(c, request, planned);
+    for (std::size_t k = 0; k < parameters.size(); ++k)
+        binder.bind(parameters[k], static_cast<int>(k));
+    binder.finishBuffers(hostShape);
+}
+
+} // namespace warpscope::source

@@ -1,0 +1,22 @@
+#pragma once
+
+// The buffers of pointer parameters that no `//@ buffer` line declares. They have the size and the
+// values that host code gives them, or else hold zeros and are as large as the kernel reaches.
+
+#include "model/launch/request/launch_request.h"
+#include "model/launch/request/planned_launch.h"
+
+namespace warpscope::source {
+
+struct ImpliedBuffer {
+    ir::ArrayId array = 0;
+    std::optional<std::uint64_t> allocatedBytes;
+    const Token* filledAt = nullptr;
+};
+
+ImpliedBuffer makeImpliedBuffer(Context& c, const ParameterSlot& slot, const CType& element,
+                                const Argument& argument);
+/// Gives them their allocated sizes if the launch is the host's own, and says what was assumed.
+void finishImpliedBuffers(Context& c, std::span<const ImpliedBuffer> buffers, bool hostLaunch);
+
+} // namespace warpscope::source

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "model/cuda/preprocess/source_unit.h"
+
+namespace warpscope::source {
+
+struct ElementType {
+    std::string name = "float";
+    int bytes = 4;
+    ir::Type scalar = ir::Type::F32; ///< Of its first member.
+};
+
+/// A kernel's parameter, or one scalar member of a struct that is passed by value.
+struct ParameterSlot {
+    std::string name;
+    int parameter = 0;
+    std::uint64_t offsetBytes = 0; ///< Within the parameter.
+    ir::Type type = ir::Type::I32;
+    std::optional<ElementType> pointee; ///< If set, it gets a buffer when no argument is given.
+    SourceRange range;
+};
+
+struct KernelSignature {
+    std::string name;
+    std::vector<ParameterSlot> scalars;
+};
+
+struct PlannedLaunch {
+    /// The name is a C++ name expression, "ns::add<float, 16>". A parameter whose type is beyond
+    /// the built-in language has no slots, unless it is a pointer.
+    KernelSignature kernel;
+    ir::Launch launch; ///< An argument per slot. The front end adds the kernel.
+    /// False if nothing says how much dynamic shared memory there is, so that it is as large as
+    /// reached.
+    bool sharedBytesKnown = true;
+};
+
+} // namespace warpscope::source

@@ -1,0 +1,29 @@
+#pragma once
+
+// Runs a scenario on the GPU of this computer, under Nsight Compute, beside our prediction.
+
+#include "model/explain/profile_comparison.h"
+#include "model/measure/measure_program.h"
+
+namespace warpscope {
+
+struct MeasuringTools {
+    std::filesystem::path nvcc;
+    std::filesystem::path ncu;
+    std::string gpuName;
+    int computeCapability = 0;
+};
+
+/// Throws InputError, which names each of nvcc, Nsight Compute and a GPU that is missing.
+MeasuringTools findMeasuringTools(const Control& control = {});
+
+/// Simulates the scenario as the GPU will see it: as compiled where NVRTC is at hand, and on the
+/// tools' GPU, unless the scenario chooses otherwise.
+Run predictForMeasuring(Scenario scenario, const RunOptions& options,
+                        const MeasuringTools* tools = nullptr);
+
+/// Builds and profiles the program. Throws InputError with what the failing tool said.
+ProfileComparison measureOnGpu(const Run& run, const MeasureProgram& program,
+                               const MeasuringTools& tools, const Control& control = {});
+
+} // namespace warpscope

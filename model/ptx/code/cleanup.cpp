@@ -1,0 +1,143 @@
+#include "model/ptx/code/cleanup.h"
+
+#include "model/ir/evaluate.h"
+#include "model/ptx/code/flow.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+namespace warpscope::ptx {
+namespace {
+
+/// Handwritten PTX uses a register again and again. Each value but a block's last gets its own.
+void renameOverwritten(Code& code, CodeBlock& block) {
+    std::unordered_map<ir::Reg, int> writesLeft;
+    for (const Step& step : block.steps) {
+        for (const ir::Reg result : step.results)
+            ++writesLeft[result];
+    }
+    std::unordered_map<ir::Reg, ir::Reg> current;
+    for (Step& step : block.steps) {
+        for (ir::Operand& operand : step.operands) {
+            if (const auto found = current.find(operand.bits);
+                operand.isRegister() && found != current.end())
+                operand.bits = found->second;
+        }
+        for (ir::Reg& result : step.results) {
+            const ir::Reg name = --writesLeft[result] > 0 ? code.registerCount++ : result;
+            current[result] = name;
+            result = name;
+        }
+    }
+}
+
+void propagateStableCopies(Code& code, const Control& control) {
+    const Flow flow(code, control);
+    std::vector<std::optional<ir::Operand>> sources(code.registerCount);
+    const auto substitute = [&](ir::Operand& operand) {
+        if (operand.isRegister() && sources[operand.bits])
+            operand = *sources[operand.bits];
+    };
+    std::vector<bool> reachable(code.blocks.size());
+    for (const ir::BlockId id : flow.order()) {
+        reachable[id] = true;
+        std::vector<Step> kept;
+        for (Step& step : code.blocks[id].steps) {
+            std::ranges::for_each(step.operands, substitute);
+            if (step.isCopy() && flow.isStable(step.results[0]) &&
+                (!step.operands[0].isRegister() || flow.isStable(step.operands[0].bits)))
+                sources[step.results[0]] = step.operands[0];
+            else
+                kept.push_back(std::move(step));
+        }
+        code.blocks[id].steps = std::move(kept);
+        substitute(code.blocks[id].terminator.condition);
+    }
+    for (std::size_t id = 0; id < code.blocks.size(); ++id) {
+        if (!reachable[id])
+            code.blocks[id] = {};
+    }
+}
+
+/// t = a + b; x = t becomes x = a + b.
+void writeResultsInPlace(Code& code) {
+    std::vector<std::uint32_t> reads(code.registerCount);
+    const auto count = [&](const ir::Operand& operand) {
+        if (operand.isRegister())
+            ++reads[operand.bits];
+    };
+    for (const CodeBlock& block : code.blocks) {
+        for (const Step& step : block.steps)
+            std::ranges::for_each(step.operands, count);
+        count(block.terminator.condition);
+    }
+    for (CodeBlock& block : code.blocks) {
+        std::vector<Step> kept;
+        for (Step& step : block.steps) {
+            if (step.isCopy() && !kept.empty() && kept.back().results.size() == 1 &&
+                step.operands[0] == ir::Operand::reg(kept.back().results[0]) &&
+                reads[step.operands[0].bits] == 1)
+                kept.back().results = step.results;
+            else
+                kept.push_back(std::move(step));
+        }
+        block.steps = std::move(kept);
+    }
+}
+
+bool hasEffect(const Step& step, bool loadsStay) {
+    if (step.opcode == ir::Opcode::Load)
+        return step.role == Step::Role::Plain || (loadsStay && step.role != Step::Role::Silent);
+    if (step.opcode == ir::Opcode::Unknown)
+        return step.role == Step::Role::Fence;
+    return !ir::isPure(step.opcode) && step.opcode != ir::Opcode::Special;
+}
+
+} // namespace
+
+void removeCopies(Code& code, const Control& control) {
+    for (CodeBlock& block : code.blocks)
+        renameOverwritten(code, block);
+    propagateStableCopies(code, control);
+    writeResultsInPlace(code);
+}
+
+std::vector<bool> usedRegisters(const Code& code, bool loadsStay) {
+    std::vector<bool> used(code.registerCount);
+    std::vector<ir::Reg> pending;
+    const auto use = [&](const ir::Operand& operand) {
+        if (operand.isRegister() && !used[operand.bits]) {
+            used[operand.bits] = true;
+            pending.push_back(operand.bits);
+        }
+    };
+    std::vector<std::vector<const Step*>> writers(code.registerCount);
+    for (const CodeBlock& block : code.blocks) {
+        for (const Step& step : block.steps) {
+            for (const ir::Reg result : step.results)
+                writers[result].push_back(&step);
+            if (hasEffect(step, loadsStay))
+                std::ranges::for_each(step.operands, use);
+        }
+        use(block.terminator.condition);
+    }
+    while (!pending.empty()) {
+        const ir::Reg reg = pending.back();
+        pending.pop_back();
+        for (const Step* writer : writers[reg])
+            std::ranges::for_each(writer->operands, use);
+    }
+    return used;
+}
+
+void removeUnused(Code& code, bool loadsStay) {
+    const std::vector<bool> used = usedRegisters(code, loadsStay);
+    for (CodeBlock& block : code.blocks) {
+        std::erase_if(block.steps, [&](const Step& step) {
+            return !hasEffect(step, loadsStay) &&
+                   std::ranges::none_of(step.results, [&](ir::Reg reg) { return used[reg]; });
+        });
+    }
+}
+
+} // namespace warpscope::ptx

@@ -1,0 +1,69 @@
+#include "model/base/text_decoding.h"
+#include "model/base/wording.h"
+#include "model/report/report_text.h"
+#include "model/report/text_parts.h"
+#include "model/report/what_if_output.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+namespace warpscope {
+namespace {
+
+constexpr std::size_t kListedFindings = 12;
+constexpr std::size_t kQuotedDiffBytes = 200;
+
+std::string findingText(const Finding& finding, const TextStyle& style) {
+    const Site& site = finding.site;
+    std::string text = fmt::format(
+        "\n{}{} {}  {}\n", site.range.line > 0 ? fmt::format("line {}: ", site.range.line) : "",
+        nameOf(site.op),
+        style.emphasised(printable(clipped(site.text, 2 * kQuotedAccessBytes)), Emphasis::Strong),
+        style.emphasised(formatFactor(finding.cost()) + " the ideal", Emphasis::Bad));
+    std::vector<std::size_t> numbers = finding.fixes;
+    for (std::size_t& number : numbers)
+        ++number;
+    const std::string see = fmt::format(" See fix {}.", fmt::join(numbers, ", "));
+    text += style.wrapped(finding.problem + (numbers.empty() ? "" : see), 2);
+    return finding.remark.empty() ? text : text + style.wrapped(finding.remark, 2);
+}
+
+std::string fixText(const Fix& fix, std::size_t number, const TextStyle& style) {
+    std::string text = fmt::format(
+        "\n{}{}\n",
+        style.emphasised(printable(fmt::format("Fix {}: {}", number, fix.title)), Emphasis::Strong),
+        fix.applicable() ? "" : style.emphasised(" (not applied by -o)", Emphasis::Caution));
+    text += style.wrapped(fix.explanation, 2) + metricChangesText(fix.effects(), style, 4);
+    text += style.wrapped(fix.price() + " " + fix.assurance(), 2);
+    constexpr std::array kEmphases{Emphasis::Faint, Emphasis::Faint, Emphasis::Bad, Emphasis::Good};
+    for (const DiffLine& line : fix.diff) {
+        text += fmt::format(
+            "    {}\n",
+            style.emphasised(markOf(line.kind) + printable(clipped(line.text, kQuotedDiffBytes)),
+                             kEmphases[static_cast<int>(line.kind)]));
+    }
+    return text;
+}
+
+} // namespace
+
+std::string adviceText(const Advice& advice, const TextStyle& style) {
+    std::string text = fmt::format("{}\n{}\n", printable(describeMachine(advice.baseline)),
+                                   style.emphasised(advice.headline(), Emphasis::Strong));
+    if (const std::string outlook = advice.outlook(); !outlook.empty())
+        text += style.wrapped(outlook);
+    for (std::size_t index = 0; index < std::min(advice.findings.size(), kListedFindings); ++index)
+        text += findingText(advice.findings[index], style);
+    if (advice.findings.size() > kListedFindings)
+        text += fmt::format("\nand {} more, which --json lists\n",
+                            advice.findings.size() - kListedFindings);
+    for (std::size_t index = 0; index < advice.fixes.size(); ++index)
+        text += fixText(advice.fixes[index], index + 1, style);
+    return advice.fixes.empty()
+               ? text
+               : text + footnote(caveatText(true, advice.baseline.report.sampled(), false), style);
+}
+
+} // namespace warpscope

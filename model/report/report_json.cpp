@@ -1,0 +1,198 @@
+#include "model/report/report_json.h"
+
+#include "model/explain/profile_comparison.h"
+#include "model/explain/time_estimate.h"
+#include "model/simulation/counts/counter_names.h"
+
+#include <nlohmann/json.hpp>
+
+#include <cmath>
+
+namespace warpscope {
+namespace {
+
+using ReportJson = nlohmann::ordered_json;
+
+ReportJson dim3Json(const Dim3& dim) {
+    return {dim.x, dim.y, dim.z};
+}
+
+/// A count prints as 65536, and a rate as 100.0.
+ReportJson metricJson(std::string_view name, double value) {
+    const auto has = [&](std::string_view part) { return name.find(part) != name.npos; };
+    const bool isRate = has("efficiency") || has("rate") || has("per_") || has("pct") ||
+                        has("ratio") || has("overhead");
+    if (isRate || value < 0 || value > 0x1p63 || value != std::floor(value))
+        return value;
+    return static_cast<std::uint64_t>(value);
+}
+
+ReportJson siteJson(const SiteReport& report, const std::vector<ArrayInfo>& arrays) {
+    const Site& site = report.site;
+    ReportJson json{{"line", site.range.line}, {"column", site.range.column},
+                    {"text", site.text},       {"space", nameOf(site.space)},
+                    {"op", nameOf(site.op)},   {"bytes", site.bytes}};
+    if (site.array >= 0 && site.array < std::ssize(arrays))
+        json["array"] = arrays[site.array].name;
+    if (site.cacheOp != CacheOp::Default)
+        json["cache"] = nameOf(site.cacheOp);
+    if (site.ptxLine != 0)
+        json["ptx_line"] = site.ptxLine;
+    json["cost"] = report.tally.cost();
+    Counters counters;
+    counters.of(site.space, site.op) = report.tally;
+    json["counters"] = countersJson(counters);
+    return json;
+}
+
+/// Its list of sites comes last, and is left empty.
+ReportJson launchJson(const Run& run, const LaunchReport& launch) {
+    const TimeEstimate estimate = estimateTime(run.machine, launch);
+    ReportJson json{{"kernel", launch.kernel},
+                    {"grid", dim3Json(launch.shape.grid)},
+                    {"block", dim3Json(launch.shape.block)},
+                    {"blocks_per_sm", launch.occupancy.blocksPerSm},
+                    {"l1_bytes", launch.occupancy.l1Bytes},
+                    {"counters", countersJson(launch.counters())},
+                    {"estimated_seconds", estimate.seconds},
+                    {"bottleneck", nameOf(estimate.bottleneck)}};
+    if (launch.sampling)
+        json["sampling"] = {{"fraction_run", launch.sampling->fractionRun},
+                            {"relative_error", launch.sampling->relativeError}};
+    json["sites"] = ReportJson::array();
+    return json;
+}
+
+ReportJson arraysJson(const std::vector<ArrayInfo>& arrays) {
+    ReportJson json = ReportJson::array();
+    for (const ArrayInfo& array : arrays)
+        json.push_back({{"name", array.name},
+                        {"space", array.inRegisters ? "registers" : nameOf(array.space)},
+                        {"base", array.base},
+                        {"bytes", array.bytes},
+                        {"type", array.elementType},
+                        {"assumed", array.assumed}});
+    return json;
+}
+
+ReportJson profileJson(const ProfileComparison& profile) {
+    ReportJson json = ReportJson::array();
+    for (const ProfiledLaunch& launch : profile.launches) {
+        ReportJson metrics = ReportJson::object();
+        for (const ProfiledMetric& metric : launch.metrics)
+            metrics[metric.name] = {{"measured", metric.measured},
+                                    {"simulated", metric.simulated},
+                                    {"unit", metric.unit}};
+        json.push_back({{"launch", launch.launch},
+                        {"kernel", launch.kernel},
+                        {"profiler", profile.profiler},
+                        {"metrics", std::move(metrics)}});
+    }
+    return json;
+}
+
+/// All but the launches, whose list is left empty.
+ReportJson reportFrameJson(const Run& run) {
+    ReportJson profiler = ReportJson::object();
+    if (run.machine.gpu) {
+        for (const auto& [name, value] : profilerMetrics(run.machine, run.report))
+            profiler[name] = metricJson(name, value);
+    }
+    ReportJson parameters = ReportJson::object();
+    for (const Parameter& parameter : run.outline.parameters)
+        parameters[parameter.name] = parameter.value;
+    return {{"format", kJsonFormat},
+            {"settings", settingsJson(run)},
+            {"sampled", run.report.sampled()},
+            {"counters", countersJson(run.report.counters())},
+            {"profiler", std::move(profiler)},
+            {"launches", ReportJson::array()},
+            {"arrays", arraysJson(run.report.arrays)},
+            {"parameters", std::move(parameters)},
+            {"diagnostics", diagnosticsJson(run.diagnostics)}};
+}
+
+std::string dumpedJson(const ReportJson& json, int indent = -1) {
+    return json.dump(indent, ' ', false, ReportJson::error_handler_t::replace);
+}
+
+/// A line for the launch and one for each site. As one tree, the sites of a long trace would take
+/// ten times the memory of their text.
+void appendLaunchText(std::string& text, const Run& run, const LaunchReport& launch) {
+    text += dumpedJson(launchJson(run, launch));
+    text.resize(text.rfind(']'));
+    for (const SiteReport& site : launch.sites)
+        text.append(&site == launch.sites.data() ? "\n      " : ",\n      ")
+            .append(dumpedJson(siteJson(site, run.report.arrays)));
+    text += "]}";
+}
+
+} // namespace
+
+ReportJson settingsJson(const Run& run) {
+    const Machine& machine = run.machine;
+    if (!machine.gpu)
+        return ReportJson::object();
+    const auto& launches = run.report.launches;
+    return {{"arch", machine.gpu->arch},
+            {"gpu", machine.gpu->name},
+            {"dlcm", nameOf(machine.dlcm)},
+            {"bank_mode", machine.bankBytes},
+            {"l1_bytes", launches.empty() ? std::uint64_t{1024} * machine.l1Kb.value_or(0)
+                                          : launches.front().occupancy.l1Bytes},
+            {"compiler", run.fromTrace ? "trace" : nameOf(run.outline.compiler)},
+            {"scheduler", nameOf(machine.scheduler)}};
+}
+
+ReportJson countersJson(const Counters& counters) {
+    return namedCounters(counters);
+}
+
+ReportJson diagnosticsJson(const Diagnostics& diagnostics) {
+    ReportJson json = ReportJson::array();
+    for (const Diagnostic& diagnostic : diagnostics) {
+        ReportJson entry{{"severity", nameOf(diagnostic.severity)},
+                         {"line", diagnostic.range.line},
+                         {"column", diagnostic.range.column},
+                         {"message", diagnostic.message}};
+        if (!diagnostic.file.empty())
+            entry["file"] = diagnostic.file;
+        if (diagnostic.count > 1)
+            entry["count"] = diagnostic.count;
+        json.push_back(std::move(entry));
+    }
+    return json;
+}
+
+ReportJson reportJson(const Run& run) {
+    ReportJson json = reportFrameJson(run);
+    for (const LaunchReport& launch : run.report.launches) {
+        ReportJson& entry = json["launches"].emplace_back(launchJson(run, launch));
+        for (const SiteReport& site : launch.sites)
+            entry["sites"].push_back(siteJson(site, run.report.arrays));
+    }
+    return json;
+}
+
+std::string jsonText(const ReportJson& json) {
+    return dumpedJson(json, 2) + "\n";
+}
+
+std::string reportJsonText(const Run& run, const ProfileComparison* profile) {
+    ReportJson json = reportFrameJson(run);
+    if (profile != nullptr)
+        json["measured"] = profileJson(*profile);
+    const std::string frame = jsonText(json);
+    constexpr std::string_view kLaunchesOpen = "\n  \"launches\": [";
+    const std::size_t gap = frame.find(kLaunchesOpen) + kLaunchesOpen.size();
+
+    std::string text = frame.substr(0, gap);
+    for (const LaunchReport& launch : run.report.launches) {
+        text += &launch == run.report.launches.data() ? "\n    " : ",\n    ";
+        appendLaunchText(text, run, launch);
+    }
+    text.append("\n  ").append(frame, gap);
+    return text;
+}
+
+} // namespace warpscope

@@ -1,0 +1,129 @@
+#include "model/report/what_if_output.h"
+
+#include "model/report/report_json.h"
+#include "model/simulation/counts/counter_names.h"
+
+#include <nlohmann/json.hpp>
+
+namespace warpscope {
+namespace {
+
+using WhatIfJson = nlohmann::ordered_json;
+
+WhatIfJson summaryJson(const RunSummary& summary) {
+    WhatIfJson values = WhatIfJson::object();
+    for (const Metric& metric : metrics()) {
+        if (const std::optional<double> value = metric.of(summary))
+            values[metric.name] = *value;
+    }
+    return {{"counters", countersJson(summary.counters)},
+            {"metrics", std::move(values)},
+            {"sampled", summary.sampled},
+            {"estimated_seconds", summary.seconds},
+            {"bottleneck", summary.bottleneck}};
+}
+
+WhatIfJson accessJson(const Site& site, const Tally& tally) {
+    Counters counters;
+    counters.of(site.space, site.op) = tally;
+    return {{"line", site.range.line}, {"column", site.range.column},
+            {"text", site.text},       {"space", nameOf(site.space)},
+            {"op", nameOf(site.op)},   {"bytes", site.bytes},
+            {"cost", tally.cost()},    {"counters", countersJson(counters)}};
+}
+
+/// After minus before, for each counter that differs.
+WhatIfJson counterChangesJson(const Comparison& comparison) {
+    std::map<std::string, std::int64_t> changes;
+    for (const auto& [name, count] : namedCounters(comparison.after.counters))
+        changes[name] += static_cast<std::int64_t>(count);
+    for (const auto& [name, count] : namedCounters(comparison.before.counters))
+        changes[name] -= static_cast<std::int64_t>(count);
+    std::erase_if(changes, [](const auto& change) { return change.second == 0; });
+    return changes;
+}
+
+WhatIfJson fixJson(const Fix& fix) {
+    WhatIfJson json{{"kind", nameOf(fix.kind)},
+                    {"title", fix.title},
+                    {"explanation", fix.explanation},
+                    {"applicable", fix.applicable()},
+                    {"results", nameOf(fix.check)},
+                    {"price", fix.price()},
+                    {"before", summaryJson(fix.comparison.before)},
+                    {"after", summaryJson(fix.comparison.after)},
+                    {"diff", diffText(fix.diff)}};
+    if (!fix.hostChange.empty())
+        json["host_change"] = fix.hostChange;
+    return json;
+}
+
+} // namespace
+
+std::string comparisonJsonText(const Comparison& comparison, const Run& before, const Run& after) {
+    WhatIfJson accesses = WhatIfJson::array();
+    const auto side = [](const std::optional<PlacedAccess>& access) {
+        return access ? accessJson(access->site, access->tally) : WhatIfJson();
+    };
+    for (const AccessChange& change : comparison.accesses)
+        accesses.push_back({{"launch", change.latest().launch},
+                            {"before", side(change.before)},
+                            {"after", side(change.after)}});
+    return jsonText({{"format", kJsonFormat},
+                     {"before", reportJson(before)},
+                     {"after", reportJson(after)},
+                     {"changes", counterChangesJson(comparison)},
+                     {"accesses", std::move(accesses)}});
+}
+
+std::string sweepJsonText(const Sweep& sweep) {
+    std::vector<bool> numeric;
+    numeric.reserve(sweep.axes.size());
+    for (const SweepAxis& axis : sweep.axes)
+        numeric.push_back(axis.numeric());
+    WhatIfJson points = WhatIfJson::array();
+    for (const SweepPoint& point : sweep.points) {
+        WhatIfJson json;
+        for (std::size_t axis = 0; axis < sweep.axes.size(); ++axis) {
+            const std::string& value = point.values[axis];
+            json["values"][sweep.axes[axis].name] =
+                numeric[axis] ? WhatIfJson(std::stoll(value)) : WhatIfJson(value);
+        }
+        json.update(point.summary ? summaryJson(*point.summary)
+                                  : WhatIfJson{{"counters", WhatIfJson::object()},
+                                               {"error", point.failure()}});
+        json["diagnostics"] = diagnosticsJson(point.diagnostics);
+        points.push_back(std::move(json));
+    }
+    return jsonText({{"format", kJsonFormat}, {"points", std::move(points)}});
+}
+
+std::string adviceJsonText(const Advice& advice, const Repair* repair) {
+    const Run& run = advice.baseline;
+    WhatIfJson json{{"format", kJsonFormat},
+                    {"settings", settingsJson(run)},
+                    {"sampled", run.report.sampled()},
+                    {"summary", advice.headline()},
+                    {"counters", countersJson(run.report.counters())},
+                    {"findings", WhatIfJson::array()},
+                    {"fixes", WhatIfJson::array()}};
+    if (const std::string outlook = advice.outlook(); !outlook.empty())
+        json["outlook"] = outlook;
+    for (const Finding& finding : advice.findings) {
+        WhatIfJson entry = accessJson(finding.site, finding.tally);
+        entry.update(
+            {{"problem", finding.problem}, {"fixes", finding.fixes}, {"remark", finding.remark}});
+        json["findings"].push_back(std::move(entry));
+    }
+    for (const Fix& fix : advice.fixes)
+        json["fixes"].push_back(fixJson(fix));
+    if (repair != nullptr) {
+        json["applied"] = WhatIfJson::array();
+        for (const Fix& fix : repair->applied)
+            json["applied"].push_back(fixJson(fix));
+    }
+    json["diagnostics"] = diagnosticsJson(run.diagnostics);
+    return jsonText(json);
+}
+
+} // namespace warpscope

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "model/base/diagnostic.h"
+
+namespace warpscope {
+
+/// Something that a run needs and nobody gave.
+struct Assumption {
+    enum class Kind {
+        Value,    ///< A scalar, a constant or a template argument. `-D name=value` gives it.
+        Block,    ///< `--block` gives it.
+        Grid,     ///< `--grid` gives it.
+        Contents, ///< The values of the array `name`, which decide an address or a branch.
+    };
+
+    Kind kind = Kind::Value;
+    std::string name;
+    std::string value; ///< As its flag takes it, "1024" or "16,16", or in words for contents.
+    /// Other plausible values, spelled alike, which are tried to see whether the choice matters.
+    std::vector<std::string> alternatives;
+    SourceRange range;
+    bool decides = false; ///< Another plausible value changes the cost of an access.
+};
+
+} // namespace warpscope

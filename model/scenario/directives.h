@@ -1,0 +1,20 @@
+#pragma once
+
+#include "model/base/diagnostic.h"
+#include "model/tokens/lexer.h"
+
+namespace warpscope::source {
+
+/// A `//@ name argument` line.
+struct Directive {
+    std::string name;
+    std::string argument;
+    SourceRange range; ///< Of the argument.
+
+    Tokens tokens() const { return tokenize(argument, 0, range.line, range.column); }
+};
+
+/// In the order written. Throws InputError for an unknown name.
+std::vector<Directive> readDirectives(std::string_view text);
+
+} // namespace warpscope::source

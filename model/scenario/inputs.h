@@ -1,0 +1,50 @@
+#pragma once
+
+#include "model/scenario/directives.h"
+#include "model/scenario/scenario.h"
+
+namespace warpscope::source {
+
+/// The named values that a user may change: `//@ param` lines, `-D` flags, the file's own
+/// constants, and whatever nobody gave.
+class Inputs {
+public:
+    Inputs(const std::vector<Directive>& directives, const Overrides& overrides,
+           Diagnostics& diagnostics);
+
+    /// The text of each value that a flag or a param line gives.
+    const std::map<std::string, std::string>& given() const { return texts; }
+    /// Throws InputError if the name was given something other than an integer.
+    std::optional<std::int64_t> givenInteger(const std::string& name) const;
+
+    /// The given value, or else `fallback` with a diagnostic that says so. It gets a slider.
+    std::int64_t assume(const std::string& name, std::int64_t fallback, const SourceRange& range,
+                        Severity severity = Severity::Note);
+    /// Adds a slider, unless the name has one.
+    void offer(const std::string& name, std::int64_t value, Parameter::Origin origin,
+               const SourceRange& range);
+    const std::vector<Parameter>& parameters() const { return sliders; }
+    /// Puts a guess on the record of the run, unless its name is there already.
+    void record(Assumption assumption);
+    const std::vector<Assumption>& assumptions() const { return guesses; }
+
+private:
+    void readParam(const Directive& directive);
+    std::optional<std::int64_t> integerOf(std::span<const Token> tokens) const;
+
+    Diagnostics& diagnostics;
+    std::map<std::string, std::string> texts;
+    std::vector<Parameter> sliders;
+    std::vector<Assumption> guesses;
+};
+
+inline constexpr std::int64_t kAssumedSize = 1024;
+
+/// For the window of a convolution or a pooling: 3 for a side, and 1 for its radius, stride or
+/// padding.
+std::optional<std::int64_t> usualWindowValue(std::string_view name);
+/// A default that suits the name: 1024 for a size, the block's width for a tile, otherwise
+/// mostly 1.
+std::int64_t plausibleValue(std::string_view name, std::int64_t blockWidth);
+
+} // namespace warpscope::source

@@ -1,0 +1,75 @@
+#pragma once
+
+#include "model/gpu/settings.h"
+#include "model/ir/ir.h"
+#include "model/scenario/assumption.h"
+
+#include <filesystem>
+#include <map>
+
+namespace warpscope {
+
+/// What the command line says. It wins over the text's own directives.
+struct Overrides {
+    Settings settings;
+    std::optional<std::string> kernel;
+    std::optional<Dim3> grid;
+    std::optional<Dim3> block;
+    std::map<std::string, std::string> defines;
+    std::vector<std::filesystem::path> includeFolders;
+};
+
+/// A snippet, a CUDA file or PTX, with its directives.
+struct Scenario {
+    std::string text;             ///< UTF-8 with "\n" line ends.
+    std::string name = "snippet"; ///< The file's name in diagnostics.
+    std::filesystem::path folder; ///< Where its includes and data files lie. Empty allows none.
+    Overrides overrides;
+    std::shared_ptr<const void> keepAlive; ///< The temporary copy of a trace that came by a pipe.
+};
+
+/// The directives that can be read without compiling anything.
+struct Preamble {
+    Settings settings; ///< With the overrides applied.
+    std::string title;
+    std::string note;
+    std::string question;
+    std::optional<std::string> trace; ///< A path, from the scenario's folder.
+};
+
+/// Throws InputError for a bad setting.
+Preamble readPreamble(const Scenario& scenario);
+
+/// A number with a slider.
+struct Parameter {
+    enum class Origin {
+        Directive,
+        Constant, ///< The file's own #define or constexpr.
+        Assumed,  ///< Nobody gave it, so it has a default.
+    };
+
+    std::string name;
+    std::int64_t value = 0;
+    std::int64_t low = 0;
+    std::int64_t high = 0;
+    Origin origin = Origin::Directive;
+    SourceRange range;
+};
+
+/// What a front end learned about a scenario, for the controls beside the editor.
+struct Outline {
+    bool snippet = false;
+    Compiler compiler = Compiler::Builtin; ///< The one that was used.
+    std::vector<std::string> kernels;      ///< All that the file defines.
+    std::vector<Parameter> parameters;
+    std::vector<Assumption> assumptions;
+    bool hasLaunchDirectives = false;
+    std::string ptx; ///< As compiled only.
+};
+
+struct Translation {
+    ir::Program program;
+    Outline outline;
+};
+
+} // namespace warpscope

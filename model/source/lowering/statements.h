@@ -1,9 +1,0 @@
-#pragma once
-
-#include "model/source/lowering/context.h"
-
-namespace warpscope::source {
-
-void lowerStatement(Context& c, const Stmt& statement);
-
-} // namespace warpscope::source

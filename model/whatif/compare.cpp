@@ -1,0 +1,234 @@
+#include "model/whatif/compare.h"
+
+#include "model/tokens/lexer.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <deque>
+
+namespace warpscope {
+namespace {
+
+using Differences = std::vector<std::pair<std::string, std::string>>;
+
+std::vector<PlacedAccess> placedAccesses(const Report& report) {
+    std::vector<PlacedAccess> all;
+    for (std::uint32_t launch = 0; launch < report.launches.size(); ++launch) {
+        const std::vector<SiteReport>& sites = report.launches[launch].sites;
+        for (std::uint32_t index = 0; index < sites.size(); ++index) {
+            if (sites[index].tally.demand.requests > 0)
+                all.push_back({launch, index, sites[index].site, sites[index].tally});
+        }
+    }
+    std::stable_sort(all.begin(), all.end(), [](const PlacedAccess& a, const PlacedAccess& b) {
+        return std::tie(a.launch, a.site.range) < std::tie(b.launch, b.site.range);
+    });
+    return all;
+}
+
+enum class Likeness { Text, Array, Line, Space };
+
+std::string pairingKey(const Report& report, const PlacedAccess& access, Likeness likeness) {
+    const Site& site = access.site;
+    const bool known = site.array >= 0 && site.array < static_cast<int>(report.arrays.size());
+    const std::array<std::string, 4> keys{site.text,
+                                          known ? report.arrays[site.array].name : site.text,
+                                          std::to_string(site.range.line), nameOf(site.space)};
+    return fmt::format("{} {} {}", access.launch, nameOf(site.op),
+                       keys[static_cast<int>(likeness)]);
+}
+
+std::vector<AccessChange> pairedAccesses(const Report& before, const Report& after) {
+    std::vector<AccessChange> changes;
+    for (PlacedAccess& access : placedAccesses(after))
+        changes.push_back({std::nullopt, std::move(access)});
+    std::vector<PlacedAccess> unpaired = placedAccesses(before);
+    for (const Likeness likeness :
+         {Likeness::Text, Likeness::Array, Likeness::Line, Likeness::Space}) {
+        std::map<std::string, std::deque<AccessChange*>> waiting;
+        for (AccessChange& change : changes) {
+            if (!change.before)
+                waiting[pairingKey(after, change.latest(), likeness)].push_back(&change);
+        }
+        std::erase_if(unpaired, [&](const PlacedAccess& access) {
+            std::deque<AccessChange*>& partners = waiting[pairingKey(before, access, likeness)];
+            if (partners.empty())
+                return false;
+            partners.front()->before = access;
+            partners.pop_front();
+            return true;
+        });
+    }
+    for (PlacedAccess& access : unpaired)
+        changes.push_back({std::move(access), std::nullopt});
+    return changes;
+}
+
+std::string shapeLabel(const Dim3& size) {
+    if (size.z > 1)
+        return fmt::format("{}×{}×{}", size.x, size.y, size.z);
+    return size.y > 1 ? fmt::format("{}×{}", size.x, size.y) : std::to_string(size.x);
+}
+
+/// Everything that a control can change, as a label under its name.
+std::map<std::string, std::string> choicesOf(const Run& run, bool withToggles) {
+    const Machine& machine = run.machine;
+    std::map<std::string, std::string> choices{
+        {" gpu", fmt::format("{} ({})", machine.gpu->name, machine.gpu->arch)},
+        {"scheduler", nameOf(machine.scheduler)},
+        {"compiler", run.outline.compiler == Compiler::Nvrtc ? "as compiled" : "as written"}};
+    if (withToggles) {
+        choices["dlcm"] = fmt::format("dlcm {}", nameOf(machine.dlcm));
+        choices["banks"] = fmt::format("{}-bit banks", machine.bankBytes * 8);
+        choices["l1"] = machine.l1Kb ? fmt::format("L1 {} KB", *machine.l1Kb) : "default L1";
+    }
+    for (const auto& [name, value] : run.scenario.overrides.defines)
+        choices["=" + name] = fmt::format("{} = {}", name, value);
+    for (const Parameter& parameter : run.outline.parameters)
+        choices["=" + parameter.name] = fmt::format("{} = {}", parameter.name, parameter.value);
+    for (const ArrayInfo& array : run.report.arrays)
+        choices["cache " + array.name] = fmt::format("{} {}", array.name, nameOf(array.cacheOp));
+    if (!run.report.launches.empty()) {
+        const LaunchReport& launch = run.report.launches.front();
+        choices["kernel"] = launch.kernel;
+        choices["shape block"] = "block " + shapeLabel(launch.shape.block);
+        choices["shape grid"] = "grid " + shapeLabel(launch.shape.grid);
+    }
+    return choices;
+}
+
+Differences differencesOf(const Run& before, const Run& after) {
+    Differences differences;
+    if (before.scenario.name != after.scenario.name)
+        differences.emplace_back(before.scenario.name, after.scenario.name);
+    else if (source::spell(source::tokenize(before.scenario.text)) !=
+             source::spell(source::tokenize(after.scenario.text)))
+        differences.emplace_back("", "edited code");
+
+    // Each GPU has its own defaults, which are no choice of the user's.
+    Settings asked = before.preamble.settings;
+    asked.arch = after.preamble.settings.arch;
+    const bool toggled = asked != after.preamble.settings;
+    const std::map<std::string, std::string> now = choicesOf(after, toggled);
+    for (const auto& [name, label] : choicesOf(before, toggled)) {
+        const auto found = now.find(name);
+        if (found != now.end() && found->second != label)
+            differences.emplace_back(label, found->second);
+    }
+    return differences;
+}
+
+std::string sideLabel(const Differences& differences, std::string Differences::value_type::*side,
+                      const char* otherwise) {
+    std::vector<std::string> labels;
+    for (const auto& difference : differences) {
+        if (!(difference.*side).empty())
+            labels.push_back(difference.*side);
+    }
+    return labels.empty() ? otherwise : fmt::format("{}", fmt::join(labels, ", "));
+}
+
+/// How many times larger the larger of the two is.
+double leapOf(const MetricChange& change) {
+    const double low = std::min(change.before.value_or(0), change.after.value_or(0));
+    const double high = std::max(change.before.value_or(0), change.after.value_or(0));
+    return low > 0 ? high / low : 1;
+}
+
+/// Which of its warp's turns at an access a request is, counted from 0.
+std::uint64_t turnOf(const Recording& recording, RequestIndex request) {
+    const RecordedRequest& wanted = recording.at(request);
+    std::uint64_t turn = 0;
+    for (RequestIndex index = recording.first(); index < request; ++index) {
+        const RecordedRequest& record = recording.at(index);
+        turn += record.site == wanted.site && record.launch == wanted.launch &&
+                record.issuer == wanted.issuer;
+    }
+    return turn;
+}
+
+} // namespace
+
+const PlacedAccess& AccessChange::latest() const {
+    return after ? *after : *before;
+}
+
+MetricChange AccessChange::transactions() const {
+    static const Metric kTransactions{"transactions", "Transactions"};
+    const auto count = [](const std::optional<PlacedAccess>& access) {
+        return access ? std::optional(static_cast<double>(access->tally.demand.transactions))
+                      : std::nullopt;
+    };
+    return {&kTransactions, count(before), count(after)};
+}
+
+std::string Comparison::beforeLabel() const {
+    return sideLabel(differences, &Differences::value_type::first, "before");
+}
+
+std::string Comparison::afterLabel() const {
+    return sideLabel(differences, &Differences::value_type::second, "after");
+}
+
+std::string Comparison::verdict() const {
+    const MetricChange* largest = nullptr;
+    for (const MetricChange& change : metrics) {
+        const Metric& metric = *change.metric;
+        const bool traffic =
+            metric.countsTraffic() && !(unitsDiffer && metric.unit == Metric::Unit::Count);
+        if (traffic && change.changed() &&
+            (largest == nullptr || leapOf(change) > leapOf(*largest)))
+            largest = &change;
+    }
+    if (largest == nullptr)
+        return before.counters == after.counters ? "No counter changes." : "The same bytes move.";
+    return fmt::format("{}: {} → {} ({}).", largest->metric->label,
+                       formatMetric(*largest->metric, largest->before.value_or(0)),
+                       formatMetric(*largest->metric, largest->after.value_or(0)),
+                       largest->difference());
+}
+
+Comparison compareRuns(const Run& before, const Run& after) {
+    Comparison comparison{differencesOf(before, after), summaryOf(before), summaryOf(after)};
+    comparison.metrics = changesBetween(comparison.before, comparison.after);
+    comparison.accesses = pairedAccesses(before.report, after.report);
+    comparison.unitsDiffer = before.machine.gpu->coalescing != after.machine.gpu->coalescing;
+    return comparison;
+}
+
+RequestIndex matchingRequest(const Comparison& comparison, const Run& before, const Run& after,
+                             RequestIndex request) {
+    const Recording& recording = *before.recording;
+    RequestIndex best = std::clamp(request, recording.first(), recording.end() - 1);
+    if (!after.recording->contains(request))
+        return best;
+    const RecordedRequest& wanted = after.recording->at(request);
+    const auto pair = std::find_if(
+        comparison.accesses.begin(), comparison.accesses.end(), [&](const AccessChange& change) {
+            return change.after && change.after->launch == wanted.launch &&
+                   change.after->index == wanted.site;
+        });
+    if (pair == comparison.accesses.end() || !pair->before)
+        return best;
+
+    const PlacedAccess& partner = *pair->before;
+    std::uint64_t turnsLeft = turnOf(*after.recording, request);
+    bool foundAccess = false;
+    for (RequestIndex index = recording.first(); index < recording.end(); ++index) {
+        const RecordedRequest& record = recording.at(index);
+        if (record.launch != partner.launch || record.site != partner.index)
+            continue;
+        const bool sameWarp =
+            record.issuer.block == wanted.issuer.block && record.issuer.warp == wanted.issuer.warp;
+        if (sameWarp || !foundAccess)
+            best = index;
+        foundAccess = true;
+        if (sameWarp && turnsLeft-- == 0)
+            break;
+    }
+    return best;
+}
+
+} // namespace warpscope
