@@ -20,6 +20,16 @@ struct Assumption {
     std::vector<std::string> alternatives;
     SourceRange range;
     bool decides = false; ///< Another plausible value changes the cost of an access.
+
+    /// An access of the report whose cost changes, with the alternative that changes it most.
+    struct Effect {
+        std::size_t launch = 0;
+        std::size_t site = 0;
+        std::string alternative;
+        double cost = 1;
+    };
+    /// One that decides has none if it only changes accesses that the run never made.
+    std::vector<Effect> effects;
 };
 
 } // namespace warpscope
