@@ -88,6 +88,8 @@ Translation finishTranslation(SourceUnit& unit, ir::Program program) {
     Outline outline{.snippet = unit.snippet,
                     .parameters = unit.inputs.parameters(),
                     .assumptions = unit.inputs.assumptions()};
+    outline.hostLaunchesKnown = unit.host.launchesKnown;
+    outline.hostSettings = unit.host.settings;
     if (!unit.snippet)
         outline.kernels = kernelNames(unit);
     for (const Directive& directive : unit.directives) {

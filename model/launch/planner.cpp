@@ -4,9 +4,8 @@
 #include "model/cuda/lowering/constants.h"
 #include "model/cuda/lowering/expressions.h"
 #include "model/launch/assume/default_shape.h"
-#include "model/launch/assume/guessed_inputs.h"
 #include "model/launch/buffers/buffers.h"
-#include "model/launch/host/host_code.h"
+#include "model/launch/launch_choice.h"
 #include "model/tokens/words.h"
 
 #include <fmt/format.h>
@@ -50,10 +49,14 @@ public:
         if (wanted)
             std::erase_if(requests,
                           [&](const LaunchRequest& each) { return each.kernel != wanted->kernel; });
-        if (requests.empty())
-            requests.push_back(launchWithoutDirective(wanted));
+        LaunchChoice choice = chooseLaunches(c, kernels, wanted ? wanted->kernel : "",
+                                             std::move(requests), grid && block);
+        if (choice.replacesWhatWasGiven) {
+            wanted.reset();
+            grid = block = std::nullopt;
+        }
         std::vector<ResolvedLaunch> launches;
-        for (LaunchRequest& request : requests) {
+        for (LaunchRequest& request : choice.requests) {
             if (wanted && !wanted->templateValues.empty())
                 request.templateValues = wanted->templateValues;
             launches.push_back(resolve(request));
@@ -125,56 +128,6 @@ private:
                                  : kernelMeantBy(request.kernel, kernels, request.token->range);
         }
         return requests;
-    }
-
-    /// The kernel's first launch in host code, preferring one that is reached and has a known
-    /// shape.
-    LaunchRequest launchWithoutDirective(const std::optional<LaunchRequest>& wanted) {
-        constexpr int kMostAttempts = 16;
-        const std::vector<HostLaunch> launches = findHostLaunches(unit);
-        LaunchRequest best{.kernel = wanted ? wanted->kernel : firstKernel(launches)};
-        const HostLaunch* chosen = nullptr;
-        const auto meritOf = [](const LaunchRequest& each) {
-            return std::tuple(each.origin == LaunchRequest::Origin::HostCode, !each.ruledOut,
-                              each.grid && each.block);
-        };
-        int attempts = 0;
-        for (const HostLaunch& launch : launches) {
-            if (launch.kernel != unqualified(best.kernel) ||
-                meritOf(best) == std::tuple(true, true, true) || ++attempts > kMostAttempts)
-                continue;
-            std::optional<LaunchRequest> request = evaluateHostLaunch(c, launch);
-            if (request && meritOf(*request) > meritOf(best)) {
-                request->kernel = best.kernel;
-                best = std::move(*request);
-                chosen = &launch;
-            }
-        }
-        if (chosen != nullptr && !(best.grid && best.block) && !(grid && block))
-            best = withGuessedInputs(c, *chosen, std::move(best));
-        if (!wanted && kernels.size() > 1)
-            unit.diagnostics.push_back(
-                {Severity::Note,
-                 {},
-                 fmt::format("Running {}. Choose among {} with --kernel or '//@ kernel NAME'.",
-                             inQuotes(best.kernel),
-                             clipped(fmt::format("{}", fmt::join(kernels, ", ")), 400))});
-        return best;
-    }
-
-    /// The input's own kernels come before those of its includes.
-    std::string firstKernel(const std::vector<HostLaunch>& launches) const {
-        std::map<std::string_view, const std::string*> byWord;
-        for (const std::string& kernel : kernels)
-            byWord.emplace(unqualified(kernel), &kernel);
-        for (const HostLaunch& launch : launches)
-            if (byWord.contains(launch.kernel) && launch.start->file == 0)
-                return *byWord[launch.kernel];
-        for (const Item& item : unit.items)
-            if (item.kind == Item::Kind::Kernel && item.body != nullptr && item.body->file == 0 &&
-                !item.valueNames.empty())
-                return item.scope + item.valueNames.back();
-        return kernels[0];
     }
 
     ResolvedLaunch resolve(LaunchRequest request) {

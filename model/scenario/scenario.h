@@ -17,6 +17,9 @@ struct Overrides {
     std::optional<Dim3> block;
     std::map<std::string, std::string> defines;
     std::vector<std::filesystem::path> includeFolders;
+    /// Runs each distinct launch that host code makes, of all kernels and in order. If there are
+    /// any, they replace whatever flags and directives say of the kernel, its shape and launches.
+    bool everyHostLaunch = false;
 };
 
 /// A snippet, a CUDA file or PTX, with its directives.
@@ -64,6 +67,11 @@ struct Outline {
     std::vector<Parameter> parameters;
     std::vector<Assumption> assumptions;
     bool hasLaunchDirectives = false;
+    /// Host code makes launches, and each was followed exactly: no value that is known only when
+    /// the program runs decides whether it is made, its shape or an integer argument.
+    bool hostLaunchesKnown = false;
+    /// The bank size and the split that host code asks for, where the GPU offers the choice.
+    Settings hostSettings;
     std::string ptx; ///< As compiled only.
 };
 

@@ -16,6 +16,14 @@ struct SourceFile {
     SourceRange includedAt; ///< The line of the input that led to it.
 };
 
+/// What following the host code has shown, apart from the launches themselves.
+struct HostFindings {
+    bool launchesKnown = false;
+    Settings settings;
+    /// The values that it copies into `__constant__` and `__device__` variables, by their names.
+    std::map<std::string, decltype(ir::Array::fill)> symbolValues;
+};
+
 class Macros;
 
 struct SourceUnit {
@@ -51,6 +59,7 @@ struct SourceUnit {
     std::vector<Item> items;
     /// The buffers that launches pass, by the parameter's name, which a cache line may use.
     std::multimap<std::string, ir::ArrayId> arraysOfParameters;
+    HostFindings host;
     bool snippet = false;
     int computeCapability = 0;
     const Gpu* gpu = nullptr; ///< If set, it answers what host code asks about the device.

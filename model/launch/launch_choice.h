@@ -1,0 +1,20 @@
+#pragma once
+
+// Decides which launches run: those of the `//@ launch` lines, or else one that host code makes.
+
+#include "model/launch/request/launch_request.h"
+
+namespace warpscope::source {
+
+struct LaunchChoice {
+    std::vector<LaunchRequest> requests; ///< At least one.
+    bool replacesWhatWasGiven = false; ///< These are all of the host's launches, as it makes them.
+};
+
+/// `wantedKernel` is the one of `kernels` that a flag or a directive names, or empty. `lines` are
+/// its launch lines. `shapeGiven` says that flags or directives give both the grid and the block.
+LaunchChoice chooseLaunches(Context& c, std::span<const std::string> kernels,
+                            const std::string& wantedKernel, std::vector<LaunchRequest> lines,
+                            bool shapeGiven);
+
+} // namespace warpscope::source
