@@ -16,3 +16,4 @@ __global__ void add(float* c,
 //@ buffer float b[N]
 //@ buffer float c[N]
 //@ launch add<<<(N + 255) / 256, 256>>>(c, a, b)
+//@ compiler builtin

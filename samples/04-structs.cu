@@ -18,3 +18,4 @@ __global__ void copyX(float* out,
 //@ buffer float x[128]
 //@ buffer float out[128]
 //@ launch copyX<<<1, 128>>>(out, p, x)
+//@ compiler builtin

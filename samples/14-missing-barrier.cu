@@ -14,3 +14,4 @@ __global__ void flip(float* data) {
 }
 //@ buffer float data[64] = i
 //@ launch flip<<<1, 64>>>(data)
+//@ compiler builtin

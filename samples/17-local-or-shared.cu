@@ -21,3 +21,4 @@ __global__ void pick(float* out) {
 }
 //@ buffer float out[64]
 //@ launch pick<<<1, 64>>>(out)
+//@ compiler builtin

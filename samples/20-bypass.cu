@@ -37,3 +37,4 @@ __global__ void mix(float* out,
 //@ buffer float stream[4 * 8192]
 //@ buffer float out[256]
 //@ launch mix<<<1, 256>>>(out, table, stream)
+//@ compiler builtin

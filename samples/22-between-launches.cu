@@ -14,3 +14,4 @@ __global__ void twice(float* out,
 //@ buffer float out[128]
 //@ launch twice<<<1, 128>>>(out, in)
 //@ launch twice<<<1, 128>>>(out, in)
+//@ compiler builtin

@@ -25,3 +25,4 @@ __global__ void reread(float* out,
 //@ buffer float in[8192]
 //@ buffer float out[1024]
 //@ launch reread<<<1, 1024>>>(out, in)
+//@ compiler builtin

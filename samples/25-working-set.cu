@@ -20,3 +20,4 @@ __global__ void passes(float* out,
 //@ buffer float in[KB * 256]
 //@ buffer float out[256]
 //@ launch passes<<<1, 256, 8192>>>(out, in)
+//@ compiler builtin

@@ -21,3 +21,4 @@ __global__ void keep(float* out,
 //@ buffer float stream[KB * 256 + 4]
 //@ buffer float out[128]
 //@ launch keep<<<1, 128>>>(out, stream)
+//@ compiler builtin

@@ -33,3 +33,4 @@ __global__ void transpose(
 //@ buffer float in[64 * 64] = i
 //@ buffer float out[64 * 64]
 //@ launch transpose<<<dim3(2, 2), dim3(32, 8)>>>(out, in)
+//@ compiler builtin

@@ -28,3 +28,4 @@ __global__ void reduce(int* out,
 //@ buffer int in[256] = i
 //@ buffer int out[1]
 //@ launch reduce<<<1, 256>>>(out, in)
+//@ compiler builtin

@@ -33,3 +33,4 @@ __global__ void product(
 //@ buffer float b[32 * 32] = i % 5
 //@ buffer float c[32 * 32]
 //@ launch product<<<dim3(2, 2), dim3(16, 16)>>>(c, a, b)
+//@ compiler builtin

@@ -25,3 +25,4 @@ __global__ void smooth(float* out,
 //@ buffer float in[256 + 6] = i
 //@ buffer float out[256]
 //@ launch smooth<<<2, 128>>>(out, in)
+//@ compiler builtin

@@ -26,3 +26,4 @@ __global__ void count(int* bins,
 //@ buffer int in[1024] = i % USED
 //@ buffer int bins[32]
 //@ launch count<<<1, 256>>>(bins, in)
+//@ compiler builtin

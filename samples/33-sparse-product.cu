@@ -23,3 +23,4 @@ __global__ void spmv(float* y,
 //@ buffer float x[1021] = i
 //@ buffer float y[64]
 //@ launch spmv<<<LANES, 64>>>(y, start, column, value, x)
+//@ compiler builtin

@@ -6,10 +6,6 @@
 
 namespace warpscope::ir {
 
-/// The `mode` of a Load that the assembler made read words that the source may not. It is not
-/// checked.
-inline constexpr std::uint8_t kSpeculativeLoad = 1;
-
 /// Finds, from addresses alone, shared-memory races between the warps of one block and reads of
 /// bytes that nobody wrote. The lanes of one warp run in lockstep here, so they never race.
 class RaceChecker {

@@ -16,7 +16,8 @@ constexpr std::string_view kDefaultArch = "sm_90";
 constexpr int kMaxL1Kb = 4096;
 constexpr std::array kDlcmNames{"ca", "cg"};
 constexpr std::array kSchedulerNames{"round-robin", "greedy", "random"};
-constexpr std::array kCompilerNames{"auto", "builtin", "nvrtc"};
+constexpr std::array kCompilerNames{"auto", "builtin", "nvrtc", "optimised"};
+constexpr std::array kCompilerLabels{"automatic", "as written", "as compiled", "as optimised"};
 
 [[noreturn]] void refuseSetting(std::string_view name, std::string_view value,
                                 std::string_view wanted) {
@@ -137,6 +138,10 @@ const char* nameOf(SchedulerPolicy policy) {
 }
 const char* nameOf(Compiler compiler) {
     return kCompilerNames[static_cast<int>(compiler)];
+}
+
+const char* labelOf(Compiler compiler) {
+    return kCompilerLabels[static_cast<int>(compiler)];
 }
 
 Machine configure(const Settings& settings, Diagnostics& diagnostics) {

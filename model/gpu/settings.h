@@ -9,7 +9,12 @@ namespace warpscope {
 
 enum class Dlcm { Ca, Cg };
 enum class SchedulerPolicy { RoundRobin, Greedy, Random };
-enum class Compiler { Auto, Builtin, Nvrtc };
+enum class Compiler {
+    Auto,
+    Builtin,   ///< Every access as written.
+    Nvrtc,     ///< As compiled by NVIDIA's compiler.
+    Optimised, ///< The built-in front end, and then our imitation of NVIDIA's compiler.
+};
 
 /// What the user asked for, by directive or flag. An empty field takes the GPU's default.
 struct Settings {
@@ -33,6 +38,8 @@ Settings overridden(Settings base, const Settings& overrides);
 const char* nameOf(Dlcm dlcm);
 const char* nameOf(SchedulerPolicy policy);
 const char* nameOf(Compiler compiler);
+/// How the accesses are shown, such as "as written".
+const char* labelOf(Compiler compiler);
 
 /// A GPU with the settings in effect.
 struct Machine {

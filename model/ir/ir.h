@@ -207,6 +207,9 @@ enum class MathFunction : std::uint8_t {
 };
 
 inline constexpr std::uint32_t kNoSite = ~std::uint32_t{0};
+/// The `mode` of a Load that the assembler made read words that the source may not. It is not
+/// checked for races.
+inline constexpr std::uint8_t kSpeculativeLoad = 1;
 
 struct Instruction {
     Opcode opcode = Opcode::Move;
@@ -238,11 +241,23 @@ struct Terminator {
     BlockId target = 0; ///< Of a jump, or where the condition holds.
     BlockId otherwise = 0;
     SourceRange range;
+    /// On the edge that repeats a loop: the copies of its body that `#pragma unroll` asks for.
+    /// Zero leaves that to the compiler.
+    std::uint32_t unroll = 0;
 };
+
+inline constexpr std::uint32_t kUnrollFully = ~std::uint32_t{0};
 
 struct Block {
     std::vector<Instruction> instructions;
     Terminator terminator;
+};
+
+/// What the type of a kernel's parameter promises to a compiler.
+struct PointerParameter {
+    Reg reg = 0;
+    std::uint32_t alignmentBytes = 1;
+    bool restricted = false;
 };
 
 struct Kernel {
@@ -254,6 +269,7 @@ struct Kernel {
     std::uint64_t staticSharedBytes = 0;
     std::uint64_t localBytes = 0;
     int hardwareRegisters = 0; ///< From the assembler's report, or zero.
+    std::vector<PointerParameter> pointers;
 };
 
 struct Array {

@@ -154,7 +154,11 @@ Translation translateCuda(source::SourceUnit& unit, const Machine& machine) {
         if (!function || !function->defined)
             throw InputError(fmt::format("NVRTC made no code for {}", plan.launches[i].kernel.name),
                              plan.launches[i].launch.range);
-        builder.add(plan.launches[i], *function, reportInLog(compiled.log, compiled.symbols[i]));
+        std::optional<AssemblerReport> report = reportInLog(compiled.log, compiled.symbols[i]);
+        // Each target has its own instructions, and so its own need of registers.
+        if (report && compiled.target != gpu.computeCapability)
+            report->registers = 0;
+        builder.add(plan.launches[i], *function, report);
     }
     Translation translation = builder.finish(std::move(compiled.ptx));
     for (ir::Array& array : translation.program.arrays) {

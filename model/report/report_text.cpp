@@ -286,7 +286,7 @@ std::string describeMachine(const Run& run) {
         text += fmt::format(" · {} scheduler", nameOf(machine.scheduler));
     if (run.fromTrace)
         return text + " · from a trace";
-    return text + (run.outline.compiler == Compiler::Nvrtc ? " · as compiled" : " · as written");
+    return text + " · " + labelOf(run.outline.compiler);
 }
 
 std::string reportText(const Run& run, const TextStyle& style) {

@@ -78,7 +78,7 @@ std::map<std::string, std::string> choicesOf(const Run& run, bool withToggles) {
     std::map<std::string, std::string> choices{
         {" gpu", fmt::format("{} ({})", machine.gpu->name, machine.gpu->arch)},
         {"scheduler", nameOf(machine.scheduler)},
-        {"compiler", run.outline.compiler == Compiler::Nvrtc ? "as compiled" : "as written"}};
+        {"compiler", labelOf(run.outline.compiler)}};
     if (withToggles) {
         choices["dlcm"] = fmt::format("dlcm {}", nameOf(machine.dlcm));
         choices["banks"] = fmt::format("{}-bit banks", machine.bankBytes * 8);

@@ -11,10 +11,12 @@ namespace {
 Scenario advisedScenario(const QString& input, const QString& settings = {}) {
     const std::string name = input.toStdString();
     const Lesson* lesson = findLesson(name);
-    const Scenario scenario{name.ends_with(".cu")
-                                ? test::readFile(test::projectPath("tests/data") / name)
-                            : lesson != nullptr ? lesson->text
-                                                : name};
+    Scenario scenario{name.ends_with(".cu") ? test::readFile(test::projectPath("tests/data") / name)
+                      : lesson != nullptr   ? lesson->text
+                                            : name};
+    // The expected figures count the accesses as written. Inline PTX needs the compiler.
+    if (name.ends_with(".cu") && scenario.text.find("asm volatile") == std::string::npos)
+        scenario.text += "//@ compiler builtin\n";
     std::vector<SweepAxis> axes;
     std::vector<std::string> values;
     for (const QString& setting : settings.split(' ', Qt::SkipEmptyParts)) {

@@ -12,7 +12,7 @@ class TimeEstimateTest : public QObject {
     static std::vector<int> loadsInFlight(const std::string& body) {
         const Run run =
             simulate({"__global__ void k(int* a, int* b, int* c) { int t = threadIdx.x, s = 0;" +
-                      body + "c[t] = s; }"});
+                      body + "c[t] = s; }\n//@ compiler builtin"});
         std::vector<int> counts;
         for (const SiteReport& report : run.report.launches.at(0).sites) {
             if (report.site.op == Op::Load)

@@ -114,12 +114,13 @@ private slots:
         QCOMPARE(counterOf(run, file.counter), file.value);
     }
 
-    void autoTurnsToNvrtcOnlyWhenItMust() {
+    void autoCompilesKernelsButNotSnippets() {
         const auto compilerFor = [](const char* text) {
             return runWith(Compiler::Auto, {std::string(text) + kOneWarp}).outline.compiler;
         };
         QCOMPARE(compilerFor(kWholeFiles[1].text), Compiler::Nvrtc);
-        QCOMPARE(compilerFor("__global__ void k(int* a) { a[0] = 1; }"), Compiler::Builtin);
+        QCOMPARE(compilerFor("__global__ void k(int* a) { a[0] = 1; }"), Compiler::Nvrtc);
+        QCOMPARE(runWith(Compiler::Auto, {"a[tid] = 1;"}).outline.compiler, Compiler::Builtin);
     }
 
     void accessesOnOneLineAreToldApartByArray() {

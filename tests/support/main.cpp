@@ -65,6 +65,9 @@ int main(int argc, char** argv) {
     qputenv("QTEST_DISABLE_STACK_DUMP", "1");
     const QApplication application(argc, argv);
     QStandardPaths::setTestModeEnabled(true);
+    // Kernels are compiled by default. The tests share their results, and keep them in the build.
+    if (qEnvironmentVariableIsEmpty("WARPSCOPE_CACHE"))
+        qputenv("WARPSCOPE_CACHE", (QApplication::applicationDirPath() + "/../cache").toUtf8());
 
     QStringList arguments = QApplication::arguments();
     const std::string chosen = arguments.size() > 1 ? arguments.takeAt(1).toStdString() : "";

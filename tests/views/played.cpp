@@ -7,6 +7,7 @@ namespace warpscope::test {
 Played::Played(const std::string& arch, const std::string& text, RequestIndex request) {
     Scenario scenario{text};
     scenario.overrides.settings.arch = arch;
+    scenario.overrides.settings.compiler = Compiler::Builtin;
     run = std::make_shared<const Run>(simulate(scenario, {.record = true}));
     if (run->failed() || !run->recording || run->recording->end() == 0)
         throw std::runtime_error(run->diagnostics.empty() ? "no request"

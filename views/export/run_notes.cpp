@@ -100,9 +100,7 @@ Scenario withFlagsWrittenIn(Scenario scenario) {
 
 QString settingsLine(const Run& run) {
     const Gpu& gpu = *run.machine.gpu;
-    const char* origin = run.fromTrace                             ? "from a trace"
-                         : run.outline.compiler == Compiler::Nvrtc ? "as compiled"
-                                                                   : "as written";
+    const char* origin = run.fromTrace ? "from a trace" : labelOf(run.outline.compiler);
     return qtText(fmt::format("{} ({}){}{} · {}", gpu.name, gpu.arch, cacheSettingsOf(run),
                               parametersOf(run), origin));
 }

@@ -56,7 +56,7 @@ QString settingInWords(const std::string& setting, const Run& run) {
         return qtText(formatBytes(firstOccupancyOf(run).l1Bytes)) + " of L1";
     if (setting == "scheduler")
         return QString("%1 scheduling").arg(nameOf(machine.scheduler));
-    return run.outline.compiler == Compiler::Nvrtc ? "the code as compiled" : "the code as written";
+    return QString("the code %1").arg(labelOf(run.outline.compiler));
 }
 
 QStringList changesBetween(const Run& before, const Run& after) {

@@ -1,4 +1,3 @@
-#include "model/executor/race_checker.h"
 #include "model/ir/evaluate.h"
 #include "model/ptx/assembler/assembler.h"
 #include "model/ptx/code/cleanup.h"

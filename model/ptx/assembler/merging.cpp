@@ -4,7 +4,6 @@
 // A window of loads stays open along forward branches until something may write its space. A window
 // of stores closes at any other access to its space, and at the end of the block.
 
-#include "model/executor/race_checker.h"
 #include "model/ptx/assembler/assembler.h"
 #include "model/ptx/assembler/linear_forms.h"
 #include "model/ptx/code/cleanup.h"
