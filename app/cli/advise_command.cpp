@@ -33,7 +33,7 @@ int adviseAndRepair(const Invocation& invocation) {
         printResult(adviceText(advice, outputStyle()));
     if (path && repaired)
         printRemark(describeRepair(*repaired, *path));
-    return status;
+    return invocation.statusOf(advice.baseline);
 }
 
 } // namespace
@@ -45,6 +45,7 @@ Command adviseCommand() {
                         {"-o,--output", "FIXED.cu",
                          "Write the input with the fixes that keep its results"},
                         exactOption(),
+                        strictOption(),
                         threadsOption()},
             .example = "warpscope advise transpose.cu -o fixed.cu",
             .run = adviseAndRepair};

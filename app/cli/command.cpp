@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <charconv>
 
 namespace warpscope {
@@ -39,12 +40,30 @@ RunOptions Invocation::runOptions() const {
     return result;
 }
 
+int Invocation::statusOf(const std::vector<const RunSummary*>& runs) const {
+    const auto holds = [strict = has("--strict")](const RunSummary* run) {
+        return run->complete && (!strict || run->assumed.empty());
+    };
+    return std::ranges::all_of(runs, holds) ? kExitDone : kExitIncomplete;
+}
+
+int Invocation::statusOf(const Run& run) const {
+    if (run.failed())
+        return kExitBadInput;
+    const RunSummary summary = summaryOf(run);
+    return statusOf({&summary});
+}
+
 CommandOption jsonOption() {
     return {"--json", "", "Print JSON"};
 }
 
 CommandOption exactOption() {
     return {"--exact", "", "Run all of a large launch, and never a sample"};
+}
+
+CommandOption strictOption() {
+    return {"--strict", "", "Exit with status 3 if an assumed value decides the cost of an access"};
 }
 
 CommandOption threadsOption() {

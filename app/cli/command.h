@@ -3,13 +3,15 @@
 // A command declares its options and gets them back parsed. Only argument_parser.cpp sees the
 // parser, which is slow to compile.
 
-#include "model/simulation/simulate.h"
+#include "model/explain/metrics.h"
 
 namespace warpscope {
 
 inline constexpr int kExitDone = 0;
 inline constexpr int kExitBadInput = 1;
 inline constexpr int kExitBadUsage = 2;
+/// There is an answer, but traffic is missing from it, or with --strict a guess decides it.
+inline constexpr int kExitIncomplete = 3;
 
 /// A mistake in the command line itself.
 struct UsageError : std::runtime_error {
@@ -35,6 +37,9 @@ struct Invocation {
     std::vector<std::string> values(const std::string& name) const;
     /// With the control, and --exact and --threads if the command declares them.
     RunOptions runOptions() const;
+    /// The exit status of a command whose answer comes from these runs.
+    int statusOf(const std::vector<const RunSummary*>& runs) const;
+    int statusOf(const Run& run) const;
 };
 
 struct Command {
@@ -50,6 +55,7 @@ struct Command {
 
 CommandOption jsonOption();
 CommandOption exactOption();
+CommandOption strictOption();
 CommandOption threadsOption();
 
 /// Applies settings as typed on the command line, "--dlcm cg -D PAD=1". Throws UsageError.

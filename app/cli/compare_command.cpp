@@ -1,6 +1,7 @@
 #include "app/cli/commands.h"
 #include "app/cli/console.h"
 #include "model/report/what_if_output.h"
+#include "model/whatif/assumption_trials.h"
 
 #include <algorithm>
 
@@ -17,7 +18,7 @@ int compareGenerations(const Invocation& invocation) {
         return kExitBadInput;
     printResult(invocation.has("--json") ? sweepJsonText(sweep)
                                          : sweepText(sweep, usualColumns(sweep), outputStyle()));
-    return kExitDone;
+    return invocation.statusOf(sweep.summaries());
 }
 
 int compareInputs(const Invocation& invocation) {
@@ -27,10 +28,10 @@ int compareInputs(const Invocation& invocation) {
     for (const std::string& settings : invocation.values("--vs"))
         changed.overrides = withSettings(changed.overrides, settings);
 
-    const Run before = simulate(invocation.scenarios.front(), invocation.runOptions());
+    const Run before = simulateAndWeigh(invocation.scenarios.front(), invocation.runOptions());
     if (printDiagnostics(before) != kExitDone)
         return kExitBadInput;
-    const Run after = simulate(changed, invocation.runOptions());
+    const Run after = simulateAndWeigh(changed, invocation.runOptions());
     Diagnostics fresh = after.diagnostics;
     std::erase_if(fresh, [&](const Diagnostic& one) {
         return invocation.scenarios.size() == 1 &&
@@ -44,7 +45,7 @@ int compareInputs(const Invocation& invocation) {
     const Comparison comparison = compareRuns(before, after);
     printResult(invocation.has("--json") ? comparisonJsonText(comparison, before, after)
                                          : comparisonText(comparison, outputStyle()));
-    return kExitDone;
+    return invocation.statusOf({&comparison.before, &comparison.after});
 }
 
 } // namespace
@@ -56,6 +57,7 @@ Command compareCommand() {
             .options = {{"--vs", "SETTINGS", "What differs on the second side, as flags in quotes"},
                         jsonOption(),
                         exactOption(),
+                        strictOption(),
                         threadsOption()},
             .example = "warpscope compare transpose.cu --vs \"-D PAD=1\"",
             .run = compareInputs};

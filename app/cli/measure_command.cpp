@@ -36,7 +36,7 @@ int measureAndReport(const Invocation& invocation) {
     printDiagnostics(profile.diagnostics, run.scenario);
     printResult(invocation.has("--json") ? reportJsonText(run, &profile)
                                          : profileComparisonText(profile, outputStyle()));
-    return kExitDone;
+    return invocation.statusOf(run);
 }
 
 } // namespace

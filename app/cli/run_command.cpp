@@ -5,6 +5,7 @@
 #include "model/report/report_csv.h"
 #include "model/report/report_json.h"
 #include "model/report/report_text.h"
+#include "model/whatif/assumption_trials.h"
 
 namespace warpscope {
 namespace {
@@ -16,7 +17,7 @@ int runAndReport(const Invocation& invocation) {
     options.record = forPeople;
     options.recordSectors = 600'000;
     options.recordsExamplesOnly = true;
-    Run run = simulate(invocation.scenarios.front(), options);
+    Run run = simulateAndWeigh(invocation.scenarios.front(), options);
 
     std::optional<ProfileComparison> profile;
     if (const auto measured = invocation.value("--measured"); measured && !run.failed()) {
@@ -29,11 +30,11 @@ int runAndReport(const Invocation& invocation) {
     if (invocation.has("--json"))
         printResult(reportJsonText(run, profile ? &*profile : nullptr));
     else if (status == kExitDone && !forPeople)
-        printResult(profile ? profileComparisonCsv(*profile) : reportCsv(run.report));
+        printResult(profile ? profileComparisonCsv(*profile) : reportCsv(run));
     else if (status == kExitDone)
         printResult(reportText(run, outputStyle()) +
                     (profile ? profileComparisonText(*profile, outputStyle()) : ""));
-    return status;
+    return invocation.statusOf(run);
 }
 
 } // namespace
@@ -44,6 +45,7 @@ Command runCommand() {
             .options = {jsonOption(),
                         {"--csv", "", "Print a row of counters per access"},
                         exactOption(),
+                        strictOption(),
                         threadsOption(),
                         {"--measured", "FILE.csv",
                          "Put figures from Nsight Compute or nvprof beside ours"}},

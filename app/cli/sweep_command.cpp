@@ -63,7 +63,7 @@ int sweepAndReport(const Invocation& invocation, const ChartWriter& writeChart) 
     else
         printResult(sweepText(
             sweep, request.metrics.empty() ? usualColumns(sweep) : request.metrics, outputStyle()));
-    return kExitDone;
+    return invocation.statusOf(sweep.summaries());
 }
 
 } // namespace
@@ -87,6 +87,7 @@ Command sweepCommand(const ChartWriter& writeChart) {
                  {"--size", "WxH", "The chart's size in pixels"},
                  {"--theme", "NAME", "The chart's colours", {"light", "dark", "greyscale"}},
                  exactOption(),
+                 strictOption(),
                  threadsOption()},
             .exclusive = {"--json", "--csv", "--output"},
             .example =

@@ -8,6 +8,7 @@
 #include "model/report/report_csv.h"
 #include "model/report/report_json.h"
 #include "model/simulation/trace_export.h"
+#include "model/whatif/assumption_trials.h"
 #include "views/export/exporter.h"
 #include "views/export/frame_files.h"
 #include "views/export/offscreen_application.h"
@@ -54,15 +55,15 @@ int exportText(const Invocation& invocation, const std::filesystem::path& output
     refuseToReplaceTrace(scenario, output);
     const bool trace = extension == ".csv" && !invocation.has("--data");
     const Run run = trace ? exportTrace(scenario, output, invocation.control)
-                          : simulate(scenario, invocation.runOptions());
+                          : simulateAndWeigh(scenario, invocation.runOptions());
     if (const int status = printDiagnostics(run); run.failed())
         return status;
     if (!trace)
         writeFileAtomically(output, extension == ".json"  ? reportJsonText(run)
-                                    : extension == ".csv" ? reportCsv(run.report)
+                                    : extension == ".csv" ? reportCsv(run)
                                                           : scenarioToEmbed(run).text);
     reportWritten({output});
-    return kExitDone;
+    return invocation.statusOf(run);
 }
 
 RequestIndex firstRequestOfLine(const Run& run, int line) {
@@ -168,7 +169,7 @@ int exportPicture(const Invocation& invocation, const std::filesystem::path& out
     std::vector<std::shared_ptr<const Run>> runs;
     for (const Scenario& scenario : scenariosToDraw(invocation)) {
         runs.push_back(
-            std::make_shared<Run>(simulate(scenario, recordingOptions(invocation, flags))));
+            std::make_shared<Run>(simulateAndWeigh(scenario, recordingOptions(invocation, flags))));
         if (const int status = printDiagnostics(*runs.back()); runs.back()->failed())
             return status;
     }
@@ -185,7 +186,7 @@ int exportPicture(const Invocation& invocation, const std::filesystem::path& out
     }
     if (flags.options.format == ExportFormat::PngFrames)
         warnOfOlderFrames(output, files.size());
-    return kExitDone;
+    return std::max(invocation.statusOf(*runs.front()), invocation.statusOf(*runs.back()));
 }
 
 int runExport(const Invocation& invocation) {
@@ -212,6 +213,7 @@ Command exportCommand() {
     options.push_back({"--vs", "SETTINGS", "Draw a second side, with these flags in quotes"});
     options.push_back({"--data", "", "Write the counters of each access instead of a trace"});
     options.push_back(exactOption());
+    options.push_back(strictOption());
     options.push_back(threadsOption());
     return {.name = "export",
             .summary = "Write a diagram, an animation, a web page, a worksheet or data",

@@ -1,6 +1,7 @@
 #include "model/explain/explanation.h"
 
 #include "model/base/wording.h"
+#include "model/explain/certainty.h"
 #include "model/explain/explanation_parts.h"
 
 #include <fmt/format.h>
@@ -41,6 +42,7 @@ Explanation explain(const Run& run, const Step& step) {
         subject.cost(demand.transactions) +
         (subject.ideal() ? ", the fewest possible"
                          : fmt::format(", where {} would do", demand.idealTransactions));
+    explanation.caveat = accessCaveat(run, step.record.launch, step.record.site);
     switch (step.request.space) {
     case Space::Global:
         explainGlobal(subject, explanation);

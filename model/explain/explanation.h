@@ -14,6 +14,7 @@ struct Explanation {
     Verdict verdict = Verdict::Ideal;
     std::string headline; ///< "4 transactions, where 1 would do"
     std::string detail;   ///< Why, with this request's arithmetic, and what the caches did.
+    std::string caveat;   ///< The guesses that decide this access's cost, if any do.
     std::string fix;      ///< Empty if there is nothing to gain.
     /// The toggle that the fix recommends, if any, as setSetting takes it: {"dlcm", "cg"}.
     std::optional<std::pair<std::string, std::string>> setting;

@@ -1,6 +1,7 @@
 #include "model/explain/metrics.h"
 
 #include "model/base/wording.h"
+#include "model/explain/certainty.h"
 #include "model/explain/time_estimate.h"
 #include "model/simulation/counts/counter_names.h"
 
@@ -127,9 +128,13 @@ bool isCounterName(std::string_view name) {
 RunSummary summaryOf(const Run& run) {
     RunSummary summary{run.report.counters()};
     summary.sampled = run.report.sampled();
-    const TimeEstimate estimate = estimateTime(run.machine, run.report);
-    summary.seconds = estimate.seconds;
-    summary.bottleneck = nameOf(estimate.bottleneck);
+    summary.complete = run.complete();
+    summary.assumed = describe(decidingAssumptions(run));
+    if (summary.complete) {
+        const TimeEstimate estimate = estimateTime(run.machine, run.report);
+        summary.seconds = estimate.seconds;
+        summary.bottleneck = nameOf(estimate.bottleneck);
+    }
     for (const LaunchReport& launch : run.report.launches) {
         summary.sharedBytes = std::max(summary.sharedBytes, launch.shape.staticSharedBytes +
                                                                 launch.shape.dynamicSharedBytes);

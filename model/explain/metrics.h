@@ -9,11 +9,13 @@ namespace warpscope {
 /// What is kept of a run when there are many.
 struct RunSummary {
     Counters counters;
-    double seconds = 0; ///< Estimated.
+    double seconds = 0; ///< Estimated. An incomplete run has neither a time nor a bottleneck.
     std::string bottleneck;
     std::uint64_t sharedBytes = 0; ///< Per block, of the launch that takes most.
     double occupancy = 0;          ///< Resident warps over the SM's limit, of the lowest launch.
     bool sampled = false;
+    bool complete = true;
+    std::string assumed; ///< The guesses that decide a cost, in words.
 };
 
 /// The run must not have failed.

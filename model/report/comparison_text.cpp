@@ -60,11 +60,13 @@ std::string caveatsOf(const Comparison& comparison) {
     const RunSummary& before = comparison.before;
     const RunSummary& after = comparison.after;
     const std::string bottleneck =
-        before.bottleneck == after.bottleneck
+        !before.complete || !after.complete ? ""
+        : before.bottleneck == after.bottleneck
             ? fmt::format("The bottleneck is {} in both. ", after.bottleneck)
             : fmt::format("The bottleneck moves from {} to {}. ", before.bottleneck,
                           after.bottleneck);
-    return bottleneck + caveatText(true, before.sampled || after.sampled, comparison.unitsDiffer);
+    return certaintyText({&before, &after}) + bottleneck +
+           caveatText(!bottleneck.empty(), before.sampled || after.sampled, comparison.unitsDiffer);
 }
 
 } // namespace warpscope

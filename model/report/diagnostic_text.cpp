@@ -2,6 +2,7 @@
 
 #include "model/base/text_decoding.h"
 #include "model/base/wording.h"
+#include "model/explain/certainty.h"
 #include "model/scenario/directive_edits.h"
 
 #include <fmt/format.h>
@@ -77,10 +78,11 @@ std::string oneDiagnosticText(const Diagnostic& diagnostic, const Scenario& scen
 std::string diagnosticsText(const Diagnostics& diagnostics, const Scenario& scenario,
                             const TextStyle& style) {
     std::vector<bool> listed(diagnostics.size());
+    std::transform(diagnostics.begin(), diagnostics.end(), listed.begin(), qualifiesTheAnswer);
     std::size_t room = kListedDiagnostics;
     for (const Severity severity : {Severity::Error, Severity::Warning, Severity::Note}) {
         for (std::size_t index = 0; index < diagnostics.size() && room > 0; ++index) {
-            if (diagnostics[index].severity == severity) {
+            if (diagnostics[index].severity == severity && !listed[index]) {
                 listed[index] = true;
                 --room;
             }
@@ -91,9 +93,8 @@ std::string diagnosticsText(const Diagnostics& diagnostics, const Scenario& scen
         if (listed[index])
             text += oneDiagnosticText(diagnostics[index], scenario, style);
     }
-    if (diagnostics.size() > kListedDiagnostics)
-        text += fmt::format("… and {}\n",
-                            counted(diagnostics.size() - kListedDiagnostics, "more diagnostic"));
+    if (const auto folded = std::count(listed.begin(), listed.end(), false); folded > 0)
+        text += fmt::format("… and {}\n", counted(folded, "more diagnostic"));
     return text;
 }
 

@@ -1,6 +1,7 @@
 #include "model/report/report_csv.h"
 
 #include "model/base/csv_cell.h"
+#include "model/explain/certainty.h"
 #include "model/explain/profile_comparison.h"
 
 #include <fmt/format.h>
@@ -35,18 +36,20 @@ constexpr std::array<CounterColumn<Traffic>, 7> kTrafficColumns{{
 
 } // namespace
 
-std::string reportCsv(const Report& report) {
+std::string reportCsv(const Run& run) {
+    const Report& report = run.report;
     std::string text = "launch,kernel,line,column,text,space,op,bytes";
     const auto out = std::back_inserter(text);
     for (const auto& column : kDemandColumns)
         fmt::format_to(out, ",{}", column.heading);
     for (const auto& column : kTrafficColumns)
         fmt::format_to(out, ",{}", column.heading);
-    text += ",cost,sampled\n";
+    text += ",cost,sampled,complete,assumes\n";
 
     for (std::size_t index = 0; index < report.launches.size(); ++index) {
         const LaunchReport& launch = report.launches[index];
-        for (const auto& [site, tally] : launch.sites) {
+        for (std::size_t row = 0; row < launch.sites.size(); ++row) {
+            const auto& [site, tally] = launch.sites[row];
             fmt::format_to(out, "{},{},{},{},{},{},{},{}", index, csvCell(launch.kernel),
                            site.range.line, site.range.column, csvCell(site.text),
                            nameOf(site.space), nameOf(site.op), site.bytes);
@@ -54,7 +57,9 @@ std::string reportCsv(const Report& report) {
                 fmt::format_to(out, ",{}", tally.demand.*column.field);
             for (const auto& column : kTrafficColumns)
                 fmt::format_to(out, ",{}", tally.traffic.*column.field);
-            fmt::format_to(out, ",{:.4g},{}\n", tally.cost(), launch.sampling ? 1 : 0);
+            fmt::format_to(out, ",{:.4g},{},{},{}\n", tally.cost(), launch.sampling ? 1 : 0,
+                           run.complete() ? 1 : 0,
+                           csvCell(describe(assumptionsBehind(run, index, row))));
         }
     }
     return text;

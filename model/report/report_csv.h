@@ -1,13 +1,13 @@
 #pragma once
 
-#include "model/simulation/counts/report.h"
+#include "model/simulation/simulate.h"
 
 namespace warpscope {
 
 struct ProfileComparison;
 
 /// A row of counters per access.
-std::string reportCsv(const Report& report);
+std::string reportCsv(const Run& run);
 /// A row per launch and metric.
 std::string profileComparisonCsv(const ProfileComparison& profile);
 

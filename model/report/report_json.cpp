@@ -1,5 +1,6 @@
 #include "model/report/report_json.h"
 
+#include "model/explain/certainty.h"
 #include "model/explain/profile_comparison.h"
 #include "model/explain/time_estimate.h"
 #include "model/simulation/counts/counter_names.h"
@@ -27,7 +28,9 @@ ReportJson metricJson(std::string_view name, double value) {
     return static_cast<std::uint64_t>(value);
 }
 
-ReportJson siteJson(const SiteReport& report, const std::vector<ArrayInfo>& arrays) {
+ReportJson siteJson(const Run& run, std::size_t launch, std::size_t index) {
+    const SiteReport& report = run.report.launches[launch].sites[index];
+    const std::vector<ArrayInfo>& arrays = run.report.arrays;
     const Site& site = report.site;
     ReportJson json{{"line", site.range.line}, {"column", site.range.column},
                     {"text", site.text},       {"space", nameOf(site.space)},
@@ -39,6 +42,8 @@ ReportJson siteJson(const SiteReport& report, const std::vector<ArrayInfo>& arra
     if (site.ptxLine != 0)
         json["ptx_line"] = site.ptxLine;
     json["cost"] = report.tally.cost();
+    for (const Assumption* assumption : assumptionsBehind(run, launch, index))
+        json["assumes"].push_back(assumption->name);
     Counters counters;
     counters.of(site.space, site.op) = report.tally;
     json["counters"] = countersJson(counters);
@@ -48,14 +53,15 @@ ReportJson siteJson(const SiteReport& report, const std::vector<ArrayInfo>& arra
 /// Its list of sites comes last, and is left empty.
 ReportJson launchJson(const Run& run, const LaunchReport& launch) {
     const TimeEstimate estimate = estimateTime(run.machine, launch);
-    ReportJson json{{"kernel", launch.kernel},
-                    {"grid", dim3Json(launch.shape.grid)},
-                    {"block", dim3Json(launch.shape.block)},
-                    {"blocks_per_sm", launch.occupancy.blocksPerSm},
-                    {"l1_bytes", launch.occupancy.l1Bytes},
-                    {"counters", countersJson(launch.counters())},
-                    {"estimated_seconds", estimate.seconds},
-                    {"bottleneck", nameOf(estimate.bottleneck)}};
+    ReportJson json{
+        {"kernel", launch.kernel},
+        {"grid", dim3Json(launch.shape.grid)},
+        {"block", dim3Json(launch.shape.block)},
+        {"blocks_per_sm", launch.occupancy.blocksPerSm},
+        {"l1_bytes", launch.occupancy.l1Bytes},
+        {"counters", countersJson(launch.counters())},
+        {"estimated_seconds", run.complete() ? ReportJson(estimate.seconds) : nullptr},
+        {"bottleneck", run.complete() ? ReportJson(nameOf(estimate.bottleneck)) : nullptr}};
     if (launch.sampling)
         json["sampling"] = {{"fraction_run", launch.sampling->fractionRun},
                             {"relative_error", launch.sampling->relativeError}};
@@ -103,7 +109,9 @@ ReportJson reportFrameJson(const Run& run) {
         parameters[parameter.name] = parameter.value;
     return {{"format", kJsonFormat},
             {"settings", settingsJson(run)},
+            {"complete", run.complete()},
             {"sampled", run.report.sampled()},
+            {"assumptions", assumptionsJson(run)},
             {"counters", countersJson(run.report.counters())},
             {"profiler", std::move(profiler)},
             {"launches", ReportJson::array()},
@@ -118,12 +126,13 @@ std::string dumpedJson(const ReportJson& json, int indent = -1) {
 
 /// A line for the launch and one for each site. As one tree, the sites of a long trace would take
 /// ten times the memory of their text.
-void appendLaunchText(std::string& text, const Run& run, const LaunchReport& launch) {
+void appendLaunchText(std::string& text, const Run& run, std::size_t number) {
+    const LaunchReport& launch = run.report.launches[number];
     text += dumpedJson(launchJson(run, launch));
     text.resize(text.rfind(']'));
-    for (const SiteReport& site : launch.sites)
-        text.append(&site == launch.sites.data() ? "\n      " : ",\n      ")
-            .append(dumpedJson(siteJson(site, run.report.arrays)));
+    for (std::size_t site = 0; site < launch.sites.size(); ++site)
+        text.append(site == 0 ? "\n      " : ",\n      ")
+            .append(dumpedJson(siteJson(run, number, site)));
     text += "]}";
 }
 
@@ -148,10 +157,26 @@ ReportJson countersJson(const Counters& counters) {
     return namedCounters(counters);
 }
 
+ReportJson assumptionsJson(const Run& run) {
+    constexpr std::array kKinds{"value", "block", "grid", "contents"};
+    ReportJson json = ReportJson::array();
+    for (const Assumption& assumption : run.outline.assumptions) {
+        // A number prints as one, as it does among the parameters.
+        const ReportJson number = ReportJson::parse(assumption.value, nullptr, false);
+        const bool numeric = assumption.kind == Assumption::Kind::Value && number.is_number();
+        json.push_back({{"name", assumption.name},
+                        {"kind", kKinds[static_cast<std::size_t>(assumption.kind)]},
+                        {"value", numeric ? number : ReportJson(assumption.value)},
+                        {"decides", assumption.decides}});
+    }
+    return json;
+}
+
 ReportJson diagnosticsJson(const Diagnostics& diagnostics) {
     ReportJson json = ReportJson::array();
     for (const Diagnostic& diagnostic : diagnostics) {
         ReportJson entry{{"severity", nameOf(diagnostic.severity)},
+                         {"code", diagnostic.code},
                          {"line", diagnostic.range.line},
                          {"column", diagnostic.range.column},
                          {"message", diagnostic.message}};
@@ -166,10 +191,11 @@ ReportJson diagnosticsJson(const Diagnostics& diagnostics) {
 
 ReportJson reportJson(const Run& run) {
     ReportJson json = reportFrameJson(run);
-    for (const LaunchReport& launch : run.report.launches) {
+    for (std::size_t number = 0; number < run.report.launches.size(); ++number) {
+        const LaunchReport& launch = run.report.launches[number];
         ReportJson& entry = json["launches"].emplace_back(launchJson(run, launch));
-        for (const SiteReport& site : launch.sites)
-            entry["sites"].push_back(siteJson(site, run.report.arrays));
+        for (std::size_t site = 0; site < launch.sites.size(); ++site)
+            entry["sites"].push_back(siteJson(run, number, site));
     }
     return json;
 }
@@ -187,8 +213,8 @@ std::string reportJsonText(const Run& run, const ProfileComparison* profile) {
     const std::size_t gap = frame.find(kLaunchesOpen) + kLaunchesOpen.size();
 
     std::string text = frame.substr(0, gap);
-    for (const LaunchReport& launch : run.report.launches) {
-        text += &launch == run.report.launches.data() ? "\n    " : ",\n    ";
+    for (std::size_t launch = 0; launch < run.report.launches.size(); ++launch) {
+        text += launch == 0 ? "\n    " : ",\n    ";
         appendLaunchText(text, run, launch);
     }
     text.append("\n  ").append(frame, gap);

@@ -15,6 +15,7 @@ nlohmann::ordered_json reportJson(const Run& run);
 /// The parts of a report, for other commands.
 nlohmann::ordered_json settingsJson(const Run& run);
 nlohmann::ordered_json countersJson(const Counters& counters);
+nlohmann::ordered_json assumptionsJson(const Run& run);
 nlohmann::ordered_json diagnosticsJson(const Diagnostics& diagnostics);
 
 /// Indented, with a final line end. Invalid UTF-8 is replaced, where a plain dump would throw.

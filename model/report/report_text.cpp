@@ -2,6 +2,7 @@
 
 #include "model/base/text_decoding.h"
 #include "model/base/wording.h"
+#include "model/explain/certainty.h"
 #include "model/explain/explanation.h"
 #include "model/explain/profile_comparison.h"
 #include "model/explain/time_estimate.h"
@@ -93,6 +94,11 @@ public:
             printTotals();
             printTraffic();
         }
+        for (const std::string& caveat : {incompleteCaveat(run_), assumptionsCaveat(run_)}) {
+            if (!caveat.empty())
+                text_ +=
+                    "\n" + style_.emphasised(style_.wrapped(printable(caveat)), Emphasis::Caution);
+        }
         return text_;
     }
 
@@ -112,19 +118,24 @@ private:
         return listed;
     }
 
+    std::string timeText(const LaunchReport& launch) const {
+        if (!run_.complete())
+            return "incomplete, so its time is not estimated";
+        const TimeEstimate estimate = estimateTime(run_.machine, launch);
+        return fmt::format("estimated at {}, {}", formatSeconds(estimate.seconds),
+                           estimate.mostlyLaunch()
+                               ? "mostly the launch itself"
+                               : fmt::format("bound by {}", nameOf(estimate.bottleneck)));
+    }
+
     void printLaunchHeading(std::size_t index) {
         const LaunchReport& launch = run_.report.launches[index];
         const std::string call =
             fmt::format("{}<<<{}, {}>>>", printable(clipped(launch.kernel, kListedKernelBytes)),
                         dim3Text(launch.shape.grid), dim3Text(launch.shape.block));
         text_ += run_.report.launches.size() > 1 ? fmt::format("\nLaunch {}: ", index) : "\n";
-        const TimeEstimate estimate = estimateTime(run_.machine, launch);
-        const std::string time = fmt::format(
-            "estimated at {}, {}", formatSeconds(estimate.seconds),
-            estimate.mostlyLaunch() ? "mostly the launch itself"
-                                    : fmt::format("bound by {}", nameOf(estimate.bottleneck)));
         text_ += style_.emphasised(call, Emphasis::Strong) + "  " +
-                 style_.emphasised(time, Emphasis::Faint) + "\n";
+                 style_.emphasised(timeText(launch), Emphasis::Faint) + "\n";
         if (launch.sampling)
             text_ += style_.wrapped(
                 fmt::format("Sampled: these figures are scaled up from {:.2g}% of the launch, and "
@@ -135,8 +146,8 @@ private:
         text_ += "\n";
     }
 
-    std::vector<TextTable::Cell> siteRow(const SiteReport& report) const {
-        const auto& [site, tally] = report;
+    std::vector<TextTable::Cell> siteRow(std::size_t launch, std::size_t index) const {
+        const auto& [site, tally] = run_.report.launches[launch].sites[index];
         const Demand& demand = tally.demand;
         std::string unit = counted(demand.transactions == demand.requests ? 1 : 2,
                                    costUnitOf(*run_.machine.gpu, site.space));
@@ -153,7 +164,8 @@ private:
                 costCell(tally),
                 costBar(tally),
                 moves ? shareText(demand.distinctBytes, demand.movedBytes) : "",
-                l1HitsText(site.space, site.op, tally)};
+                l1HitsText(site.space, site.op, tally),
+                {describe(assumptionsBehind(run_, launch, index)), Emphasis::Caution}};
     }
 
     void printSites(std::size_t launch) {
@@ -164,7 +176,8 @@ private:
             tallies.push_back(site.tally);
         const std::vector<std::size_t> order = worstFirst(tallies);
         if (order.empty()) {
-            text_ += "  It makes no memory requests.\n";
+            text_ += run_.complete() ? "  It makes no memory requests.\n"
+                                     : "  None of its memory requests could be counted.\n";
             return;
         }
         TextTable table({{"Line"},
@@ -177,9 +190,10 @@ private:
                          {"Cost", Align::Right},
                          {""},
                          {"Used", Align::Right},
-                         {"L1 hits", Align::Right}});
+                         {"L1 hits", Align::Right},
+                         {"Assumes"}});
         for (std::size_t rank = 0; rank < std::min(order.size(), kListedSites); ++rank)
-            table.addRow(siteRow(sites[order[rank]]));
+            table.addRow(siteRow(launch, order[rank]));
         text_ += table.text(style_);
         if (order.size() > kListedSites)
             text_ += fmt::format("  … and {}, which --json and --csv list\n",
@@ -218,11 +232,22 @@ private:
         text_ += style_.wrapped(explanation.detail, 2);
         if (!explanation.fix.empty())
             text_ += style_.wrapped(explanation.fix, 2);
+        if (!explanation.caveat.empty())
+            text_ += style_.wrapped(printable(explanation.caveat), 2);
+    }
+
+    std::string qualified(const std::string& heading) const {
+        return heading + (run_.report.sampled() ? ", sampled" : "") +
+               (run_.complete() ? "" : ", incomplete");
+    }
+
+    std::string totalText(const std::string& figure) const {
+        return run_.complete() ? figure : "≥ " + figure;
     }
 
     void printTotals() {
         const Counters counters = run_.report.counters();
-        TextTable table({{run_.report.sampled() ? "Total, sampled" : "Total"},
+        TextTable table({{qualified("Total")},
                          {"Requests", Align::Right},
                          {"Transactions", Align::Right},
                          {"Ideal", Align::Right},
@@ -236,9 +261,11 @@ private:
             const Demand& demand = tally.demand;
             if (demand.requests > 0)
                 table.addRow({fmt::format("{} {}", nameOf(space), nameOf(op)),
-                              formatCount(demand.requests), formatCount(demand.transactions),
-                              formatCount(demand.idealTransactions), costCell(tally),
-                              demand.sectors > 0 ? formatCount(demand.sectors) : "",
+                              totalText(formatCount(demand.requests)),
+                              totalText(formatCount(demand.transactions)),
+                              totalText(formatCount(demand.idealTransactions)),
+                              run_.complete() ? costCell(tally) : "",
+                              demand.sectors > 0 ? totalText(formatCount(demand.sectors)) : "",
                               l1HitsText(space, op, tally)});
         }
         text_ += "\n" + table.text(style_, 0);
@@ -246,14 +273,15 @@ private:
 
     void printTraffic() {
         const Traffic traffic = run_.report.counters().total().traffic;
-        TextTable table({{run_.report.sampled() ? "Traffic, sampled" : "Traffic"},
+        TextTable table({{qualified("Traffic")},
                          {"Sectors", Align::Right},
                          {"Bytes", Align::Right},
                          {"Hits", Align::Right}});
         const auto addLevel = [&](const char* level, std::uint64_t sectors,
                                   std::optional<std::uint64_t> hits) {
             if (sectors > 0)
-                table.addRow({level, formatCount(sectors), formatBytes(sectors * kSectorBytes),
+                table.addRow({level, totalText(formatCount(sectors)),
+                              totalText(formatBytes(sectors * kSectorBytes)),
                               hits ? shareText(*hits, sectors) : ""});
         };
         addLevel("L2 reads", traffic.l2ReadSectors, traffic.l2ReadHitSectors);

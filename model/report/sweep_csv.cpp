@@ -22,14 +22,14 @@ std::string sweepCsv(const Sweep& sweep) {
         csv += name + ",";
     for (const Metric& metric : metrics())
         csv += metric.name + ",";
-    csv += "sampled,error\n";
+    csv += "sampled,error,complete\n";
     for (const SweepPoint& point : sweep.points) {
         for (std::size_t axis = 0; axis < sweep.axes.size(); ++axis)
             csv += (sweep.axes[axis].numeric() ? point.values[axis] : csvCell(point.values[axis])) +
                    ",";
         if (!point.summary) {
             csv += std::string(counters.size() + metrics().size() + 1, ',') +
-                   csvCell(point.failure()) + "\n";
+                   csvCell(point.failure()) + ",false\n";
             continue;
         }
         std::map<std::string, std::uint64_t> counts = namedCounters(point.summary->counters);
@@ -39,7 +39,7 @@ std::string sweepCsv(const Sweep& sweep) {
             const std::optional<double> value = metric.of(*point.summary);
             csv += value ? fmt::format("{:.12g},", *value) : ",";
         }
-        csv += fmt::format("{},\n", point.summary->sampled);
+        csv += fmt::format("{},,{}\n", point.summary->sampled, point.summary->complete);
     }
     return csv;
 }

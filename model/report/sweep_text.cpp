@@ -76,7 +76,8 @@ std::string caveatsOf(const Sweep& sweep, const std::vector<Metric>& shown) {
                     metric.unit == Metric::Unit::BytesPerSecond;
         transactions = transactions || metric.name.find("transactions") != std::string::npos;
     }
-    return caveatText(estimated, sweep.sampled(),
+    return certaintyText(sweep.summaries()) +
+           caveatText(estimated, sweep.sampled(),
                       transactions && sweep.variesGpu() && sweep.has(findMetric("efficiency")));
 }
 

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
 namespace warpscope {
 
 std::string metricChangesText(const std::vector<MetricChange>& changes, const TextStyle& style,
@@ -26,6 +28,17 @@ std::string caveatText(bool estimated, bool sampled, bool unitsDiffer) {
     if (sampled)
         notes.push_back("Large launches were sampled, so their counters are estimates.");
     return fmt::format("{}", fmt::join(notes, " "));
+}
+
+std::string certaintyText(const std::vector<const RunSummary*>& runs) {
+    std::string text;
+    if (!std::ranges::all_of(runs, &RunSummary::complete))
+        text += "Incomplete: some traffic could not be counted, so the figures are lower bounds. ";
+    const auto guessed =
+        std::ranges::find_if(runs, [](const RunSummary* run) { return !run->assumed.empty(); });
+    if (guessed != runs.end())
+        text += fmt::format("The costs rest on {}, which nobody gave. ", (*guessed)->assumed);
+    return text;
 }
 
 std::string footnote(const std::string& notes, const TextStyle& style) {

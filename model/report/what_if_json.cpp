@@ -18,9 +18,10 @@ WhatIfJson summaryJson(const RunSummary& summary) {
     }
     return {{"counters", countersJson(summary.counters)},
             {"metrics", std::move(values)},
+            {"complete", summary.complete},
             {"sampled", summary.sampled},
-            {"estimated_seconds", summary.seconds},
-            {"bottleneck", summary.bottleneck}};
+            {"estimated_seconds", summary.complete ? WhatIfJson(summary.seconds) : nullptr},
+            {"bottleneck", summary.complete ? WhatIfJson(summary.bottleneck) : nullptr}};
 }
 
 WhatIfJson accessJson(const Site& site, const Tally& tally) {
@@ -102,7 +103,9 @@ std::string adviceJsonText(const Advice& advice, const Repair* repair) {
     const Run& run = advice.baseline;
     WhatIfJson json{{"format", kJsonFormat},
                     {"settings", settingsJson(run)},
+                    {"complete", run.complete()},
                     {"sampled", run.report.sampled()},
+                    {"assumptions", assumptionsJson(run)},
                     {"summary", advice.headline()},
                     {"counters", countersJson(run.report.counters())},
                     {"findings", WhatIfJson::array()},

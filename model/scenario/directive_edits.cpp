@@ -109,6 +109,21 @@ std::string withoutDirective(std::string_view text, std::string_view name) {
     return withoutLines(text, linesNamed(text, name));
 }
 
+std::string withContents(std::string_view text, const ArrayInfo& array, std::string_view formula) {
+    for (const EditedLine& line : linesNamed(text, "buffer")) {
+        const std::string_view declaration =
+            source::trimmed(line.value.substr(0, line.value.find('=')));
+        const std::string_view typeAndName =
+            source::trimmed(declaration.substr(0, declaration.find('[')));
+        if (typeAndName.substr(typeAndName.find_last_of(" \t*") + 1) == array.name)
+            return std::string(text).replace(placeIn(text, line.value), line.value.size(),
+                                             fmt::format("{} = {}", declaration, formula));
+    }
+    const std::uint64_t count = std::max<std::uint64_t>(array.bytes / array.elementBytes, 1);
+    return withLineAppended(
+        text, fmt::format("buffer {} {}[{}] = {}", array.elementType, array.name, count, formula));
+}
+
 std::string withGrid(std::string_view text, const Dim3& grid) {
     return withShape(text, "grid", grid);
 }

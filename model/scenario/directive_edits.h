@@ -36,6 +36,9 @@ std::string withParameter(std::string_view text, const Parameter& parameter, std
 /// The same for `-D name=value`, whose value need not be a number.
 std::string withDefine(std::string_view text, std::string_view name, std::string_view value);
 
+/// Gives an array its values by its `//@ buffer` line. A new line has the array's present size.
+std::string withContents(std::string_view text, const ArrayInfo& array, std::string_view formula);
+
 /// Writes or rewrites the declaration of a snippet's array.
 std::string withArrayDeclaration(std::string_view text, const ArrayInfo& array, Space space,
                                  std::string_view elementType);

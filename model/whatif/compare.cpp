@@ -182,12 +182,16 @@ std::string Comparison::verdict() const {
             (largest == nullptr || leapOf(change) > leapOf(*largest)))
             largest = &change;
     }
+    const std::string scope = before.complete && after.complete
+                                  ? ""
+                                  : "Incomplete, so only what was counted is compared. ";
     if (largest == nullptr)
-        return before.counters == after.counters ? "No counter changes." : "The same bytes move.";
-    return fmt::format("{}: {} → {} ({}).", largest->metric->label,
-                       formatMetric(*largest->metric, largest->before.value_or(0)),
-                       formatMetric(*largest->metric, largest->after.value_or(0)),
-                       largest->difference());
+        return scope +
+               (before.counters == after.counters ? "No counter changes." : "The same bytes move.");
+    return scope + fmt::format("{}: {} → {} ({}).", largest->metric->label,
+                               formatMetric(*largest->metric, largest->before.value_or(0)),
+                               formatMetric(*largest->metric, largest->after.value_or(0)),
+                               largest->difference());
 }
 
 Comparison compareRuns(const Run& before, const Run& after) {

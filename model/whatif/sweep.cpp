@@ -3,6 +3,7 @@
 #include "model/base/ascii.h"
 #include "model/base/wording.h"
 #include "model/scenario/directive_edits.h"
+#include "model/whatif/assumption_trials.h"
 #include "model/whatif/parallel.h"
 
 #include <fmt/format.h>
@@ -95,10 +96,17 @@ std::string SweepPoint::failure() const {
     return {};
 }
 
+std::vector<const RunSummary*> Sweep::summaries() const {
+    std::vector<const RunSummary*> ran;
+    for (const SweepPoint& point : points) {
+        if (point.summary)
+            ran.push_back(&*point.summary);
+    }
+    return ran;
+}
+
 bool Sweep::sampled() const {
-    return std::any_of(points.begin(), points.end(), [](const SweepPoint& point) {
-        return point.summary && point.summary->sampled;
-    });
+    return std::ranges::any_of(summaries(), &RunSummary::sampled);
 }
 
 bool Sweep::variesGpu() const {
@@ -136,12 +144,12 @@ Diagnostics diagnosticsOf(const Sweep& sweep) {
         std::any_of(sweep.points.begin(), sweep.points.end(),
                     [](const SweepPoint& point) { return point.summary.has_value(); });
     Diagnostics all;
-    std::set<std::pair<SourceRange, Severity>> places;
+    std::set<std::tuple<SourceRange, Severity, std::string_view>> places;
     for (const SweepPoint& point : sweep.points) {
         for (Diagnostic diagnostic : point.diagnostics) {
             // Messages at one place differ in little but the point's own numbers.
             if (diagnostic.range.line > 0 &&
-                !places.emplace(diagnostic.range, diagnostic.severity).second)
+                !places.emplace(diagnostic.range, diagnostic.severity, diagnostic.code).second)
                 continue;
             if (diagnostic.severity == Severity::Error && anyRan) {
                 diagnostic.severity = Severity::Warning;
@@ -195,7 +203,10 @@ void runSweep(Sweep& sweep, const Scenario& scenario, const RunOptions& options,
               const std::function<void(std::size_t index, const SweepPoint&)>& onPoint) {
     forEachInParallel(sweep.points.size(), options, [&](std::size_t index, const RunOptions& each) {
         SweepPoint& point = sweep.points[index];
-        Run run = simulate(scenarioAt(scenario, sweep.axes, point.values), each);
+        // Trying other guesses at every point would take longer than the sweep itself.
+        const bool atAnEnd = index == 0 || index + 1 == sweep.points.size();
+        Run run = (atAnEnd ? simulateAndWeigh
+                           : simulate)(scenarioAt(scenario, sweep.axes, point.values), each);
         if (!run.failed())
             point.summary = summaryOf(run);
         point.diagnostics = std::move(run.diagnostics);

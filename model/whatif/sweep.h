@@ -50,6 +50,8 @@ struct Sweep {
 
     /// "stride = 4, Fermi (sm_20)"
     std::string labelOf(const SweepPoint& point) const;
+    /// Of the points that have run without an error.
+    std::vector<const RunSummary*> summaries() const;
     bool sampled() const;
     bool variesGpu() const;
     /// Whether any point has a value for it.

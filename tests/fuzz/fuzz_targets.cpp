@@ -52,7 +52,7 @@ bool runFuzzed(Scenario scenario) {
                      {.threads = 1, .effort = 0.01, .record = true, .control = {stop.get_token()}});
         diagnosticsText(run.diagnostics, scenario);
         reportJsonText(run);
-        reportCsv(run.report);
+        reportCsv(run);
         reportText(run);
         return !run.failed();
     } catch (const Cancelled&) {

@@ -1,5 +1,6 @@
 #include "views/charts/roofline_chart.h"
 
+#include "model/explain/certainty.h"
 #include "views/charts/painted_chart.h"
 #include "views/charts/what_if_tables.h"
 #include "views/export/run_notes.h"
@@ -29,6 +30,8 @@ QString roughNumber(double value) {
 /// The first few, each kernel once.
 std::vector<RooflinePoint> rooflinePoints(const Run& run) {
     std::vector<RooflinePoint> points;
+    if (!run.complete())
+        return points;
     for (const LaunchReport& launch : run.report.launches) {
         const TimeEstimate estimate = estimateTime(run.machine, launch);
         const QString kernel = run.outline.snippet ? "this snippet" : qtText(launch.kernel);
@@ -98,14 +101,18 @@ void paintRoofline(QPainter& painter, const QRectF& area, const Run& run, const 
 }
 
 QString timeHeadline(const Run& run) {
+    if (!run.complete())
+        return "The time is not estimated";
     const TimeEstimate estimate = estimateTime(run.machine, run.report);
-    const bool tiny = estimate.launchSeconds > estimate.secondsOf(estimate.bottleneck);
-    return QString(tiny ? "About %1, mostly to start the launch; the busiest unit is %2"
-                        : "About %1, limited by %2")
+    return QString(estimate.mostlyLaunch()
+                       ? "About %1, mostly to start the launch; the busiest unit is %2"
+                       : "About %1, limited by %2")
         .arg(qtText(formatSeconds(estimate.seconds)), nameOf(estimate.bottleneck));
 }
 
 QString timeDetail(const Run& run) {
+    if (!run.complete())
+        return qtText(incompleteCaveat(run));
     const TimeEstimate estimate = estimateTime(run.machine, run.report);
     const QString ridge = roughNumber(rooflineOf(*run.machine.gpu).ridgeFlopPerByte());
     const QString intensity =
@@ -120,7 +127,7 @@ QString timeDetail(const Run& run) {
 
 std::unique_ptr<Drawing> drawingOfTime(std::shared_ptr<const Run> run) {
     auto drawing = std::make_unique<StillDrawing>();
-    const FigureTable table = unitTimeTable(estimateTime(run->machine, run->report));
+    const FigureTable table = unitTimeTable(*run);
     drawing->words = {.title = notesOfRun(*run).title,
                       .settings = settingsLine(*run),
                       .headline = timeHeadline(*run),

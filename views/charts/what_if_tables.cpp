@@ -88,8 +88,11 @@ FigureTable sweepTable(const Sweep& sweep) {
     return table;
 }
 
-FigureTable unitTimeTable(const TimeEstimate& estimate) {
+FigureTable unitTimeTable(const Run& run) {
     FigureTable table{{{"Unit", 1, Qt::AlignLeft}, {"Time that it would take alone", 3}}};
+    if (!run.complete())
+        return table;
+    const TimeEstimate estimate = estimateTime(run.machine, run.report);
     const double longest =
         std::max(estimate.secondsOf(estimate.bottleneck), estimate.launchSeconds);
     const auto addRow = [&](QString name, double seconds, QColor Theme::*colour) {

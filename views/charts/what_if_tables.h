@@ -15,7 +15,8 @@ FigureTable accessChangeTable(const std::vector<AccessChange>& changes, const QS
 /// A row per point.
 FigureTable sweepTable(const Sweep& sweep);
 /// What each unit would take alone.
-FigureTable unitTimeTable(const TimeEstimate& estimate);
+/// An incomplete run has no rows.
+FigureTable unitTimeTable(const Run& run);
 
 /// One above the other, for an export.
 std::unique_ptr<Drawing> drawingOfTables(DrawingNotes words,

@@ -1,6 +1,7 @@
 #include "views/export/run_notes.h"
 
 #include "model/base/wording.h"
+#include "model/explain/certainty.h"
 #include "model/explain/explanation.h"
 #include "model/scenario/directive_edits.h"
 #include "views/scenes/naming.h"
@@ -101,8 +102,10 @@ Scenario withFlagsWrittenIn(Scenario scenario) {
 QString settingsLine(const Run& run) {
     const Gpu& gpu = *run.machine.gpu;
     const char* origin = run.fromTrace ? "from a trace" : labelOf(run.outline.compiler);
-    return qtText(fmt::format("{} ({}){}{} · {}", gpu.name, gpu.arch, cacheSettingsOf(run),
-                              parametersOf(run), origin));
+    const std::string certainty = certaintyLabel(run);
+    return qtText(fmt::format("{} ({}){}{} · {}{}", gpu.name, gpu.arch, cacheSettingsOf(run),
+                              parametersOf(run), origin,
+                              certainty.empty() ? "" : " · " + certainty));
 }
 
 EmbeddedScenario scenarioToEmbed(const Run& run) {
@@ -128,13 +131,18 @@ DrawingNotes notesOfRun(const Run& run) {
 
     CounterList list;
     list.addCount("request", counters.total().demand.requests);
-    list.add("the ideal cost", formatFactor(counters.total().cost()));
-    if (cached.demand.requests > 0)
-        list.addTraffic(cached, *run.machine.gpu);
+    if (run.complete()) {
+        list.add("the ideal cost", formatFactor(counters.total().cost()));
+        if (cached.demand.requests > 0)
+            list.addTraffic(cached, *run.machine.gpu);
+    } else {
+        list.counters.back().value.prepend("≥ ");
+    }
 
     return {.title = titleOfRun(run, run.report.launches.size() == 1 ? 0 : ~std::size_t{0}),
             .settings = settingsLine(run),
             .position = run.preview            ? "The first requests only"
+                        : !run.complete()      ? qtText(incompleteCaveat(run))
                         : run.report.sampled() ? "Estimated from a sample"
                                                : "The whole run",
             .counters = list.counters,
@@ -163,7 +171,7 @@ DrawingNotes notesOfRequest(const Run& run, const Step& step) {
             .settings = settingsLine(run),
             .position = qtText(position),
             .headline = qtText(explanation.headline),
-            .detail = qtText(explanation.detail),
+            .detail = qtText(explanation.detail + " " + explanation.caveat).trimmed(),
             .fix = qtText(explanation.fix),
             .question = qtText(questionFor(run, step)),
             .counters = list.counters,

@@ -1,6 +1,7 @@
 #include "views/scenes/access_rows.h"
 
 #include "model/base/wording.h"
+#include "model/explain/certainty.h"
 #include "views/scenes/naming.h"
 
 #include <algorithm>
@@ -72,10 +73,13 @@ QString AccessRow::text(AccessColumn column) const {
                (access.range.line > 0 ? QString::number(access.range.line) : QString());
     case AccessColumn::Access:
         return siteText(access);
-    case AccessColumn::Kind:
+    case AccessColumn::Kind: {
+        const std::string assumed = describe(assumptionsBehind(*run, site.launch, site.site));
         return QString("%1 %2 %3 B")
-            .arg(nameOf(access.space), operationText(access.op, access.cacheOp))
-            .arg(access.bytes);
+                   .arg(nameOf(access.space), operationText(access.op, access.cacheOp))
+                   .arg(access.bytes) +
+               (assumed.empty() ? "" : " · assumes " + qtText(assumed));
+    }
     case AccessColumn::Requests:
     case AccessColumn::Excess:
         return about + qtText(formatCount(static_cast<std::uint64_t>(figure)));

@@ -104,6 +104,8 @@ void paintAccesses(const Context& context, const QRectF& area) {
         note += QString(" · %1 of %2").arg(rows.size()).arg(all);
     if (context.run().report.sampled())
         note += " · estimated from a sample";
+    if (!context.run().complete())
+        note += " · incomplete";
 
     const QRectF inside = context.titledCard(area, "Accesses", note);
     const std::vector<PlacedColumn> columns = columnsFor(rows, inside.width());

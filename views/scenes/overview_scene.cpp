@@ -128,7 +128,7 @@ private:
                    countOf(total_.demand.requests, "request") + " for " +
                        bytesText(total_.demand.distinctBytes),
                    {});
-        if (run.preview)
+        if (run.preview || !run.complete())
             return;
         const TimeEstimate estimate = estimateTime(run.machine, run.report);
         paintFact(card, shown("about " + qtText(formatSeconds(estimate.seconds))),
@@ -256,6 +256,7 @@ private:
     void paintFootnote(QRectF line) const {
         const Run& run = context_.run();
         const QString note = run.preview            ? "The first requests only"
+                             : !run.complete()      ? "Incomplete: some traffic is missing"
                              : run.report.sampled() ? "Estimated from a sample of the blocks"
                                                     : "";
         line.setRight(line.right() -

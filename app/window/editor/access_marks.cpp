@@ -1,6 +1,7 @@
 #include "app/window/editor/access_marks.h"
 
 #include "model/base/wording.h"
+#include "model/explain/certainty.h"
 #include "model/explain/explanation.h"
 #include "views/theme/qt_text.h"
 
@@ -33,6 +34,12 @@ AccessMark markOfPlace(const Run& run, const SourceRange& range, const MarkedPla
                      qtText(counted(demand.transactions, costUnitOf(*run.machine.gpu, kind.first))),
                      qtText(counted(demand.requests, "request")),
                      qtText(formatCount(demand.idealTransactions)));
+    }
+    for (const SiteRef& site : place.sites) {
+        if (const std::string caveat = accessCaveat(run, site.launch, site.site); !caveat.empty()) {
+            mark.note += "</p><p>" + escapedText(caveat);
+            break;
+        }
     }
     mark.note += "</p><p>Click to go to its requests.</p>";
     return mark;

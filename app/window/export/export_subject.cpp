@@ -23,7 +23,7 @@ std::vector<DataExport> tablesOf(const std::shared_ptr<const Run>& run) {
                            "The whole launch runs again without sampling, so a large one takes a "
                            "while.\nOpening the file replays it to the same counters.");
     };
-    return {{"Counters per access (CSV)", "csv", [run] { return reportCsv(run->report); }},
+    return {{"Counters per access (CSV)", "csv", [run] { return reportCsv(*run); }},
             {"Whole report (JSON)", "json", [run] { return reportJsonText(*run); }},
             {"Every request, as a trace (CSV)", "csv", describeTrace, writeTrace}};
 }

@@ -5,6 +5,7 @@
 #include "app/window/session/counter_figures.h"
 #include "app/window/session/session.h"
 #include "model/base/wording.h"
+#include "model/explain/certainty.h"
 #include "model/explain/time_estimate.h"
 #include "views/charts/playback_chart.h"
 #include "views/scenes/naming.h"
@@ -61,8 +62,8 @@ QString changeOf(const CounterFigure& figure, const Run& before, const Run& afte
 QString samplingNote(const Run& run) {
     if (run.preview)
         return "These are the first requests: the run has not finished.";
-    if (run.failed())
-        return "The run stopped at an error: these are the requests before it.";
+    if (!run.complete())
+        return escapedText(incompleteCaveat(run));
     Sampling worst{1, 0};
     for (const LaunchReport& launch : run.report.launches) {
         const Sampling sampling = launch.sampling.value_or(worst);
@@ -268,16 +269,20 @@ void CountersPanel::presentTotals(const Run& run, const Step& step) {
     const Counters was = before ? before->report.counters() : whole;
     const bool estimated = run.report.sampled();
     const bool cached = run.machine.gpu->l2Bytes > 0;
+    const auto totalText = [&](const CounterFigure& figure, std::optional<double> value) {
+        const bool lowerBound = !run.complete() && figure.unit != CounterFigure::Unit::Share;
+        return run.preview ? "…" : (lowerBound ? "≥" : "") + figure.format(value, estimated);
+    };
     auto row = totals_.begin();
     for (const CounterFigure& figure : counterFigures()) {
         const auto total = figure.valueOf(whole);
         FigureRow::Contents contents{.label = figure.labelOn(*run.machine.gpu),
                                      .value = figure.format(figure.valueOf(step.soFar)),
-                                     .total = run.preview ? "…" : figure.format(total, estimated)};
+                                     .total = totalText(figure, total)};
         if (figure.idealOf && figure.appliesTo(whole)) {
             const auto ideal = static_cast<double>(figure.idealOf(whole));
             contents.idealValue = compactCount(figure.idealOf(step.soFar));
-            contents.idealTotal = run.preview ? "…" : figure.format(ideal, estimated);
+            contents.idealTotal = totalText(figure, ideal);
             contents.colour = theme.costColour(ideal > 0 ? *total / ideal : 1);
         }
         if (before)
@@ -319,13 +324,17 @@ void CountersPanel::presentEstimates(const Run& run, const Step& step) {
             .arg(nameOf(occupancy.limiter)));
     const TimeEstimate estimate = estimateTime(run.machine, run.report);
     time_->present({.label = tr("Time, estimated"),
-                    .total = run.preview ? "…" : qtText(formatSeconds(estimate.seconds))},
+                    .total = run.preview       ? "…"
+                             : !run.complete() ? "–"
+                                               : qtText(formatSeconds(estimate.seconds))},
                    session_.theme());
     time_->setToolTip(
-        tr("<p>An estimate from the busiest unit, which here is %1, with %2 for "
-           "launching. It is not a cycle-level simulation.</p><p><b>Nsight Compute</b>"
-           "<br>gpu__time_duration</p>")
-            .arg(nameOf(estimate.bottleneck), qtText(formatSeconds(estimate.launchSeconds))));
+        !run.complete()
+            ? "<p>" + escapedText(incompleteCaveat(run)) + "</p>"
+            : tr("<p>An estimate from the busiest unit, which here is %1, with %2 for "
+                 "launching. It is not a cycle-level simulation.</p><p><b>Nsight Compute</b>"
+                 "<br>gpu__time_duration</p>")
+                  .arg(nameOf(estimate.bottleneck), qtText(formatSeconds(estimate.launchSeconds))));
 }
 
 /// The figures always stay. The other sections come in their order of merit while there is room.

@@ -3,6 +3,7 @@
 #include "app/window/controls/parts.h"
 #include "app/window/session/session.h"
 #include "model/base/wording.h"
+#include "model/explain/certainty.h"
 #include "views/scenes/access_rows.h"
 #include "views/scenes/naming.h"
 #include "views/theme/qt_text.h"
@@ -82,6 +83,9 @@ void ExplanationCard::present() {
             step ? tr("The picture is of the last text that ran.") : QString(), theme.error);
     } else if (step && latest == shown) {
         presentRequest(*shown, *step);
+    } else if (latest && !latest->failed() && !latest->complete()) {
+        say(tr("None of this text's memory requests could be counted"),
+            escapedText(incompleteCaveat(*latest)), theme.warning);
     } else if (shown) {
         say(tr("This text makes no memory request"),
             tr("Type an access such as a[threadIdx.x * 2], or open a lesson."), theme.outline);
@@ -104,8 +108,11 @@ void ExplanationCard::presentRequest(const Run& run, const Step& step) {
     const QString fix = suggestion_ ? linkMarkup("toggle", qtText(explanation.fix), theme.accent)
                                     : QString("<span style='color:%1'>%2</span>")
                                           .arg(theme.text.name(), escapedText(explanation.fix));
+    const QString caveat = QString(" <span style='color:%1'>%2</span>")
+                               .arg(theme.warning.name(), escapedText(explanation.caveat));
     say(qtText(explanation.headline),
-        escapedText(explanation.detail) + " " + fix + pointerFrom(run, step, explanation.verdict),
+        escapedText(explanation.detail) + " " + fix + caveat +
+            pointerFrom(run, step, explanation.verdict),
         explanation.verdict == Verdict::Ideal      ? theme.hit
         : explanation.verdict == Verdict::Wasteful ? theme.warning
                                                    : theme.miss);

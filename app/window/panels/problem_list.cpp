@@ -3,8 +3,10 @@
 #include "app/window/controls/parts.h"
 #include "app/window/session/session.h"
 #include "model/base/wording.h"
+#include "model/explain/certainty.h"
 #include "views/theme/qt_text.h"
 
+#include <algorithm>
 #include <numeric>
 
 namespace warpscope {
@@ -12,6 +14,15 @@ namespace {
 
 constexpr std::size_t kMostProblemsListed = 50;
 constexpr std::size_t kLongestProblem = 1000;
+
+enum class Urgency { Note, Warning, QualifiesTheAnswer, Error };
+
+Urgency urgencyOf(const Diagnostic& diagnostic) {
+    return diagnostic.severity == Severity::Error     ? Urgency::Error
+           : qualifiesTheAnswer(diagnostic)           ? Urgency::QualifiesTheAnswer
+           : diagnostic.severity == Severity::Warning ? Urgency::Warning
+                                                      : Urgency::Note;
+}
 
 QString problemMarkup(const Diagnostic& diagnostic, std::size_t index, const Theme& theme) {
     const bool note = diagnostic.severity == Severity::Note;
@@ -51,13 +62,9 @@ void ProblemList::present() {
     const RunPointer& run = session_.latestRun();
     std::vector<std::size_t> order(run ? run->diagnostics.size() : 0);
     std::iota(order.begin(), order.end(), 0);
-    std::stable_sort(order.begin(), order.end(), [&](std::size_t first, std::size_t second) {
-        return run->diagnostics[first].severity > run->diagnostics[second].severity;
-    });
-    const auto notes =
-        static_cast<std::size_t>(std::count_if(order.begin(), order.end(), [&](std::size_t index) {
-            return run->diagnostics[index].severity == Severity::Note;
-        }));
+    const auto rankOf = [&](std::size_t index) { return urgencyOf(run->diagnostics[index]); };
+    std::ranges::stable_sort(order, std::greater(), rankOf);
+    const auto notes = static_cast<std::size_t>(std::ranges::count(order, Urgency::Note, rankOf));
     // Notes give way to the code, and to anything more urgent.
     const bool foldable = notes > 0 && order.size() > 1;
     const std::size_t listed = foldable && !notesOpen_ ? order.size() - notes : order.size();

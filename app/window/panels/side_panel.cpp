@@ -3,6 +3,7 @@
 #include "app/window/controls/fitted_section.h"
 #include "app/window/controls/parts.h"
 #include "app/window/editor/source_pane.h"
+#include "app/window/panels/assumption_prompt.h"
 #include "app/window/panels/inputs_panel.h"
 #include "app/window/panels/lesson_card.h"
 #include "app/window/panels/problem_list.h"
@@ -14,6 +15,7 @@ namespace {
 
 // The most of the panel's height that each section takes.
 constexpr int kLessonPercent = 30;
+constexpr int kQuestionsPercent = 25;
 constexpr int kProblemsPercent = 20;
 constexpr int kInputsPercentBesideLongCode = 28;
 constexpr int kInputsPercent = 50;
@@ -31,8 +33,11 @@ SidePanel::SidePanel(Session& session, SharedSelection& selection)
     auto* lesson =
         new FittedSection(new LessonCard(session), share(kLessonPercent), Qt::BottomEdge, this);
     auto* listed = new FittedSection(problems, share(kProblemsPercent), Qt::TopEdge, this);
-    const auto leftByTheCode = [this, share, lesson, listed] {
-        return std::clamp(height() - lesson->height() - listed->height() - source_->heightWanted(),
+    auto* asked = new FittedSection(new AssumptionPrompt(session), share(kQuestionsPercent),
+                                    Qt::TopEdge, this);
+    const auto leftByTheCode = [this, share, lesson, asked, listed] {
+        return std::clamp(height() - lesson->height() - asked->height() - listed->height() -
+                              source_->heightWanted(),
                           share(kInputsPercentBesideLongCode)(), share(kInputsPercent)());
     };
     auto* inputs = new FittedSection(new InputsPanel(session), leftByTheCode, Qt::TopEdge, this);
@@ -40,10 +45,11 @@ SidePanel::SidePanel(Session& session, SharedSelection& selection)
     column->addWidget(lesson);
     column->addWidget(source_, 1);
     column->addWidget(new ProgressStrip(session));
+    column->addWidget(asked);
     column->addWidget(listed);
     column->addWidget(inputs);
-    connect(&session, &Session::resultChanged, inputs, [lesson, listed, inputs] {
-        for (FittedSection* section : {lesson, listed, inputs})
+    connect(&session, &Session::resultChanged, inputs, [lesson, asked, listed, inputs] {
+        for (FittedSection* section : {lesson, asked, listed, inputs})
             section->fit();
     });
     connect(problems, &ProblemList::placeChosen, source_, &SourcePane::showPlace);

@@ -2,6 +2,7 @@
 
 #include "app/window/session/log.h"
 #include "app/window/session/toggle_effects.h"
+#include "model/whatif/assumption_trials.h"
 #include "views/scenes/access_rows.h"
 
 #include <QScopedValueRollback>
@@ -28,7 +29,7 @@ Run searchRun(const Scenario& scenario, RunOptions options, const RequestFilter&
     const RequestIndex from = options.recordFrom;
     options.onPreview = nullptr;
     for (bool wrapped = false;;) {
-        Run run = simulate(scenario, options);
+        Run run = simulateAndWeigh(scenario, options);
         if (!hasRequests(run))
             return run;
         const Recording& recording = *run.recording;
@@ -221,7 +222,7 @@ void Session::startRun(Activity activity, RequestIndex recordFrom, const Request
         options.effort = std::pow(kEffortStep, thoroughness.refinement);
         options.exact = thoroughness.exact;
         options.recordFrom = recordFrom;
-        return search ? searchRun(scenario, options, search) : simulate(scenario, options);
+        return search ? searchRun(scenario, options, search) : simulateAndWeigh(scenario, options);
     });
     setState(activity, stale_);
     emit progressed(0);

@@ -135,7 +135,7 @@ void AdvisePanel::apply(const std::shared_ptr<const Advice>& advice, std::size_t
 void AdvisePanel::showTime(const std::shared_ptr<const Run>& run) {
     timeHeadline_->setText(timeHeadline(*run).toHtmlEscaped());
     timeDetail_->setText(timeDetail(*run).toHtmlEscaped());
-    units_->present(unitTimeTable(estimateTime(run->machine, run->report)), theme());
+    units_->present(unitTimeTable(*run), theme());
     roofline_->present(run, theme());
 }
 
