@@ -18,6 +18,8 @@ inline constexpr std::string_view kUncountedInstruction = "uncounted-instruction
 // What nobody gave.
 inline constexpr std::string_view kAssumedLaunch = "assumed-launch";
 inline constexpr std::string_view kAssumedValue = "assumed-value";
+inline constexpr std::string_view kAssumedArray = "assumed-array";
+inline constexpr std::string_view kAssumedContents = "assumed-contents";
 
 // What host code says.
 inline constexpr std::string_view kHostLaunch = "host-launch";
@@ -32,6 +34,7 @@ inline constexpr std::string_view kFrontEnd = "front-end";
 inline constexpr std::string_view kCheckedOnSample = "checked-on-sample";
 
 // Faults of the kernel.
+inline constexpr std::string_view kPastLaunchBounds = "past-launch-bounds";
 inline constexpr std::string_view kOutOfBounds = "out-of-bounds";
 inline constexpr std::string_view kSharedRace = "shared-race";
 

@@ -270,6 +270,8 @@ struct Kernel {
     std::uint64_t localBytes = 0;
     int hardwareRegisters = 0; ///< From the assembler's report, or zero.
     std::vector<PointerParameter> pointers;
+    std::uint64_t mostThreads = 0; ///< In a block, from __launch_bounds__ or .maxntid, or zero.
+    Dim3 requiredBlock{0};         ///< From .reqntid. It has no threads if any block will do.
 };
 
 struct Array {
@@ -285,6 +287,7 @@ struct Array {
     /// Writes the initial bytes from an offset on, a page at a time. It may be called from any
     /// thread and may throw InputError. Without it the array holds zeros that nobody gave.
     std::function<void(std::uint64_t offsetBytes, std::span<std::byte> bytes)> fill;
+    bool declaredAsZeros = false; ///< By a buffer line without values, so none are guessed.
 };
 
 struct Launch {

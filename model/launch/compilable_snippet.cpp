@@ -139,7 +139,9 @@ private:
     }
 
     std::string inputText(const Token& name) {
-        const Value value = inputValue(c, name, 1);
+        const auto use = c.snippetNames.find(name.text);
+        const bool sizesArray = use != c.snippetNames.end() && use->second.sizesArray;
+        const Value value = inputValue(c, name, sizesArray ? kAssumedExtent : 1);
         return value.type.isInteger()
                    ? std::to_string(static_cast<std::int64_t>(value.parts[0].bits))
                    : c.unit.inputs.given().at(name.text);
@@ -200,6 +202,8 @@ private:
         std::string value = "0";
         if (use.kind == NameUse::Kind::Input || c.unit.inputs.given().contains(name))
             value = inputText(*use.first);
+        else if (use.kind == NameUse::Kind::ThreadX || use.kind == NameUse::Kind::ThreadY)
+            value = use.kind == NameUse::Kind::ThreadX ? "int(threadIdx.x)" : "int(threadIdx.y)";
         else if (use.kind == NameUse::Kind::Lane)
             value = "int(" + inBlock + " % 32)";
         else if (use.kind == NameUse::Kind::ThreadIndex)

@@ -1,5 +1,6 @@
 #include "model/launch/planner.h"
 
+#include "model/base/diagnostic_codes.h"
 #include "model/base/wording.h"
 #include "model/cuda/lowering/constants.h"
 #include "model/cuda/lowering/expressions.h"
@@ -202,18 +203,29 @@ private:
         const bool fromHost = request.origin == LaunchRequest::Origin::HostCode;
         const std::string gridText = "--grid " + sidesOf(launch.grid, ",");
         const std::string blockText = "--block " + sidesOf(launch.block, ",");
+        if (assumedGrid && !unit.snippet)
+            unit.inputs.record(
+                {Assumption::Kind::Grid, "grid", sidesOf(launch.grid, ","), {}, request.range});
+        if (const Dim3& sides = launch.block; assumedBlock && !unit.snippet)
+            unit.inputs.record({Assumption::Kind::Block,
+                                "block",
+                                sidesOf(sides, ","),
+                                {sidesOf(sides.y > 1 ? Dim3{sides.x * 2, sides.y / 2, sides.z}
+                                                     : Dim3{(sides.x + 1) / 2},
+                                         ",")},
+                                request.range});
         if ((assumedGrid || assumedBlock) && !unit.snippet)
-            unit.diagnostics.push_back(
-                {Severity::Note, request.range,
-                 fmt::format(
-                     "Assumed {}, since {}. Give other values with the flags or a '//@ launch' "
-                     "line.",
-                     assumedGrid && assumedBlock ? gridText + " " + blockText
-                     : assumedGrid               ? gridText
-                                                 : blockText,
-                     fromHost
-                         ? "this launch depends on values that are known only when the program runs"
-                         : "no launch was found")});
+            unit.diagnostics.push_back(noteOf(
+                codes::kAssumedLaunch, request.range,
+                fmt::format(
+                    "Assumed {}, since {}. Give other values with the flags or a '//@ launch' "
+                    "line.",
+                    assumedGrid && assumedBlock ? gridText + " " + blockText
+                    : assumedGrid               ? gridText
+                                                : blockText,
+                    fromHost
+                        ? "this launch depends on values that are known only when the program runs"
+                        : "no launch was found")));
         else if (fromHost && !(grid && block))
             unit.diagnostics.push_back(
                 {Severity::Note, request.range,

@@ -210,6 +210,8 @@ private:
                         std::move(static_cast<ir::Instruction&>(step)));
             }
         }
+        kernel.mostThreads = request.function.mostThreads;
+        kernel.requiredBlock = request.function.requiredBlock;
         kernel.staticSharedBytes = job.arrays.staticSharedBytes();
         if (job.arrays.localBytes() != 0) {
             const ArrayInfo& pool = job.arrays[job.arrays.wholeSpace(StateSpace::Local)].info;

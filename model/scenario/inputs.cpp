@@ -1,7 +1,7 @@
 #include "model/scenario/inputs.h"
 
-#include "model/base/ascii.h"
 #include "model/base/diagnostic_codes.h"
+#include "model/scenario/name_meanings.h"
 #include "model/tokens/integer_expression.h"
 #include "model/tokens/limits.h"
 #include "model/tokens/words.h"
@@ -87,6 +87,12 @@ std::optional<std::int64_t> Inputs::givenInteger(const std::string& name) const 
 
 std::int64_t Inputs::assume(const std::string& name, std::int64_t fallback,
                             const SourceRange& range, Severity severity) {
+    return assume(name, fallback, otherPlausibleValues(name, fallback), range, severity);
+}
+
+std::int64_t Inputs::assume(const std::string& name, std::int64_t fallback,
+                            const std::vector<std::int64_t>& alternatives, const SourceRange& range,
+                            Severity severity) {
     const auto earlier = std::ranges::find(sliders, name, &Parameter::name);
     if (earlier != sliders.end())
         return earlier->value;
@@ -102,14 +108,19 @@ std::int64_t Inputs::assume(const std::string& name, std::int64_t fallback,
                                     "'//@ param {0} = VALUE'.",
                                     name, fallback),
              .code = codes::kAssumedValue});
-        record({.name = name, .value = std::to_string(fallback), .range = range});
+        Assumption assumption{.name = name, .value = std::to_string(fallback), .range = range};
+        for (const std::int64_t other : alternatives)
+            assumption.alternatives.push_back(std::to_string(other));
+        record(std::move(assumption));
     }
     offer(name, value.value_or(fallback), Parameter::Origin::Assumed, range);
     return value.value_or(fallback);
 }
 
 void Inputs::record(Assumption assumption) {
-    if (std::ranges::count(guesses, assumption.name, &Assumption::name) == 0)
+    if (std::ranges::none_of(guesses, [&](const Assumption& earlier) {
+            return earlier.kind == assumption.kind && earlier.name == assumption.name;
+        }))
         guesses.push_back(std::move(assumption));
 }
 
@@ -121,37 +132,6 @@ void Inputs::offer(const std::string& name, std::int64_t value, Parameter::Origi
     const bool positive = origin == Parameter::Origin::Constant && value > 1;
     sliders.push_back({name, value, std::min<std::int64_t>(value, positive ? 1 : 0),
                        std::max(value, sliderTop(value)), origin, range});
-}
-
-std::optional<std::int64_t> usualWindowValue(std::string_view name) {
-    const std::string word = spellingKey(name);
-    if (containsAnyOf(word, {"radius", "dilation", "halfwidth", "halfheight"}) ||
-        isOneOf(word, {"stride", "padding", "pad"}))
-        return 1;
-    const bool window =
-        containsAnyOf(word, {"mask", "filter", "kernel", "window", "pool", "stencil"});
-    const bool side =
-        containsAnyOf(word, {"size", "width", "height", "depth", "rows", "cols", "dim", "len"});
-    return (window && side) || word == "ksize" ? std::optional(3) : std::nullopt;
-}
-
-std::int64_t plausibleValue(std::string_view name, std::int64_t blockWidth) {
-    const std::string word = lowercased(name);
-    if (containsAnyOf(word, {"warpsize", "warp_size"}))
-        return kWarpLanes;
-    if (containsAnyOf(word, {"tile", "block", "thread", "bdim"}) || isOneOf(word, {"bs", "tpb"}))
-        return blockWidth;
-    if (const std::optional<std::int64_t> value = usualWindowValue(name))
-        return *value;
-    if (containsAnyOf(word, {"iter", "rep", "step", "mask", "filter", "kernel", "batch"}))
-        return 1;
-    const bool size = containsAnyOf(word, {"size", "count", "len", "num", "width", "height", "rows",
-                                           "cols", "columns", "pitch", "elem", "total", "dim",
-                                           "imagew", "imageh", "imgw", "imgh"}) ||
-                      isOneOf(word, {"n", "m", "k", "w", "h", "nx", "ny", "nz", "ni", "nj", "nk",
-                                     "wa", "wb", "ld", "lda", "ldb", "ldc"}) ||
-                      word.starts_with("n_") || word.starts_with("param_");
-    return size ? kAssumedSize : 1;
 }
 
 } // namespace warpscope::source

@@ -20,6 +20,10 @@ public:
     /// The given value, or else `fallback` with a diagnostic that says so. It gets a slider.
     std::int64_t assume(const std::string& name, std::int64_t fallback, const SourceRange& range,
                         Severity severity = Severity::Note);
+    /// The same, where the caller knows better than the name which other values are plausible.
+    std::int64_t assume(const std::string& name, std::int64_t fallback,
+                        const std::vector<std::int64_t>& alternatives, const SourceRange& range,
+                        Severity severity = Severity::Note);
     /// Adds a slider, unless the name has one.
     void offer(const std::string& name, std::int64_t value, Parameter::Origin origin,
                const SourceRange& range);
@@ -37,14 +41,5 @@ private:
     std::vector<Parameter> sliders;
     std::vector<Assumption> guesses;
 };
-
-inline constexpr std::int64_t kAssumedSize = 1024;
-
-/// For the window of a convolution or a pooling: 3 for a side, and 1 for its radius, stride or
-/// padding.
-std::optional<std::int64_t> usualWindowValue(std::string_view name);
-/// A default that suits the name: 1024 for a size, the block's width for a tile, otherwise
-/// mostly 1.
-std::int64_t plausibleValue(std::string_view name, std::int64_t blockWidth);
 
 } // namespace warpscope::source

@@ -1,7 +1,9 @@
 #include "model/simulation/launch_limits.h"
 
+#include "model/base/diagnostic_codes.h"
 #include "model/base/wording.h"
 #include "model/scenario/directives.h"
+#include "model/tokens/words.h"
 
 #include <fmt/format.h>
 
@@ -47,9 +49,26 @@ SourceRange placeOfRefusal(const Run& run, const ir::Launch& launch) {
     return canRun(run.machine, smaller) ? placeOfShape(run, launch, "block") : launch.range;
 }
 
+void requireBlockThatKernelAllows(const Run& run, const ir::Launch& launch) {
+    const ir::Kernel& kernel = *launch.kernel;
+    std::string rule;
+    if (kernel.requiredBlock.count() != 0 && launch.block != kernel.requiredBlock)
+        rule = fmt::format("requires a block of {} (.reqntid)",
+                           source::sidesOf(kernel.requiredBlock, ","));
+    else if (kernel.mostThreads != 0 && launch.block.count() > kernel.mostThreads)
+        rule = fmt::format("allows at most {} in a block (__launch_bounds__ or .maxntid)",
+                           counted(kernel.mostThreads, "thread"));
+    if (!rule.empty())
+        throw InputError(codes::kPastLaunchBounds, placeOfShape(run, launch, "block"),
+                         fmt::format("{} {}, so a GPU refuses this launch with a block of {}",
+                                     source::inQuotes(kernel.name), rule,
+                                     source::sidesOf(launch.block, ",")));
+}
+
 } // namespace
 
 LaunchReport admitLaunch(const Run& run, const ir::Launch& launch) {
+    requireBlockThatKernelAllows(run, launch);
     const LaunchShape shape = shapeOfLaunch(launch);
     try {
         return {launch.kernel->name, shape, occupancyOf(run.machine, shape)};

@@ -194,6 +194,9 @@ struct Context {
     /// While a kernel is lowered, the errors that it has got past.
     std::optional<std::vector<InputError>> errors;
     std::int64_t blockWidth = 32;
+    /// While this is set, the unknown names that it collects become further parameters of the
+    /// kernel, so that their uses can be studied before they get values.
+    std::optional<std::vector<const Token*>> openNames;
     std::optional<RandomSource> random;
     int depth = 0;
     std::size_t steps = 0;

@@ -1,6 +1,7 @@
 #include "model/cuda/lowering/kernel.h"
 
 #include "model/cuda/lowering/calls.h"
+#include "model/cuda/lowering/constants.h"
 #include "model/cuda/lowering/names.h"
 #include "model/cuda/lowering/objects.h"
 #include "model/cuda/lowering/register_arrays.h"
@@ -58,6 +59,31 @@ void attemptUntilSettled(Context& c, const Instance& instance) {
     throw InputError(c.errors->front());
 }
 
+/// The first argument of __launch_bounds__, on the kernel's definition or its prototype, or zero.
+std::uint64_t launchBoundOf(Context& c, const Instance& instance) {
+    const Override inScope(c.scope, instance.bound.scope);
+    const Token* body = instance.function->syntax().body;
+    const auto definition = std::ranges::find(c.unit.items, body, &Item::body);
+    if (definition == c.unit.items.end())
+        return 0;
+    for (const Item& item : c.unit.items) {
+        const bool prototype = item.kind == Item::Kind::Kernel && item.body == nullptr &&
+                               item.valueNames == definition->valueNames &&
+                               item.scope == definition->scope;
+        if (!prototype && item.body != body)
+            continue;
+        const Token* end = prototype ? item.end : body;
+        const Token* bounds = std::ranges::find(item.begin, end, "__launch_bounds__", &Token::text);
+        if (bounds == end || !bounds[1].is("("))
+            continue;
+        const Override nothingAssumed(c.onHost, true);
+        std::int64_t threads = 0;
+        succeeds([&] { threads = constantInteger(c, *c.parserAt(bounds + 2).initialiser(), ""); });
+        return static_cast<std::uint64_t>(std::max<std::int64_t>(threads, 0));
+    }
+    return 0;
+}
+
 } // namespace
 
 ir::Kernel lowerKernel(Context& c, const Instance& instance) {
@@ -67,6 +93,7 @@ ir::Kernel lowerKernel(Context& c, const Instance& instance) {
     placeThreadArrays(c);
     ir::Kernel kernel = std::move(c.code.kernel);
     c.restartCode();
+    kernel.mostThreads = launchBoundOf(c, instance);
     tidySites(kernel);
     layOutKernelArrays(c, kernel);
     return kernel;

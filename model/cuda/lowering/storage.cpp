@@ -7,6 +7,7 @@
 #include "model/cuda/lowering/type_resolution.h"
 #include "model/cuda/preprocess/prelude.h"
 #include "model/ir/passes/specialise.h"
+#include "model/scenario/name_meanings.h"
 
 namespace warpscope::source {
 namespace {

@@ -7,6 +7,7 @@
 #include "model/cuda/lowering/storage.h"
 #include "model/cuda/lowering/templates.h"
 #include "model/cuda/lowering/type_resolution.h"
+#include "model/scenario/name_meanings.h"
 #include "model/tokens/operators.h"
 #include "model/tokens/words.h"
 
@@ -58,7 +59,10 @@ Value assumedVariable(Context& c, const NameUse& use) {
     const Span span = spanOf(*use.first);
     Value value = Value::of(ir::Type::I32, {}, span);
     if (use.kind == NameUse::Kind::Input || c.unit.inputs.given().contains(use.first->text))
-        value = inputValue(c, *use.first, 1);
+        value = inputValue(c, *use.first, use.sizesArray ? kAssumedExtent : 1);
+    else if (use.kind == NameUse::Kind::ThreadX || use.kind == NameUse::Kind::ThreadY)
+        value.parts[0] =
+            coordinate(c, ir::SpecialRegister::ThreadX, use.kind == NameUse::Kind::ThreadY ? 1 : 0);
     else if (use.kind == NameUse::Kind::Lane)
         value.parts[0] = c.code.special(ir::SpecialRegister::Lane);
     else if (use.kind == NameUse::Kind::ThreadIndex)

@@ -1,6 +1,7 @@
 #include "model/cuda/preprocess/snippet.h"
 
-#include "model/base/ascii.h"
+#include "model/base/diagnostic_codes.h"
+#include "model/scenario/name_meanings.h"
 #include "model/tokens/operators.h"
 #include "model/tokens/token_patterns.h"
 #include "model/tokens/words.h"
@@ -99,7 +100,11 @@ NameUse::Kind kindByName(const Token& name) {
         return NameUse::Kind::ThreadIndex;
     if (name.is("lane"))
         return NameUse::Kind::Lane;
-    return (&name)[1].is("=") ? NameUse::Kind::Variable : NameUse::Kind::Input;
+    if ((&name)[1].is("="))
+        return NameUse::Kind::Variable;
+    if (isOneOf(name.text, {"tx", "x", "col"}))
+        return NameUse::Kind::ThreadX;
+    return isOneOf(name.text, {"ty", "y", "row"}) ? NameUse::Kind::ThreadY : NameUse::Kind::Input;
 }
 
 } // namespace
@@ -156,6 +161,7 @@ Tokens wrapSnippet(const SourceUnit& unit) {
 
 std::map<std::string, NameUse> classifyNames(const Tokens& tokens) {
     std::map<std::string, NameUse> uses;
+    std::set<const Token*> extents;        // The first token of each extent in a declaration.
     constexpr std::size_t kLookBehind = 4; // The kernel's own head is longer.
     for (std::size_t at = kLookBehind; at + 1 < tokens.size(); ++at) {
         const Token* name = &tokens[at];
@@ -169,6 +175,10 @@ std::map<std::string, NameUse> classifyNames(const Tokens& tokens) {
                        isOneOf(name[1].text, {"++", "--"}) ||
                        isOneOf(name[-1].text, {"++", "--"}) ||
                        (name[-1].is("&") && isOneOf(name[-2].text, {"(", ",", "="}));
+        use.sizesArray = use.sizesArray || extents.contains(name);
+        if (isDeclaredAt(tokens, at))
+            for (const Token* open = name + 1; open->is("["); open = skipGroup(open))
+                extents.insert(open + 1);
         if (const int subscripts = subscriptsAfter(name); subscripts > 0 || usedAsPointer(name)) {
             use.kind = NameUse::Kind::Array;
             use.dimensions = std::max(use.dimensions, subscripts);
@@ -179,22 +189,24 @@ std::map<std::string, NameUse> classifyNames(const Tokens& tokens) {
 }
 
 Space assumedSpace(std::string_view arrayName) {
-    const std::string name = lowercased(arrayName);
-    if (containsAnyOf(name, {"local"}))
+    if (hasWord(arrayName, {"local", "locals"}))
         return Space::Local;
-    if (containsAnyOf(name, {"shared", "smem", "tile"}))
+    if (hasWord(arrayName, {"shared", "smem", "shmem", "tile", "tiles"}))
         return Space::Shared;
-    return containsAnyOf(name, {"const"}) ? Space::Constant : Space::Global;
+    return hasWord(arrayName, {"const", "consts", "constant", "constants"}) ? Space::Constant
+                                                                            : Space::Global;
 }
 
 void noteAssumedArray(const SourceUnit& unit, const NameUse& use) {
     const std::string rows =
         use.dimensions > 1 ? fmt::format(", {} to a row,", kAssumedExtent) : std::string();
-    unit.report(Severity::Note, *use.first,
-                fmt::format("Assumed that {} holds {}{} in {} memory. Declare it to choose "
-                            "otherwise.",
-                            inQuotes(use.first->text), use.holdsIntegers ? "ints" : "floats", rows,
-                            nameOf(assumedSpace(use.first->text))));
+    addDiagnostic(
+        unit.diagnostics,
+        noteOf(codes::kAssumedArray, unit.inputRange(*use.first),
+               fmt::format("Assumed that {} holds {}{} in {} memory. Declare it to choose "
+                           "otherwise.",
+                           inQuotes(use.first->text), use.holdsIntegers ? "ints" : "floats", rows,
+                           nameOf(assumedSpace(use.first->text)))));
 }
 
 } // namespace warpscope::source

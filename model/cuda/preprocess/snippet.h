@@ -18,7 +18,7 @@ void appendText(Tokens& tokens, std::string_view text, const SourceRange& range)
 
 /// What a snippet's way of using a name says about it, should it be undeclared.
 struct NameUse {
-    enum class Kind { Input, Variable, ThreadIndex, Lane, Array };
+    enum class Kind { Input, Variable, ThreadIndex, ThreadX, ThreadY, Lane, Array };
 
     Kind kind = Kind::Input;
     int dimensions = 1;
@@ -26,6 +26,7 @@ struct NameUse {
     bool looksDeclared = false;
     bool holdsIntegers = false; ///< An array whose elements are used where a float cannot be.
     bool assigned = false;      ///< Or its address is taken.
+    bool sizesArray = false;    ///< As `N` does in `float tile[N][N + 1]`.
 };
 
 std::map<std::string, NameUse> classifyNames(const Tokens& tokens);

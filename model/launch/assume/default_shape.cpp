@@ -2,6 +2,7 @@
 
 #include "model/base/ascii.h"
 #include "model/cuda/lowering/names.h"
+#include "model/scenario/name_meanings.h"
 #include "model/tokens/integer_expression.h"
 #include "model/tokens/words.h"
 

@@ -2,6 +2,7 @@
 
 #include "model/base/ascii.h"
 #include "model/launch/assume/default_shape.h"
+#include "model/scenario/name_meanings.h"
 #include "model/tokens/words.h"
 
 namespace warpscope::source {

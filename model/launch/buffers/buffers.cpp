@@ -100,6 +100,7 @@ void declareBuffer(Context& c, const Directive& directive, DataFileTotals& total
             constantBytes(c, id, *values, [&] { initialise(c, buffer, values, Start::Zeroed); }));
     else if (values != nullptr && !fill)
         fill = limitedTo(sizeOf(type), formulaFill(c, name, innermost(type), *values, budget));
+    c.arrays[id].declaredAsZeros = !fill;
     c.arrays[id].fill = std::move(fill);
     declareValue(c, name, buffer);
 }

@@ -8,6 +8,7 @@
 #include "model/cuda/lowering/storage.h"
 #include "model/cuda/lowering/variables.h"
 #include "model/launch/request/implied_buffers.h"
+#include "model/scenario/name_meanings.h"
 #include "model/tokens/words.h"
 
 #include <fmt/format.h>

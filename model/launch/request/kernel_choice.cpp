@@ -5,6 +5,7 @@
 #include "model/cuda/lowering/storage.h"
 #include "model/cuda/lowering/type_resolution.h"
 #include "model/cuda/lowering/variables.h"
+#include "model/scenario/name_meanings.h"
 #include "model/tokens/token_patterns.h"
 #include "model/tokens/words.h"
 

@@ -108,6 +108,8 @@ struct Function {
     std::vector<Register> registers;
     std::vector<Statement> statements;
     int line = 0;
+    std::uint64_t mostThreads = 0; ///< These two are as in ir::Kernel.
+    Dim3 requiredBlock{0};
 };
 
 struct Module {

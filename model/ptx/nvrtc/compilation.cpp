@@ -4,6 +4,7 @@
 #include "model/launch/device_text.h"
 #include "model/ptx/nvrtc/compiler_log.h"
 #include "model/ptx/nvrtc/stand_ins.h"
+#include "model/scenario/name_meanings.h"
 #include "model/tokens/words.h"
 
 #include <fmt/format.h>

@@ -87,7 +87,11 @@ private:
         result.parameters = parameters();
         while (scanner.at(Token::Kind::Directive) || scanner.at(Token::Kind::Number) ||
                scanner.at(",")) {
-            if (!skipOrNoteAnnotation())
+            if (scanner.accept(".maxntid"))
+                result.mostThreads = blockShape().count();
+            else if (scanner.accept(".reqntid"))
+                result.requiredBlock = blockShape();
+            else if (!skipOrNoteAnnotation())
                 scanner.take();
         }
         result.defined = scanner.at("{");
@@ -100,6 +104,18 @@ private:
             module.functions.push_back(std::move(result));
         else if (result.defined)
             module.functions[entry.first->second] = std::move(result);
+    }
+
+    // shape = INTEGER ("," INTEGER ("," INTEGER)?)?
+    Dim3 blockShape() {
+        constexpr std::uint64_t kLargestSide = 1 << 20; // So that their product does not overflow.
+        const auto side = [&] {
+            return std::min<std::uint64_t>(readInteger(scanner), kLargestSide);
+        };
+        Dim3 shape{side()};
+        shape.y = scanner.accept(",") ? side() : 1;
+        shape.z = scanner.accept(",") ? side() : 1;
+        return shape;
     }
 
     std::vector<Value> parameters() {
