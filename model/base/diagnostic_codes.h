@@ -32,6 +32,8 @@ inline constexpr std::string_view kFrontEnd = "front-end";
 
 // Sampling.
 inline constexpr std::string_view kCheckedOnSample = "checked-on-sample";
+inline constexpr std::string_view kRoughSample = "rough-sample";
+inline constexpr std::string_view kEndlessLoop = "endless-loop";
 
 // Faults of the kernel.
 inline constexpr std::string_view kPastLaunchBounds = "past-launch-bounds";

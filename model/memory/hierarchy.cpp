@@ -22,7 +22,8 @@ Hierarchy::Hierarchy(Machine machine, Tracking tracking)
       cachesPerSm_(kFirstReadOnly + (machine_.gpu->readOnlyPath == ReadOnlyPath::OwnCache
                                          ? machine_.gpu->schedulersPerSm
                                          : 0)),
-      smCaches_(std::size_t{smCount_} * cachesPerSm_) {
+      smCaches_(std::size_t{smCount_} * cachesPerSm_),
+      mostPartialLines_(machine_.gpu->l2PartialLines) {
     const Gpu& gpu = *machine_.gpu;
     if (gpu.l2Bytes > 0)
         l2_.reset(CacheShape::holding(gpu.l2UsableBytes, 0, gpu.l2Ways, gpu.l2SetIndex));
@@ -43,6 +44,14 @@ Hierarchy Hierarchy::withoutHistory() const {
     copy.l2_ = l2_;
     copy.partialLines_ = partialLines_;
     copy.oldestPartial_ = oldestPartial_;
+    return copy;
+}
+
+Hierarchy Hierarchy::forShareOfSets(std::size_t share) const {
+    Hierarchy copy = *this;
+    copy.mostPartialLines_ = (mostPartialLines_ + share - 1) / share;
+    copy.partialLines_.clear();
+    copy.oldestPartial_ = 0;
     return copy;
 }
 

@@ -29,6 +29,9 @@ public:
     /// A copy under Tracking::Fetchers.
     Hierarchy withoutHistory() const;
 
+    /// A copy that will be sent only the lines of one in `share` of L2's sets.
+    Hierarchy forShareOfSets(std::size_t share) const;
+
     /// Empties every L1 and gives it this launch's size. L2 is kept.
     void beginLaunch(const Occupancy& occupancy);
 
@@ -115,6 +118,7 @@ private:
     Cache l2_;
     std::array<SectorMask, kWholeLine + 1> dramFills_{}; ///< What a miss of these sectors fetches.
     std::vector<std::uint64_t> partialLines_; ///< A ring of the lines of L2 last written in part.
+    std::size_t mostPartialLines_;
     std::size_t oldestPartial_ = 0;
     // Storage that serve() reuses.
     Footprint footprint_;

@@ -140,7 +140,7 @@ WARPSCOPE_NOT_INLINED unsigned Hierarchy::serveLine(const LineAccess& line, cons
 
 /// Returns the sectors that DRAM supplied to complete the line that this one displaced.
 unsigned Hierarchy::queuePartialLine(std::uint64_t address) {
-    const std::size_t limit = machine_.gpu->l2PartialLines;
+    const std::size_t limit = mostPartialLines_;
     if (limit == 0)
         return 0;
     if (partialLines_.size() < limit) {

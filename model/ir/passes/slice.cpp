@@ -129,6 +129,8 @@ public:
 
     void checkDivisors() { loadedRegisters_ = findLoadedRegisters(kernel_); }
 
+    void dropRequests() { keepsRequests_ = false; }
+
     void findNeeds() {
         do {
             grew_ = false;
@@ -182,7 +184,8 @@ private:
     }
 
     bool stays(const Instruction& instruction) const {
-        const bool requests = isAccess(instruction.opcode) && instruction.site != kNoSite;
+        const bool requests =
+            keepsRequests_ && isAccess(instruction.opcode) && instruction.site != kNoSite;
         return requests || instruction.opcode == Opcode::Barrier ||
                instruction.opcode == Opcode::Fail || checksDivisor(instruction) ||
                needsValues(instruction);
@@ -234,6 +237,7 @@ private:
     std::vector<bool> neededRegisters_;
     std::vector<bool> loadedRegisters_; ///< Empty unless divisors are checked.
     std::vector<BlockId> nextThatMatters_;
+    bool keepsRequests_ = true;
     bool grew_ = false;
 };
 
@@ -249,6 +253,8 @@ SliceFacts slice(Kernel& kernel, const std::vector<Array>& arrays, SliceGoal goa
     Slicer slicer(kernel, arrays, goal == SliceGoal::Results ? global : neededLater);
     if (goal == SliceGoal::AddressesAndDivisors)
         slicer.checkDivisors();
+    if (goal == SliceGoal::Loops)
+        slicer.dropRequests();
     slicer.findNeeds();
     neededLater = slicer.neededArrays() & global;
     return {(slicer.removeTheRest() & global).any()};

@@ -13,6 +13,8 @@ namespace warpscope::ir {
 using ArraySet = std::bitset<256>;
 
 enum class SliceGoal {
+    /// Only what decides how long loops run. Accesses whose values do not are dropped.
+    Loops,
     Addresses,
     /// Also the integer divisors that come from no memory, to report a zero. Not for compiled code,
     /// which may divide before it tests.

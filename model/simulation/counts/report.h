@@ -4,6 +4,8 @@
 #include "model/memory/site.h"
 #include "model/memory/tally.h"
 
+#include <map>
+
 namespace warpscope {
 
 /// Tallies by kind of request.
@@ -30,11 +32,13 @@ struct SiteReport {
     Tally tally;
 };
 
-/// How a launch that was too large to finish was estimated.
+/// How a launch's figures were estimated. An error is a share of the estimate, and covers the
+/// exact figure 95% of the time.
 struct Sampling {
-    double fractionRun = 0; ///< Of its requests.
-    double relativeError =
-        0; ///< Standard error of its transactions, from the spread between blocks.
+    /// Of its requests. It is 1 if only the L2 that it inherits from a sampled launch is estimated.
+    double fractionRun = 0;
+    double relativeError = 0;             ///< Of its transactions.
+    std::map<std::string, double> errors; ///< By the names of namedCounters().
 };
 
 struct LaunchReport {

@@ -192,6 +192,14 @@ void Pipeline::catchUp() {
     serveInL2(forL2_);
 }
 
+void Pipeline::replayInL2(LineQueue& lines) {
+    catchUp();
+    Traffic uncounted;
+    for (LineAccess& line : lines.lines())
+        line.account = 0;
+    caches_.serveInL2(lines, {&uncounted, 1});
+}
+
 std::vector<Tally> Pipeline::tallies() {
     catchUp();
     for (Worker& worker : workers_)

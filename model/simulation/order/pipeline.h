@@ -29,6 +29,8 @@ public:
     /// What this launch's requests cost to simulate, in the executor's steps.
     std::uint64_t steps() const;
     const Hierarchy& caches() const { return caches_; }
+    /// Gives L2 the lines of requests that were left out, and counts nothing.
+    void replayInL2(LineQueue& lines);
 
 private:
     /// What is the same for every request with this pattern, phase, site and mask.
