@@ -1,4 +1,4 @@
-warpscope_add_layer(app_cli cli model CLI11::CLI11)
+warpscope_add_layer(app_cli cli model app_platform CLI11::CLI11)
 target_compile_definitions(app_cli PRIVATE WARPSCOPE_VERSION="${PROJECT_VERSION}")
 if(NOT MSVC)
     # The parser runs once, and optimising it would take longer than the rest of this layer.
@@ -22,7 +22,7 @@ qt_add_resources(app_window window PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources
     FILES ${window_resources})
 target_compile_definitions(app_window PRIVATE WARPSCOPE_VERSION="${PROJECT_VERSION}")
 
-# Loading Qt takes longer than most runs, so warpscope leaves whatever needs it to warpscope-qt.
+# Loading QtGui takes longer than most runs, so warpscope leaves whatever needs it to warpscope-qt.
 add_executable(warpscope-qt main.cpp)
 target_link_libraries(warpscope-qt PRIVATE app_cli app_export app_window)
 warpscope_set_options(warpscope-qt)

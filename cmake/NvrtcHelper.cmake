@@ -3,7 +3,7 @@
 add_executable(warpscope-nvrtc ${PROJECT_SOURCE_DIR}/model/ptx/nvrtc/main.cpp)
 if(WARPSCOPE_SANITIZED)
     # A sanitizer's shadow memory would not fit under the helper's cap.
-    target_sources(warpscope-nvrtc PRIVATE base/child_process.cpp base/file_handle.cpp)
+    target_sources(warpscope-nvrtc PRIVATE base/child_process.cpp)
     target_link_libraries(warpscope-nvrtc PRIVATE fmt::fmt ${CMAKE_DL_LIBS})
     target_compile_options(warpscope-nvrtc PRIVATE -fno-sanitize=all)
     target_link_options(warpscope-nvrtc PRIVATE -fno-sanitize=all)

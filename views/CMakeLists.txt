@@ -1,4 +1,4 @@
-warpscope_add_layer(views . model Qt6::Widgets Qt6::Charts Qt6::Svg)
+warpscope_add_layer(views . model app_platform Qt6::Widgets Qt6::Charts Qt6::Svg)
 warpscope_use_qt(views)
 warpscope_precompile(views <QtWidgets>)
 

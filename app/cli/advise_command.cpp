@@ -1,6 +1,6 @@
 #include "app/cli/commands.h"
 #include "app/cli/console.h"
-#include "model/base/atomic_file.h"
+#include "app/platform/output_file.h"
 #include "model/report/what_if_output.h"
 
 namespace warpscope {
@@ -25,7 +25,7 @@ int adviseAndRepair(const Invocation& invocation) {
         if (advice.baseline.fromTrace)
             throw InputError("a trace has no code to rewrite: leave out -o to see the advice");
         repaired = repair(advice, options);
-        writeFileAtomically(pathFromUtf8(*path), repaired->text);
+        writeOutputFile(pathFromUtf8(*path), repaired->text, OutputFile::Purpose::Save);
     }
     if (invocation.has("--json"))
         printResult(adviceJsonText(advice, repaired ? &*repaired : nullptr));

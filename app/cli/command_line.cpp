@@ -4,7 +4,8 @@
 #include "app/cli/console.h"
 #include "app/cli/interruption.h"
 #include "app/cli/setting_options.h"
-#include "model/base/file_handle.h"
+#include "app/platform/output_file.h"
+#include "model/base/paths.h"
 #include "model/base/wording.h"
 
 #include <fmt/format.h>
@@ -112,6 +113,9 @@ int runCommandLine(int argc, char** argv, const std::vector<Command>& commands,
                            std::ranges::count(commands, arguments.front(), &Command::name) > 0;
         printRemark(fmt::format("warpscope: error: {}", clipped(error.what(), 1000)));
         printRemark(fmt::format("See `warpscope {}--help`.", named ? arguments.front() + " " : ""));
+        return kExitBadUsage;
+    } catch (const ReplacesInputError& error) {
+        printRemark(fmt::format("warpscope: error: {}", error.what()));
         return kExitBadUsage;
     } catch (const InputError& error) {
         printDiagnostics({error.diagnostic}, atFault);

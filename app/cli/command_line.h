@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/cli/command.h"
-#include "model/simulation/open_input.h"
+#include "app/platform/open_input.h"
 
 namespace warpscope {
 

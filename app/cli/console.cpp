@@ -1,9 +1,10 @@
 #include "app/cli/console.h"
 
 #include "app/cli/command.h"
-#include "model/base/atomic_file.h"
+#include "app/platform/decoding.h"
+#include "app/platform/input_bytes.h"
+#include "model/base/characters.h"
 #include "model/base/child_process.h"
-#include "model/base/text_decoding.h"
 #include "model/report/diagnostic_text.h"
 
 #include <fmt/format.h>
@@ -80,7 +81,7 @@ void printResult(std::string_view text) {
 
 void printRemark(std::string_view line) {
     eraseProgress();
-    writeToErrors(printable(line) + "\n");
+    writeToErrors(printable(decodeText(line)) + "\n");
 }
 
 void printDiagnostics(const Diagnostics& diagnostics, const Scenario& scenario) {

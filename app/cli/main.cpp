@@ -1,4 +1,4 @@
-// The program that users start. It does without Qt, and hands over to app/main.cpp for the window
+// The program that users start. It needs only QtCore, and hands over to app/main.cpp for the window
 // and for commands that paint.
 
 #include "app/cli/command_line.h"

@@ -1,6 +1,6 @@
 #include "app/cli/commands.h"
 #include "app/cli/console.h"
-#include "model/base/atomic_file.h"
+#include "app/platform/output_file.h"
 #include "model/measure/measure.h"
 #include "model/report/report_json.h"
 #include "model/report/report_text.h"
@@ -14,7 +14,7 @@ int writeProgramTo(const std::string& path, const Invocation& invocation) {
         return kExitBadInput;
     const MeasureProgram program = writeMeasureProgram(run, invocation.control);
     printDiagnostics(program.diagnostics, run.scenario);
-    writeFileAtomically(pathFromUtf8(path), program.text);
+    writeOutputFile(pathFromUtf8(path), program.text);
     printRemark("Wrote " + path + ". Its first lines say how to build and profile it.");
     return kExitDone;
 }

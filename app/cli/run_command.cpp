@@ -1,6 +1,6 @@
 #include "app/cli/commands.h"
 #include "app/cli/console.h"
-#include "model/base/file_handle.h"
+#include "app/platform/disk_files.h"
 #include "model/explain/profile_comparison.h"
 #include "model/report/report_csv.h"
 #include "model/report/report_json.h"
@@ -21,7 +21,7 @@ int runAndReport(const Invocation& invocation) {
 
     std::optional<ProfileComparison> profile;
     if (const auto measured = invocation.value("--measured"); measured && !run.failed()) {
-        profile = compareWithProfile(run, pathFromUtf8(*measured));
+        profile = compareWithProfile(run, fileOnDisk(pathFromUtf8(*measured)));
         for (const Diagnostic& diagnostic : profile->diagnostics)
             run.diagnostics.push_back(diagnostic);
     }

@@ -1,9 +1,10 @@
 #include "app/cli/setting_options.h"
 
 #include "app/cli/argument_parser.h"
+#include "app/platform/decoding.h"
 #include "model/base/ascii.h"
-#include "model/base/file_handle.h"
-#include "model/base/text_decoding.h"
+#include "model/base/characters.h"
+#include "model/base/paths.h"
 #include "model/base/wording.h"
 
 #include <fmt/format.h>
@@ -93,7 +94,7 @@ Overrides withSettingOptions(Overrides overrides, const Invocation& invocation) 
     for (const std::string& text : invocation.values("--block"))
         overrides.block = parseShapeOption("--block", text);
     for (const std::string& text : invocation.values("--define"))
-        addDefineOption(overrides, withPlainPunctuation(toValidUtf8(text)));
+        addDefineOption(overrides, withPlainPunctuation(decodeText(text)));
     for (const std::string& text : invocation.values("--include")) {
         std::error_code error;
         const std::filesystem::path folder = std::filesystem::canonical(pathFromUtf8(text), error);

@@ -2,12 +2,12 @@
 
 #include "app/cli/console.h"
 #include "app/export/export_flags.h"
+#include "app/platform/output_file.h"
+#include "app/platform/trace_file.h"
 #include "model/base/ascii.h"
-#include "model/base/atomic_file.h"
 #include "model/base/wording.h"
 #include "model/report/report_csv.h"
 #include "model/report/report_json.h"
-#include "model/simulation/trace_export.h"
 #include "model/whatif/assumption_trials.h"
 #include "views/export/exporter.h"
 #include "views/export/frame_files.h"
@@ -37,14 +37,6 @@ bool asksForComparison(const Invocation& invocation) {
     return invocation.scenarios.size() > 1 || invocation.has("--vs");
 }
 
-void refuseToReplaceTrace(const Scenario& scenario, const std::filesystem::path& output) {
-    std::error_code ignored;
-    if (const auto trace = readPreamble(scenario).trace;
-        trace &&
-        std::filesystem::equivalent(scenario.folder / pathFromUtf8(*trace), output, ignored))
-        throw UsageError(utf8Of(output) + " is the trace being read: choose another name");
-}
-
 /// A trace, the counters, or the scenario with its flags written in.
 int exportText(const Invocation& invocation, const std::filesystem::path& output,
                std::string_view extension) {
@@ -52,16 +44,15 @@ int exportText(const Invocation& invocation, const std::filesystem::path& output
     if (asksForComparison(invocation))
         throw UsageError(
             "a comparison exports as a picture; `warpscope compare --json` has its data");
-    refuseToReplaceTrace(scenario, output);
     const bool trace = extension == ".csv" && !invocation.has("--data");
     const Run run = trace ? exportTrace(scenario, output, invocation.control)
                           : simulateAndWeigh(scenario, invocation.runOptions());
     if (const int status = printDiagnostics(run); run.failed())
         return status;
     if (!trace)
-        writeFileAtomically(output, extension == ".json"  ? reportJsonText(run)
-                                    : extension == ".csv" ? reportCsv(run)
-                                                          : scenarioToEmbed(run).text);
+        writeOutputFile(output, extension == ".json"  ? reportJsonText(run)
+                                : extension == ".csv" ? reportCsv(run)
+                                                      : scenarioToEmbed(run).text);
     reportWritten({output});
     return invocation.statusOf(run);
 }

@@ -1,7 +1,7 @@
 #include "app/export/export_flags.h"
 
 #include "model/base/ascii.h"
-#include "model/base/file_handle.h"
+#include "model/base/paths.h"
 #include "model/base/wording.h"
 #include "views/export/frame_files.h"
 #include "views/theme/qt_text.h"

@@ -2,7 +2,7 @@
 
 #include "app/cli/console.h"
 #include "app/export/export_flags.h"
-#include "model/base/file_handle.h"
+#include "model/base/paths.h"
 #include "views/charts/sweep_chart.h"
 #include "views/export/exporter.h"
 #include "views/export/offscreen_application.h"

@@ -1,10 +1,10 @@
 #include "app/window/file_commands.h"
 
+#include "app/platform/output_file.h"
 #include "app/window/controls/command.h"
 #include "app/window/controls/notice_bar.h"
 #include "app/window/session/log.h"
 #include "app/window/session/session.h"
-#include "model/base/atomic_file.h"
 #include "views/theme/qt_text.h"
 
 #include <QFileDialog>

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "app/platform/open_input.h"
 #include "app/window/session/file_watch.h"
 #include "app/window/session/recovery.h"
-#include "model/simulation/open_input.h"
 #include "views/scenes/scene.h"
 
 class QMenu;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/simulation/open_input.h"
+#include "app/platform/open_input.h"
 
 namespace warpscope {
 

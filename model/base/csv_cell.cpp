@@ -1,6 +1,6 @@
 #include "model/base/csv_cell.h"
 
-#include "model/base/text_decoding.h"
+#include "model/base/characters.h"
 
 namespace warpscope {
 namespace {

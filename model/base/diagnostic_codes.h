@@ -25,7 +25,12 @@ inline constexpr std::string_view kAssumedContents = "assumed-contents";
 inline constexpr std::string_view kHostLaunch = "host-launch";
 
 // Files.
+inline constexpr std::string_view kFoundInclude = "found-include";
+inline constexpr std::string_view kIndexColumn = "index-column";
+inline constexpr std::string_view kMissingFile = "missing-file";
 inline constexpr std::string_view kMissingInclude = "missing-include";
+inline constexpr std::string_view kOutsideFolder = "outside-folder";
+inline constexpr std::string_view kUndecodableText = "undecodable-text";
 
 // Which front end ran, and what it did.
 inline constexpr std::string_view kFrontEnd = "front-end";

@@ -200,10 +200,10 @@ std::optional<double> ProfiledMetric::relativeDifference() const {
     return simulated / measured - 1;
 }
 
-ProfileComparison compareWithProfile(const Run& run, const std::filesystem::path& file) {
+ProfileComparison compareWithProfile(const Run& run, const InputFile& file) {
     if (!run.machine.gpu)
         throw InputError("there is no run to compare the profile with");
-    return ProfileComparer(run, {file, utf8Of(file)}).compare();
+    return ProfileComparer(run, file).compare();
 }
 
 std::string formatMetric(double value, std::string_view unit) {

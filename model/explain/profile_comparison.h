@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/base/files.h"
 #include "model/simulation/simulate.h"
 
 namespace warpscope {
@@ -30,7 +31,7 @@ struct ProfileComparison {
 
 /// Reads CSV from Nsight Compute or nvprof, pairs its launches with the run's by kernel name and
 /// order, and keeps the metrics that both have. Throws InputError.
-ProfileComparison compareWithProfile(const Run& run, const std::filesystem::path& file);
+ProfileComparison compareWithProfile(const Run& run, const InputFile& file);
 
 /// "65,536", "12.5%", "3.25"
 std::string formatMetric(double value, std::string_view unit);

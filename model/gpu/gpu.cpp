@@ -2,8 +2,6 @@
 
 #include "model/base/ascii.h"
 #include "model/base/diagnostic.h"
-#include "model/base/file_handle.h"
-#include "model/base/text_decoding.h"
 #include "model/base/wording.h"
 #include "model/gpu/embedded_gpus.h"
 #include "model/gpu/gpu_file.h"
@@ -12,8 +10,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <filesystem>
-#include <fstream>
 #include <mutex>
 
 namespace warpscope {
@@ -39,21 +35,6 @@ bool answersTo(const Gpu& gpu, const std::string& wanted) {
     return matches(gpu.name) || std::ranges::any_of(gpu.aliases, matches);
 }
 
-std::shared_ptr<const Gpu> loadGpuFile(const std::string& name) {
-    const std::filesystem::path path = pathFromUtf8(name);
-    std::error_code ignored;
-    std::ifstream file;
-    if (std::filesystem::is_regular_file(path, ignored))
-        file.open(path, std::ios::binary);
-    if (!file.is_open())
-        throw InputError(fmt::format("cannot read the GPU file '{}'", clipped(name, 200)));
-    if (std::filesystem::file_size(path, ignored) > kMaxGpuFileBytes)
-        throw InputError(fmt::format("the GPU file '{}' is larger than {}", name,
-                                     formatBytes(kMaxGpuFileBytes)));
-    const std::string text(std::istreambuf_iterator<char>(file), {});
-    return std::make_shared<const Gpu>(parseGpu(decodeText(text), name));
-}
-
 } // namespace
 
 const std::vector<std::shared_ptr<const Gpu>>& builtInGpus() {
@@ -66,11 +47,12 @@ const std::vector<std::shared_ptr<const Gpu>>& builtInGpus() {
     return all;
 }
 
-std::shared_ptr<const Gpu> findGpu(std::string_view name) {
-    if (name.ends_with(".json") || name.ends_with(".JSON") ||
-        name.find_first_of("/\\") != std::string_view::npos)
-        return loadGpuFile(std::string(name));
+bool namesGpuFile(std::string_view name) {
+    return lowercased(name).ends_with(".json") ||
+           name.find_first_of("/\\") != std::string_view::npos;
+}
 
+std::shared_ptr<const Gpu> findGpu(std::string_view name) {
     // So that "SM_90", "sm90" and "RTX 4090" are all found.
     const std::string wanted = spellingKey(name);
     std::vector<std::string_view> archs;

@@ -117,7 +117,9 @@ const char* nameOf(Basis basis);
 
 /// Oldest first, and the toy GPU last.
 const std::vector<std::shared_ptr<const Gpu>>& builtInGpus();
-/// By architecture ("sm_90"), family ("hopper"), board ("h100") or path of a JSON file. Throws
+/// Whether this is the path of a user's own description, rather than the name of a built-in GPU.
+bool namesGpuFile(std::string_view name);
+/// A built-in GPU, by architecture ("sm_90"), family ("hopper") or board ("h100"). Throws
 /// InputError.
 std::shared_ptr<const Gpu> findGpu(std::string_view name);
 

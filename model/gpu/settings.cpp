@@ -144,9 +144,12 @@ const char* labelOf(Compiler compiler) {
     return kCompilerLabels[static_cast<int>(compiler)];
 }
 
-Machine configure(const Settings& settings, Diagnostics& diagnostics) {
+Machine configure(const Settings& settings, Diagnostics& diagnostics,
+                  std::shared_ptr<const Gpu> fromFile) {
     Machine machine;
-    machine.gpu = findGpu(settings.arch ? std::string_view(*settings.arch) : kDefaultArch);
+    machine.gpu = fromFile
+                      ? std::move(fromFile)
+                      : findGpu(settings.arch ? std::string_view(*settings.arch) : kDefaultArch);
     const Gpu& gpu = *machine.gpu;
     machine.dlcm = gpu.globalCaching == GlobalCaching::ByDefault ? Dlcm::Ca : Dlcm::Cg;
     machine.scheduler = settings.scheduler.value_or(SchedulerPolicy::RoundRobin);

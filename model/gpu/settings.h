@@ -50,8 +50,10 @@ struct Machine {
     SchedulerPolicy scheduler = SchedulerPolicy::RoundRobin;
 };
 
-/// The default GPU is sm_90. A setting that the GPU lacks becomes a warning that says why.
-Machine configure(const Settings& settings, Diagnostics& diagnostics);
+/// The default GPU is sm_90, and `fromFile` takes the place of the one that the settings name. A
+/// setting that the GPU lacks becomes a warning that says why.
+Machine configure(const Settings& settings, Diagnostics& diagnostics,
+                  std::shared_ptr<const Gpu> fromFile = {});
 
 struct Split {
     int l1Kb = 0;

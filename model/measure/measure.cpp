@@ -1,7 +1,6 @@
 #include "model/measure/measure.h"
 
 #include "model/base/child_process.h"
-#include "model/base/temporary_file.h"
 #include "model/base/wording.h"
 #include "model/ptx/compiled_front_end.h"
 
@@ -148,22 +147,22 @@ Run predictForMeasuring(Scenario scenario, const RunOptions& options, const Meas
 
 ProfileComparison measureOnGpu(const Run& run, const MeasureProgram& program,
                                const MeasuringTools& tools, const Control& control) {
-    TemporaryFile source("measure.cu");
-    source.writeAt(0, program.text);
-    const std::string executable = utf8Of(source.path().parent_path() / "measure.exe");
+    const auto source = run.scenario.files->temporaryFile("measure.cu");
+    source->writeAt(0, program.text);
+    const std::string executable = utf8Of(source->path().parent_path() / "measure.exe");
 
     ChildCommand build{tools.nvcc, program.compilerFlags};
     build.arguments.insert(build.arguments.end(),
                            {fmt::format("-arch=sm_{}", tools.computeCapability),
-                            utf8Of(source.path()), "-o", executable});
+                            utf8Of(source->path()), "-o", executable});
     runTool("nvcc", build, control);
 
     ChildCommand profile{tools.ncu, profilerArguments()};
     profile.arguments.push_back(executable);
-    TemporaryFile readings("profile.csv");
-    readings.writeAt(0, runTool("Nsight Compute", profile, control));
+    const InputFile readings =
+        fileOfText("profile.csv", runTool("Nsight Compute", profile, control));
 
-    ProfileComparison comparison = compareWithProfile(run, readings.path());
+    ProfileComparison comparison = compareWithProfile(run, readings);
     dropClutter(comparison);
     return comparison;
 }

@@ -1,4 +1,4 @@
-#include "model/base/text_decoding.h"
+#include "model/base/characters.h"
 #include "model/base/wording.h"
 #include "model/report/text_parts.h"
 #include "model/report/what_if_output.h"

@@ -1,6 +1,7 @@
 #include "model/report/diagnostic_text.h"
 
-#include "model/base/text_decoding.h"
+#include "model/base/characters.h"
+#include "model/base/diagnostic_codes.h"
 #include "model/base/wording.h"
 #include "model/explain/certainty.h"
 #include "model/scenario/directive_edits.h"
@@ -63,7 +64,7 @@ std::string oneDiagnosticText(const Diagnostic& diagnostic, const Scenario& scen
     std::string text = fmt::format(
         "{} {} {}{}\n", style.emphasised(place + ":", Emphasis::Strong),
         style.emphasised(severity, emphasisOfSeverity(diagnostic.severity)),
-        printable(clipped(diagnostic.message, kListedMessageBytes)),
+        printable(clipped(messageWithFlags(diagnostic), kListedMessageBytes)),
         diagnostic.count > 1 ? fmt::format(" ({} times)", formatCount(diagnostic.count)) : "");
     // Even a good snippet has several notes, which would bury the warnings if each took three
     // lines.
@@ -74,6 +75,19 @@ std::string oneDiagnosticText(const Diagnostic& diagnostic, const Scenario& scen
 }
 
 } // namespace
+
+std::string messageWithFlags(const Diagnostic& diagnostic) {
+    const std::string& folder = diagnostic.folderToAllow;
+    if (!folder.empty()) {
+        const char* quote = folder.find(' ') == std::string::npos ? "" : "'";
+        return fmt::format("{0} Allow it with -I {1}{2}{1}", diagnostic.message, quote, folder);
+    }
+    if (diagnostic.code == codes::kMissingInclude)
+        return diagnostic.message + " If the kernel needs it, name its folder with -I.";
+    if (diagnostic.code == codes::kMissingFile)
+        return diagnostic.message + " Put it beside the input, or name its folder with -I.";
+    return diagnostic.message;
+}
 
 std::string diagnosticsText(const Diagnostics& diagnostics, const Scenario& scenario,
                             const TextStyle& style) {

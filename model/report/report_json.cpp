@@ -3,6 +3,7 @@
 #include "model/explain/certainty.h"
 #include "model/explain/profile_comparison.h"
 #include "model/explain/time_estimate.h"
+#include "model/report/diagnostic_text.h"
 #include "model/simulation/counts/counter_names.h"
 
 #include <nlohmann/json.hpp>
@@ -179,7 +180,7 @@ ReportJson diagnosticsJson(const Diagnostics& diagnostics) {
                          {"code", diagnostic.code},
                          {"line", diagnostic.range.line},
                          {"column", diagnostic.range.column},
-                         {"message", diagnostic.message}};
+                         {"message", messageWithFlags(diagnostic)}};
         if (!diagnostic.file.empty())
             entry["file"] = diagnostic.file;
         if (diagnostic.count > 1)

@@ -1,6 +1,6 @@
 #include "model/report/report_text.h"
 
-#include "model/base/text_decoding.h"
+#include "model/base/characters.h"
 #include "model/base/wording.h"
 #include "model/explain/certainty.h"
 #include "model/explain/explanation.h"

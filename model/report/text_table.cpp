@@ -1,6 +1,6 @@
 #include "model/report/text_table.h"
 
-#include "model/base/text_decoding.h"
+#include "model/base/characters.h"
 
 #include <algorithm>
 #include <array>

@@ -1,44 +1,16 @@
 #include "model/scenario/carried_files.h"
 
-#include "model/base/atomic_file.h"
-#include "model/base/wording.h"
-#include "model/scenario/directive_edits.h"
-#include "model/scenario/sandbox.h"
+#include "model/tokens/lexer.h"
+#include "model/tokens/limits.h"
+#include "model/tokens/token_patterns.h"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
-#include <fstream>
-#include <sstream>
 
 namespace warpscope {
 namespace {
-
-bool staysInItsFolder(const std::string& name) {
-    const std::filesystem::path path = pathFromUtf8(name).lexically_normal();
-    return path.has_filename() && !path.has_root_path() && *path.begin() != ".." &&
-           name.find_first_of(std::string_view("\\:\0", 3)) == std::string::npos;
-}
-
-std::optional<std::string> smallFileContent(const std::filesystem::path& path, std::uint64_t most) {
-    std::error_code error;
-    const std::uintmax_t size = std::filesystem::file_size(path, error);
-    if (error || size > most)
-        return std::nullopt;
-    std::string bytes(size, '\0');
-    std::ifstream file(path, std::ios::binary);
-    if (!file.read(bytes.data(), static_cast<std::streamsize>(size)))
-        return std::nullopt;
-    return bytes;
-}
-
-/// What stands between the first quotes or angle brackets after `word`.
-std::string nameQuotedAfter(const std::string& line, std::string_view word) {
-    const std::size_t start = line.find(word);
-    const std::size_t open = line.find_first_of("\"<", start);
-    if (open == std::string::npos)
-        return {};
-    return line.substr(open + 1, line.find_first_of("\">", open + 1) - open - 1);
-}
 
 /// An include in a branch that is never taken must not put just any file into a published picture.
 bool isNamedLikeCode(const std::string& name) {
@@ -47,130 +19,122 @@ bool isNamedLikeCode(const std::string& name) {
                        [&](const char* ending) { return name.ends_with(ending); });
 }
 
+/// Of every #include "name", whether or not its branch is taken.
+std::vector<std::string> quotedIncludesIn(const std::string& text) {
+    const source::Tokens tokens = source::tokenize(text);
+    std::vector<std::string> names;
+    for (std::size_t at = 0; at + 2 < tokens.size(); ++at) {
+        const source::Token& name = tokens[at + 2];
+        if (tokens[at].is("#") && tokens[at + 1].is("include") &&
+            name.kind == source::TokenKind::String)
+            names.push_back(name.text.substr(1, name.text.size() - 2));
+    }
+    return names;
+}
+
 class FileGatherer {
 public:
-    explicit FileGatherer(const Scenario& scenario) : sandbox_(scenario) {}
+    explicit FileGatherer(const Scenario& scenario) : scenario_(scenario) {
+        scenario_.filesRead.reset();
+    }
 
-    /// `folder` is where the text lies among the carried files.
-    void addNamedIn(const std::string& text, const std::filesystem::path& folder,
-                    const std::filesystem::path& realFolder) {
-        std::istringstream lines(text);
-        for (std::string line; std::getline(lines >> std::ws, line) && !needed.leftOut;) {
-            if (line.starts_with("//@")) {
-                const std::string name = nameQuotedAfter(line, "file");
-                if (realFolder.empty() && line.find("buffer") != std::string::npos && !name.empty())
-                    addRequired(name);
-            } else if (line.starts_with('#')) {
-                addHeader(nameQuotedAfter(line, "include"), folder, realFolder);
+    CarriedFiles gather(std::vector<FileRead> reads) {
+        for (const FileRead& read : reads)
+            noteLookup(read);
+        // The smallest go first, so that one large data file does not crowd out the headers.
+        std::ranges::stable_sort(reads, {},
+                                 [](const FileRead& read) { return read.file.storedBytes; });
+        for (const FileRead& read : reads)
+            carry(read.file);
+
+        addUntakenIncludes(scenario_.text, {});
+        while (!unsearched_.empty()) {
+            const InputFile header = std::move(unsearched_.back());
+            unsearched_.pop_back();
+            try {
+                addUntakenIncludes(readText(header, source::kMaxSourceBytes), header.path);
+            } catch (const InputError&) {
+                continue; // The run that needs this header will say what is wrong with it.
+            }
+        }
+        return std::move(carried_);
+    }
+
+private:
+    void addUntakenIncludes(const std::string& text, const std::filesystem::path& from) {
+        for (const std::string& name : quotedIncludesIn(text)) {
+            if (!isNamedLikeCode(name))
+                continue;
+            const FileLookup lookup = findFile(scenario_, name, FileQuery::Search::Header, from);
+            if (lookup.found() && !keys_.contains(lookup.file.path) &&
+                lookup.file.storedBytes > bytesLeft_)
+                continue;
+            if (lookup.found()) {
+                noteLookup({name, from, lookup.file});
+                carry(lookup.file);
             }
         }
     }
 
-    void addRequired(const std::string& name) {
-        const auto path = sandbox_.find(name).path;
-        if (!path)
-            needed.leftOut = name;
-        else
-            add(pathFromUtf8(name), *path);
+    void noteLookup(const FileRead& read) {
+        const std::string from = read.from.empty() ? std::string() : keys_.at(read.from);
+        if (!keys_.contains(read.file.path))
+            keys_[read.file.path] = newKey(from, read.name);
+        carried_.lookups[{from, read.name}] = keys_[read.file.path];
     }
 
-    NeededFiles needed;
+    /// The file's place as written where that is possible, which tells nothing of the user's
+    /// folders.
+    std::string newKey(const std::string& from, const std::string& name) {
+        const std::u8string place = (pathFromUtf8(from).parent_path() / pathFromUtf8(name))
+                                        .lexically_normal()
+                                        .generic_u8string();
+        std::string key(place.begin(), place.end());
+        if (!staysInItsFolder(key))
+            key.erase(0, key.find_last_of("/\\:") + 1);
+        if (!usedKeys_.insert(key).second)
+            return newKey({}, fmt::format("{}/{}", usedKeys_.size(), key));
+        return key;
+    }
 
-private:
-    /// One that cannot be found is the toolkit's, or was skipped.
-    void addHeader(const std::string& name, const std::filesystem::path& folder,
-                   const std::filesystem::path& realFolder) {
-        const auto path =
-            isNamedLikeCode(name) ? sandbox_.find(name, realFolder).path : std::nullopt;
-        if (!path)
+    void carry(const InputFile& file) {
+        const std::string& key = keys_.at(file.path);
+        if (carried_.contents.contains(key) || file.storedBytes > bytesLeft_)
             return;
-        const std::filesystem::path place = folder / pathFromUtf8(name);
-        if (const std::string* content = add(place, *path))
-            addNamedIn(*content, place.parent_path(), path->parent_path());
+        carried_.contents[key] = file.content->stored();
+        bytesLeft_ -= file.storedBytes;
+        if (isNamedLikeCode(key))
+            unsearched_.push_back(file);
     }
 
-    /// Returns the content of a file that is new.
-    const std::string* add(const std::filesystem::path& place, const std::filesystem::path& path) {
-        const std::u8string generic = place.lexically_normal().generic_u8string();
-        const std::string name(generic.begin(), generic.end());
-        if (needed.files.contains(name))
-            return nullptr;
-        auto content = smallFileContent(path, bytesLeft_);
-        if (!content || !staysInItsFolder(name) || needed.files.size() == kMaxCarriedFiles) {
-            needed.leftOut = name;
-            return nullptr;
-        }
-        bytesLeft_ -= content->size();
-        return &(needed.files[name] = std::move(*content));
-    }
-
-    source::Sandbox sandbox_;
+    Scenario scenario_;
+    CarriedFiles carried_;
+    std::map<std::filesystem::path, std::string> keys_;
+    std::set<std::string> usedKeys_;
+    std::vector<InputFile> unsearched_; ///< Carried headers that may name further ones.
     std::uint64_t bytesLeft_ = kMaxCarriedBytes;
-};
-
-/// A private folder that goes with all that is in it.
-class UnpackedFolder {
-public:
-    UnpackedFolder() {
-        std::error_code error;
-        path = std::filesystem::temp_directory_path(error) / randomFileName();
-        if (error || !std::filesystem::create_directory(path, error))
-            throw WriteError("a temporary folder", error.message());
-        std::filesystem::permissions(path, std::filesystem::perms::owner_all, error);
-    }
-
-    ~UnpackedFolder() {
-        std::error_code ignored;
-        std::filesystem::remove_all(path, ignored);
-    }
-
-    UnpackedFolder(const UnpackedFolder&) = delete;
-    UnpackedFolder& operator=(const UnpackedFolder&) = delete;
-
-    std::filesystem::path path;
 };
 
 } // namespace
 
-NeededFiles filesNeededBy(const Scenario& scenario) {
-    FileGatherer gatherer(scenario);
-    gatherer.addNamedIn(scenario.text, {}, {});
-    if (const auto trace = directiveValue(scenario.text, "trace")) {
-        // A kernel list is only the index of other files.
-        if (utf8Of(pathFromUtf8(*trace).filename()).starts_with("kernelslist"))
-            return {{}, trace};
-        gatherer.addRequired(*trace);
+std::vector<std::string> CarriedFiles::leftOut() const {
+    std::set<std::string> keys;
+    for (const auto& [query, key] : lookups) {
+        if (!contents.contains(key))
+            keys.insert(key);
     }
-    if (const auto gpu = directiveValue(scenario.text, "arch"); gpu && gpu->ends_with(".json"))
-        gatherer.addRequired(*gpu);
-    if (gatherer.needed.leftOut)
-        gatherer.needed.files.clear();
-    return gatherer.needed;
+    return {keys.begin(), keys.end()};
 }
 
-void provideFiles(Scenario& scenario, const CarriedFiles& files) {
-    if (files.size() > kMaxCarriedFiles)
-        throw InputError("this export carries more than the limit of " +
-                         counted(kMaxCarriedFiles, "file"));
-    bool allThere = true;
-    for (const auto& [name, content] : files) {
-        if (!staysInItsFolder(name))
-            throw InputError("this export carries a file named '" + clipped(name, 80) +
-                             "', which would lie outside its folder");
-        allThere = allThere && smallFileContent(scenario.folder / pathFromUtf8(name),
-                                                content.size()) == content;
-    }
-    if (allThere)
-        return;
-    const auto folder = std::make_shared<UnpackedFolder>();
-    for (const auto& [name, content] : files) {
-        const std::filesystem::path path = folder->path / pathFromUtf8(name);
-        std::error_code ignored;
-        std::filesystem::create_directories(path.parent_path(), ignored);
-        writeFileAtomically(path, content);
-    }
-    scenario.folder = folder->path;
-    scenario.keepAlive = folder;
+CarriedFiles filesToCarry(const Scenario& scenario) {
+    return FileGatherer(scenario).gather(scenario.filesRead ? scenario.filesRead->reads()
+                                                            : std::vector<FileRead>());
+}
+
+bool staysInItsFolder(const std::string& key) {
+    const std::filesystem::path path = pathFromUtf8(key).lexically_normal();
+    return path.has_filename() && !path.has_root_path() && *path.begin() != ".." &&
+           key.find_first_of(std::string_view("\\:\0", 3)) == std::string::npos;
 }
 
 } // namespace warpscope

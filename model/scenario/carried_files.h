@@ -1,30 +1,32 @@
 #pragma once
 
 // A scenario may need other files: headers, a buffer's values, a trace, a GPU. An export carries
-// them while they are small, so that it opens on a machine that has nothing else.
+// those that its run read, and which name led to which file. So it reopens with the same counters
+// on a machine that has nothing else, whatever folders and links the files were found through.
 
-#include "model/scenario/scenario.h"
+#include "model/scenario/sandbox.h"
 
 namespace warpscope {
 
-/// Contents by relative path, with "/" between folders.
-using CarriedFiles = std::map<std::string, std::string>;
+inline constexpr std::uint64_t kMaxCarriedBytes = 4 << 20;
 
-inline constexpr std::uint64_t kMaxCarriedBytes = 1 << 20;
-inline constexpr std::size_t kMaxCarriedFiles = 64;
+/// Files are known by a key, which is a relative path with "/" between folders.
+struct CarriedFiles {
+    std::map<std::string, std::string> contents; ///< As stored, by key.
+    /// From the key of the naming file (empty for the scenario) and the name as written, to a key.
+    /// A key without contents is a file that was too large.
+    std::map<std::pair<std::string, std::string>, std::string> lookups;
 
-struct NeededFiles {
-    CarriedFiles files; ///< All of them or none.
-    /// One that is too large or lies outside the scenario's folders, if any. The export then opens
-    /// only beside the files.
-    std::optional<std::string> leftOut;
+    /// The keys of the files that were too large.
+    std::vector<std::string> leftOut() const;
+    bool operator==(const CarriedFiles&) const = default;
 };
 
-/// Takes the text with its flags written in.
-NeededFiles filesNeededBy(const Scenario& scenario);
+/// The files in the scenario's log and, while there is room, the headers that other settings would
+/// include.
+CarriedFiles filesToCarry(const Scenario& scenario);
 
-/// Unless the scenario's folder holds these very files, gives it a temporary one that does. Throws
-/// InputError for a path that leads out of that folder, and WriteError.
-void provideFiles(Scenario& scenario, const CarriedFiles& files);
+/// Whether a key names a file under the folder that it starts from.
+bool staysInItsFolder(const std::string& key);
 
 } // namespace warpscope

@@ -1,7 +1,6 @@
 #include "model/scenario/directives.h"
 
-#include "model/base/file_handle.h"
-#include "model/scenario/scenario.h"
+#include "model/scenario/sandbox.h"
 #include "model/tokens/limits.h"
 #include "model/tokens/words.h"
 
@@ -80,19 +79,6 @@ void appendSentence(std::string& text, const std::string& line) {
     text += line;
 }
 
-/// A GPU file is looked for beside the scenario first. It is read later, and only once, but an
-/// unknown GPU is refused here, where it still has a line.
-std::string locatedGpu(const std::string& name, const std::filesystem::path& folder) {
-    std::error_code ignored;
-    for (const std::filesystem::path& path : {folder / pathFromUtf8(name), pathFromUtf8(name)}) {
-        if (containsAnyOf(name, {".", "/", "\\"}) &&
-            std::filesystem::is_regular_file(path, ignored))
-            return utf8Of(path);
-    }
-    findGpu(name);
-    return name;
-}
-
 } // namespace
 
 std::vector<Directive> readDirectives(std::string_view text) {
@@ -132,9 +118,12 @@ Preamble readPreamble(const Scenario& scenario) {
         } else {
             try {
                 setSetting(preamble.settings, directive.name, argument);
+                // An unknown GPU is refused here, where it still has a line.
                 if (directive.name == "arch" && !scenario.overrides.settings.arch)
-                    preamble.settings.arch = source::locatedGpu(argument, scenario.folder);
+                    findGpu(argument, scenario);
             } catch (const InputError& error) {
+                if (!error.diagnostic.file.empty())
+                    throw;
                 throw InputError(error.what(), directive.range);
             }
         }

@@ -9,6 +9,9 @@
 
 namespace warpscope {
 
+class FileLog;
+class Files;
+
 /// What the command line says. It wins over the text's own directives.
 struct Overrides {
     Settings settings;
@@ -28,7 +31,10 @@ struct Scenario {
     std::string name = "snippet"; ///< The file's name in diagnostics.
     std::filesystem::path folder; ///< Where its includes and data files lie. Empty allows none.
     Overrides overrides;
-    std::shared_ptr<const void> keepAlive; ///< The temporary copy of a trace that came by a pipe.
+    /// Through which it reads any other file. Without them, none is found. Tests take diskFiles().
+    std::shared_ptr<const Files> files;
+    /// In a run's own copy of the scenario: the files that the run has read.
+    std::shared_ptr<FileLog> filesRead;
 };
 
 /// The directives that can be read without compiling anything.

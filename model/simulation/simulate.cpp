@@ -1,6 +1,7 @@
 #include "model/simulation/simulate.h"
 
 #include "model/base/diagnostic_codes.h"
+#include "model/scenario/sandbox.h"
 #include "model/simulation/front_end_choice.h"
 #include "model/simulation/program_run.h"
 #include "model/simulation/trace_replay.h"
@@ -17,14 +18,15 @@ bool Run::complete() const {
 
 Run simulate(const Scenario& scenario, const RunOptions& options) {
     Run run{scenario};
+    run.scenario.filesRead = std::make_shared<FileLog>();
     try {
-        run.preamble = readPreamble(scenario);
+        run.preamble = readPreamble(run.scenario);
         run.fromTrace = run.preamble.trace.has_value();
         if (run.fromTrace) {
             replayTrace(run, options);
             return run;
         }
-        run.machine = configure(run.preamble.settings, run.diagnostics);
+        run.machine = machineFor(run.scenario, run.preamble.settings, run.diagnostics);
         Translation translation =
             translate(scenario, run.preamble.settings.compiler.value_or(Compiler::Auto),
                       run.machine, run.diagnostics, options.control);

@@ -1,6 +1,7 @@
 #include "model/simulation/trace_directives.h"
 
 #include "model/base/ascii.h"
+#include "model/base/characters.h"
 #include "model/base/wording.h"
 #include "model/scenario/directive_edits.h"
 #include "model/scenario/directives.h"

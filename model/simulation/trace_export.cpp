@@ -1,6 +1,5 @@
 #include "model/simulation/trace_export.h"
 
-#include "model/base/atomic_file.h"
 #include "model/base/csv_cell.h"
 #include "model/base/wording.h"
 #include "model/simulation/trace_machine.h"
@@ -52,7 +51,7 @@ TracedLaunch tracedLaunchOf(const Run& run) {
 
 class TraceWriter {
 public:
-    explicit TraceWriter(const std::filesystem::path& path) : file_(path) {}
+    explicit TraceWriter(const std::function<void(std::string_view)>& write) : write_(write) {}
 
     void write(const Request& request, const Issuer& issuer, std::uint32_t barriersPassed,
                const Run& soFar) {
@@ -70,9 +69,12 @@ public:
 
     std::uint64_t writtenBytes() const { return writtenBytes_; }
 
-    void commit() {
-        flush();
-        file_.commit();
+    void flush() {
+        writtenBytes_ += text_.size();
+        if (writtenBytes_ > kMaxExportedTraceBytes)
+            refuseTraceSize();
+        write_(text_);
+        text_.clear();
     }
 
 private:
@@ -89,15 +91,7 @@ private:
         return cell;
     }
 
-    void flush() {
-        writtenBytes_ += text_.size();
-        if (writtenBytes_ > kMaxExportedTraceBytes)
-            refuseTraceSize();
-        file_.write(text_);
-        text_.clear();
-    }
-
-    AtomicFile file_;
+    const std::function<void(std::string_view)>& write_;
     std::string text_ = nativeHeaderRow();
     std::uint64_t writtenBytes_ = 0;
     std::size_t launches_ = 0;
@@ -108,9 +102,9 @@ private:
 
 } // namespace
 
-Run exportTrace(const Scenario& scenario, const std::filesystem::path& path,
-                const Control& control) {
-    TraceWriter writer(path);
+Run writeNativeTrace(const Scenario& scenario, const std::function<void(std::string_view)>& write,
+                     const Control& control) {
+    TraceWriter writer(write);
     RunOptions options{.exact = true, .control = control};
     double requests = 0;
     bool forecastMade = false;
@@ -125,7 +119,7 @@ Run exportTrace(const Scenario& scenario, const std::filesystem::path& path,
     };
     Run run = simulate(scenario, options);
     if (!run.failed())
-        writer.commit();
+        writer.flush();
     return run;
 }
 

@@ -5,8 +5,8 @@
 namespace warpscope {
 
 /// Runs the scenario without sampling and writes every request as a native trace, which replays to
-/// the same counters. If the run fails, no file is written. Throws WriteError and Cancelled.
-Run exportTrace(const Scenario& scenario, const std::filesystem::path& path,
-                const Control& control = {});
+/// the same counters. The text of a run that fails is not whole. Throws Cancelled.
+Run writeNativeTrace(const Scenario& scenario, const std::function<void(std::string_view)>& write,
+                     const Control& control = {});
 
 } // namespace warpscope

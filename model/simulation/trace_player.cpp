@@ -1,6 +1,7 @@
 #include "model/simulation/trace_player.h"
 
 #include "model/base/wording.h"
+#include "model/scenario/sandbox.h"
 #include "model/simulation/trace_machine.h"
 #include "model/trace/kernel_name.h"
 #include "model/trace/trace_limits.h"
@@ -63,7 +64,7 @@ void TracePlayer::configureFor(const TracedLaunch& launch) {
     if (collector_)
         return;
     run_.preamble.settings = settingsForTrace(launch, run_.preamble.settings, run_.diagnostics);
-    run_.machine = configure(run_.preamble.settings, run_.diagnostics);
+    run_.machine = machineFor(run_.scenario, run_.preamble.settings, run_.diagnostics);
     collector_.emplace(run_, options_);
 }
 
@@ -160,10 +161,9 @@ void TracePlayer::serve(TracedRequest& traced) {
     collector_->serve(traced.request, issuerOf(traced), traced.barriersPassed);
 }
 
-void TracePlayer::schedule(int warpsPerBlock, const BlockReader& readBlock) {
+void TracePlayer::schedule(int warpsPerBlock, const BlockReader& readBlock, PageStore& pages) {
     if (!launch_)
-        return TraceSink::schedule(warpsPerBlock, readBlock);
-    PageStore pages;
+        return TraceSink::schedule(warpsPerBlock, readBlock, pages);
     collector_->schedule(
         [&](int /*sm*/) { return std::make_unique<Slot>(*this, readBlock, pages, warpsPerBlock); });
 }

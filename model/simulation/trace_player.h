@@ -19,7 +19,7 @@ public:
     void beginLaunch(const TracedLaunch& launch) override;
     std::uint32_t addInstruction(TracedInstruction instruction) override;
     void serve(TracedRequest& traced) override;
-    void schedule(int warpsPerBlock, const BlockReader& readBlock) override;
+    void schedule(int warpsPerBlock, const BlockReader& readBlock, PageStore& pages) override;
     void endLaunch(const TracedWork& work) override;
 
     /// Completes the run, after an error too. Its arrays are the named ones and those inferred.

@@ -1,6 +1,5 @@
 #include "model/simulation/trace_replay.h"
 
-#include "model/base/atomic_file.h"
 #include "model/base/wording.h"
 #include "model/scenario/sandbox.h"
 #include "model/simulation/trace_directives.h"
@@ -23,8 +22,8 @@ constexpr std::uint64_t kTraceSurveyBytes = std::uint64_t{64} << 20;
 
 /// The scenario's own name, where the scenario only stands for the trace.
 std::string shownTraceName(const Scenario& scenario, const std::string& relative) {
-    if (scenario.keepAlive)
-        return scenario.name;
+    if (relative == scenario.name)
+        return relative;
     std::filesystem::path own = pathFromUtf8(scenario.name).lexically_normal();
     if (!own.has_filename())
         own = own.parent_path();
@@ -32,26 +31,27 @@ std::string shownTraceName(const Scenario& scenario, const std::string& relative
 }
 
 InputFile locateTrace(const Scenario& scenario, const std::string& path, const SourceRange& range) {
-    const source::Sandbox sandbox(scenario);
-    const source::Sandbox::Lookup file = sandbox.find(path);
-    if (file.path)
-        return {*file.path, shownTraceName(scenario, path)};
+    std::vector<std::string> names{path};
     for (const char* list :
          {"/kernelslist.g", "/kernelslist", "/traces/kernelslist.g", "/traces/kernelslist"}) {
-        for (const char* suffix : {"", ".xz", ".gz", ".zst"}) {
-            const std::string name = path + list + suffix;
-            if (const auto found = sandbox.find(name).path)
-                return {*found, shownTraceName(scenario, name)};
+        for (const char* suffix : {"", ".xz", ".gz", ".zst"})
+            names.push_back(path + list + suffix);
+    }
+    for (const std::string& name : names) {
+        FileLookup trace = findFile(scenario, name);
+        if (trace.outOfReach())
+            throw unreadFileError(trace, "The trace", name, range);
+        if (trace.found()) {
+            trace.file.name = shownTraceName(scenario, trace.file.name);
+            return trace.file;
         }
     }
-    throw InputError(
-        fmt::format(file.refused
-                        ? fmt::runtime("'{}' is neither a regular file nor a folder with a "
-                                       "kernelslist, or it lies outside the scenario's "
-                                       "folder and those given with -I")
-                        : fmt::runtime("there is no trace '{}' in the scenario's folder"),
-                    clipped(path, 200)),
-        range);
+    const FileLookup trace = findFile(scenario, path);
+    if (trace.outcome == FileLookup::Outcome::Missing)
+        throw unreadFileError(trace, "The trace", path, range);
+    throw InputError(fmt::format("'{}' is neither a regular file nor a folder with a kernelslist",
+                                 clipped(path, 200)),
+                     range);
 }
 
 class TraceReplay {
@@ -59,11 +59,7 @@ public:
     TraceReplay(Run& run, const RunOptions& options)
         : options_(options), directives_(readTraceDirectives(run.scenario, run.diagnostics)),
           file_(locateTrace(run.scenario, *run.preamble.trace, directives_.traceRange)),
-          format_(formatOfTrace(file_, options.control)) {
-        // A piped kernel list has no folder of its own.
-        std::error_code ignored;
-        folder_ = run.scenario.keepAlive ? std::filesystem::current_path(ignored)
-                                         : file_.path.parent_path();
+          format_(formatOfTrace(file_, options.control)), scenario_(run.scenario) {
         // A long trace's first requests are known only once every resident block has been read, so
         // the preview is a run of its own.
         options_.onPreview = {};
@@ -76,7 +72,8 @@ public:
             options.control.onProgress = {};
         TracePlayer player(run, options, knownArrays(maxBytes, options.control),
                            directives_.kernel);
-        TraceReading reading{player, run.diagnostics, options.control, maxBytes, folder_};
+        TraceReading reading{player,   run.diagnostics, options.control,
+                             maxBytes, findListed(),    scenario_.files.get()};
         try {
             readTrace(file_, format_, reading);
         } catch (const InputError& error) {
@@ -93,6 +90,12 @@ public:
     }
 
 private:
+    std::function<FileLookup(const std::string&)> findListed() const {
+        return [this](const std::string& name) {
+            return findFile(scenario_, name, FileQuery::Search::Beside, file_.path);
+        };
+    }
+
     /// A first pass finds the arrays, where the replay itself depends on them.
     std::vector<ArrayInfo> knownArrays(std::uint64_t maxBytes, const Control& control) const {
         if (directives_.caches.empty() && format_ != TraceFormat::MemTrace)
@@ -101,7 +104,8 @@ private:
             maxBytes = std::min(maxBytes, kTraceSurveyBytes);
         ArraySurvey survey(directives_.kernel);
         Diagnostics repeated;
-        TraceReading reading{survey, repeated, control, maxBytes, folder_};
+        TraceReading reading{survey,   repeated,     control,
+                             maxBytes, findListed(), scenario_.files.get()};
         if (directives_.caches.empty())
             reading.control.onProgress = {};
         try {
@@ -148,7 +152,7 @@ private:
     TraceDirectives directives_;
     InputFile file_;
     TraceFormat format_;
-    std::filesystem::path folder_;
+    const Scenario& scenario_;
 };
 
 } // namespace

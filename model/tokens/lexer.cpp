@@ -1,7 +1,7 @@
 #include "model/tokens/lexer.h"
 
 #include "model/base/ascii.h"
-#include "model/base/text_decoding.h"
+#include "model/base/characters.h"
 
 #include <array>
 #include <unordered_set>

@@ -1,6 +1,7 @@
 // A header, and then either the instructions of all warps as they ran (.trace), or each block's and
 // warp's apart (.traceg). Several such files may follow each other in one stream.
 
+#include "model/base/characters.h"
 #include "model/base/rounding.h"
 #include "model/base/wording.h"
 #include "model/trace/accel_sim_header.h"
@@ -224,8 +225,10 @@ private:
     }
 
     void readGrouped() {
-        reading_.sink.schedule(launch_.warpsPerBlock,
-                               [this](std::span<WarpQueue> warps) { return readBlock(warps); });
+        PageStore pages(reading_.files);
+        reading_.sink.schedule(
+            launch_.warpsPerBlock, [this](std::span<WarpQueue> warps) { return readBlock(warps); },
+            pages);
         const std::uint64_t blocks = launch_.header.launch.grid->count();
         if (launch_.blocks < blocks && !cutOff_)
             reading_.remark(lines_, Severity::Note,

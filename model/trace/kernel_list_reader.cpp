@@ -28,18 +28,27 @@ void readHostCopy(const LineReader& lines, TraceReading& reading) {
 
 /// People group, compress or decompress the files and leave the list as it was.
 InputFile findListedTrace(const LineReader& lines, const InputFile& list,
-                          const std::filesystem::path& folder) {
+                          const TraceReading& reading) {
     const std::string_view listed = trimmedCell(lines.line());
     if (listed.find_first_of("/\\") != std::string_view::npos)
         throw lines.error("a listed trace must lie in the list's own folder", listed);
-    const std::string name = toValidUtf8(listed);
+    const std::string name(listed);
     const std::string stem = name.ends_with(".xz") ? name.substr(0, name.size() - 3) : name;
     for (const std::string& each :
          {name, stem, stem + ".xz", stem + ".gz", stem + ".zst", stem + "g", stem + "g.xz"}) {
-        std::error_code ignored;
-        const std::filesystem::path file = pathFromUtf8(each);
-        if (std::filesystem::is_regular_file(folder / file, ignored))
-            return {folder / file, utf8Of(pathFromUtf8(list.name).parent_path() / file)};
+        FileLookup lookup = reading.findListed(each);
+        if (lookup.found()) {
+            lookup.file.name = utf8Of(pathFromUtf8(list.name).parent_path() / pathFromUtf8(each));
+            return lookup.file;
+        }
+        if (lookup.outOfReach()) {
+            InputError error = unreadFileError(lookup, "The trace", each, {});
+            const Diagnostic place = lines.diagnostic(Severity::Error, {}, listed);
+            error.diagnostic.range = place.range;
+            error.diagnostic.file = place.file;
+            error.diagnostic.lineText = place.lineText;
+            throw InputError(error);
+        }
     }
     throw lines.error(fmt::format("there is no file {} beside the list", clipped(name, 80)),
                       listed);
@@ -60,9 +69,8 @@ void readKernelList(const InputFile& list, TraceReading& reading) {
         if (files.size() == kMaxTraceLaunches)
             throw lines.error("more launches than the limit of " + formatCount(files.size()), {},
                               InputError::Kind::Limit);
-        InputFile file = findListedTrace(lines, list, reading.folder);
-        std::error_code ignored;
-        const auto bytes = static_cast<double>(std::filesystem::file_size(file.path, ignored));
+        InputFile file = findListedTrace(lines, list, reading);
+        const auto bytes = static_cast<double>(file.storedBytes);
         files.emplace_back(std::move(file), bytes);
         totalBytes += bytes;
     }

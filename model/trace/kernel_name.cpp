@@ -1,6 +1,6 @@
 #include "model/trace/kernel_name.h"
 
-#include "model/base/text_decoding.h"
+#include "model/base/characters.h"
 #include "model/base/wording.h"
 #include "model/trace/trace_limits.h"
 

@@ -7,60 +7,32 @@
 #include <climits>
 
 namespace warpscope {
-namespace {
-
-constexpr std::size_t kLineChunkBytes = std::size_t{256} << 10;
-
-} // namespace
 
 LineReader::LineReader(const InputFile& file, Control control, std::uint64_t maxBytes)
-    : file_(file), bytes_(file), control_(std::move(control)), maxBytes_(maxBytes) {
-    readStart();
-}
-
-void LineReader::readStart() {
-    undecoded_ = bytes_.readUpTo(kLineChunkBytes);
-    const DetectedEncoding detected = detectEncoding(undecoded_);
-    encoding_ = detected.encoding;
-    undecoded_.erase(0, detected.markBytes);
-    decodeInto(text_);
+    : file_(file), stream_(file.content->text(file.name)), control_(std::move(control)),
+      maxBytes_(maxBytes) {
+    stream_->appendTo(text_);
     // Spreadsheets on old Macs end lines with a carriage return alone.
     if (text_.find('\n') == std::string::npos && text_.find('\r') != std::string::npos)
         lineEnd_ = '\r';
 }
 
-void LineReader::decodeInto(std::string& text) {
-    if (encoding_ == TextEncoding::Bytes) {
-        text += undecoded_;
-        undecoded_.clear();
-    } else {
-        undecoded_.erase(0, appendUtf16(text, undecoded_, encoding_));
-    }
-}
-
 /// A gigabyte of short lines takes minutes to parse, but only seconds to decompress.
 void LineReader::lookAheadForLimit() {
-    if (lookedAhead_ || maxBytes_ <= kBytesAtAnyCompressionRatio || !bytes_.growsSuspiciously())
+    if (lookedAhead_ || maxBytes_ <= kBytesAtAnyCompressionRatio || !stream_->growsSuspiciously())
         return;
     lookedAhead_ = true;
-    InputBytes ahead(file_);
-    std::string chunk(kLineChunkBytes, '\0');
-    while (ahead.read(chunk) > 0)
+    const std::unique_ptr<TextStream> ahead = file_.content->text(file_.name);
+    for (std::string piece; ahead->appendTo(piece); piece.clear())
         control_.throwIfCancelled();
 }
 
 bool LineReader::refill() {
-    control_.progress(bytes_.fractionRead());
+    control_.progress(stream_->fractionRead());
     lookAheadForLimit();
     text_.erase(0, unreadAt_);
     unreadAt_ = 0;
-    std::string& target = encoding_ == TextEncoding::Bytes ? text_ : undecoded_;
-    const std::size_t kept = target.size();
-    target.resize(kept + kLineChunkBytes);
-    const std::size_t count = bytes_.read(std::span(target).subspan(kept));
-    target.resize(kept + count);
-    decodeInto(text_);
-    return count > 0;
+    return stream_->appendTo(text_);
 }
 
 bool LineReader::takeLine() {
@@ -109,7 +81,7 @@ Diagnostic LineReader::diagnostic(Severity severity, const std::string& message,
     const int column = static_cast<int>(part.data() - line_.data()) + 1;
     return {.severity = severity,
             .range = {line, column, line, column + static_cast<int>(part.size())},
-            .message = toValidUtf8(message),
+            .message = message,
             .file = file_.name,
             .lineText = std::string(line_)};
 }

@@ -1,14 +1,12 @@
 #pragma once
 
 #include "model/base/control.h"
-#include "model/base/diagnostic.h"
-#include "model/base/text_decoding.h"
-#include "model/trace/input_bytes.h"
+#include "model/base/files.h"
 
 namespace warpscope {
 
-/// Streams the lines of a file in bounded memory, whatever its compression, encoding and line ends,
-/// and places diagnostics in them. Bytes that are not ASCII may be Latin-1.
+/// Streams the lines of a file in bounded memory, whatever its line ends, and places
+/// diagnostics in them.
 class LineReader {
 public:
     /// After `maxBytes` of text it stops, between two lines.
@@ -24,7 +22,7 @@ public:
     /// Whether the file ends in this line, with no line end after it.
     bool unterminated() const { return unterminated_; }
     /// Whether the file is known to have had more, because its compressed data stopped short.
-    bool cutOff() const { return bytes_.cutOff(); }
+    bool cutOff() const { return stream_->cutOff(); }
 
     /// At `part` of the current line, or at the whole line if `part` is not a view of it.
     Diagnostic diagnostic(Severity severity, const std::string& message,
@@ -36,17 +34,13 @@ private:
     bool takeLine();
     /// Keeps the unread text, and appends more. False at the end of the file.
     bool refill();
-    void readStart();
     void lookAheadForLimit();
-    void decodeInto(std::string& text);
 
     InputFile file_;
-    InputBytes bytes_;
+    std::unique_ptr<TextStream> stream_;
     Control control_;
     std::uint64_t maxBytes_;
-    TextEncoding encoding_ = TextEncoding::Bytes;
     char lineEnd_ = '\n';
-    std::string undecoded_;
     std::string text_;
     std::size_t unreadAt_ = 0;
     std::string_view line_;

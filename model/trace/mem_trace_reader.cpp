@@ -1,6 +1,7 @@
 // The output of NVBit's mem_trace tool, amid whatever the traced program printed. Its lines are
 // fields between " - ". It has no PCs and no masks, and its warps are the hardware's slots.
 
+#include "model/base/characters.h"
 #include "model/base/rounding.h"
 #include "model/base/wording.h"
 #include "model/trace/kernel_name.h"

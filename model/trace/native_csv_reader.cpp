@@ -1,4 +1,5 @@
 #include "model/base/ascii.h"
+#include "model/base/characters.h"
 #include "model/base/csv_cell.h"
 #include "model/base/wording.h"
 #include "model/trace/native_csv.h"

@@ -1,5 +1,6 @@
 #include "model/trace/number_cell.h"
 
+#include "model/base/characters.h"
 #include "model/base/wording.h"
 
 #include <fmt/format.h>
@@ -104,7 +105,7 @@ std::uint64_t wholeNumberIn(std::string_view cell, std::string_view column, cons
     const auto refusal = [&](std::string_view why) {
         return lines.error(fmt::format("{} '{}' {}", column, clipped(cell, 40), why), cell);
     };
-    std::string text = withPlainPunctuation(toValidUtf8(cell));
+    std::string text = withPlainPunctuation(cell);
     // An apostrophe or ="..." is how people keep a spreadsheet from rounding a long number.
     if (text.size() > 3 && text.starts_with("=\"") && text.ends_with('"'))
         text = text.substr(2, text.size() - 3);

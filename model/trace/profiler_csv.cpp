@@ -1,6 +1,7 @@
 #include "model/trace/profiler_csv.h"
 
 #include "model/base/ascii.h"
+#include "model/base/characters.h"
 #include "model/base/wording.h"
 #include "model/trace/profiler_number.h"
 #include "model/trace/recognition.h"

@@ -2,8 +2,7 @@
 
 // CSV from Nsight Compute (the raw and details pages) and from nvprof (per launch or summarised).
 
-#include "model/base/diagnostic.h"
-#include "model/trace/input_bytes.h"
+#include "model/base/files.h"
 
 #include <functional>
 

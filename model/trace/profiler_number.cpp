@@ -1,5 +1,6 @@
 #include "model/trace/profiler_number.h"
 
+#include "model/base/characters.h"
 #include "model/trace/csv_reader.h"
 
 #include <algorithm>

@@ -15,8 +15,9 @@ struct TraceReading {
     Control control;
     /// Of text. It counts down, and at zero the trace is treated as ended.
     std::uint64_t bytesLeft = std::numeric_limits<std::uint64_t>::max();
-    /// Where a kernel list's files lie.
-    std::filesystem::path folder;
+    /// Finds a file that a kernel list names.
+    std::function<FileLookup(const std::string& name)> findListed;
+    const Files* files = nullptr; ///< Where the warps that wait their turn may be put aside.
 
     /// Reports at `part` of the current line. Repeats are counted at the first place.
     void remark(const LineReader& lines, Severity severity, std::string_view message,

@@ -2,8 +2,7 @@
 
 namespace warpscope {
 
-void TraceSink::schedule(int warpsPerBlock, const BlockReader& readBlock) {
-    PageStore pages;
+void TraceSink::schedule(int warpsPerBlock, const BlockReader& readBlock, PageStore& pages) {
     std::vector<WarpQueue> warps(warpsPerBlock, WarpQueue(pages));
     TracedRequest traced;
     while (const std::optional<std::uint64_t> block = readBlock(warps)) {

@@ -60,7 +60,7 @@ public:
     virtual void serve(TracedRequest& traced) = 0;
     /// For a trace that lists each warp apart, and has lost their order. Unless overridden, it
     /// serves one warp after another.
-    virtual void schedule(int warpsPerBlock, const BlockReader& readBlock);
+    virtual void schedule(int warpsPerBlock, const BlockReader& readBlock, PageStore& pages);
     virtual void endLaunch(const TracedWork& work) = 0;
 };
 

@@ -33,7 +33,7 @@ PageStore::Page PageStore::keep(std::string_view bytes) {
         return {std::string(bytes), 0, bytes.size()};
     }
     if (!file_)
-        file_.emplace("resident-warps");
+        file_ = files_->temporaryFile("resident-warps");
     if (freeOffsets_.empty())
         freeOffsets_.push_back(std::exchange(fileBytes_, fileBytes_ + kPageBytes));
     Page page{{}, freeOffsets_.back(), bytes.size()};

@@ -3,7 +3,7 @@
 // To interleave the warps of a grouped trace, the requests of all resident blocks must be at hand,
 // and those may be the whole trace. They are packed into pages, which go to disk past a budget.
 
-#include "model/base/temporary_file.h"
+#include "model/base/files.h"
 #include "model/memory/warp_stream.h"
 
 #include <vector>
@@ -21,14 +21,17 @@ public:
         std::size_t size = 0;
     };
 
-    explicit PageStore(std::size_t budgetBytes = kUsualBudgetBytes) : freeBytes_(budgetBytes) {}
+    /// Without `files`, every page stays in memory.
+    explicit PageStore(const Files* files = nullptr, std::size_t budgetBytes = kUsualBudgetBytes)
+        : files_(files), freeBytes_(files != nullptr ? budgetBytes : SIZE_MAX) {}
 
     Page keep(std::string_view bytes);
     void takeBack(Page& page, std::string& bytes);
 
 private:
+    const Files* files_;
     std::size_t freeBytes_;
-    std::optional<TemporaryFile> file_;
+    std::unique_ptr<TemporaryFile> file_;
     std::uint64_t fileBytes_ = 0;
     std::vector<std::uint64_t> freeOffsets_;
 };

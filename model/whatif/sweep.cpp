@@ -3,6 +3,7 @@
 #include "model/base/ascii.h"
 #include "model/base/wording.h"
 #include "model/scenario/directive_edits.h"
+#include "model/scenario/sandbox.h"
 #include "model/whatif/assumption_trials.h"
 #include "model/whatif/parallel.h"
 
@@ -55,11 +56,11 @@ void applyAxisValue(Scenario& scenario, const std::string& name, const std::stri
 
 /// A misspelt name would give a flat line, and no hint of why.
 void checkAxis(const Scenario& scenario, const SweepAxis& axis) {
-    Scenario trial{};
+    Scenario trial{.files = scenario.files};
     for (const std::string& value : axis.values) {
         applyAxisValue(trial, axis.name, value);
         if (axis.name == "arch")
-            findGpu(value);
+            findGpu(value, trial);
     }
     if (trial.overrides.defines.empty() || scenario.text.find("#include \"") != std::string::npos)
         return;
@@ -210,6 +211,7 @@ void runSweep(Sweep& sweep, const Scenario& scenario, const RunOptions& options,
         if (!run.failed())
             point.summary = summaryOf(run);
         point.diagnostics = std::move(run.diagnostics);
+        point.filesRead = run.scenario.filesRead;
         if (onPoint)
             onPoint(index, point);
     });

@@ -39,6 +39,7 @@ struct SweepPoint {
     std::vector<std::string> values;   ///< One per axis.
     std::optional<RunSummary> summary; ///< Empty until it has run, or if it failed.
     Diagnostics diagnostics;
+    std::shared_ptr<const FileLog> filesRead;
 
     /// The message of the error that stopped it, or empty.
     std::string failure() const;

@@ -2,6 +2,7 @@
 
 #include "model/whatif/sweep.h"
 
+#include "model/base/paths.h"
 #include "model/base/wording.h"
 
 #include <fmt/format.h>
@@ -157,6 +158,8 @@ std::vector<std::string> suggestedAxes(const Run& run) {
 std::string labelOf(const SweepAxis& axis, const std::string& value) {
     if (axis.name != "arch")
         return fmt::format("{} = {}", axis.name, value);
+    if (namesGpuFile(value) || value.find('.') != std::string::npos)
+        return utf8Of(pathFromUtf8(value).filename());
     const std::shared_ptr<const Gpu> gpu = findGpu(value);
     return fmt::format("{} ({})", gpu->family, gpu->arch);
 }

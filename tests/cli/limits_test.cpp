@@ -181,7 +181,9 @@ private slots:
         for (const QString& name : QStringList{"../out/s", absolute, "link", "folder/s",
                                                "sub/../../out/s", "fifo", "sub"}) {
             const QString included = run("#include \"" + name + "\"");
-            QVERIFY2(included.contains("is skipped") && !included.contains("error"),
+            const bool exists = name != "fifo" && name != "sub";
+            QVERIFY2(included.contains(exists ? "Allow it with -I" : "is skipped") &&
+                         included.contains("error:") == exists && !included.contains("#error"),
                      qPrintable(included));
             const QString data = run("//@ buffer int a[] = file(\"" + name + "\")");
             QVERIFY2(data.contains("is not read"), qPrintable(data));
@@ -192,6 +194,7 @@ private slots:
     void aGpuFileIsFoundBesideItsScenario() {
         QCOMPARE(program_.shell("mkdir lab").status, 0);
         program_.folder().write("lab/mine.json",
+                                "\xEF\xBB\xBF"
                                 R"({"format": 1, "base": "sm_35", "name": "Mine"})");
         program_.folder().write("lab/t.cu", "//@ arch mine.json\na[i]");
         QCOMPARE(program_.run({"run", "lab/t.cu", "--json"}).json()["settings"]["gpu"], "Mine");

@@ -1,4 +1,3 @@
-#include "model/base/base64.h"
 #include "tests/export/readers.h"
 #include "views/export/sheet.h"
 #include "views/export/side_by_side.h"
@@ -191,13 +190,6 @@ private slots:
         QVERIFY(textsInSvg(copied->data("image/svg+xml")).join(' ').contains("sm_20"));
     }
 
-    void base64MatchesRfc4648() {
-        QCOMPARE(toBase64("foob"), "Zm9vYg==");
-        QCOMPARE(toBase64("fooba"), "Zm9vYmE=");
-        QCOMPARE(fromBase64("Zm9v\r\nYmFy"), "foobar");
-        QVERIFY(!fromBase64("Zm9v<"));
-    }
-
     void theScenarioComesBackFromEachCarrier() {
         const std::string text =
             std::string(kMarkupLike) + "// é <metadata id=\"warpscope-scenario\">\n";
@@ -227,7 +219,8 @@ private slots:
             return {};
         };
         const auto svgHolding = [](const char* json) {
-            return "<svg><metadata id='warpscope-scenario'>" + toBase64(json) + "</metadata></svg>";
+            return "<svg><metadata id='warpscope-scenario'>" +
+                   QByteArray(json).toBase64().toStdString() + "</metadata></svg>";
         };
         QCOMPARE(extractScenario(svgHolding(R"({"format":1,"text":"a[i]","name":"../b.cu"})")).name,
                  "b.cu");

@@ -77,7 +77,7 @@ private slots:
         warpscopeIn(home, "export k.cu -o " + away("k.svg"));
         // Floats 0 and 8 lie in two sectors.
         QCOMPARE(reportIn(away, "k.svg")["counters"]["global.store.sectors"].toInt(), 2);
-        QCOMPARE(extractScenario(readFile(away.path("k.svg"))).files.size(), 3U);
+        QCOMPARE(extractScenario(readFile(away.path("k.svg"))).files.contents.size(), 3U);
 
         warpscopeIn(home, "export -e a[2*i] -o trace.csv");
         warpscopeIn(home, "export trace.csv -o " + away("t.svg"));
@@ -87,7 +87,7 @@ private slots:
     void aCarriedFileStaysInItsFolder() {
         const Scratch scratch;
         const std::string element =
-            svgScenarioElement({.text = "a[i]", .files = {{"x/../../b.h", ""}}});
+            svgScenarioElement({.text = "a[i]", .files = {.contents = {{"x/../../b.h", ""}}}});
         scratch.write("a.svg", QByteArray::fromStdString("<svg>" + element + "</svg>"));
         QVERIFY(warpscopeIn(scratch, "run a.svg").errors.contains("outside its folder"));
     }

@@ -1,7 +1,9 @@
 #include "tests/fuzz/fuzz_targets.h"
 
-#include "model/base/temporary_file.h"
-#include "model/base/text_decoding.h"
+#include "app/platform/decoding.h"
+#include "app/platform/disk_files.h"
+#include "app/platform/open_input.h"
+#include "app/platform/temporary_file.h"
 #include "model/explain/profile_comparison.h"
 #include "model/ptx/compiled_front_end.h"
 #include "model/report/diagnostic_text.h"
@@ -9,7 +11,6 @@
 #include "model/report/report_json.h"
 #include "model/report/report_text.h"
 #include "model/scenario/directive_edits.h"
-#include "model/simulation/open_input.h"
 
 #include <condition_variable>
 #include <thread>
@@ -26,19 +27,21 @@ constexpr const char* kEverySpaceSnippet =
 
 class FuzzedFile {
 public:
-    FuzzedFile(const std::string& name, std::string_view bytes) : file_(name) {
+    FuzzedFile(const std::string& name, std::string_view bytes) : file_(makeTemporaryFile(name)) {
         if (!bytes.empty())
-            file_.writeAt(0, bytes);
+            file_->writeAt(0, bytes);
     }
-    const std::filesystem::path& path() const { return file_.path(); }
+    std::filesystem::path path() const { return file_->path(); }
 
 private:
-    TemporaryFile file_;
+    std::unique_ptr<TemporaryFile> file_;
 };
 
 /// Runs the scenario and prints it in every way, since a report may trip over what a parser let by.
 bool runFuzzed(Scenario scenario) {
     scenario.overrides.settings.compiler = Compiler::Builtin;
+    if (!scenario.files)
+        scenario.files = diskFiles();
     std::stop_source stop;
     const std::jthread timer([&](const std::stop_token& done) {
         std::mutex mutex;
@@ -104,7 +107,7 @@ bool fuzzProfile(std::string_view input) {
     static const Run run = simulate({kEverySpaceSnippet});
     try {
         const ProfileComparison profile =
-            compareWithProfile(run, FuzzedFile("p.csv", input).path());
+            compareWithProfile(run, fileOfBytes("p.csv", std::string(input)));
         profileComparisonText(profile);
         profileComparisonCsv(profile);
         reportJsonText(run, &profile);

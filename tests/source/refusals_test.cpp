@@ -150,8 +150,9 @@ private slots:
         };
         QVERIFY(including("sub/inner.h").contains("#error read"));
         for (const std::string& name : {std::string("../course2/other.h"), std::string("link.h"),
-                                        std::string("sub"), (root / "course2/other.h").string()})
-            QCOMPARE(including(name), "accepted");
+                                        (root / "course2/other.h").string()})
+            QVERIFY(including(name).contains("outside the folders"));
+        QCOMPARE(including("sub"), "accepted");
         QVERIFY(including("other.h", {root / "course2"}).contains("#error read"));
         QVERIFY(including("self.h").startsWith("limit"));
     }
@@ -192,7 +193,7 @@ private slots:
                 .fill(0, std::as_writable_bytes(std::span(again)));
             QCOMPARE(again, values);
         }
-        for (const char* name : {"../outside.csv", "../absent.csv", "link.csv", "."})
+        for (const char* name : {"../outside.csv", "link.csv", "."})
             QVERIFY2(test::refusalOf(reading(name)).contains("is not read"), name);
     }
 };

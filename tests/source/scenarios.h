@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/platform/disk_files.h"
 #include "model/launch/builtin_front_end.h"
 #include "model/simulation/simulate.h"
 #include "tests/support/test.h"
@@ -10,7 +11,7 @@ namespace warpscope::test {
 
 /// `flags` are "NAME=VALUE" words, each a -D.
 inline Scenario scenarioOf(const QString& text, const QString& flags = {}) {
-    Scenario scenario{text.toStdString()};
+    Scenario scenario{.text = text.toStdString(), .files = diskFiles()};
     scenario.overrides.settings.compiler = Compiler::Builtin;
     for (const QString& flag : flags.split(' ', Qt::SkipEmptyParts))
         scenario.overrides.defines[flag.section('=', 0, 0).toStdString()] =

@@ -1,8 +1,9 @@
 #pragma once
 
-#include "model/base/atomic_file.h"
-
 #include <QTemporaryDir>
+
+#include <filesystem>
+#include <fstream>
 
 namespace warpscope::test {
 
@@ -12,7 +13,8 @@ public:
     std::filesystem::path path() const { return folder_.path().toStdU16String(); }
 
     std::filesystem::path write(const std::string& name, std::string_view bytes) const {
-        writeFileAtomically(path() / name, bytes);
+        std::filesystem::create_directories((path() / name).parent_path());
+        std::ofstream(path() / name, std::ios::binary) << bytes;
         return path() / name;
     }
 

@@ -1,3 +1,4 @@
+#include "app/platform/disk_files.h"
 #include "model/explain/profile_comparison.h"
 #include "model/trace/kernel_name.h"
 #include "model/trace/profiler_csv.h"
@@ -14,7 +15,8 @@ namespace {
 QString valuesInProfile(std::string_view text) {
     std::string lines;
     const auto isMetric = [](std::string_view name) { return name.starts_with('m'); };
-    for (const MeasuredLaunch& launch : readProfile({{}, "p.csv", text}, isMetric).launches) {
+    for (const MeasuredLaunch& launch :
+         readProfile(fileOfBytes("p.csv", std::string(text)), isMetric).launches) {
         lines += launch.kernel + ":";
         for (const MeasuredValue& value : launch.values)
             lines += fmt::format(" {}={:g}{}", value.name, value.value, value.unit);
@@ -82,12 +84,10 @@ private slots:
     }
 
     void launchesArePairedByName() {
-        const ScratchFolder folder;
         const ProfileComparison comparison = compareWithProfile(
             runFile(projectPath("samples/traces/transpose")),
-            folder.write("p.csv",
-                         "ID,Kernel Name,CC,l1tex__t_sectors_pipe_lsu_mem_global_op_st.sum\n"
-                         "0,fill(float*),9.0,7\n1,transpose_tiled(float*),9.0,640\n"));
+            fileOfText("p.csv", "ID,Kernel Name,CC,l1tex__t_sectors_pipe_lsu_mem_global_op_st.sum\n"
+                                "0,fill(float*),9.0,7\n1,transpose_tiled(float*),9.0,640\n"));
         QCOMPARE(comparison.launches.size(), 1U);
         QCOMPARE(comparison.launches[0].launch, 1U);
         const ProfiledMetric& metric = comparison.launches[0].metrics.at(0);

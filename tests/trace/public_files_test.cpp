@@ -1,5 +1,6 @@
 // Traces and profiles that other people recorded. They are not ours to ship.
 
+#include "app/platform/disk_files.h"
 #include "model/explain/profile_comparison.h"
 #include "tests/trace/trace_fixture.h"
 
@@ -37,8 +38,9 @@ private slots:
         const Run run =
             runBytes("//@ arch sm_61\n//@ block 1024\nif (i < 100) c[i] = a[i] + b[i];");
         const auto metricIn = [&](const char* file, const std::string& name) {
-            const auto metrics =
-                compareWithProfile(run, sharedPath("traces") / file).launches.at(0).metrics;
+            const auto metrics = compareWithProfile(run, fileOnDisk(sharedPath("traces") / file))
+                                     .launches.at(0)
+                                     .metrics;
             const auto found = std::ranges::find(metrics, name, &ProfiledMetric::name);
             return found == metrics.end() ? ProfiledMetric() : *found;
         };

@@ -1,7 +1,8 @@
+#include "app/platform/disk_files.h"
+#include "app/platform/open_input.h"
+#include "app/platform/trace_file.h"
 #include "model/simulation/counts/counter_names.h"
-#include "model/simulation/open_input.h"
 #include "model/simulation/trace_directives.h"
-#include "model/simulation/trace_export.h"
 #include "model/trace/warp_queue.h"
 #include "tests/trace/trace_fixture.h"
 
@@ -193,7 +194,8 @@ private slots:
             folder.write("gpu.json", readFile(projectPath("resources/gpus/sm_35.json")));
         const std::string arch = "//@ arch " + utf8Of(gpu) + "\n";
         const Run original =
-            exportTrace({arch + "LocalArray[i]", "s.cu", folder.path()}, folder.path() / "run.csv");
+            exportTrace({arch + "LocalArray[i]", "s.cu", folder.path(), {}, diskFiles()},
+                        folder.path() / "run.csv");
         QVERIFY(
             messagesOf(runFile(folder.path() / "run.csv")).contains("give its file with --arch"));
         QCOMPARE(countersOf(runFile(folder.path() / "run.csv", arch)), countersOf(original));
@@ -249,7 +251,7 @@ private slots:
         const ScratchFolder folder;
         const std::filesystem::path outside = folder.write("t", sampleTrace("saxpy.trace"));
         std::filesystem::create_directory(folder.path() / "inner");
-        Scenario scenario{"//@ trace ../t\n", "s.cu", folder.path() / "inner"};
+        Scenario scenario{"//@ trace ../t\n", "s.cu", folder.path() / "inner", {}, diskFiles()};
         QVERIFY(messagesOf(simulate(scenario)).contains("outside"));
         scenario.overrides.includeFolders = {outside.parent_path()};
         QVERIFY(!simulate(scenario).failed());
@@ -274,7 +276,8 @@ private slots:
     }
 
     void requestsComeBackFromDiskUnchanged() {
-        PageStore pages(PageStore::kPageBytes);
+        const auto files = diskFiles();
+        PageStore pages(files.get(), PageStore::kPageBytes);
         WarpQueue queue(pages);
         std::mt19937_64 random(1);
         for (int block = 0; block < 2; ++block) {

@@ -1,7 +1,7 @@
 #include "tests/trace/trace_fixture.h"
 
+#include "app/platform/open_input.h"
 #include "model/simulation/counts/counter_names.h"
-#include "model/simulation/open_input.h"
 
 #include <fmt/format.h>
 

@@ -4,10 +4,10 @@
 #include "tests/support/test.h"
 #include "tests/window/window_driver.h"
 
+#include "app/platform/open_input.h"
 #include "app/window/file_commands.h"
 #include "app/window/whatif/what_if_panel.h"
 #include "model/scenario/lessons.h"
-#include "model/simulation/open_input.h"
 #include "tests/window/process_memory.h"
 #include "views/widgets/scene_widget.h"
 #include "views/widgets/timeline.h"

@@ -64,6 +64,8 @@ ChartAxis sweptAxis(SweepAxis swept, double width) {
     if (swept.name == "arch") {
         swept.name = "GPU, by compute capability";
         for (std::string& value : swept.values) {
+            if (!value.starts_with("sm_") || value.find('.') != std::string::npos)
+                continue;
             const int capability = findGpu(value)->computeCapability;
             if (value == "sm_" + std::to_string(capability))
                 value = std::to_string(capability / 10) + "." + std::to_string(capability % 10);
@@ -322,7 +324,13 @@ std::unique_ptr<Drawing> drawingOfSweep(const Sweep& sweep, const Metric& metric
     words.settings = qtText(describeSweep(sweep, scenario));
     words.position = qtText(caveatsOf(sweep, {metric}));
     words.description = words.title;
-    drawing->source = scenarioToEmbed(Run{.scenario = scenario});
+    Run whole{scenario};
+    whole.scenario.filesRead = std::make_shared<FileLog>();
+    for (const SweepPoint& point : sweep.points) {
+        if (point.filesRead)
+            whole.scenario.filesRead->addAll(*point.filesRead);
+    }
+    drawing->source = scenarioToEmbed(whole);
     drawing->painting = [sweep, metric, style](QPainter& painter, const QRectF& area,
                                                const DrawingStyle& look) {
         Canvas(painter, *look.theme).card(area);

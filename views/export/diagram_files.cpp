@@ -15,7 +15,7 @@ namespace {
 /// QPdfWriter ignores failed writes, and no exception may pass through it: this keeps the failure.
 class PdfOutlet : public QIODevice {
 public:
-    explicit PdfOutlet(AtomicFile& file) : file_(file) { QIODevice::open(WriteOnly); }
+    explicit PdfOutlet(OutputFile& file) : file_(file) { QIODevice::open(WriteOnly); }
 
     void throwIfFailed() const {
         if (failure_)
@@ -36,7 +36,7 @@ protected:
     }
 
 private:
-    AtomicFile& file_;
+    OutputFile& file_;
     std::exception_ptr failure_;
 };
 
@@ -85,7 +85,7 @@ std::string pngOf(QImage image, const std::optional<EmbeddedScenario>& scenario)
     return scenario ? pngWithScenario(png, *scenario) : png;
 }
 
-void writePdf(const Sheet& sheet, AtomicFile& file, const Control& control) {
+void writePdf(const Sheet& sheet, OutputFile& file, const Control& control) {
     // Pages are whole points. Rounding down lets the background reach every edge.
     const QSizeF wanted = sheet.pageSize() * 0.75;
     const double width = std::round(wanted.width());

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/base/atomic_file.h"
+#include "app/platform/output_file.h"
 #include "model/base/control.h"
 #include "views/export/sheet.h"
 
@@ -9,6 +9,6 @@ namespace warpscope {
 std::string svgOf(const Sheet& sheet);
 std::string pngOf(QImage image, const std::optional<EmbeddedScenario>& scenario);
 /// A page for each beat.
-void writePdf(const Sheet& sheet, AtomicFile& file, const Control& control);
+void writePdf(const Sheet& sheet, OutputFile& file, const Control& control);
 
 } // namespace warpscope

@@ -3,7 +3,7 @@
 // Whatever can leave the program as a picture: a view, a comparison, a chart. A drawing paints only
 // itself. The exporters put its title, settings, counters and caption around it.
 
-#include "model/scenario/embedded_scenario.h"
+#include "app/platform/embedded_scenario.h"
 #include "views/theme/theme.h"
 
 #include <QPainter>

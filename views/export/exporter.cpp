@@ -14,7 +14,7 @@ namespace warpscope {
 namespace {
 
 /// The formats that we encode ourselves into one file.
-void writeSingleFile(Drawing& drawing, AtomicFile& file, const ExportOptions& options,
+void writeSingleFile(Drawing& drawing, OutputFile& file, const ExportOptions& options,
                      const Control& control) {
     if (options.format == ExportFormat::Html) {
         file.write(playerPageOf(drawing, options, control));
@@ -49,7 +49,7 @@ std::vector<std::filesystem::path> exportDrawing(Drawing& drawing,
         writeVideo(Sheet(drawing, options), path, control);
         return {path};
     }
-    AtomicFile file(path);
+    OutputFile file(path);
     writeSingleFile(drawing, file, options, control);
     control.throwIfCancelled();
     file.commit();
@@ -67,8 +67,8 @@ std::vector<std::filesystem::path> exportWorksheet(Drawing& drawing,
     options.everyStage = false;
     options.hideAnswer = true;
     checkExportOptions(options);
-    AtomicFile blank(path);
-    AtomicFile solution(solutionPath(path));
+    OutputFile blank(path);
+    OutputFile solution(solutionPath(path));
     writeSingleFile(drawing, blank, options, halfOf(control, 0));
     options.hideAnswer = false;
     writeSingleFile(drawing, solution, options, halfOf(control, 1));

@@ -1,11 +1,12 @@
 #include "views/export/frame_files.h"
 
-#include "model/base/atomic_file.h"
+#include "app/platform/output_file.h"
 #include "views/export/diagram_files.h"
 #include "views/export/frame_plan.h"
 #include "views/theme/qt_text.h"
 
 #include <QRegularExpression>
+#include <QTemporaryDir>
 
 namespace warpscope {
 namespace {
@@ -18,19 +19,11 @@ QRegularExpressionMatch frameNumberIn(const std::filesystem::path& path) {
 class FrameStage {
 public:
     explicit FrameStage(std::filesystem::path target)
-        : target_(std::move(target)), folder_(target_.parent_path() / randomFileName()) {
-        std::error_code error;
-        if (!std::filesystem::create_directory(folder_, error))
-            throw WriteError(target_, error.message());
+        : target_(std::move(target)),
+          folder_(QFileInfo(qtPath(target_)).absoluteDir().filePath(".warpscope-XXXXXX")) {
+        if (!folder_.isValid())
+            throw WriteError(target_, folder_.errorString().toStdString());
     }
-
-    ~FrameStage() {
-        std::error_code ignored;
-        std::filesystem::remove_all(folder_, ignored);
-    }
-
-    FrameStage(const FrameStage&) = delete;
-    FrameStage& operator=(const FrameStage&) = delete;
 
     void add(std::string_view png) {
         const std::filesystem::path& path =
@@ -38,16 +31,17 @@ public:
         std::error_code ignored;
         if (std::filesystem::is_directory(path, ignored))
             throw WriteError(path, "it is a folder");
-        const FileHandle file = openFile(folder_ / path.filename(), "wb");
-        if (!file || std::fwrite(png.data(), 1, png.size(), file.get()) != png.size() ||
-            std::fflush(file.get()) != 0)
-            throw WriteError(path, lastSystemError());
+        refuseToReplaceInput(path);
+        QFile file(staged(path));
+        if (!file.open(QIODevice::WriteOnly) || file.write(png.data(), std::ssize(png)) < 0 ||
+            !file.flush())
+            throw WriteError(path, file.errorString().toStdString());
     }
 
     std::vector<std::filesystem::path> commit() {
         for (const std::filesystem::path& path : paths_) {
             std::error_code error;
-            std::filesystem::rename(folder_ / path.filename(), path, error);
+            std::filesystem::rename(staged(path), path, error);
             if (error)
                 throw WriteError(path, error.message());
         }
@@ -55,8 +49,12 @@ public:
     }
 
 private:
+    std::filesystem::path staged(const std::filesystem::path& path) const {
+        return stdPath(folder_.path()) / path.filename();
+    }
+
     std::filesystem::path target_;
-    std::filesystem::path folder_;
+    QTemporaryDir folder_;
     std::vector<std::filesystem::path> paths_;
 };
 

@@ -15,7 +15,7 @@ constexpr int kLongestGifDelay = 30'000;
 
 class GifEncoder {
 public:
-    GifEncoder(AtomicFile& file, QSize size, std::vector<std::uint8_t> palette)
+    GifEncoder(OutputFile& file, QSize size, std::vector<std::uint8_t> palette)
         : file_(file), palette_(std::move(palette)) {
         CGIF_Config config{};
         config.pGlobalPalette = palette_.data();
@@ -74,7 +74,7 @@ private:
             throw ExportError("the GIF could not be encoded");
     }
 
-    AtomicFile& file_;
+    OutputFile& file_;
     std::vector<std::uint8_t> palette_;
     std::vector<std::uint8_t> held_;
     int heldHundredths_ = 0;
@@ -84,7 +84,7 @@ private:
 
 } // namespace
 
-void writeGif(const Sheet& sheet, AtomicFile& file, const Control& control) {
+void writeGif(const Sheet& sheet, OutputFile& file, const Control& control) {
     const FramePlan plan = planFrames(sheet.beats(), sheet.options());
     const std::size_t samples = std::min(kPaletteSamples, plan.frames.size());
     std::size_t painted = 0;

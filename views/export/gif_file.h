@@ -1,12 +1,12 @@
 #pragma once
 
-#include "model/base/atomic_file.h"
+#include "app/platform/output_file.h"
 #include "model/base/control.h"
 #include "views/export/sheet.h"
 
 namespace warpscope {
 
 /// It loops, and each frame stores only the pixels that changed.
-void writeGif(const Sheet& sheet, AtomicFile& file, const Control& control);
+void writeGif(const Sheet& sheet, OutputFile& file, const Control& control);
 
 } // namespace warpscope

@@ -112,16 +112,16 @@ EmbeddedScenario scenarioToEmbed(const Run& run) {
     const Scenario scenario = withFlagsWrittenIn(run.scenario);
     return {.text = scenario.text,
             .name = scenario.name.substr(scenario.name.find_last_of("/\\") + 1),
-            .files = filesNeededBy(scenario).files};
+            .files = filesToCarry(scenario)};
 }
 
 std::optional<std::string> whyNotSelfContained(const Run& run) {
-    const auto name = filesNeededBy(withFlagsWrittenIn(run.scenario)).leftOut;
-    if (!name)
+    const std::vector<std::string> names = filesToCarry(run.scenario).leftOut();
+    if (names.empty())
         return std::nullopt;
-    return fmt::format("it reopens only beside '{}': an export carries at most {} of single files "
-                       "from the scenario's own folder",
-                       clipped(*name, 80), formatBytes(kMaxCarriedBytes));
+    return fmt::format("it reopens only beside {}, since an export carries at most {} of files",
+                       clipped(fmt::format("'{}'", fmt::join(names, "', '")), 200),
+                       formatBytes(kMaxCarriedBytes));
 }
 
 DrawingNotes notesOfRun(const Run& run) {

@@ -1,6 +1,8 @@
 #include "views/export/video_file.h"
 
-#include "model/base/atomic_file.h"
+#include "app/platform/input_bytes.h"
+#include "app/platform/output_file.h"
+#include "app/platform/temporary_file.h"
 #include "model/base/child_process.h"
 #include "model/base/wording.h"
 #include "views/export/frame_plan.h"
@@ -119,8 +121,9 @@ void writeVideo(const Sheet& sheet, const std::filesystem::path& path, const Con
         throw ExportError(whyNoVideo().value_or(""));
     const FramePlan plan = planFrames(sheet.beats(), sheet.options());
 
-    AtomicFile file(path);
-    const QString output = qtPath(file.temporaryPath());
+    OutputFile file(path);
+    const std::unique_ptr<TemporaryFile> encoded = makeTemporaryFile("video");
+    const QString output = qtPath(encoded->path());
     Ffmpeg ffmpeg(*program, ffmpegArguments(sheet, plan.framesPerSecond, output), path, control);
     const auto total = static_cast<double>(plan.frameCount());
     double sent = 0;
@@ -133,6 +136,7 @@ void writeVideo(const Sheet& sheet, const std::filesystem::path& path, const Con
     }
     ffmpeg.finish();
     control.throwIfCancelled();
+    file.write(storedBytesOf(encoded->path()));
     file.commit();
 }
 

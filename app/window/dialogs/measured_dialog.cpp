@@ -1,5 +1,6 @@
 #include "app/window/dialogs/measured_dialog.h"
 
+#include "app/platform/disk_files.h"
 #include "app/window/session/session.h"
 #include "model/base/wording.h"
 #include "model/explain/profile_comparison.h"
@@ -22,7 +23,7 @@ constexpr double kFairAgreement = 0.1;
 
 MeasuredDialog::MeasuredDialog(Session& session, QString path, QWidget* parent)
     : ReferenceDialog(tr("Measured and Simulated"), {860, 560}, parent), session_(session),
-      path_(std::move(path)),
+      path_(std::move(path)), file_(fileOnDisk(stdPath(path_))),
       table_(addTable({tr("Metric"), tr("Measured"), tr("Simulated"), tr("Difference")})) {
     table_->header()->setStretchLastSection(false);
     table_->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
@@ -43,7 +44,7 @@ void MeasuredDialog::present() {
         return;
     }
     try {
-        const ProfileComparison comparison = compareWithProfile(*run, stdPath(path_));
+        const ProfileComparison comparison = compareWithProfile(*run, file_);
         QStringList remarks{
             tr("%1's figures beside those simulated for a %2%3.")
                 .arg(qtText(comparison.profiler), qtText(run->machine.gpu->name),

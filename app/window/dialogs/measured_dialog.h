@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/window/dialogs/reference_dialog.h"
+#include "model/base/files.h"
 
 namespace warpscope {
 
@@ -20,6 +21,7 @@ private:
 
     Session& session_;
     QString path_;
+    InputFile file_;
     QTreeWidget* table_;
 };
 

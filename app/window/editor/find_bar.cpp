@@ -2,6 +2,7 @@
 
 #include "app/window/controls/parts.h"
 #include "app/window/editor/code_editor.h"
+#include "model/base/characters.h"
 
 #include <QLineEdit>
 

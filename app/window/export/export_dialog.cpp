@@ -1,9 +1,9 @@
 #include "app/window/export/export_dialog.h"
 
+#include "app/platform/output_file.h"
 #include "app/window/controls/parts.h"
 #include "app/window/controls/toggle_control.h"
 #include "app/window/export/export_preview.h"
-#include "model/base/atomic_file.h"
 #include "views/export/exporter.h"
 #include "views/export/frame_files.h"
 #include "views/export/video_file.h"
@@ -236,7 +236,7 @@ void ExportDialog::exportTo(const std::filesystem::path& path) {
             if (table.write)
                 table.write(path, control);
             else
-                writeFileAtomically(path, table.text());
+                writeOutputFile(path, table.text());
             return ExportJob::Files{path};
         };
         job_.start(write, table.write != nullptr);

@@ -1,10 +1,10 @@
 #include "app/window/export/export_subject.h"
 
+#include "app/platform/trace_file.h"
 #include "app/window/session/workspace.h"
-#include "model/base/file_handle.h"
+#include "model/base/paths.h"
 #include "model/report/report_csv.h"
 #include "model/report/report_json.h"
-#include "model/simulation/trace_export.h"
 #include "views/export/exporter.h"
 #include "views/theme/qt_text.h"
 

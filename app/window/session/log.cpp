@@ -1,6 +1,6 @@
 #include "app/window/session/log.h"
 
-#include "model/base/text_decoding.h"
+#include "model/base/characters.h"
 
 #include <QFile>
 

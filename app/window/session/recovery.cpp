@@ -1,7 +1,7 @@
 #include "app/window/session/recovery.h"
 
+#include "app/platform/output_file.h"
 #include "app/window/session/log.h"
-#include "model/base/atomic_file.h"
 #include "views/theme/qt_text.h"
 
 #include <QJsonDocument>
@@ -90,7 +90,7 @@ void Recovery::writeCopy() {
         folder_.mkpath(".");
         if (!lock_.isLocked())
             lock_.tryLock();
-        writeFileAtomically(stdPath(copyPath_), QJsonDocument(copy).toJson().toStdString());
+        writeOutputFile(stdPath(copyPath_), QJsonDocument(copy).toJson().toStdString());
     } catch (const WriteError& error) {
         logWarning(error.what());
     }

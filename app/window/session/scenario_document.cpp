@@ -1,7 +1,8 @@
 #include "app/window/session/scenario_document.h"
 
+#include "app/platform/disk_files.h"
+#include "app/platform/output_file.h"
 #include "app/window/session/hanging_layout.h"
-#include "model/base/atomic_file.h"
 #include "model/scenario/directive_edits.h"
 #include "views/theme/qt_text.h"
 
@@ -67,6 +68,8 @@ ScenarioDocument::ScenarioDocument(QObject* parent) : QTextDocument(parent) {
 void ScenarioDocument::load(Scenario scenario, const QString& path) {
     scenario.text = withOverrides(scenario.text, scenario.overrides);
     scenario.overrides = {.includeFolders = scenario.overrides.includeFolders};
+    if (!scenario.files)
+        scenario.files = diskFiles();
     origin_ = std::move(scenario);
     path_ = path.isEmpty() ? path : QFileInfo(path).absoluteFilePath();
     windowsLineEnds_ = usesWindowsLineEnds(path_);
@@ -85,7 +88,7 @@ void ScenarioDocument::saveTo(const QString& path) {
     QByteArray bytes = QByteArray::fromStdString(saving);
     if (windowsLineEnds_)
         bytes.replace("\n", "\r\n");
-    writeFileAtomically(stdPath(path), bytes.toStdString());
+    writeOutputFile(stdPath(path), bytes.toStdString(), OutputFile::Purpose::Save);
 
     path_ = file.absoluteFilePath();
     origin_.text = saving;

@@ -101,7 +101,7 @@ void Session::openAndToggle(Scenario scenario, const std::string& setting,
 }
 
 void Session::toggle(const std::string& setting, const std::string& value) {
-    applyEdit(withToggle(document_.text(), setting, value));
+    applyEdit(withToggle(document_.scenario(), setting, value));
 }
 
 void Session::rerun() {

@@ -3,6 +3,7 @@
 #include "app/window/session/counter_figures.h"
 #include "model/base/wording.h"
 #include "model/scenario/directive_edits.h"
+#include "model/scenario/sandbox.h"
 #include "views/theme/qt_text.h"
 
 #include <QStringList>
@@ -172,15 +173,16 @@ std::optional<ToggleCase> caseFor(const std::string& setting, const Run& before,
 
 } // namespace
 
-std::string withToggle(const std::string& text, const std::string& setting,
+std::string withToggle(const Scenario& scenario, const std::string& setting,
                        const std::string& value) {
+    const std::string& text = scenario.text;
     if (value.empty())
         return withoutDirective(text, setting);
     std::string edited = withDirective(text, setting, value);
     if (setting != "arch")
         return edited;
     try {
-        return withoutWhatGpuLacks(edited, *findGpu(value));
+        return withoutWhatGpuLacks(edited, *findGpu(value, scenario));
     } catch (const InputError&) {
         // The run reports it, at the directive's line.
         return edited;

@@ -13,7 +13,7 @@ inline constexpr std::array kSettingNames{"arch", "dlcm",      "bank-mode",
                                           "l1",   "scheduler", "compiler"};
 
 /// An empty value asks for the default. A change of GPU drops the settings that the new one lacks.
-std::string withToggle(const std::string& text, const std::string& setting,
+std::string withToggle(const Scenario& scenario, const std::string& setting,
                        const std::string& value);
 
 /// The setting in which two runs differ, if they differ in nothing but settings.

@@ -1,8 +1,10 @@
 #include "model/cuda/preprocess/preprocessor.h"
 
+#include "model/base/diagnostic_codes.h"
 #include "model/base/wording.h"
 #include "model/cuda/preprocess/macros.h"
 #include "model/cuda/preprocess/prelude.h"
+#include "model/scenario/sandbox.h"
 #include "model/tokens/integer_expression.h"
 #include "model/tokens/limits.h"
 #include "model/tokens/token_patterns.h"
@@ -246,28 +248,40 @@ private:
                                fmt::format("Includes pass the limit of {} deep or {} in all.",
                                            kMaxIncludeDepth, formatCount(kMaxIncludes)),
                                InputError::Kind::Limit);
-        const Sandbox::Lookup found = unit.sandbox.find(name, from.path.parent_path());
+        // A standard header that is not on the search path is ours to stand in for.
+        const bool standard = isStandardHeader(name, angled);
+        const FileLookup header =
+            findFile(unit.scenario, name,
+                     standard ? FileQuery::Search::Folders : FileQuery::Search::Header, from.path);
         const SourceRange place = unit.inputRange(line[0]);
-        if (!found.path)
-            skipInclude(line[0], name, angled, found.refused);
-        else if (!readOnce.contains(*found.path))
-            readFile({name, Sandbox::read(*found.path, kMaxSourceBytes, place), place},
-                     *found.path);
+        if (!header.found())
+            skipInclude(line[0], name, standard, header);
+        else if (!readOnce.contains(header.file.path))
+            readFile({name, readText(header.file, kMaxSourceBytes, place), place},
+                     header.file.path);
     }
 
-    void skipInclude(const Token& at, const std::string& name, bool angled, bool refused) {
+    /// A header that exists is never skipped, since its constants would then be guessed.
+    void skipInclude(const Token& at, const std::string& name, bool standard,
+                     const FileLookup& header) {
+        if (header.outOfReach()) {
+            InputError error = unreadFileError(header, "The header", name, at.range);
+            error.diagnostic.file = unit.errorAt(at, {}).diagnostic.file;
+            throw InputError(error);
+        }
         if (std::ranges::count(unit.skippedIncludes, name) != 0)
             return;
         unit.skippedIncludes.push_back(name);
-        if (!refused && isStandardHeader(name, angled))
+        if (standard)
             return;
         unit.lacksHeader = true;
-        unit.report(Severity::Note, at,
-                    inQuotes(name) +
-                        (refused ? " is skipped: only regular files under the scenario's folder "
-                                   "and under folders named with -I are read."
-                                 : " was not found, and is skipped. If the kernel needs it, name "
-                                   "its folder with -I."));
+        Diagnostic note =
+            noteOf(codes::kMissingInclude, at.range,
+                   inQuotes(name) + (header.outcome == FileLookup::Outcome::NotRegular
+                                         ? " is skipped, since it is not a regular file."
+                                         : " was not found, and is skipped."));
+        note.file = unit.errorAt(at, {}).diagnostic.file;
+        addDiagnostic(unit.diagnostics, std::move(note));
     }
 
     SourceUnit& unit;

@@ -84,7 +84,7 @@ void applyGivenConstants(SourceUnit& unit) {
 
 SourceUnit::SourceUnit(const Scenario& scenario, Diagnostics& diagnostics, const Control& control)
     : scenario(scenario), diagnostics(diagnostics), control(control),
-      directives(readDirectives(scenario.text)), sandbox(scenario),
+      directives(readDirectives(scenario.text)),
       inputs(directives, scenario.overrides, diagnostics), macros(std::make_unique<Macros>(*this)) {
 }
 

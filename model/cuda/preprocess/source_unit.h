@@ -6,7 +6,6 @@
 #include "model/base/control.h"
 #include "model/cuda/preprocess/items.h"
 #include "model/scenario/inputs.h"
-#include "model/scenario/sandbox.h"
 
 namespace warpscope::source {
 
@@ -48,7 +47,6 @@ struct SourceUnit {
     Diagnostics& diagnostics;
     const Control& control;
     std::vector<Directive> directives;
-    Sandbox sandbox;
     Inputs inputs;
     std::unique_ptr<Macros> macros;
 

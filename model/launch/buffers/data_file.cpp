@@ -1,10 +1,11 @@
 #include "model/launch/buffers/data_file.h"
 
+#include "model/base/characters.h"
 #include "model/base/rounding.h"
-#include "model/base/text_decoding.h"
 #include "model/base/wording.h"
 #include "model/cuda/lowering/interpreter.h"
 #include "model/cuda/lowering/objects.h"
+#include "model/scenario/sandbox.h"
 #include "model/tokens/literals.h"
 #include "model/tokens/words.h"
 
@@ -50,15 +51,10 @@ std::string dataText(Context& c, const Expr& call, std::string& name, DataFileTo
         fail(c, call.span, "file takes one name in quotes, as in file(\"values.csv\").");
     const std::string& written = call.operands[1]->sign->text;
     name = written.substr(1, written.size() - 2);
-    const Sandbox::Lookup found = c.unit.sandbox.find(name);
-    if (!found.path)
-        fail(c, call.span,
-             inQuotes(name) +
-                 (found.refused
-                      ? " is not read: data must be a regular file under the scenario's "
-                        "folder or under a folder named with -I."
-                      : " was not found beside the scenario or in a folder named with -I."));
-    const std::string text = Sandbox::read(*found.path, kMaxDataFileBytes, placeOf(c, call.span));
+    const FileLookup data = findFile(c.unit.scenario, name);
+    if (!data.found())
+        throw unreadFileError(data, "The data file", name, placeOf(c, call.span));
+    const std::string text = readText(data.file, kMaxDataFileBytes, placeOf(c, call.span));
     if ((totals.textBytes += text.size()) > kMaxDataFileBytes)
         fail(c, *call.sign,
              fmt::format("With {}, the data files are larger than the limit of {}.", inQuotes(name),
@@ -140,7 +136,7 @@ private:
         const std::optional<std::uint64_t> bits = bitsOfCell(cell, part.type.scalar);
         if (!bits)
             refuse(fmt::format(
-                "{}, which is not a value of type {}.{}", inQuotes(printable(cell.substr(0, 40))),
+                "{}, which is not a value of type {}.{}", inQuotes(printable(clipped(cell, 40))),
                 inQuotes(nameOf(part.type)),
                 containsAnyOf(cell, {",", " ", "\t"})
                     ? " Write numbers as 1234.5, with one kind of separator between them."

@@ -1,9 +1,9 @@
 #include "model/ptx/nvrtc/compiler.h"
 
-#include "model/base/atomic_file.h"
+#include "model/base/characters.h"
 #include "model/base/child_process.h"
 #include "model/base/diagnostic.h"
-#include "model/base/text_decoding.h"
+#include "model/base/paths.h"
 #include "model/base/wording.h"
 #include "model/ptx/nvrtc/fields.h"
 
@@ -11,6 +11,7 @@
 
 #include <algorithm>
 #include <fstream>
+#include <random>
 #include <sstream>
 
 namespace warpscope::ptx {
@@ -40,7 +41,11 @@ public:
             if (file.empty())
                 return;
             std::filesystem::create_directories(file.parent_path());
-            writeFileAtomically(file, joinFields({key, reply}));
+            // Another process may be reading the entry, so it appears all at once.
+            const std::filesystem::path draft =
+                file.parent_path() / fmt::format("{:08x}", std::random_device()());
+            std::ofstream(draft, std::ios::binary) << joinFields({key, reply});
+            std::filesystem::rename(draft, file);
             dropOldest();
         } catch (const std::runtime_error&) {
             return; // A cache that cannot be written only costs time.

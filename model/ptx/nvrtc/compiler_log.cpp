@@ -1,6 +1,6 @@
 #include "model/ptx/nvrtc/compiler_log.h"
 
-#include "model/base/text_decoding.h"
+#include "model/base/characters.h"
 #include "model/base/wording.h"
 #include "model/tokens/words.h"
 

@@ -5,7 +5,7 @@
 // source, the options and the name expressions. Lists are fields of fields.
 
 #include "model/base/child_process.h"
-#include "model/base/file_handle.h"
+#include "model/base/paths.h"
 #include "model/ptx/nvrtc/fields.h"
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 #include "model/ptx/nvrtc/toolkit.h"
 
 #include "model/base/child_process.h"
-#include "model/base/file_handle.h"
+#include "model/base/paths.h"
 
 #include <fmt/format.h>
 

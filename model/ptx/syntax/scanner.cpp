@@ -1,7 +1,7 @@
 #include "model/ptx/syntax/scanner.h"
 
 #include "model/base/ascii.h"
-#include "model/base/text_decoding.h"
+#include "model/base/characters.h"
 #include "model/base/wording.h"
 
 #include <fmt/format.h>

@@ -1,4 +1,4 @@
-#include "model/trace/decompressor.h"
+#include "app/platform/decompressor.h"
 
 #include "model/trace/trace_limits.h"
 

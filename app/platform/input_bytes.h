@@ -1,23 +1,26 @@
 #pragma once
 
-#include "model/base/file_handle.h"
-#include "model/trace/decompressor.h"
+#include "app/platform/decompressor.h"
 
-#include <optional>
+#include <filesystem>
+#include <fstream>
+#include <vector>
 
 namespace warpscope {
 
-/// Something that can be read more than once: a file, or bytes in memory.
-struct InputFile {
-    std::filesystem::path path;
-    std::string name;                      ///< In diagnostics.
-    std::optional<std::string_view> bytes; ///< In place of the path.
-};
+/// "No space left on device"
+std::string lastSystemError();
+/// A whole file, as it is. Throws InputError.
+std::string storedBytesOf(const std::filesystem::path& path);
 
-/// The bytes of a file, decompressed if need be. Every member throws InputError.
+/// The bytes of a file, decompressed if need be. Every member throws InputError, which names the
+/// file as `name`. It reads through the standard library, since Qt cannot open a file whose name is
+/// not UTF-8.
 class InputBytes {
 public:
-    explicit InputBytes(const InputFile& file);
+    static InputBytes ofFile(const std::filesystem::path& path, const std::string& name);
+    /// The bytes must outlive it.
+    static InputBytes ofMemory(std::string_view stored, const std::string& name);
 
     /// Fills the whole buffer unless the input ends, and returns the number of bytes.
     std::size_t read(std::span<char> buffer);
@@ -31,13 +34,15 @@ public:
     bool cutOff() const { return cutOff_; }
 
 private:
+    explicit InputBytes(std::string name) : name_(std::move(name)) {}
+
     void refill();
     void copyInto(std::span<char>& output);
     void decompressInto(std::span<char>& output);
 
     std::string name_;
-    FileHandle file_;
-    std::string chunk_;
+    std::ifstream file_;
+    std::vector<char> chunk_;
     std::string_view unread_; ///< Of bytes in memory, beyond the pending ones.
     std::string_view pending_;
     std::unique_ptr<Decompressor> decompressor_;

@@ -1,7 +1,10 @@
-#include "model/scenario/embedded_scenario.h"
+#include "app/platform/embedded_scenario.h"
 
-#include "model/base/base64.h"
+#include "app/platform/png_text.h"
 #include "model/base/diagnostic.h"
+#include "model/base/wording.h"
+
+#include <QRegularExpression>
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -16,20 +19,38 @@ constexpr int kEmbeddedFormat = 1;
 /// The element's id in SVG and HTML, and the chunk's keyword in PNG.
 constexpr std::string_view kEmbeddedLabel = "warpscope-scenario";
 
-constexpr std::string_view kPngSignature = "\x89PNG\r\n\x1a\n";
-constexpr std::size_t kPngChunkOverhead = 12; // Length, type and checksum.
-constexpr std::size_t kPngHeaderEnd = kPngSignature.size() + kPngChunkOverhead + 13;
-
 [[noreturn]] void failAsDamagedExport() {
     throw InputError("the scenario in this file is damaged: another program has cut or rewritten "
                      "it. Open the file as it was exported");
 }
 
-std::string decodedOrDamaged(std::string_view base64) {
-    auto bytes = fromBase64(base64);
+std::string toBase64(std::string_view bytes) {
+    return QByteArray(bytes.data(), std::ssize(bytes)).toBase64().toStdString();
+}
+
+/// An editor may have broken it into lines.
+std::string decodedOrDamaged(const std::string& base64) {
+    const auto bytes = QByteArray::fromBase64Encoding(
+        QByteArray::fromStdString(base64).simplified().replace(' ', ""),
+        QByteArray::AbortOnBase64DecodingErrors);
     if (!bytes)
         failAsDamagedExport();
-    return std::move(*bytes);
+    return bytes.decoded.toStdString();
+}
+
+CarriedFiles carriedFilesIn(const nlohmann::json& json) {
+    CarriedFiles files;
+    for (const auto& [key, content] : json.value("files", decltype(files.contents){})) {
+        if (!staysInItsFolder(key))
+            throw InputError("this export carries a file named '" + clipped(key, 80) +
+                             "', which would lie outside its folder");
+        files.contents[key] = decodedOrDamaged(content);
+    }
+    for (const nlohmann::json& lookup : json.value("lookups", nlohmann::json::array()))
+        files
+            .lookups[{lookup.at("from").get<std::string>(), lookup.at("name").get<std::string>()}] =
+            lookup.at("file").get<std::string>();
+    return files;
 }
 
 std::string embeddedPayload(const EmbeddedScenario& scenario) {
@@ -39,12 +60,14 @@ std::string embeddedPayload(const EmbeddedScenario& scenario) {
                         {"view", scenario.view}};
     if (scenario.request)
         json["request"] = *scenario.request;
-    for (const auto& [name, content] : scenario.files)
-        json["files"][name] = toBase64(content);
+    for (const auto& [key, content] : scenario.files.contents)
+        json["files"][key] = toBase64(content);
+    for (const auto& [query, key] : scenario.files.lookups)
+        json["lookups"].push_back({{"from", query.first}, {"name", query.second}, {"file", key}});
     return toBase64(json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
 }
 
-EmbeddedScenario scenarioInPayload(std::string_view payload) {
+EmbeddedScenario scenarioInPayload(const std::string& payload) {
     const auto json = nlohmann::json::parse(decodedOrDamaged(payload), nullptr, false);
     try {
         const auto format = json.at("format").get<std::int64_t>();
@@ -56,8 +79,7 @@ EmbeddedScenario scenarioInPayload(std::string_view payload) {
                                   json.value("view", "")};
         if (json.contains("request"))
             scenario.request = json.at("request").get<RequestIndex>();
-        for (const auto& [name, content] : json.value("files", CarriedFiles{}))
-            scenario.files[name] = decodedOrDamaged(content);
+        scenario.files = carriedFilesIn(json);
         // The name is shown and offered for saving, so it must not lead to another folder.
         scenario.name.erase(0, scenario.name.find_last_of("/\\") + 1);
         return scenario;
@@ -66,61 +88,21 @@ EmbeddedScenario scenarioInPayload(std::string_view payload) {
     }
 }
 
-std::uint32_t pngChecksum(std::string_view bytes) {
-    std::uint32_t crc = ~0U;
-    for (const char byte : bytes) {
-        crc ^= static_cast<std::uint8_t>(byte);
-        for (int bit = 0; bit < 8; ++bit)
-            crc = crc >> 1 ^ ((crc & 1) != 0 ? 0xedb88320U : 0);
-    }
-    return ~crc;
+std::optional<std::string> payloadInPng(std::string_view png) {
+    const PngText found = textInPng(png, kEmbeddedLabel);
+    if (found.damaged && !found.text)
+        failAsDamagedExport();
+    return found.text;
 }
 
-std::string pngNumber(std::uint32_t value) {
-    return {static_cast<char>(value >> 24), static_cast<char>(value >> 16),
-            static_cast<char>(value >> 8), static_cast<char>(value)};
-}
-
-std::uint32_t readPngNumber(std::string_view bytes) {
-    std::uint32_t value = 0;
-    for (const char byte : bytes.substr(0, 4))
-        value = value << 8 | static_cast<std::uint8_t>(byte);
-    return value;
-}
-
-std::optional<std::string_view> payloadInPng(std::string_view png) {
-    const std::string keyword = std::string(kEmbeddedLabel) + '\0';
-    std::string_view rest = png.substr(kPngSignature.size());
-    while (rest.size() >= kPngChunkOverhead) {
-        const std::size_t length = readPngNumber(rest);
-        const bool whole = length <= rest.size() - kPngChunkOverhead;
-        if (rest.substr(8).starts_with(keyword)) {
-            if (!whole || rest.substr(4, 4) != "tEXt" || length < keyword.size() ||
-                pngChecksum(rest.substr(4, 4 + length)) != readPngNumber(rest.substr(8 + length)))
-                failAsDamagedExport();
-            return rest.substr(8 + keyword.size(), length - keyword.size());
-        }
-        if (!whole)
-            break;
-        rest.remove_prefix(length + kPngChunkOverhead);
-    }
-    return std::nullopt;
-}
-
-/// Looks only inside tags, since the figure's own text may quote the label.
-std::optional<std::string_view> payloadInMarkup(std::string_view markup) {
-    constexpr auto kNowhere = std::string_view::npos;
-    for (std::size_t open = markup.find('<'); open != kNowhere;) {
-        const std::size_t close = markup.find('>', open);
-        if (close == kNowhere)
-            break;
-        const std::string_view tag = markup.substr(open, close - open);
-        open = markup.find('<', close);
-        const bool holdsData = tag.starts_with("<metadata") || tag.starts_with("<script");
-        if (holdsData && tag.find(kEmbeddedLabel) != kNowhere)
-            return markup.substr(close + 1, open == kNowhere ? kNowhere : open - close - 1);
-    }
-    return std::nullopt;
+/// A page is not XML, so one pattern serves it and SVG. It looks only inside tags, since the
+/// figure's own text may quote the label.
+std::optional<std::string> payloadInMarkup(std::string_view markup) {
+    const QRegularExpression element(QString::fromStdString(
+        fmt::format("<(?:\\w+:)?(?:metadata|script)[^<>]*{}[^<>]*>([^<]*)", kEmbeddedLabel)));
+    const QString text = QString::fromLatin1(QByteArrayView(markup));
+    const QRegularExpressionMatch match = element.match(text);
+    return match.hasMatch() ? std::optional(match.captured(1).toStdString()) : std::nullopt;
 }
 
 bool startsAsMarkup(std::string_view start) {
@@ -157,24 +139,18 @@ std::string htmlScenarioElement(const EmbeddedScenario& scenario) {
 }
 
 std::string pngWithScenario(std::string_view png, const EmbeddedScenario& scenario) {
-    const std::string data = std::string(kEmbeddedLabel) + '\0' + embeddedPayload(scenario);
-    const std::string chunk = "tEXt" + data;
-    std::string result(png);
-    result.insert(kPngHeaderEnd, pngNumber(static_cast<std::uint32_t>(data.size())) + chunk +
-                                     pngNumber(pngChecksum(chunk)));
-    return result;
+    return pngWithText(png, kEmbeddedLabel, embeddedPayload(scenario));
 }
 
 bool looksLikeExport(std::string_view start) {
-    return start.starts_with(kPngSignature) || startsAsMarkup(start) || startsAsOtherExport(start);
+    return startsAsPng(start) || startsAsMarkup(start) || startsAsOtherExport(start);
 }
 
 EmbeddedScenario extractScenario(std::string_view file) {
     if (startsAsOtherExport(file))
         throw InputError("PDF, GIF and video files carry no scenario: open an SVG, PNG or HTML "
                          "export, or the scenario's own file");
-    const auto payload =
-        file.starts_with(kPngSignature) ? payloadInPng(file) : payloadInMarkup(file);
+    const auto payload = startsAsPng(file) ? payloadInPng(file) : payloadInMarkup(file);
     if (!payload)
         throw InputError("this file carries no scenario: it is a worksheet's blank figure, was "
                          "exported without one, or was saved by another program");

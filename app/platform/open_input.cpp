@@ -1,14 +1,19 @@
-#include "model/simulation/open_input.h"
+#include "app/platform/open_input.h"
 
-#include "model/base/atomic_file.h"
+#include "app/platform/decoding.h"
+#include "app/platform/disk_files.h"
+#include "app/platform/embedded_scenario.h"
+#include "app/platform/input_bytes.h"
+#include "app/platform/stand_in_files.h"
+#include "app/platform/temporary_file.h"
+#include "model/base/characters.h"
 #include "model/base/child_process.h"
-#include "model/base/temporary_file.h"
 #include "model/base/wording.h"
-#include "model/scenario/embedded_scenario.h"
 #include "model/trace/recognition.h"
 
 #include <algorithm>
 #include <array>
+#include <iostream>
 
 namespace warpscope {
 namespace {
@@ -49,26 +54,27 @@ void refuseBinary(std::string_view head, const std::string& name) {
     // A traced program may print a stray control character, but text is not made of them.
     const auto controls = std::ranges::count_if(
         head, [](unsigned char byte) { return byte < '\t' || (byte > '\r' && byte < '\033'); });
-    if (detectEncoding(head).encoding == TextEncoding::Bytes && 20 * controls > std::ssize(head))
-        throw inputRefused(name, "this is binary data, not code, a trace or an exported picture");
+    if (!hasWideCharacters(head) && 20 * controls > std::ssize(head))
+        throw inputRefused(name,
+                           "this is binary data, not code, a trace or an exported picture. If "
+                           "it is UTF-16 without a byte-order mark, save it as UTF-8");
 }
 
-std::string wholeInput(const InputFile& file, std::size_t maxBytes) {
-    InputBytes bytes(file);
+std::string wholeInput(InputBytes bytes, const std::string& name, std::size_t maxBytes) {
     std::string content = bytes.readUpTo(maxBytes + 1);
     if (content.size() > maxBytes)
-        throw inputRefused(file.name,
+        throw inputRefused(name,
                            "this is not a trace, and is larger than the limit of " +
                                formatBytes(maxBytes) + " for other input",
                            InputError::Kind::Limit);
     if (bytes.cutOff())
-        throw inputRefused(file.name, "the compressed data is cut off");
+        throw inputRefused(name, "the compressed data is cut off");
     return content;
 }
 
 /// Throws for what cannot be an input at all.
-InputKind kindOfInput(const InputFile& file, const Control& control) {
-    const std::string head = InputBytes(file).readUpTo(kInputHeadBytes);
+InputKind kindOfInput(const InputFile& file, InputBytes bytes, const Control& control) {
+    const std::string head = bytes.readUpTo(kInputHeadBytes);
     if (looksLikeExport(head))
         return InputKind::Exported;
     refuseBinary(head, file.name);
@@ -80,88 +86,96 @@ InputKind kindOfInput(const InputFile& file, const Control& control) {
     return format ? InputKind::Trace : InputKind::Text;
 }
 
-OpenedInput openedTrace(const std::filesystem::path& path, const std::string& name) {
+/// `scenario` has all but its text.
+OpenedInput openedTrace(Scenario scenario, const std::filesystem::path& path) {
     const std::string fileName = utf8Of(path.filename());
-    if (printable(fileName) != fileName || trimmedCell(fileName) != fileName)
-        throw inputRefused(name, "a trace's file name must be UTF-8 text on one line, with no "
-                                 "space at either end; rename it");
-    return {{"//@ trace " + fileName + "\n", name, path.parent_path()}, InputKind::Trace};
+    if (printable(decodeText(fileName)) != fileName || trimmedCell(fileName) != fileName)
+        throw inputRefused(scenario.name,
+                           "a trace's file name must be UTF-8 text on one line, with "
+                           "no space at either end; rename it");
+    scenario.text = "//@ trace " + fileName + "\n";
+    return {std::move(scenario), InputKind::Trace};
 }
 
-OpenedInput openedScenario(const InputFile& file, InputKind kind,
-                           const std::filesystem::path& folder) {
-    if (kind == InputKind::Text)
-        return {{decodeText(wholeInput(file, kMaxLoadedTextBytes)), file.name, folder}, kind};
-    const std::string content = wholeInput(file, kMaxExportBytes);
+OpenedInput openedScenario(Scenario scenario, InputKind kind, InputBytes bytes) {
+    if (kind == InputKind::Text) {
+        scenario.text =
+            decodeText(wholeInput(std::move(bytes), scenario.name, kMaxLoadedTextBytes));
+        return {std::move(scenario), kind};
+    }
     try {
-        EmbeddedScenario embedded = extractScenario(content);
-        Scenario scenario{std::move(embedded.text), file.name, folder};
-        provideFiles(scenario, embedded.files);
+        EmbeddedScenario embedded =
+            extractScenario(wholeInput(std::move(bytes), scenario.name, kMaxExportBytes));
+        scenario.text = std::move(embedded.text);
+        scenario.files =
+            carriedFilesOver(scenario.files, std::move(embedded.files), scenario.folder);
         return {std::move(scenario), kind, std::move(embedded.view), embedded.request};
     } catch (InputError& error) {
-        error.diagnostic.file = file.name;
+        error.diagnostic.file = scenario.name;
         throw;
     }
 }
 
 /// False at the end of the input.
-bool appendFromPipe(std::string& bytes, std::FILE* pipe, const std::string& name,
+bool appendFromPipe(std::string& bytes, std::istream& pipe, const std::string& name,
                     const Control& control) {
     const std::size_t kept = bytes.size();
     bytes.resize(kept + kPipeChunkBytes);
-    bytes.resize(kept + std::fread(&bytes[kept], 1, kPipeChunkBytes, pipe));
+    bytes.resize(kept + pipe.read(&bytes[kept], kPipeChunkBytes).gcount());
     control.throwIfCancelled();
-    if (std::ferror(pipe) != 0)
+    if (pipe.bad() || (pipe.fail() && !pipe.eof()))
         throw inputRefused(name, "cannot read the input: " + lastSystemError());
-    return std::feof(pipe) == 0;
+    return !pipe.eof();
 }
 
 /// A pipe can be read only once, and a trace is replayed many times, so it is copied to a file.
-OpenedInput openPipe(std::FILE* pipe, const std::string& name, const Control& control) {
+OpenedInput openPipe(std::istream& pipe, const InputFile& source, const Control& control) {
+    const std::string& name = source.name;
     std::string bytes;
     bool more = true;
     while (more && bytes.size() <= kMaxLoadedTextBytes)
         more = appendFromPipe(bytes, pipe, name, control);
-    const InputKind kind = kindOfInput({{}, name, bytes}, control);
+    const InputKind kind = kindOfInput(fileOfBytes(pathFromUtf8(name), bytes),
+                                       InputBytes::ofMemory(bytes, name), control);
     while (more && kind == InputKind::Exported && bytes.size() <= kMaxExportBytes)
         more = appendFromPipe(bytes, pipe, name, control);
+    Scenario scenario{.name = name, .folder = currentFolder(), .files = diskFiles(source)};
     if (kind != InputKind::Trace)
-        return openedScenario({{}, name, bytes}, kind, currentFolder());
+        return openedScenario(std::move(scenario), kind, InputBytes::ofMemory(bytes, name));
 
-    const auto copy = std::make_shared<TemporaryFile>("piped-trace");
+    std::unique_ptr<TemporaryFile> copy = makeTemporaryFile("piped-trace");
     for (std::uint64_t offset = 0; !bytes.empty();) {
         copy->writeAt(offset, bytes);
         offset += bytes.size();
         bytes.clear();
         more = more && appendFromPipe(bytes, pipe, name, control);
     }
-    OpenedInput opened = openedTrace(copy->path(), name);
-    opened.scenario.keepAlive = copy;
-    return opened;
+    const std::filesystem::path path = copy->path();
+    scenario.files = pipedTraceOver(scenario.files, std::move(copy), scenario.folder, name);
+    return openedTrace(std::move(scenario), path);
 }
 
 OpenedInput openPath(const std::filesystem::path& path, const Control& control) {
     namespace fs = std::filesystem;
-    const std::string name = toValidUtf8(utf8Of(path));
+    const InputFile file = fileOnDisk(path);
     std::error_code error;
     const fs::file_status status = fs::status(path, error);
     if (error)
-        throw inputRefused(name, "cannot read the file: " + error.message());
+        throw inputRefused(file.name, "cannot read the file: " + error.message());
     if (fs::is_other(status)) {
-        const FileHandle pipe = openFile(path, "rb");
-        if (!pipe)
-            throw inputRefused(name, "cannot read the input: " + lastSystemError());
-        return openPipe(pipe.get(), name, control);
+        std::ifstream pipe(path, std::ios::binary);
+        return openPipe(pipe, file, control);
     }
 
-    const fs::path real = fs::canonical(path, error);
-    if (fs::is_directory(status))
-        return openedTrace(real, name);
-    const InputFile file{path, name};
-    const InputKind kind = kindOfInput(file, control);
+    const InputKind kind = fs::is_directory(status)
+                               ? InputKind::Trace
+                               : kindOfInput(file, InputBytes::ofFile(path, file.name), control);
+    Scenario scenario{
+        .name = file.name, .folder = file.path.parent_path(), .files = diskFiles(file)};
     if (kind == InputKind::Trace)
-        return openedTrace(real, name);
-    return openedScenario(file, kind, fs::absolute(path, error).parent_path());
+        return openedTrace(std::move(scenario), file.path);
+    scenario.folder = fs::absolute(path, error).parent_path();
+    return openedScenario(std::move(scenario), kind, InputBytes::ofFile(path, file.name));
 }
 
 } // namespace
@@ -171,14 +185,17 @@ OpenedInput openInput(const std::filesystem::path& path, const Control& control)
         if (path != "-")
             return openPath(path, control);
         useBinaryStandardStreams();
-        return openPipe(stdin, "<stdin>", control);
+        // Standard input may be a file, which no output must replace.
+        InputFile source = fileOnDisk("/dev/stdin");
+        source.name = "<stdin>";
+        return openPipe(std::cin, source, control);
     } catch (const WriteError& error) {
         throw InputError(error.what());
     }
 }
 
 Scenario snippetScenario(std::string_view text) {
-    return {.text = decodeText(text), .folder = currentFolder()};
+    return {.text = decodeText(text), .folder = currentFolder(), .files = diskFiles()};
 }
 
 } // namespace warpscope

@@ -1,12 +1,14 @@
-#include "model/trace/input_bytes.h"
+#include "app/platform/input_bytes.h"
 
 #include "model/base/diagnostic.h"
+#include "model/base/paths.h"
 #include "model/base/wording.h"
 #include "model/trace/trace_limits.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cerrno>
 
 namespace warpscope {
 namespace {
@@ -16,31 +18,53 @@ constexpr std::uint64_t kBytesBeforeSuspicion = std::uint64_t{1} << 20;
 /// Just past what gzip can reach.
 constexpr std::uint64_t kSuspiciousCompressionRatio = 1100;
 
+InputError unreadable(const std::string& name) {
+    return InputError("cannot read the file: " + lastSystemError(), {}, InputError::Kind::Invalid,
+                      name);
+}
+
 } // namespace
 
-InputBytes::InputBytes(const InputFile& file) : name_(file.name) {
-    if (file.bytes) {
-        unread_ = *file.bytes;
-        storedBytes_ = unread_.size();
-    } else {
-        file_ = openFile(file.path, "rb");
-        if (!file_)
-            throw InputError("cannot read the file: " + lastSystemError(), {},
-                             InputError::Kind::Invalid, name_);
-        std::error_code error;
-        storedBytes_ = std::filesystem::file_size(file.path, error);
-        chunk_.resize(kInputChunkBytes);
-    }
-    refill();
-    decompressor_ = decompressorFor(pending_);
+std::string lastSystemError() {
+    return std::generic_category().message(errno);
+}
+
+std::string storedBytesOf(const std::filesystem::path& path) {
+    std::ifstream file(path, std::ios::binary);
+    std::error_code error;
+    const std::uintmax_t size = std::filesystem::file_size(path, error);
+    std::string bytes(error ? 0 : size, '\0');
+    if (error || !file.read(bytes.data(), std::ssize(bytes)))
+        throw unreadable(utf8Of(path));
+    return bytes;
+}
+
+InputBytes InputBytes::ofFile(const std::filesystem::path& path, const std::string& name) {
+    InputBytes bytes(name);
+    bytes.file_.open(path, std::ios::binary);
+    if (!bytes.file_)
+        throw unreadable(name);
+    std::error_code error;
+    bytes.storedBytes_ = std::filesystem::file_size(path, error);
+    bytes.chunk_.resize(kInputChunkBytes);
+    bytes.refill();
+    bytes.decompressor_ = decompressorFor(bytes.pending_);
+    return bytes;
+}
+
+InputBytes InputBytes::ofMemory(std::string_view stored, const std::string& name) {
+    InputBytes bytes(name);
+    bytes.unread_ = stored;
+    bytes.storedBytes_ = stored.size();
+    bytes.decompressor_ = decompressorFor(stored);
+    return bytes;
 }
 
 void InputBytes::refill() {
-    if (file_) {
-        pending_ = {chunk_.data(), std::fread(chunk_.data(), 1, chunk_.size(), file_.get())};
-        if (std::ferror(file_.get()) != 0)
-            throw InputError("cannot read the file: " + lastSystemError(), {},
-                             InputError::Kind::Invalid, name_);
+    if (file_.is_open()) {
+        if (file_.read(chunk_.data(), std::ssize(chunk_)).bad())
+            throw unreadable(name_);
+        pending_ = {chunk_.data(), static_cast<std::size_t>(file_.gcount())};
     } else {
         pending_ = unread_.substr(0, kInputChunkBytes);
         unread_.remove_prefix(pending_.size());

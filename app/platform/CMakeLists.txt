@@ -1,0 +1,3 @@
+warpscope_add_layer(app_platform . model_simulation)
+target_link_libraries(app_platform PRIVATE
+    Qt6::Core PNG::PNG ZLIB::ZLIB LibLZMA::LibLZMA PkgConfig::zstd)
