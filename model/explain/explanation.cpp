@@ -5,12 +5,25 @@
 #include "model/explain/explanation_parts.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace warpscope {
 namespace explaining {
 
 std::string Subject::cost(std::uint64_t count) const {
     return counted(count, costUnitOf(gpu(), request().space));
+}
+
+const Site& Subject::site() const {
+    return run.report.launches[step.record.launch].sites[step.record.site].site;
+}
+
+const ArrayInfo* Subject::arrayOfStructs() const {
+    const ArrayInfo* array = site().array >= 0 ? &run.report.arrays[site().array] : nullptr;
+    return array != nullptr && pattern.gapped() &&
+                   pattern.strideBytes() == static_cast<std::uint64_t>(array->elementBytes)
+               ? array
+               : nullptr;
 }
 
 Demand demandOf(const Machine& machine, const Request& request) {
@@ -59,6 +72,22 @@ Explanation explain(const Run& run, const Step& step) {
     }
     explanation.detail += " " + describeTraffic(subject);
     return explanation;
+}
+
+std::string describeBankConflicts(const LaunchReport& launch) {
+    std::vector<std::string> kinds;
+    for (const Op op : {Op::Load, Op::Store}) {
+        const Demand demand = launch.counters().of(Space::Shared, op).demand;
+        if (demand.transactions > demand.idealTransactions)
+            kinds.push_back(fmt::format(
+                "{} for its shared {}s ({} less the ideal {})",
+                counted(demand.transactions - demand.idealTransactions, "bank conflict"),
+                nameOf(op), counted(demand.transactions, "wavefront"),
+                formatCount(demand.idealTransactions)));
+    }
+    return kinds.empty() ? ""
+                         : fmt::format("Over the whole launch, Nsight Compute counts {}.",
+                                       fmt::join(kinds, " and "));
 }
 
 std::string questionFor(const Run& run, const Step& step) {

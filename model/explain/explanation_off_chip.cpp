@@ -6,12 +6,16 @@
 
 #include <fmt/format.h>
 
+#include <bit>
+#include <cmath>
+
 namespace warpscope::explaining {
 namespace {
 
 constexpr int kLocalWordBytes = 4;
 /// Up to this stride, the gaps are more likely a struct's other fields than a matrix's rows.
 constexpr std::uint64_t kLargestStructBytes = 64;
+constexpr std::uint64_t kWidestAccessBytes = 16;
 
 bool countsSectors(const Subject& subject) {
     return subject.gpu().coalescing == CoalescingRule::Sectors;
@@ -102,6 +106,72 @@ std::string segmentFix(const Subject& subject) {
                        packed.movedBytes);
 }
 
+/// The request as it would be if the gaps between its lanes' elements were closed.
+Request withoutGaps(const Subject& subject) {
+    const Pattern& pattern = subject.pattern;
+    Request request = subject.request();
+    forEachLane(request.mask, [&](int lane) {
+        request.addresses[lane] =
+            (request.addresses[lane] - pattern.lowest) / pattern.strideBytes() * pattern.width;
+    });
+    return request;
+}
+
+/// Whether the thread itself goes on to take the bytes between the lanes' elements. Other accesses
+/// to the same array, with the same cost, show that it does.
+bool takesItsGapsToo(const Subject& subject) {
+    const LaunchReport& launch = subject.run.report.launches[subject.step.record.launch];
+    const Tally& own = launch.sites[subject.step.record.site].tally;
+    std::uint64_t bytes = 0;
+    for (const auto& [site, tally] : launch.sites) {
+        if (site.array == subject.site().array && site.op == subject.site().op &&
+            site.bytes == subject.site().bytes && std::abs(tally.cost() - own.cost()) < 0.1)
+            bytes += tally.demand.distinctBytes;
+    }
+    const std::uint64_t threads = launch.shape.grid.count() * launch.shape.block.count();
+    const bool several = bytes > own.demand.distinctBytes;
+    // One access that is repeated for the pieces of an element has no siblings to show it.
+    return several || (bytes >= 2 * threads * subject.pattern.width &&
+                       bytes <= threads * subject.pattern.strideBytes());
+}
+
+/// Gaps between neighbouring lanes: a struct's other members, or a stride in the index.
+std::string gapFix(const Subject& subject) {
+    const std::uint64_t stride = subject.pattern.strideBytes();
+    const std::string result =
+        subject.cost(demandOf(subject.run.machine, withoutGaps(subject)).transactions);
+    const bool oneAccessWouldDo =
+        stride <= kWidestAccessBytes && std::has_single_bit(stride) && takesItsGapsToo(subject);
+    if (const ArrayInfo* array = subject.arrayOfStructs()) {
+        return fmt::format("Each lane takes {} of the {} bytes of a {}. {}", subject.pattern.width,
+                           stride, array->elementType,
+                           oneAccessWouldDo
+                               ? fmt::format("With __align__({}) on the struct, it can move all of "
+                                             "them in one access.",
+                                             stride)
+                               : fmt::format("Keep each member in an array of its own (a struct of "
+                                             "arrays): {}.",
+                                             result));
+    }
+    if (oneAccessWouldDo)
+        return fmt::format("Each thread takes its neighbouring elements one at a time: take all {} "
+                           "bytes in one vector access.",
+                           stride);
+    return fmt::format("Put the lanes' elements side by side (a struct of arrays): {}.", result);
+}
+
+/// Rows of lanes that are each long enough to fill what they touch, but start off a boundary.
+std::string pitchFix(const Subject& subject) {
+    const Pattern& pattern = subject.pattern;
+    const int runBytes = pattern.runLanes * pattern.width;
+    if (pattern.kind != Pattern::Kind::Runs || pattern.stride != pattern.width ||
+        runBytes % alignmentOf(subject) != 0)
+        return "";
+    return fmt::format("Start each run of lanes on a {}-byte boundary, by the rows' pitch or the "
+                       "array's offset",
+                       alignmentOf(subject));
+}
+
 std::string layoutFix(const Subject& subject) {
     const Pattern& pattern = subject.pattern;
     const Op op = subject.request().op;
@@ -121,9 +191,11 @@ std::string layoutFix(const Subject& subject) {
         return fmt::format("Let lane k take element k: {}.", result);
     if (pattern.kind == Pattern::Kind::Scattered)
         return "Sort or group the indices, so that neighbouring lanes want nearby elements.";
-    if (pattern.kind == Pattern::Kind::Strided && pattern.strideBytes() <= kLargestStructBytes)
-        return fmt::format("Put the lanes' elements side by side (a struct of arrays): {}.",
-                           result);
+    if (pattern.gapped() &&
+        (subject.arrayOfStructs() != nullptr || pattern.strideBytes() <= kLargestStructBytes))
+        return gapFix(subject);
+    if (const std::string fix = pitchFix(subject); !fix.empty())
+        return fmt::format("{}: {}.", fix, result);
     return fmt::format(
         "Let the whole warp run along one row, or turn the tile in shared memory: {}.", result);
 }

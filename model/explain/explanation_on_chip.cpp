@@ -107,6 +107,12 @@ std::string bankFix(const Subject& subject) {
         return "Combine the lanes' values first, or give each warp's lanes separate counters.";
     if (busiestBankOf(subject).rows <= 1)
         return pattern.width < kBankWordBytes ? "Give each lane a whole 4-byte word." : "";
+    if (const ArrayInfo* array = subject.arrayOfStructs()) {
+        return fmt::format(
+            "Each lane takes {} of the {} bytes of a {}. Keep each member in an array "
+            "of its own.",
+            pattern.width, array->elementBytes, array->elementType);
+    }
     if (pattern.kind == Pattern::Kind::Strided) {
         const int padding = std::max(pattern.width, kBankWordBytes);
         const std::uint64_t stride = pattern.strideBytes() + padding;

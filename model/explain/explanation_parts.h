@@ -28,6 +28,8 @@ struct Pattern {
     std::int64_t runStride = 0;
 
     std::uint64_t strideBytes() const;
+    /// Neighbouring lanes leave equal gaps between them, over the whole warp or within each run.
+    bool gapped() const;
     /// Without gaps, in whatever order.
     bool dense() const;
 };
@@ -45,6 +47,9 @@ struct Subject {
     const Request& request() const { return step.request; }
     const Outcome& outcome() const { return step.outcome; }
     const Demand& demand() const { return step.outcome.tally.demand; }
+    const Site& site() const;
+    /// The request's array, if its lanes take only part of each element, one element apart.
+    const ArrayInfo* arrayOfStructs() const;
     bool ideal() const { return demand().transactions <= demand().idealTransactions; }
     /// "4 transactions", "12 sectors"
     std::string cost(std::uint64_t count) const;

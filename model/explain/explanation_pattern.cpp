@@ -75,6 +75,11 @@ std::uint64_t Pattern::strideBytes() const {
     return magnitudeOf(stride);
 }
 
+bool Pattern::gapped() const {
+    return (kind == Kind::Strided || kind == Kind::Runs) &&
+           strideBytes() > static_cast<std::uint64_t>(width);
+}
+
 bool Pattern::dense() const {
     return spanBytes == static_cast<std::uint64_t>(distinctAddresses) * width;
 }

@@ -198,8 +198,16 @@ private:
         if (order.size() > kListedSites)
             text_ += fmt::format("  … and {}, which --json and --csv list\n",
                                  counted(order.size() - kListedSites, "more access"));
-        if (excessTransactions(tallies[order.front()]) > 0)
-            printExplanation(launch, order.front());
+        // Among ideal accesses, the one that takes the most is the likeliest to puzzle.
+        const auto interest = [&](std::size_t site) {
+            const Demand& demand = tallies[site].demand;
+            return std::pair(excessTransactions(tallies[site]),
+                             demand.transactions / demand.requests);
+        };
+        printExplanation(launch, *std::ranges::max_element(order, {}, interest));
+        if (const std::string conflicts = describeBankConflicts(run_.report.launches[launch]);
+            !conflicts.empty())
+            text_ += style_.wrapped(conflicts, 2);
     }
 
     /// The site's costliest request, as far as the recording reaches.
@@ -208,7 +216,7 @@ private:
         if (!run_.recording)
             return costliest;
         const Recording& recording = *run_.recording;
-        double highest = 1;
+        double highest = 0;
         for (RequestIndex index = recording.first(); index < recording.end(); ++index) {
             const RecordedRequest& request = recording.at(index);
             if (request.launch == launch && request.site == site && request.cost() > highest) {

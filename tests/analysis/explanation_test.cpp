@@ -1,4 +1,5 @@
 #include "model/explain/explanation.h"
+#include "model/report/report_text.h"
 #include "tests/support/test.h"
 
 using namespace warpscope;
@@ -54,6 +55,19 @@ private slots:
             "(a struct of arrays): 4 sectors.");
         row("sm_70", "a[tid % 4 + tid / 4 * 100]", "8 sectors, where 4 would do",
             "runs of 4 that are 400 bytes apart", "one row");
+        row("sm_90",
+            "struct Cell { int id; float mass; }; Cell* c; c[tid / 16 * 64 + tid % 16].id = 1",
+            "8 sectors, where 4 would do", "in runs of 16",
+            "4 of the 8 bytes of a Cell. Keep each member in an array of its own (a struct of "
+            "arrays): 4 sectors.");
+        row("sm_90", "struct Pair { float a, b; }; Pair* p; Pair q = p[tid];",
+            "8 sectors, where 4 would do", "8 bytes apart", "__align__(8)");
+        row("sm_90", "a[2 * tid] + a[2 * tid + 1]", "8 sectors, where 4 would do", "8 bytes apart",
+            "all 8 bytes in one vector access");
+        row("sm_90", "a[tid / 16 * 101 + tid % 16]", "5 sectors, where 4 would do", "runs of 16",
+            "Start each run of lanes on a 32-byte boundary");
+        row("sm_90", "__shared__ float4 s[32]; s[tid].x", "4 wavefronts, where 1 would do",
+            "a 4-way conflict", "4 of the 16 bytes of a float4");
         row("sm_90", "a[tid * 16]", "32 sectors, where 4 would do",
             "DRAM supplies 2 KB, as it reads neighbouring sectors too", "4 sectors.");
         row("sm_90", "int* a; atomicAdd(a, 1)", "32 sectors, where 1 would do",
@@ -85,6 +99,21 @@ private slots:
         QVERIFY2(QString::fromStdString(explanation.fix).contains(fix), explanation.fix.c_str());
         QCOMPARE(explanation.fix.empty(), fix.isEmpty());
         QCOMPARE(explanation.verdict == Verdict::Ideal, headline.endsWith("fewest possible"));
+    }
+
+    // Two warps with an 8-way conflict each: 16 wavefronts, of which 2 are needed.
+    void aReportGivesTheProfilersBankConflicts() {
+        const Run run = simulate({"__shared__ int s[512]; s[8 * threadIdx.x];\n//@ block 64"});
+        QVERIFY(
+            QString::fromStdString(reportText(run, {})).simplified().contains("14 bank conflicts"));
+    }
+
+    void aReportExplainsAnIdealAccessToo() {
+        const Run run = simulate({"__shared__ int4 s[32]; int4 v = s[tid];"}, {.record = true});
+        const QString text = QString::fromStdString(reportText(run, {})).simplified();
+        QVERIFY2(text.contains("4 wavefronts, the fewest possible") &&
+                     text.contains("quarter-warp") && !text.contains("bank conflict"),
+                 qPrintable(text));
     }
 
     void aHitNamesTheWarpThatFetchedItsLine() {
