@@ -2,6 +2,7 @@
 
 #include "model/advice/advisor.h"
 #include "model/base/wording.h"
+#include "model/explain/certainty.h"
 #include "model/explain/time_estimate.h"
 
 #include <fmt/format.h>
@@ -10,12 +11,18 @@
 #include <cmath>
 
 namespace warpscope {
+namespace {
+
+constexpr std::size_t kQuotedSiteBytes = 60;
+
+} // namespace
 
 const char* nameOf(FixKind kind) {
     constexpr std::array kNames{
-        "padding",         "swizzle",   "thread-roles",     "block-shape",    "transposed-array",
-        "pitched-array",   "alignment", "struct-of-arrays", "cache-operator", "setting",
-        "local-to-shared", "parameter", "staged-transpose", "shared-tiles"};
+        "padding",          "swizzle",       "thread-roles",    "block-shape",
+        "transposed-array", "pitched-array", "alignment",       "struct-of-arrays",
+        "cache-operator",   "setting",       "local-to-shared", "parameter",
+        "staged-transpose", "shared-tiles",  "wide-access",     "struct-alignment"};
     return kNames[static_cast<int>(kind)];
 }
 
@@ -59,8 +66,12 @@ std::string Fix::price() const {
 }
 
 std::string Fix::assurance() const {
+    const std::string holds =
+        condition.empty() ? "" : fmt::format("It holds only if {}.", condition);
     if (!hostChange.empty())
-        return hostChange;
+        return hostChange + (holds.empty() ? "" : " " + holds);
+    if (!doubt.empty())
+        return holds + " " + doubt;
     constexpr std::array kSentences{
         "The results are the same: both versions were run with their values computed.",
         "The results of the first blocks are the same: both versions were run with their values "
@@ -70,7 +81,10 @@ std::string Fix::assurance() const {
         "Nothing is stored to global memory, so there are no results to compare.",
         "The code is unchanged, and so are its results.",
         "Its results could not be computed for comparison. Ask again with a smaller launch."};
-    return kSentences[static_cast<int>(check)];
+    const std::string results = kSentences[static_cast<int>(check)];
+    return holds.empty() || !applicable()
+               ? results + (holds.empty() ? "" : " " + holds)
+               : fmt::format("{} {} Every launch that was given meets that.", results, holds);
 }
 
 double Finding::cost() const {
@@ -80,12 +94,29 @@ double Finding::cost() const {
                : static_cast<double>(demand.sectors) / static_cast<double>(demand.idealSectors);
 }
 
+std::string Advice::reservation() const {
+    if (baseline.failed())
+        return "";
+    if (!baseline.complete())
+        return "Some traffic could not be counted, and it may hide costly accesses.";
+    if (std::string caveat = assumptionsCaveat(baseline); !caveat.empty())
+        return caveat;
+    if (neverRan.empty())
+        return "";
+    const std::string first = fmt::format(
+        "{} on line {}", clipped(neverRan[0].text, kQuotedSiteBytes), neverRan[0].range.line);
+    return neverRan.size() == 1
+               ? fmt::format("{} never ran, so its cost is not known.", first)
+               : fmt::format("{} never ran, so their cost is not known: the first is {}.",
+                             counted(neverRan.size(), "access"), first);
+}
+
 std::string Advice::outlook() const {
-    if (baseline.failed() || !findings.empty() || !fixes.empty())
+    if (!baseline.complete() || !findings.empty() || !fixes.empty())
         return "";
     // In the order of Bottleneck.
     constexpr std::array<const char*, kBottleneckCount> kWays{
-        "Fewer instructions would help, and no layout would.",
+        "Fewer instructions would help.",
         "Fewer requests would help: let each thread compute several results from values that it "
         "keeps in registers, or move 16 bytes a lane.",
         "Fewer sectors would help: reuse more data within a block, in larger tiles.",
@@ -102,10 +133,16 @@ std::string Advice::outlook() const {
 std::string Advice::headline() const {
     if (baseline.failed())
         return "The input does not run.";
+    const std::string reserved = reservation();
     if (baseline.report.counters().total().demand.requests == 0)
-        return "There are no memory accesses to improve.";
+        return reserved.empty() ? "There are no memory accesses to improve."
+                                : "No memory access ran. " + reserved;
     const std::string help =
         fixes.size() == 1 ? "1 change helps" : fmt::format("{} changes help", fixes.size());
+    if (findings.empty() && !reserved.empty())
+        return fmt::format("No access that was counted is costly{}. {}",
+                           fixes.empty() ? "" : fmt::format(", but {} to move less data", help),
+                           reserved);
     if (findings.empty() && fixes.empty())
         return outlook().empty() ? "Every access is already ideal. There is nothing to change."
                                  : "Every access is already ideal.";

@@ -3,6 +3,8 @@
 #include "model/advice/findings.h"
 #include "model/advice/result_check.h"
 #include "model/scenario/directive_edits.h"
+#include "model/tokens/words.h"
+#include "model/whatif/assumption_trials.h"
 #include "model/whatif/parallel.h"
 
 #include <fmt/format.h>
@@ -27,17 +29,13 @@ constexpr double kToleratedSlowdown = 1.1;
 struct Trial {
     Candidate candidate;
     double score = 0; ///< Lower is better, and 1 is no gain.
+    double work = 1;  ///< The share that is left of the work of the accesses that it changes.
     bool offered = false;
     std::string refusal; ///< Why one that looked promising was dropped.
 };
 
 bool changesOnlySettings(FixKind kind) {
     return kind == FixKind::Setting || kind == FixKind::CacheOperator;
-}
-
-bool movesTheHostsData(FixKind kind) {
-    return kind == FixKind::TransposedArray || kind == FixKind::PitchedArray ||
-           kind == FixKind::Alignment || kind == FixKind::StructOfArrays;
 }
 
 double workInTheSm(const Tally& tally) {
@@ -91,44 +89,50 @@ void judgeTrial(Trial& trial) {
         trial.refusal =
             fmt::format("saves memory work, but by our estimate takes longer ({})",
                         formatChange(comparison.before.seconds, comparison.after.seconds));
+    else if (!helps && (fix.kind == FixKind::Padding || fix.kind == FixKind::Swizzle))
+        trial.refusal = "spreads these lanes better, but saves nothing overall once it is compiled";
     // Of two that are as good, the shorter edit wins, and one of the code wins over one of a `//@`
     // line, which no compiler reads.
     const double bias =
         (fix.kind == FixKind::Parameter ? 1.06 : 1) + 0.001 * static_cast<double>(fix.diff.size());
+    trial.work = changedShareLeft(comparison, workInTheSm);
     trial.score = work * std::sqrt(time) * bias;
 }
 
 /// A default launch is read off the code, so an edit may change it. The fix then states the old
-/// one.
-Run simulateUnderSameLaunch(Fix& fix, const Run& baseline, const RunOptions& options) {
-    const LaunchShape& wanted = baseline.report.launches.front().shape;
-    const bool implied = !baseline.outline.hasLaunchDirectives && !baseline.fromTrace;
+/// one, and that it was assumed.
+Run simulateUnderSameLaunch(Candidate& candidate, const Run& baseline, const RunOptions& options) {
     Scenario scenario = baseline.scenario;
+    std::string& text = candidate.fix.text;
+    scenario.text = text;
+    if (baseline.fromTrace)
+        return simulate(scenario, options);
+    const LaunchShape& wanted = baseline.report.launches.front().shape;
     // With a grid of its own, a launch is not held to the sizes that the host allocates.
-    if (implied && movesTheHostsData(fix.kind))
+    if (candidate.movesData && !baseline.outline.hasLaunchDirectives &&
+        baseline.report.launches.size() == 1)
         scenario.overrides.grid = wanted.grid;
-    scenario.text = fix.text;
-    Run run = simulate(scenario, options);
-    const bool choosesLaunch =
-        fix.kind == FixKind::Parameter ||
-        directiveValue(fix.text, "block") != directiveValue(baseline.scenario.text, "block");
-    if (!implied || choosesLaunch || run.report.launches.empty())
+    Run run = advice::simulateWithGuessesOf(baseline, scenario, !candidate.changesLaunch, options);
+    if (!run.scenario.overrides.block || baseline.outline.hasLaunchDirectives)
         return run;
-    const LaunchShape& found = run.report.launches.front().shape;
-    if (found.block == wanted.block && found.grid == wanted.grid)
-        return run;
-    scenario.text = fix.text = withGrid(withBlock(fix.text, wanted.block), wanted.grid);
-    return simulate(scenario, options);
+    for (const auto& [name, size] : {std::pair("block", wanted.block), {"grid", wanted.grid}}) {
+        if (!directiveValue(text, name))
+            text = withDirective(
+                text, name, fmt::format("{}{}", source::sidesOf(size, ","), advice::kAssumedMark));
+    }
+    return run;
 }
 
 void simulateTrial(Trial& trial, const Run& baseline, const RunOptions& options) {
     Fix& fix = trial.candidate.fix;
-    const Run run = simulateUnderSameLaunch(fix, baseline, options);
+    const Run run = simulateUnderSameLaunch(trial.candidate, baseline, options);
     for (const Diagnostic& diagnostic : run.diagnostics) {
         if (diagnostic.severity == Severity::Error)
             trial.refusal = "does not run: " + diagnostic.message;
     }
-    if (run.failed() || advice::warningCount(run) > advice::warningCount(baseline))
+    // The built-in front end stands in for a compiler that rejects the edit.
+    if (run.failed() || run.outline.compiler != baseline.outline.compiler ||
+        advice::warningCount(run) > advice::warningCount(baseline))
         return;
     fix.diff = diffLines(baseline.scenario.text, fix.text);
     fix.comparison = compareRuns(baseline, run);
@@ -144,8 +148,7 @@ std::vector<std::vector<Trial*>> familiesOf(std::vector<Trial>& trials,
     for (Trial& trial : trials) {
         const Candidate& candidate = trial.candidate;
         const FixKind kind = candidate.fix.kind;
-        const bool slow =
-            !changesOnlySettings(kind) && !movesTheHostsData(kind) && checker.isSlowFor(kind);
+        const bool slow = checker.isSlowFor(candidate);
         if (trial.offered)
             byKey[slow ? std::optional<Key>() : Key{kind, candidate.array, candidate.directive}]
                 .push_back(&trial);
@@ -159,24 +162,50 @@ std::vector<std::vector<Trial*>> familiesOf(std::vector<Trial>& trials,
     return families;
 }
 
-/// Keeps the best of a family whose results are right.
+/// Keeps the best of a family that can be applied, and one that cannot if it is clearly better.
 void checkFamily(const std::vector<Trial*>& family, advice::ResultChecker& checker,
                  const RunOptions& options) {
-    bool found = false;
+    Trial* applicable = nullptr;
+    Trial* conditional = nullptr;
     for (Trial* trial : family) {
-        Fix& fix = trial->candidate.fix;
-        std::optional<ResultCheck> check;
-        if (!found) {
-            check = changesOnlySettings(fix.kind) ? ResultCheck::CodeUnchanged
-                    : movesTheHostsData(fix.kind) ? ResultCheck::NotChecked
-                                                  : checker.check(trial->candidate, options);
-            trial->refusal =
-                check ? ""
-                      : "saves memory work, but we could not show that its results are the same";
-        }
-        fix.check = check.value_or(ResultCheck::NotChecked);
-        trial->offered = check.has_value();
-        found = found || trial->offered;
+        Candidate& candidate = trial->candidate;
+        trial->offered = false;
+        if (applicable != nullptr || (conditional != nullptr && !candidate.fix.hostChange.empty()))
+            continue;
+        if (changesOnlySettings(candidate.fix.kind))
+            candidate.fix.check = ResultCheck::CodeUnchanged;
+        else if (const std::optional<std::string> refusal = checker.check(candidate, options))
+            trial->refusal = "saves memory work, but " + *refusal;
+        if (!trial->refusal.empty())
+            continue;
+        if (candidate.fix.applicable())
+            applicable = trial;
+        else if (conditional == nullptr)
+            conditional = trial;
+    }
+    if (applicable != nullptr)
+        applicable->offered = true;
+    if (conditional != nullptr)
+        conditional->offered = applicable == nullptr ||
+                               conditional->work < applicable->work * (1 - advice::kLeastGain);
+}
+
+/// Compiled code merges neighbouring accesses, and a layout that is found for it keeps them merged.
+/// One that parts them again may be better still, and only the code as written shows it.
+void proposeLayoutsAsWritten(advice::Subject& subject, const Run& asWritten,
+                             const RunOptions& options) {
+    const std::vector<int> costly = subject.costlyArrays(Space::Shared);
+    if (costly.empty() || &asWritten == &subject.run())
+        return;
+    advice::Subject written(asWritten, &asWritten, options);
+    advice::proposeSharedLayouts(written);
+    for (Candidate& candidate : written.candidates) {
+        candidate.array = subject.arrayLike(written.array(candidate.array)).value_or(-1);
+        const bool known = std::ranges::any_of(subject.candidates, [&](const Candidate& other) {
+            return other.fix.text == candidate.fix.text;
+        });
+        if (!known && std::ranges::count(costly, candidate.array) != 0)
+            subject.candidates.push_back(std::move(candidate));
     }
 }
 
@@ -190,14 +219,18 @@ RunOptions withProgressBetween(RunOptions options, double from, double to) {
     return options;
 }
 
-std::vector<Trial> searchForFixes(advice::Subject& subject, const RunOptions& options) {
+std::vector<Trial> searchForFixes(advice::Subject& subject, const Run* asWritten,
+                                  const RunOptions& options) {
     for (const auto propose :
          {advice::proposeSharedLayouts, advice::proposeSharedForLocal,
           advice::proposeStagedTranspose, advice::proposeSharedTiles, advice::proposeThreadMappings,
+          advice::proposeWideAccesses, advice::proposeStructAlignments,
           advice::proposeGlobalLayouts, advice::proposeCacheChoices, advice::proposeParameters}) {
         options.control.throwIfCancelled();
         propose(subject);
     }
+    if (asWritten != nullptr)
+        proposeLayoutsAsWritten(subject, *asWritten, withProgressBetween(options, 0.1, 0.1));
     std::vector<Trial> trials;
     trials.reserve(subject.candidates.size());
     for (Candidate& candidate : subject.candidates)
@@ -207,7 +240,10 @@ std::vector<Trial> searchForFixes(advice::Subject& subject, const RunOptions& op
                           simulateTrial(trials[index], subject.run(), each);
                       });
 
-    advice::ResultChecker checker(subject.run());
+    if (std::ranges::none_of(trials, &Trial::offered))
+        return trials;
+
+    advice::ResultChecker checker(subject, withProgressBetween(options, 0.6, 0.6));
     const std::vector<std::vector<Trial*>> families = familiesOf(trials, checker);
     forEachInParallel(families.size(), withProgressBetween(options, 0.6, 1),
                       [&](std::size_t index, const RunOptions& each) {
@@ -216,7 +252,8 @@ std::vector<Trial> searchForFixes(advice::Subject& subject, const RunOptions& op
     // Tiles are filled by the threads in their present roles, so those are put right first.
     std::ranges::stable_sort(trials, {}, [](const Trial& trial) {
         const Fix& fix = trial.candidate.fix;
-        return std::tuple(!fix.applicable(), fix.kind == FixKind::SharedTiles, trial.score);
+        return std::tuple(!fix.applicable(), trial.candidate.movesData,
+                          fix.kind == FixKind::SharedTiles, trial.score);
     });
     return trials;
 }
@@ -232,21 +269,37 @@ Scenario selfContained(Scenario scenario) {
     return scenario;
 }
 
-} // namespace
+/// Nothing if that is how the baseline ran already, or if only a compiler can read the text.
+std::optional<Run> runAsWritten(const Run& baseline, const RunOptions& options) {
+    if (baseline.fromTrace || baseline.outline.compiler == Compiler::Builtin)
+        return std::nullopt;
+    Scenario scenario = baseline.scenario;
+    scenario.overrides.settings.compiler = Compiler::Builtin;
+    Run run = simulate(scenario, options);
+    return run.failed() ? std::nullopt : std::optional(std::move(run));
+}
 
-Advice advise(const Scenario& scenario, const RunOptions& options) {
+/// `weigh` also finds out which assumptions decide a cost, which only the wording needs.
+Advice adviceFor(const Scenario& scenario, const RunOptions& options, bool weigh) {
     RunOptions search = options;
     search.effort *= kSearchEffort;
     RunOptions recorded = withProgressBetween(search, 0, 0.1);
     recorded.record = true;
     recorded.recordSectors = kSampledSectors;
-    Advice advice{simulate(selfContained(scenario), recorded)};
-    if (advice.baseline.failed() || advice.baseline.report.counters().total().demand.requests == 0)
+    Advice advice{(weigh ? simulateAndWeigh : simulate)(selfContained(scenario), recorded)};
+    const Run& baseline = advice.baseline;
+    if (baseline.failed())
+        return advice;
+    advice.neverRan = advice::accessesThatNeverRan(baseline, options.control);
+    if (baseline.report.counters().total().demand.requests == 0)
         return advice;
 
-    advice::Subject subject(advice.baseline, withProgressBetween(search, 0.1, 0.1));
+    const std::optional<Run> written = runAsWritten(baseline, withProgressBetween(recorded, 1, 1));
+    const bool builtIn = !baseline.fromTrace && baseline.outline.compiler == Compiler::Builtin;
+    const Run* asWritten = written ? &*written : builtIn ? &baseline : nullptr;
+    advice::Subject subject(baseline, asWritten, withProgressBetween(search, 0.1, 0.1));
     std::map<int, std::string> refusals;
-    for (Trial& trial : searchForFixes(subject, search)) {
+    for (Trial& trial : searchForFixes(subject, asWritten, search)) {
         ++advice.candidatesTried;
         if (trial.offered)
             advice.fixes.push_back(std::move(trial.candidate.fix));
@@ -258,6 +311,12 @@ Advice advise(const Scenario& scenario, const RunOptions& options) {
     return advice;
 }
 
+} // namespace
+
+Advice advise(const Scenario& scenario, const RunOptions& options) {
+    return adviceFor(scenario, options, true);
+}
+
 Repair repair(const Advice& advice, const RunOptions& options) {
     Scenario scenario = advice.baseline.scenario;
     std::vector<Fix> fixes = advice.fixes;
@@ -265,7 +324,7 @@ Repair repair(const Advice& advice, const RunOptions& options) {
     while (!fixes.empty() && fixes.front().applicable()) {
         scenario.text = fixes.front().text;
         applied.push_back(std::move(fixes.front()));
-        fixes = applied.size() < kMostRepairRounds ? advise(scenario, options).fixes
+        fixes = applied.size() < kMostRepairRounds ? adviceFor(scenario, options, false).fixes
                                                    : std::vector<Fix>();
     }
     return {scenario.text, std::move(applied)};

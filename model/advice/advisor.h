@@ -23,6 +23,8 @@ enum class FixKind {
     Parameter,
     StagedTranspose,
     SharedTiles,
+    WideAccess,
+    StructAlignment,
 };
 
 /// "padding", "struct-of-arrays"
@@ -50,14 +52,20 @@ struct Fix {
     std::vector<DiffLine> diff;
     Comparison comparison;
     ResultCheck check = ResultCheck::NotChecked;
+    /// Completes "It holds only if ...". Empty if it holds for every launch.
+    std::string condition;
+    /// A sentence on why the condition is not known to be met. Empty if it is.
+    std::string doubt;
 
-    /// It needs nothing of the host, and nothing speaks against its results.
-    bool applicable() const { return hostChange.empty() && check != ResultCheck::NotChecked; }
+    /// It needs nothing of the host, and keeps the results of every launch that there may be.
+    bool applicable() const {
+        return hostChange.empty() && doubt.empty() && check != ResultCheck::NotChecked;
+    }
     /// The counters that it moves, most telling first.
     std::vector<MetricChange> effects() const;
     /// A sentence on shared memory and occupancy.
     std::string price() const;
-    /// A sentence on its results, or on what the host must do.
+    /// A few sentences on its results and its condition, or on what the host must do.
     std::string assurance() const;
 };
 
@@ -77,10 +85,15 @@ struct Advice {
     /// Of the scenario with its overrides written into the text. If it failed, the rest is empty.
     Run baseline;
     std::vector<Finding> findings; ///< Worst first.
-    std::vector<Fix> fixes;        ///< Applicable ones first, and then the best first.
+    /// Applicable ones first, then those with a condition, and last those that change the host's
+    /// code. Within each group the best comes first.
+    std::vector<Fix> fixes;
+    std::vector<Site> neverRan; ///< Accesses of the code that made no request.
     std::size_t candidatesTried = 0;
 
     std::string headline() const;
+    /// Why there may be costly accesses that are not among the findings, as a sentence. Or empty.
+    std::string reservation() const;
     /// Where every access is ideal: what sets the time instead, and what would shorten it. Or
     /// empty.
     std::string outlook() const;

@@ -1,5 +1,9 @@
 #include "model/advice/array_uses.h"
 
+#include "model/advice/addresses.h"
+#include "model/advice/variables.h"
+#include "model/tokens/words.h"
+
 #include <algorithm>
 #include <set>
 
@@ -16,16 +20,6 @@ std::optional<std::size_t> plainSource(const Code& code, const Declaration& poin
     return plain ? std::optional(first) : std::nullopt;
 }
 
-bool isMacroParameter(const Code& code, std::size_t token) {
-    std::size_t hash = token;
-    while (!code[hash].startsLine)
-        --hash;
-    const std::size_t list = hash + 3;
-    return !code[hash + 1].is("define") ||
-           (code[list].is("(") && !code[list].spaceBefore &&
-            code.mentions({list, code.partner(list)}, code[token].text));
-}
-
 class UseFinder {
 public:
     explicit UseFinder(const Code& code) : code_(code) {}
@@ -38,8 +32,28 @@ public:
         for (const std::size_t token : namesOf(name)) {
             IndexUse use = like;
             use.name = token;
-            if (!classify(std::move(use), declaration) && !uses.obstacle)
-                uses.obstacle = token;
+            if (!classify(std::move(use), declaration) || servesOthersToo(token, declaration))
+                uses.obstacle = uses.obstacle.value_or(token);
+        }
+        if (declaration != nullptr && hasTwin(*declaration))
+            doubt(declaration->name);
+    }
+
+    /// A function whose parameter was followed must get this array from every caller.
+    void checkCallers() {
+        for (const auto& [function, position] : calledWith_) {
+            const bool byRows = code_.mentions(function->parameters[position], "[");
+            for (std::size_t at = 0; at < code_.size(); ++at) {
+                if (at == function->name || !code_[at].is(code_[function->name].text))
+                    continue;
+                const bool prototype =
+                    code_.functionAround(at) == nullptr && !code_.inDirective(at);
+                const std::vector<Span> arguments = code_.listAfter(code_.nextOutside(at, {"("}));
+                const bool ours =
+                    position < arguments.size() && passed_.contains(arguments[position].begin);
+                if (prototype ? byRows : !ours)
+                    uses.obstacle = uses.obstacle.value_or(at);
+            }
         }
     }
 
@@ -54,38 +68,104 @@ private:
             if (!code_[at].is(code_[name].text) || code_[at - 1].is(".") ||
                 code_[at - 1].is("->") || (declaration != nullptr && at == declaration->name))
                 continue;
-            if (code_.inDirective(at) ? !isMacroParameter(code_, at) && !inMacros_.contains(at)
+            if (code_.inDirective(at) ? !isMacroParameter(code_, at) && !inMacros_.contains(at) &&
+                                            meaningsInMacro(at).contains(declaration)
                                       : code_.declarationOf(at) == declaration)
                 names.push_back(at);
         }
         return names;
     }
 
+    /// What a name in a macro refers to, wherever that macro is used.
+    std::set<const Declaration*> meaningsInMacro(std::size_t name) const {
+        std::set<const Declaration*> meanings;
+        std::vector<const Macro*> macros{code_.macroAround(name)};
+        for (std::size_t next = 0; next < macros.size() && macros[next] != nullptr; ++next) {
+            for (std::size_t at = 0; at < code_.size(); ++at) {
+                if (!code_[at].is(code_[macros[next]->name].text))
+                    continue;
+                const Macro* outer = code_.macroAround(at);
+                if (!code_.inDirective(at))
+                    meanings.insert(code_.declarationAt(code_[name].text, at));
+                else if (outer != nullptr && std::ranges::count(macros, outer) == 0)
+                    macros.push_back(outer);
+            }
+        }
+        return meanings;
+    }
+
+    bool servesOthersToo(std::size_t name, const Declaration* declaration) const {
+        return code_.inDirective(name) && meaningsInMacro(name) != std::set{declaration};
+    }
+
+    /// Another declaration of the same memory: on the other side of an #if, or any second
+    /// `extern __shared__` array that the same kernel could reach.
+    bool hasTwin(const Declaration& declaration) const {
+        const auto isDynamic = [&](const Declaration& each) {
+            return code_.mentions(each.type, "extern") && code_.mentions(each.type, "__shared__");
+        };
+        const auto kernelOf = [&](const Declaration& each) {
+            const Function* function = code_.functionAround(each.name);
+            return function != nullptr && function->kernel ? function : nullptr;
+        };
+        return std::ranges::any_of(code_.declarations(), [&](const Declaration& other) {
+            if (&other == &declaration)
+                return false;
+            const bool apart = kernelOf(other) != nullptr && kernelOf(declaration) != nullptr &&
+                               kernelOf(other) != kernelOf(declaration);
+            return (isDynamic(declaration) && isDynamic(other) && !apart) ||
+                   (code_[other.name].is(code_[declaration.name].text) &&
+                    code_.enclosing(other.name) == code_.enclosing(declaration.name));
+        });
+    }
+
+    void doubt(std::size_t token) { uses.doubt = uses.doubt.value_or(token); }
+
+    void noteReach(std::size_t name, std::optional<std::uint64_t> bytes) {
+        if (!bytes)
+            doubt(name);
+        uses.widestCast = std::max(uses.widestCast, bytes.value_or(0));
+    }
+
     bool classify(IndexUse use, const Declaration* declaration) {
         const std::size_t at = use.name;
         if (code_.inDirective(at))
             inMacros_.insert(at);
-        if (code_[at - 1].is("sizeof") || code_[at - 2].is("sizeof"))
-            return true;
         const std::size_t rank =
             declaration != nullptr ? declaration->rank() : code_.subscriptsAfter(at).size();
+        if (code_[at - 1].is("sizeof") || code_[at - 2].is("sizeof")) {
+            if (code_.subscriptsAfter(at).size() < rank)
+                doubt(at);
+            return true;
+        }
         if (rank == 1 && followPointer(use))
             return true;
         if (code_[at + 1].is("[")) {
             use.indices = code_.subscriptsAfter(at);
             const bool complete = use.indices.size() >= rank && rank > 0;
             use.indices.resize(std::min(use.indices.size(), rank));
+            noteReach(at, bytesReachedByElement(code_, accessAt(code_, at)));
             return complete && add(std::move(use));
         }
         if (code_[at + 1].is("+") && rank <= 1 && !followsCast(at)) {
             use.indices = {
                 {at + 2, code_.nextOutside(at + 2, {",", ";", "?", ":", "==", "!=", "<"})}};
+            noteReach(at, bytesReachedByPointer(code_, {at, use.indices[0].end}));
             return add(std::move(use));
         }
-        if (!use.base.empty()) // Moving a derived pointer does no harm: its offset is taken anew.
-            return code_[at + 1].is("+=") || code_[at + 1].is("-=") ||
-                   ((code_[at + 1].is("++") || code_[at - 1].is("++")) && !code_[at - 1].is("*"));
+        if (!use.base.empty())
+            return onlyMoves(at);
         return followCall(use) || (rank <= 1 && addRecast(use));
+    }
+
+    /// Moving a derived pointer does no harm: its offset is taken anew.
+    bool onlyMoves(std::size_t at) const {
+        const bool counted = code_[at + 1].is("++") || code_[at - 1].is("++");
+        const std::size_t opening = code_.enclosing(at);
+        const bool ownStatement = source::isOneOf(code_[at - (code_[at - 1].is("++") ? 2 : 1)].text,
+                                                  {";", ",", "{", "}", ")", "else"}) &&
+                                  (!code_[opening].is("(") || code_[opening - 1].is("for"));
+        return ownStatement && (counted || code_[at + 1].is("+=") || code_[at + 1].is("-="));
     }
 
     bool add(IndexUse use) {
@@ -108,6 +188,9 @@ private:
             --type;
         use.elementBytes = bytesOfType(code_, {type, at});
         use.indices = {code_.subscriptsAfter(at + 1).front()};
+        noteReach(at, use.elementBytes);
+        if (code_[code_.partner(at + 1) - 1].is("&") || code_[type - 2].is("&"))
+            doubt(at);
         return use.elementBytes && add(std::move(use));
     }
 
@@ -124,6 +207,10 @@ private:
                 const bool whole = !code_[use.name + 1].is("[") && !code_[use.name + 1].is("+");
                 if (!whole && !isIndexedFreely(pointer))
                     return false;
+                // Several views of one array may overlap, and one may choose between arrays.
+                if (!whole || namesOf(use.name).size() > 1 ||
+                    code_.mentionsAnyOf(pointer.initialiser, {"?", "+", "["}))
+                    doubt(use.name);
                 like.base.clear();
                 like.elementBytes = bytesOfType(code_, {pointer.type.begin, use.name});
             }
@@ -155,8 +242,11 @@ private:
                 function.parameters.size() != arguments.size())
                 continue;
             for (std::size_t index = 0; index < arguments.size(); ++index) {
-                if (arguments[index].begin == use.name && arguments[index].end == use.name + 1)
-                    found = followParameter(function.parameters[index], use) || found;
+                if (arguments[index].begin != use.name || arguments[index].end != use.name + 1)
+                    continue;
+                passed_.insert(use.name);
+                calledWith_.emplace(&function, index);
+                found = followParameter(function.parameters[index], use) || found;
             }
         }
         return found;
@@ -174,14 +264,25 @@ private:
 
     const Code& code_;
     std::set<const Declaration*> followed_;
+    std::set<std::pair<const Function*, std::size_t>> calledWith_; ///< With the parameter's place.
+    std::set<std::size_t> passed_;   ///< Arguments that are the array.
     std::set<std::size_t> inMacros_; ///< A macro is rewritten once, whoever uses it.
 };
 
 } // namespace
 
+ArrayUses& ArrayUses::operator+=(const ArrayUses& more) {
+    indexed.insert(indexed.end(), more.indexed.begin(), more.indexed.end());
+    obstacle = obstacle ? obstacle : more.obstacle;
+    doubt = doubt ? doubt : more.doubt;
+    widestCast = std::max(widestCast, more.widestCast);
+    return *this;
+}
+
 ArrayUses findUses(const Code& code, std::size_t name) {
     UseFinder finder(code);
     finder.follow(name, {});
+    finder.checkCallers();
     return std::move(finder.uses);
 }
 

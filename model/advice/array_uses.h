@@ -17,9 +17,16 @@ struct IndexUse {
 struct ArrayUses {
     std::vector<IndexUse> indexed;
     std::optional<std::size_t> obstacle; ///< A use that we could not follow.
+    /// A use that can be rewritten, but may reach other elements than the one that it names.
+    std::optional<std::size_t> doubt;
+    std::uint64_t widestCast = 0; ///< In bytes, in code that may never have run too.
+
+    ArrayUses& operator+=(const ArrayUses& more);
 };
 
-/// Follows an array through macros, pointers and calls. `name` is any token that names it.
+/// Follows an array through macros, pointers and calls. One of those that also serves another array
+/// is an obstacle, since an edit of it would reach that array too. `name` is any token that names
+/// it.
 ArrayUses findUses(const Code& code, std::size_t name);
 
 /// From a pointer that was set to `a + 4` or `&a[4]` back to the token `a`, and so on.

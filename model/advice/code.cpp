@@ -30,6 +30,8 @@ Code::Code(std::string text)
         lineStarts_.push_back(at + 1);
     pairBrackets();
     findFunctions();
+    findMacros();
+    findRecords();
     findDeclarations();
 }
 
@@ -73,6 +75,44 @@ void Code::findFunctions() {
     }
 }
 
+void Code::findMacros() {
+    const Code& code = *this;
+    for (std::size_t name = 2; name < size(); ++name) {
+        if (!code[name - 1].is("define") || !code[name - 2].is("#") || !inDirective(name))
+            continue;
+        Macro macro{name, {}, {name + 1, name + 1}};
+        if (code[name + 1].is("(") && !code[name + 1].spaceBefore && inDirective(name + 1)) {
+            macro.parameters = listAfter(name + 1);
+            macro.body.end = macro.body.begin = std::min(partner(name + 1) + 1, size());
+        }
+        while (macro.body.end < size() && !code[macro.body.end].startsLine)
+            ++macro.body.end;
+        macros_.push_back(std::move(macro));
+    }
+}
+
+void Code::findRecords() {
+    const Code& code = *this;
+    for (std::size_t keyword = 0; keyword < size(); ++keyword) {
+        if (!isAmong(code[keyword], {"struct", "class", "union"}))
+            continue;
+        std::size_t name = keyword + 1;
+        while (isAmong(code[name], {"__align__", "alignas", "__attribute__"}))
+            name = partner(name + 1) + 1;
+        const std::size_t brace = code[name + 1].is(":") || code[name + 1].is("<")
+                                      ? nextOutside(name, {"{", ";"})
+                                  : code[name].is("{") ? name
+                                                       : name + 1;
+        if (!code[brace].is("{") || partner(brace) == size())
+            continue;
+        const Span braces{brace, partner(brace) + 1};
+        if (name != brace)
+            records_.push_back({keyword, name, braces});
+        if (code[keyword - 1].is("typedef") && code[braces.end].isIdentifier())
+            records_.push_back({keyword, braces.end, braces});
+    }
+}
+
 void Code::findDeclarations() {
     const Code& code = *this;
     for (const Function& function : functions_) {
@@ -89,8 +129,8 @@ void Code::findDeclarations() {
         if (code[block].is("("))
             block = enclosing(block);
         const bool withinFunction = functionAround(at) != nullptr || functions_.empty();
-        const bool member =
-            !withinFunction && (code[block - 2].is("struct") || code[block - 1].is("struct"));
+        const bool member = std::ranges::any_of(
+            records_, [&](const Record& record) { return record.braces.begin == block; });
         readDeclaration(at, {at, withinFunction || member ? partner(block) : size()}, false);
     }
 }
@@ -171,6 +211,13 @@ std::string Code::textOf(Span span) const {
                : text_.substr(beginOf(span.begin), endOf(span.end - 1) - beginOf(span.begin));
 }
 
+std::string Code::spellingOf(Span span) const {
+    std::string spelling;
+    for (std::size_t at = span.begin; at < span.end; ++at)
+        spelling += (*this)[at].text + (at + 1 < span.end ? " " : "");
+    return spelling;
+}
+
 std::string Code::operandOf(Span span) const {
     const Code& code = *this;
     bool simple = true;
@@ -190,6 +237,10 @@ bool Code::mentions(Span span, std::string_view word) const {
             return true;
     }
     return false;
+}
+
+bool Code::mentionsAnyOf(Span span, std::initializer_list<std::string_view> words) const {
+    return std::ranges::any_of(words, [&](std::string_view word) { return mentions(span, word); });
 }
 
 std::string Code::freshName(const std::string& wanted) const {
@@ -257,14 +308,43 @@ const Function* Code::functionAround(std::size_t token) const {
     return next != functions_.end() && next->whole.contains(token) ? &*next : nullptr;
 }
 
+const Macro* Code::macroAround(std::size_t token) const {
+    const auto found = std::ranges::find_if(
+        macros_, [&](const Macro& macro) { return macro.body.contains(token); });
+    return found == macros_.end() ? nullptr : &*found;
+}
+
+const Macro* Code::macroNamed(std::string_view name) const {
+    const auto found = std::ranges::find_if(
+        macros_, [&](const Macro& macro) { return tokens_[macro.name].is(name); });
+    return found == macros_.end() ? nullptr : &*found;
+}
+
+const Record* Code::recordNamed(std::string_view name) const {
+    const auto found = std::ranges::find_if(
+        records_, [&](const Record& record) { return tokens_[record.name].is(name); });
+    return found == records_.end() ? nullptr : &*found;
+}
+
 const Declaration* Code::declarationOf(std::size_t name) const {
+    return declarationAt((*this)[name].text, name);
+}
+
+const Declaration* Code::declarationAt(std::string_view name, std::size_t place) const {
     const Declaration* nearest = nullptr;
     for (const Declaration& declaration : declarations_) {
-        if (declaration.scope.contains(name) && tokens_[declaration.name].is((*this)[name].text) &&
+        if (declaration.scope.contains(place) && tokens_[declaration.name].is(name) &&
             (nearest == nullptr || declaration.name > nearest->name))
             nearest = &declaration;
     }
     return nearest;
+}
+
+bool isMacroParameter(const Code& code, std::size_t token) {
+    const Macro* macro = code.macroAround(token);
+    return macro != nullptr && std::ranges::any_of(macro->parameters, [&](Span parameter) {
+               return code[parameter.begin].is(code[token].text);
+           });
 }
 
 std::optional<std::uint64_t> bytesOfType(const Code& code, Span type) {

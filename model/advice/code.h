@@ -2,8 +2,8 @@
 
 // The user's text as raw tokens, with just enough structure to rewrite it: brackets, functions and
 // declarations. Nothing is preprocessed or typed, so it also serves for C++ that only NVRTC
-// compiles. It may misread unusual code, which is why every rewrite is simulated and its results
-// compared.
+// compiles. It may misread unusual code, which is why even a rewrite that is right by its
+// construction has its results compared.
 
 #include "model/tokens/lexer.h"
 
@@ -25,6 +25,19 @@ struct Function {
     Span whole;
     std::vector<Span> parameters;
     bool kernel = false;
+};
+
+struct Macro {
+    std::size_t name = 0;
+    std::vector<Span> parameters;
+    Span body;
+};
+
+/// `struct Name {...}` or `typedef struct {...} Name`, and the same for a class or a union.
+struct Record {
+    std::size_t keyword = 0;
+    std::size_t name = 0;
+    Span braces; ///< With both of them.
 };
 
 /// One declarator of a variable, a member or a parameter.
@@ -53,10 +66,13 @@ public:
     std::size_t beginOf(std::size_t token) const;
     std::size_t endOf(std::size_t token) const;
     std::string textOf(Span span) const;
+    /// Without regard to spaces and comments, for telling whether two expressions are the same.
+    std::string spellingOf(Span span) const;
     /// In parentheses, unless it is a name, a number or bracketed already.
     std::string operandOf(Span span) const;
     bool mentions(Span span, std::string_view word) const;
     bool mentions(std::string_view word) const { return mentions({0, size()}, word); }
+    bool mentionsAnyOf(Span span, std::initializer_list<std::string_view> words) const;
     /// The wanted name, or a numbered one if that is taken.
     std::string freshName(const std::string& wanted) const;
 
@@ -76,13 +92,26 @@ public:
 
     const std::vector<Function>& functions() const { return functions_; }
     const Function* functionAround(std::size_t token) const;
+    /// With both braces.
+    Span bodyOf(const Function& function) const {
+        return {partner(function.whole.end - 1), function.whole.end};
+    }
+    const std::vector<Macro>& macros() const { return macros_; }
+    const Macro* macroAround(std::size_t token) const;
+    const Macro* macroNamed(std::string_view name) const;
+    const std::vector<Record>& records() const { return records_; }
+    const Record* recordNamed(std::string_view name) const;
     const std::vector<Declaration>& declarations() const { return declarations_; }
     /// What a name refers to where it stands. Null if nothing declares it.
     const Declaration* declarationOf(std::size_t name) const;
+    /// What a name would refer to in the place of some token.
+    const Declaration* declarationAt(std::string_view name, std::size_t place) const;
 
 private:
     void pairBrackets();
     void findFunctions();
+    void findMacros();
+    void findRecords();
     void findDeclarations();
     std::size_t afterType(std::size_t start) const;
     std::optional<Declaration> declaratorAt(std::size_t start) const;
@@ -95,9 +124,12 @@ private:
     std::vector<std::size_t> enclosing_;
     std::vector<bool> inDirective_;
     std::vector<Function> functions_;
+    std::vector<Macro> macros_;
+    std::vector<Record> records_;
     std::vector<Declaration> declarations_;
 };
 
+bool isMacroParameter(const Code& code, std::size_t token);
 /// The size of the scalar or vector type that some tokens name.
 std::optional<std::uint64_t> bytesOfType(const Code& code, Span type);
 

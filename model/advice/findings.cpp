@@ -2,6 +2,7 @@
 
 #include "model/base/wording.h"
 #include "model/explain/explanation.h"
+#include "model/simulation/front_end_choice.h"
 
 #include <fmt/format.h>
 
@@ -10,7 +11,7 @@
 namespace warpscope::advice {
 namespace {
 
-std::string patternOf(const Access& access) {
+std::string patternOf(const Subject& subject, const Access& access) {
     const std::optional<std::int64_t> stride = access.laneStride();
     const Space space = access.site.space;
     if (access.samples.empty() && space == Space::Global)
@@ -19,12 +20,19 @@ std::string patternOf(const Access& access) {
         return "The lanes use different indices";
     if (space == Space::Constant)
         return "The lanes want different addresses";
+    const ArrayInfo* array = access.site.array >= 0 ? &subject.array(access.site.array) : nullptr;
+    if (stride && array != nullptr && std::abs(*stride) == array->elementBytes &&
+        array->elementBytes > access.site.bytes)
+        return fmt::format("Each lane takes {} of the {} bytes of a {}", access.site.bytes,
+                           array->elementBytes, array->elementType);
     if (stride && std::abs(*stride) > access.site.bytes)
         return fmt::format("The lanes are {} bytes apart", formatCount(std::abs(*stride)));
     if (space == Space::Shared)
         return "Several lanes meet in one bank";
     if (stride == 0)
-        return "Several lanes want the same address";
+        return isAtomic(access.site.op)
+                   ? "Several lanes want the same address"
+                   : "Groups of lanes share an address, and the groups lie apart";
     return stride ? "The lanes are neighbours, but not aligned or not all in one run"
                   : "The lanes are scattered";
 }
@@ -38,7 +46,7 @@ std::string problemOf(const Subject& subject, const Access& access) {
     };
     const std::string units = counted(
         2, bySectors ? "sector" : costUnitOf(*subject.run().machine.gpu, access.site.space));
-    return fmt::format("{}: a request takes {}{}, where {} would do.", patternOf(access),
+    return fmt::format("{}: a request takes {}{}, where {} would do.", patternOf(subject, access),
                        perRequest(bySectors ? demand.sectors : demand.transactions),
                        units.substr(1),
                        perRequest(bySectors ? demand.idealSectors : demand.idealTransactions));
@@ -76,24 +84,27 @@ bool turnsACorner(const Subject& subject, const Access& access) {
         });
 }
 
-std::string whyNothingHelps(const Access& access) {
+std::string whyNothingHelps(const Subject& subject, const Access& access) {
     const Site& site = access.site;
     if (site.space == Space::Constant)
         return "Constant memory serves one address at a time, in any layout. Keep a table that "
-               "lanes "
-               "index differently in shared or global memory.";
-    if (isAtomic(site.op))
+               "lanes index differently in shared or global memory.";
+    if (isAtomic(site.op) && access.laneGaps().contains(0))
         return "Lanes that update one address take turns in any layout. Combine their values "
-               "first, "
-               "or keep several copies.";
+               "first, or keep several copies.";
+    const std::vector<int> searched = subject.costlyArrays(site.space);
+    if (access.samples.empty() || std::ranges::count(searched, site.array) == 0)
+        return "We did not search for another layout of this array.";
     if (site.space == Space::Shared)
-        return "No padding or swizzle that keeps the accesses aligned spreads these lanes better.";
+        return "Each padding and swizzle that we tried leaves these conflicts, or adds as many to "
+               "another access of the array.";
     if (access.laneStride() == site.bytes)
-        return "The lanes are neighbours, so little is lost. No shift or pitch of the array aligns "
-               "this access without misaligning another.";
+        return "The lanes are neighbours, so little is lost. Each shift and pitch of the array "
+               "that "
+               "we tried leaves this access misaligned, or misaligns another.";
     if (!access.laneStride())
-        return "The addresses follow no regular pattern, so no fixed layout brings them together. "
-               "Reorder the data, or let neighbouring lanes share the work on one item.";
+        return "The addresses follow no regular pattern that we could find. Reorder the data, or "
+               "let neighbouring lanes share the work on one item.";
     return "Every layout and thread mapping that we tried costs this or another access as much as "
            "it saves.";
 }
@@ -119,12 +130,51 @@ std::vector<Finding> findingsOf(const Subject& subject, const std::vector<Fix>& 
                              "ideal without moving the data, transpose each tile in shared memory, "
                              "padded by one column.";
         } else if (finding.fixes.empty()) {
-            finding.remark = subject.obstacles.contains(array)        ? subject.obstacles.at(array)
-                             : array >= 0 && refusals.contains(array) ? refusals.at(array)
-                                                                      : whyNothingHelps(access);
+            // A fix for the whole kernel has no array.
+            const auto refusal = refusals.find(refusals.contains(array) ? array : -1);
+            finding.remark = subject.obstacles.contains(array) ? subject.obstacles.at(array)
+                             : refusal != refusals.end() &&
+                                     (refusal->first >= 0 || access.site.space == Space::Global)
+                                 ? refusal->second
+                                 : whyNothingHelps(subject, access);
         }
+        const bool applies = std::ranges::any_of(
+            finding.fixes, [&](std::size_t index) { return fixes[index].applicable(); });
+        if (!applies && !subject.threadObstacle.empty() && access.site.space == Space::Global &&
+            std::abs(access.laneStride().value_or(0)) >= kLineBytes)
+            finding.remark +=
+                fmt::format("{}Swapping the roles of x and y may help, but {}.",
+                            finding.remark.empty() ? "" : " ", subject.threadObstacle);
     }
     return findings;
+}
+
+std::vector<Site> accessesThatNeverRan(const Run& run, const Control& control) {
+    if (run.fromTrace)
+        return {};
+    Diagnostics repeated;
+    const ir::Program program =
+        translate(run.scenario, run.outline.compiler, run.machine, repeated, control).program;
+    // The copies of an unrolled access share its place.
+    std::map<SourceRange, Site> unreached;
+    for (const ir::Launch& launch : program.launches) {
+        for (const ir::Block& block : launch.kernel->blocks) {
+            for (const ir::Instruction& instruction : block.instructions) {
+                if (instruction.site != ir::kNoSite)
+                    unreached.emplace(launch.kernel->sites[instruction.site].range,
+                                      launch.kernel->sites[instruction.site]);
+            }
+        }
+    }
+    for (const LaunchReport& launch : run.report.launches) {
+        for (const SiteReport& report : launch.sites)
+            unreached.erase(report.site.range);
+    }
+    std::vector<Site> sites;
+    sites.reserve(unreached.size());
+    for (auto& [range, site] : unreached)
+        sites.push_back(std::move(site));
+    return sites;
 }
 
 } // namespace warpscope::advice

@@ -9,4 +9,7 @@ namespace warpscope::advice {
 std::vector<Finding> findingsOf(const Subject& subject, const std::vector<Fix>& fixes,
                                 const std::map<int, std::string>& refusals);
 
+/// The accesses of the launched kernels that made no request, in the order of the source.
+std::vector<Site> accessesThatNeverRan(const Run& run, const Control& control);
+
 } // namespace warpscope::advice

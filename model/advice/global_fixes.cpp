@@ -1,10 +1,11 @@
 // Other layouts of a global array. The kernel is rewritten so that they can be simulated, but the
-// data is the host's, so they are only ever explained.
+// data is the host's, so they are only ever explained. Someone may still copy the diff, so no two
+// elements may meet in it at any size.
 
 #include "model/advice/buffer_lines.h"
-#include "model/advice/rewrite.h"
+#include "model/advice/global_array.h"
+#include "model/advice/pitched_index.h"
 #include "model/advice/struct_of_arrays.h"
-#include "model/advice/subject.h"
 #include "model/base/rounding.h"
 #include "model/base/wording.h"
 
@@ -21,54 +22,6 @@ namespace {
 constexpr std::uint64_t kLargestRecord = 16;
 constexpr std::size_t kMostRowWidths = 96;
 
-struct GlobalArray {
-    int index = 0;
-    const ArrayInfo* info = nullptr;
-    std::set<std::size_t> pointers; ///< The names under which kernels get it.
-    std::string name;               ///< The first of them.
-    std::uint64_t elementBytes = 4;
-    std::uint64_t chunkBytes = 1;  ///< The widest access.
-    std::uint64_t strideBytes = 0; ///< Between the lanes of its worst access, or zero.
-};
-
-/// The pointer through which an access goes: the array's own name, or else the first one there.
-std::optional<std::size_t> pointerOf(const Code& code, const Site& site, const std::string& name) {
-    const Span span = code.tokensIn(site.range);
-    std::optional<std::size_t> first;
-    for (std::size_t at = span.begin; at < span.end; ++at) {
-        const Declaration* declaration = code.declarationOf(at);
-        if (declaration != nullptr ? declaration->rank() == 0 : !code[at].is(name))
-            continue;
-        const Declaration* origin = code.declarationOf(originOf(code, at));
-        const std::size_t token = origin != nullptr ? origin->name : at;
-        if (code[token].is(name))
-            return token;
-        first = first.value_or(token);
-    }
-    return first;
-}
-
-GlobalArray globalArrayOf(const Subject& subject, int index) {
-    const Code& code = subject.code();
-    GlobalArray array{index, &subject.array(index)};
-    array.name = array.info->name;
-    array.elementBytes = std::max(array.info->elementBytes, 1);
-    const std::vector<const Access*> accesses = subject.accessesTo(index);
-    for (const Access* access : accesses) {
-        array.chunkBytes = std::max<std::uint64_t>(array.chunkBytes, access->site.bytes);
-        const std::optional<std::size_t> pointer = pointerOf(code, access->site, array.info->name);
-        if (pointer && (array.pointers.empty() || code.declarationOf(*pointer) != nullptr))
-            array.pointers.insert(*pointer);
-    }
-    array.strideBytes = std::abs(accesses.front()->laneStride().value_or(0));
-    if (!array.pointers.empty()) {
-        array.name = code[*array.pointers.begin()].text;
-        if (const Declaration* declaration = code.declarationOf(*array.pointers.begin()))
-            array.elementBytes = bytesOfType(code, declaration->type).value_or(array.elementBytes);
-    }
-    return array;
-}
-
 std::string withRoomFor(const std::string& text, const ArrayInfo& info, std::uint64_t bytes) {
     const std::uint64_t element = std::max(info.elementBytes, 1);
     return withLongerBuffer(text, info.name,
@@ -76,116 +29,184 @@ std::string withRoomFor(const std::string& text, const ArrayInfo& info, std::uin
 }
 
 /// Rows that are declared can be swapped or lengthened in place.
-bool rewriteRows(Rewrite& rewrite, const Code& code, const GlobalArray& array,
-                 const std::vector<IndexUse>& uses, const Layout& layout) {
+bool rewriteRows(Rewrite& rewrite, const Subject& subject, const GlobalArray& array,
+                 const Layout& layout) {
+    const Code& code = subject.code();
     const bool transposed = layout.kind == Layout::Kind::Transpose;
-    for (const IndexUse& use : uses) {
-        if (use.indices.size() != 2 || layout.kind == Layout::Kind::Shift)
+    for (const IndexUse& use : array.uses.indexed) {
+        if (use.indices.size() != 2 || layout.kind == Layout::Kind::Shift ||
+            (transposed && layout.stepBytes != array.elementBytes))
             return false;
         if (transposed) {
             rewrite.replace(use.indices[0], code.textOf(use.indices[1]));
             rewrite.replace(use.indices[1], code.textOf(use.indices[0]));
         }
     }
-    for (const std::size_t pointer : array.pointers) {
-        const Declaration* declaration = code.declarationOf(pointer);
+    std::set<const Declaration*> declarations;
+    for (const IndexUse& use : array.uses.indexed)
+        declarations.insert(code.declarationOf(use.name));
+    for (const std::size_t pointer : array.pointers)
+        declarations.insert(code.declarationOf(pointer));
+    for (const Declaration* declaration : declarations) {
         if (declaration == nullptr)
             return transposed;
         const std::vector<Span>& extents = declaration->extents;
+        if (extents.empty())
+            return false;
         if (!transposed) {
             rewrite.lengthen(extents.back(), layout.stepBytes / array.elementBytes);
+        } else if (extents.size() == 2 && !extents.front().empty()) {
+            rewrite.replace(extents.back(), code.textOf(extents.front()));
+            rewrite.replace(extents.front(), code.textOf(extents.back()));
+        } else if (!subject.sizesAreGiven()) {
+            return false;
         } else if (layout.rows * layout.stepBytes != layout.rowBytes) {
             rewrite.replace(extents.back(), std::to_string(layout.rows));
-            if (extents.size() == 2 && !extents.front().empty())
-                rewrite.replace(extents.front(), code.textOf(extents.back()));
         }
     }
     return true;
 }
 
-void proposeLayout(Subject& subject, const GlobalArray& array, const Layout& layout, Fix wording) {
+Candidate& proposeHostLayout(Subject& subject, const GlobalArray& array, const Layout& layout,
+                             Fix wording, const Rewrite& rewrite) {
+    wording.text = withRoomFor(rewrite.text(), *array.info, layout.grown(array.info->bytes));
+    const auto kernels = std::ranges::count(subject.code().functions(), true, &Function::kernel);
+    if (kernels > 1)
+        wording.hostChange += " Any other kernel that uses it must follow.";
+    return subject.candidates.emplace_back(
+        Candidate{.fix = std::move(wording), .array = array.index, .movesData = true});
+}
+
+/// The form that one would write by hand. Where the code does not prove it right, it is offered
+/// only for sizes that are given, and only if it agrees with the general form.
+void proposeByHand(Subject& subject, const GlobalArray& array, const Layout& layout,
+                   const Fix& wording, const std::string& general) {
     const Code& code = subject.code();
-    ArrayUses uses;
-    for (const std::size_t pointer : array.pointers) {
-        const ArrayUses more = findUses(code, pointer);
-        uses.indexed.insert(uses.indexed.end(), more.indexed.begin(), more.indexed.end());
-        uses.obstacle = uses.obstacle ? uses.obstacle : more.obstacle;
-    }
-    const auto propose = [&](const Rewrite& rewrite) {
-        wording.text = withRoomFor(rewrite.text(), *array.info, layout.grown(array.info->bytes));
-        subject.candidates.push_back({wording, array.index});
-    };
-    if (Rewrite byHand(code);
-        !uses.obstacle && rewritePitches(byHand, code, uses.indexed, layout, array.elementBytes))
-        propose(byHand);
+    const std::vector<PitchedIndex> indices = pitchedIndicesOf(code, array.uses.indexed);
+    if (indices.empty() || !subject.sizesAreGiven())
+        return;
     Rewrite rewrite(code);
-    const bool rows = !uses.indexed.empty() && uses.indexed.front().indices.size() > 1;
-    if (uses.obstacle || !(rows ? rewriteRows(rewrite, code, array, uses.indexed, layout)
-                                : rewriteIndices(rewrite, code, uses.indexed, layout, array.name,
-                                                 array.elementBytes))) {
-        subject.blockedAt(array.index, fmt::format("Another layout ({})", wording.title),
-                          uses.obstacle);
+    const Span pitch = indices.front().pitch;
+    if (layout.kind == Layout::Kind::Transpose && layout.stepBytes == array.elementBytes) {
+        const bool square = layout.rows * layout.stepBytes == layout.rowBytes;
+        transposeIndices(rewrite, code, indices,
+                         square && subject.isFixed(pitch) ? code.operandOf(pitch)
+                                                          : std::to_string(layout.rows));
+    } else if (layout.kind != Layout::Kind::Pad ||
+               !lengthenPitches(rewrite, code, indices, layout.stepBytes / array.elementBytes)) {
         return;
     }
-    propose(rewrite);
+    Candidate& candidate = proposeHostLayout(subject, array, layout, wording, rewrite);
+    candidate.equivalent = general;
+    candidate.premise.condition = fmt::format("{} keeps the sizes that it has here", array.name);
 }
 
-/// Whole lines, so that every column starts on one.
-std::uint64_t alignedRowCount(const GlobalArray& array) {
-    const std::uint64_t rows = dividedUp(array.info->bytes, array.strideBytes);
-    return roundedUp(rows, kWarpLanes);
+void proposeLayout(Subject& subject, const GlobalArray& array, const Layout& layout,
+                   const Fix& wording) {
+    const Code& code = subject.code();
+    const std::vector<IndexUse>& uses = array.uses.indexed;
+    const std::optional<std::size_t> obstacle =
+        array.uses.obstacle ? array.uses.obstacle : array.uses.doubt;
+    Rewrite rewrite(code);
+    const bool rows = !uses.empty() && uses.front().indices.size() > 1;
+    if (obstacle ||
+        !(rows ? rewriteRows(rewrite, subject, array, layout)
+               : rewriteIndices(rewrite, code, uses, layout, array.name, array.elementBytes))) {
+        subject.blockedAt(array.index, fmt::format("Another layout ({})", wording.title), obstacle);
+        return;
+    }
+    const std::string general =
+        proposeHostLayout(subject, array, layout, wording, rewrite).fix.text;
+    if (!rows)
+        proposeByHand(subject, array, layout, wording, general);
 }
 
-bool proposeStructOfArrays(Subject& subject, const GlobalArray& array) {
-    const std::uint64_t count = alignedRowCount(array);
-    const std::optional<std::string> text =
-        array.pointers.size() == 1
-            ? withStructOfArrays(subject.code(), *array.pointers.begin(), count)
-            : std::nullopt;
-    if (!text)
+/// With the code's own expression for the number of rows, the diff is right at every size.
+bool proposeWithOwnSizes(Subject& subject, const GlobalArray& array, const Layout& layout,
+                         Fix wording) {
+    const Code& code = subject.code();
+    const std::vector<PitchedIndex> indices = pitchedIndicesOf(code, array.uses.indexed);
+    const std::optional<Span> rows = provenRowCount(code, indices);
+    if (!rows || array.uses.obstacle || array.uses.doubt || layout.stepBytes != array.elementBytes)
         return false;
-    subject
-        .propose(FixKind::StructOfArrays, array.index,
-                 fmt::format("Make {} a struct of arrays", array.name),
-                 fmt::format(
-                     "The same member of neighbouring structs lies {} bytes apart, and the "
-                     "others are fetched with it. In an array of its own, it fills whole sectors.",
-                     array.strideBytes),
-                 withRoomFor(*text, *array.info, count * array.strideBytes))
-        .fix.hostChange =
-        fmt::format("The host must store each member of {} in an array of its own.", array.name);
+    Rewrite rewrite(code);
+    transposeIndices(rewrite, code, indices, code.operandOf(*rows));
+    wording.hostChange =
+        fmt::format("The host must store {} as {} runs of {} elements, one run "
+                    "for each column.",
+                    array.name, code.textOf(indices.front().pitch), code.textOf(*rows));
+    proposeHostLayout(subject, array, layout, std::move(wording), rewrite);
     return true;
 }
 
+/// How many rows are transposed together: all of them, in whole lines so that every column starts
+/// on one, or else one warp's, which suits any size.
+std::uint64_t rowsInGroup(const Subject& subject, const GlobalArray& array) {
+    const std::uint64_t rows = dividedUp(array.info->bytes, array.strideBytes);
+    return subject.sizesAreGiven() ? roundedUp(rows, kWarpLanes) : kWarpLanes;
+}
+
+bool proposeStructOfArrays(Subject& subject, const GlobalArray& array) {
+    const std::uint64_t count = rowsInGroup(subject, array);
+    const bool grouped = !subject.sizesAreGiven();
+    const std::optional<std::string> text =
+        array.pointers.size() == 1
+            ? withStructOfArrays(subject.code(), *array.pointers.begin(), count, grouped)
+            : std::nullopt;
+    if (!text)
+        return false;
+    Candidate& candidate = subject.propose(
+        FixKind::StructOfArrays, array.index, fmt::format("Make {} a struct of arrays", array.name),
+        fmt::format("The same member of neighbouring structs lies {} bytes apart, and the others "
+                    "are fetched with it. In an array of its own, it fills whole sectors.",
+                    array.strideBytes),
+        withRoomFor(*text, *array.info, roundedUp(array.info->bytes, count * array.strideBytes)));
+    candidate.movesData = true;
+    candidate.fix.hostChange =
+        fmt::format("The host must store each member of {} in an array of its own{}.", array.name,
+                    grouped ? fmt::format(", for each group of {} elements", count) : "");
+    if (!grouped)
+        candidate.premise.condition =
+            fmt::format("{} has at most {} elements", array.name, formatCount(count));
+    return true;
+}
+
+Fix transposedWording(const Subject& subject, const GlobalArray& array, const Layout& layout) {
+    const std::uint64_t columns =
+        array.strideBytes / std::max(array.chunkBytes, array.elementBytes);
+    const std::string groups =
+        subject.sizesAreGiven() ? "" : fmt::format("each group of {} rows of ", layout.rows);
+    if (columns <= kLargestRecord) {
+        return {FixKind::StructOfArrays,
+                fmt::format("Split {} into {} arrays", array.name, columns),
+                fmt::format("The lanes take one element in every {}, as from an array of structs. "
+                            "Stored together, those elements fill whole sectors.",
+                            columns),
+                fmt::format("The host must store {}{} as {} runs of {} elements, one for each "
+                            "position in a row of {}.",
+                            groups, array.name, columns, formatCount(layout.rows), columns)};
+    }
+    return {FixKind::TransposedArray, fmt::format("Store {} transposed", array.name),
+            fmt::format("The lanes walk down a column, {} elements apart. In the transposed array "
+                        "they walk along a row.",
+                        formatCount(columns)),
+            fmt::format("The host must store {}{} column by column, {} elements to a column.",
+                        groups, array.name, formatCount(layout.rows))};
+}
+
 void proposeTransposed(Subject& subject, const GlobalArray& array) {
-    const std::uint64_t chunk = std::max(array.chunkBytes, array.elementBytes);
     if (array.strideBytes <= array.chunkBytes || array.strideBytes % array.chunkBytes != 0)
         return;
     const Layout layout{Layout::Kind::Transpose, array.strideBytes, array.chunkBytes,
-                        alignedRowCount(array)};
+                        rowsInGroup(subject, array)};
     if (!subject.bestLayout(array.index, {layout}) || proposeStructOfArrays(subject, array))
         return;
-    const std::uint64_t columns = array.strideBytes / chunk;
-    if (columns <= kLargestRecord) {
-        proposeLayout(
-            subject, array, layout,
-            {FixKind::StructOfArrays, fmt::format("Split {} into {} arrays", array.name, columns),
-             fmt::format("The lanes take one element in every {}, as from an array of structs. "
-                         "Stored together, those elements fill whole sectors.",
-                         columns),
-             fmt::format("The host must store {} as {} runs of {} elements, one for each "
-                         "position in a group of {}.",
-                         array.name, columns, formatCount(layout.rows), columns)});
-    } else {
-        proposeLayout(
-            subject, array, layout,
-            {FixKind::TransposedArray, fmt::format("Store {} transposed", array.name),
-             fmt::format("The lanes walk down a column, {} elements apart. In the transposed "
-                         "array they walk along a row.",
-                         formatCount(columns)),
-             fmt::format("The host must store {} column by column, {} elements to a column.",
-                         array.name, formatCount(layout.rows))});
-    }
+    Fix wording = transposedWording(subject, array, layout);
+    if (proposeWithOwnSizes(subject, array, layout, wording))
+        return;
+    if (!subject.sizesAreGiven())
+        wording.hostChange += " It must allocate whole groups.";
+    proposeLayout(subject, array, layout, wording);
 }
 
 /// A row's width is nearly always a number in the text, or one with a small halo.

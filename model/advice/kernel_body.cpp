@@ -1,6 +1,7 @@
 #include "model/advice/kernel_body.h"
 
-#include "model/advice/rewrite.h"
+#include "model/advice/reach.h"
+#include "model/advice/variables.h"
 #include "model/tokens/words.h"
 
 #include <fmt/format.h>
@@ -15,44 +16,6 @@ using source::isOneOf;
 /// Past this, a kernel is not of the plain kind.
 constexpr std::size_t kMostPlainTokens = 2000;
 
-std::size_t afterDirectives(const Code& code, std::size_t at) {
-    while (at < code.size() && code.inDirective(at))
-        ++at;
-    return at;
-}
-
-std::size_t endOfStatement(const Code& code, std::size_t start) {
-    const std::size_t at = afterDirectives(code, start);
-    if (at >= code.size())
-        return code.size();
-    if (code[at].is("{"))
-        return code.partner(at) + 1;
-    if (!isOneOf(code[at].text, {"if", "for"}))
-        return code.nextOutside(at, {";"}) + 1;
-    const std::size_t end = endOfStatement(code, code.partner(at + 1) + 1);
-    return code[at].is("if") && code[end].is("else") ? endOfStatement(code, end + 1) : end;
-}
-
-bool isIfWithoutElse(const Code& code, Span statement) {
-    return code[statement.begin].is("if") && governedBy(code, statement).end == statement.end;
-}
-
-void addGuards(const Code& code, Span branch, bool negated, std::vector<Guard>& guards) {
-    const std::size_t end = code.partner(branch.begin + 1);
-    const std::size_t first = branch.begin + 2;
-    const bool splits = code.nextOutside(first, {negated ? "?" : "||", "?"}) == end;
-    for (std::size_t at = first; at < end; at = guards.back().tokens.end + 1)
-        guards.push_back(
-            {{at, splits ? code.nextOutside(at, {negated ? "||" : "&&"}) : end}, negated});
-}
-
-bool returnsEarly(const Code& code, Span statement) {
-    if (!isIfWithoutElse(code, statement))
-        return false;
-    const std::vector<Span> inner = statementsOf(code, governedBy(code, statement));
-    return inner.size() == 1 && code[inner[0].begin].is("return");
-}
-
 /// Moves one guard, and the statements before it, out of the work.
 bool peelGuard(const Code& code, KernelBody& body) {
     std::vector<Span>& work = body.work;
@@ -61,9 +24,12 @@ bool peelGuard(const Code& code, KernelBody& body) {
     if (!negated && (work.empty() || !isIfWithoutElse(code, *--guard)))
         return false;
     // What a guard protects must not move out from under it.
+    if (!body.guards.empty() &&
+        std::any_of(work.begin(), guard, [&](Span each) { return !onlyComputes(code, each); }))
+        return false;
     if (std::any_of(work.begin(), guard, [&](Span each) { return code.mentions(each, "["); }))
         return false;
-    addGuards(code, *guard, negated, body.guards);
+    addGuards(code, headOf(code, *guard), negated, body.guards);
     const std::size_t governed = governedBy(code, *guard).begin;
     body.guardHeads.push_back(
         {guard->begin, negated ? guard->end : governed + (code[governed].is("{") ? 1 : 0)});
@@ -73,10 +39,30 @@ bool peelGuard(const Code& code, KernelBody& body) {
     return true;
 }
 
-std::string_view indentationAt(const Code& code, std::size_t token) {
-    const std::string_view text = code.text();
-    const std::size_t start = text.rfind('\n', code.beginOf(token)) + 1;
-    return text.substr(start, text.find_first_not_of(" \t", start) - start);
+/// The fixes read the kernel's own text alone, so what it calls may hide nothing from them: no
+/// thread's index, no store and no barrier.
+bool helpersOnlyCompute(const Code& code, const KernelBody& body) {
+    const Reach reach(code, *body.function);
+    if (reach.firstWarpDependence() || reach.firstSideEffect())
+        return false;
+    for (const std::size_t at : reach.tokens()) {
+        if (source::isOneOf(code[at].text, {"__shared__", "static"}) &&
+            (code[at].is("__shared__") || code.enclosing(at) < code.size()))
+            return false;
+        if (!body.function->whole.contains(at) &&
+            (code[at].is("threadIdx") || storesToMemoryAt(code, at) ||
+             (code.inDirective(at) && (changesAt(code, at) || code[at].is("return")))))
+            return false;
+    }
+    return true;
+}
+
+/// The guards are tested anew after each barrier.
+bool guardsKeepTheirValues(const Code& code, const KernelBody& body) {
+    return std::ranges::none_of(body.guards, [&](const Guard& guard) {
+        return hasSideEffects(code, guard.tokens) ||
+               changesWithin(code, guard.tokens, {guard.tokens.end, body.braces.end});
+    });
 }
 
 /// The spaces and comments up to the next token.
@@ -100,6 +86,7 @@ bool dropUnusedDeclaration(std::string& text) {
         const std::size_t last = declaration.declarator.end;
         if (declaration.declarator.begin != declaration.type.end || !code[last].is(";") ||
             !code[first].startsLine || !code[last + 1].startsLine ||
+            hasSideEffects(code, declaration.initialiser) ||
             code.mentions({last, declaration.scope.end}, code[declaration.name].text))
             continue;
         const std::size_t start = text.rfind('\n', code.beginOf(first)) + 1;
@@ -111,18 +98,9 @@ bool dropUnusedDeclaration(std::string& text) {
 
 } // namespace
 
-std::vector<Span> statementsOf(const Code& code, Span statement) {
-    if (!code[statement.begin].is("{"))
-        return {statement};
-    std::vector<Span> statements;
-    for (std::size_t at = statement.begin + 1; at + 1 < statement.end; at = statements.back().end)
-        statements.push_back({at, endOfStatement(code, at)});
-    return statements;
-}
-
-Span governedBy(const Code& code, Span statement) {
-    const std::size_t start = code.partner(afterDirectives(code, statement.begin) + 1) + 1;
-    return {start, endOfStatement(code, start)};
+Premise blockShapePremise(const Dim3& block) {
+    return Premise::onShape(fmt::format("blocks have {} threads", source::sidesOf(block, " × ")),
+                            [block](const LaunchShape& shape) { return shape.block == block; });
 }
 
 const Declaration* pointerParameterAt(const Code& code, std::size_t token) {
@@ -146,7 +124,7 @@ std::optional<KernelBody> plainBodyOf(const Code& code, const LaunchReport& laun
     if (function == code.functions().end() || function->whole.end > code.size() ||
         function->whole.end - function->whole.begin > kMostPlainTokens)
         return std::nullopt;
-    KernelBody body{&*function, {code.partner(function->whole.end - 1), function->whole.end}};
+    KernelBody body{&*function, code.bodyOf(*function)};
     body.work = statementsOf(code, body.braces);
     while (peelGuard(code, body)) {
     }
@@ -154,10 +132,11 @@ std::optional<KernelBody> plainBodyOf(const Code& code, const LaunchReport& laun
         return std::nullopt;
     for (const std::vector<Span>* statements : {&body.prologue, &body.work})
         for (const Span statement : *statements)
-            for (const char* word :
-                 {"__shared__", "return", "goto", "while", "switch", "break", "define", "endif"})
-                if (code.mentions(statement, word))
-                    return std::nullopt;
+            if (code.mentionsAnyOf(statement, {"return", "goto", "while", "switch", "break"}))
+                return std::nullopt;
+    if (code.mentionsAnyOf(body.braces, {"define", "endif", "include"}) ||
+        !helpersOnlyCompute(code, body) || !guardsKeepTheirValues(code, body))
+        return std::nullopt;
     return body;
 }
 

@@ -4,15 +4,10 @@
 // and works on it. Fixes that add barriers take such a kernel apart and write it anew.
 
 #include "model/advice/rewrite.h"
+#include "model/advice/statements.h"
 #include "model/advice/subject.h"
 
 namespace warpscope::advice {
-
-/// One of the conditions under which a thread works.
-struct Guard {
-    Span tokens;
-    bool negated = false; ///< It stood before a `return`.
-};
 
 struct KernelBody {
     const Function* function = nullptr;
@@ -23,13 +18,12 @@ struct KernelBody {
     std::vector<Span> work;
 };
 
-/// Nothing if the kernel is in another file, or has shared memory, barriers or other exits.
+/// Nothing if the kernel is in another file, or has shared memory, barriers, atomics, other exits,
+/// work between the lanes of a warp, or helpers that do more than compute.
 std::optional<KernelBody> plainBodyOf(const Code& code, const LaunchReport& launch);
+/// Tiles have the sizes of one block.
+Premise blockShapePremise(const Dim3& block);
 
-/// The statements in a block, or the one statement.
-std::vector<Span> statementsOf(const Code& code, Span statement);
-/// The statement that a `for` or an `if` governs.
-Span governedBy(const Code& code, Span statement);
 /// The pointer parameter that a token names, or null.
 const Declaration* pointerParameterAt(const Code& code, std::size_t token);
 /// Without `const` and the like.

@@ -25,69 +25,7 @@ std::string indexFunction(const std::string& name, std::string formula, bool sni
     return fmt::format("#define {}(i) ({})\n", name, formula);
 }
 
-/// `row * pitch + column`
-struct PitchedIndex {
-    Span row;
-    Span pitch;
-    Span column;
-};
-
-bool mayBePitch(const Code& code, Span operand) {
-    const Declaration* declaration = code.declarationOf(operand.begin);
-    return operand.end == operand.begin + 1 && (declaration == nullptr || declaration->parameter ||
-                                                code.mentions(declaration->type, "constexpr"));
-}
-
-std::optional<PitchedIndex> pitchedIndexOf(const Code& code, const IndexUse& use) {
-    if (use.indices.size() != 1 || !use.base.empty() || use.elementBytes)
-        return std::nullopt;
-    const Span index = use.indices[0];
-    const auto operandFrom = [&](std::size_t at) {
-        return Span{at, std::min(index.end, code.nextOutside(at, {"*", "+", "-", "/", "%", "^", "&",
-                                                                  "|", "<<", ">>", "?"}))};
-    };
-    const Span first = operandFrom(index.begin);
-    const Span second = operandFrom(first.end + 1);
-    const Span column{second.end + 1, index.end};
-    if (first.empty() || second.empty() || column.empty() || !code[first.end].is("*") ||
-        !code[second.end].is("+"))
-        return std::nullopt;
-    if (mayBePitch(code, second))
-        return PitchedIndex{first, second, column};
-    return mayBePitch(code, first) ? std::optional(PitchedIndex{second, first, column})
-                                   : std::nullopt;
-}
-
 } // namespace
-
-bool rewritePitches(Rewrite& rewrite, const Code& code, const std::vector<IndexUse>& uses,
-                    const Layout& layout, std::uint64_t elementBytes) {
-    const bool transposed =
-        layout.kind == Layout::Kind::Transpose && layout.stepBytes == elementBytes;
-    if (!transposed && layout.kind != Layout::Kind::Pad)
-        return false;
-    for (const IndexUse& use : uses) {
-        const std::optional<PitchedIndex> index = pitchedIndexOf(code, use);
-        if (!index)
-            return false;
-        const std::string pitch = code.textOf(index->pitch);
-        const std::uint64_t step = layout.stepBytes / elementBytes;
-        const std::uint64_t width = layout.rowBytes / elementBytes;
-        const bool literal = code[index->pitch.begin].kind == source::TokenKind::Number;
-        if (literal && pitch != std::to_string(width))
-            return false;
-        if (transposed) {
-            rewrite.replace(use.indices[0],
-                            fmt::format("{} * {} + {}", code.operandOf(index->column),
-                                        layout.rows == width ? pitch : std::to_string(layout.rows),
-                                        code.textOf(index->row)));
-        } else {
-            rewrite.replace(index->pitch, literal ? std::to_string(width + step)
-                                                  : fmt::format("({} + {})", pitch, step));
-        }
-    }
-    return !uses.empty();
-}
 
 std::uint64_t Layout::placeOf(std::uint64_t offsetBytes) const {
     const std::uint64_t row = offsetBytes / rowBytes;
@@ -96,9 +34,11 @@ std::uint64_t Layout::placeOf(std::uint64_t offsetBytes) const {
     case Kind::Pad:
         return offsetBytes + row * stepBytes;
     case Kind::Swizzle:
-        return row * rowBytes + (column ^ (row / rowsPerTurn % rows * stepBytes));
+        return row * (pitchBytes > 0 ? pitchBytes : rowBytes) +
+               (column ^ (row / rowsPerTurn % rows * stepBytes));
     case Kind::Transpose:
-        return (column / stepBytes * rows + row) * stepBytes + column % stepBytes;
+        return row / rows * rows * rowBytes + (column / stepBytes * rows + row % rows) * stepBytes +
+               column % stepBytes;
     case Kind::Shift:
         return offsetBytes + stepBytes;
     }
@@ -112,7 +52,7 @@ std::uint64_t Layout::grown(std::uint64_t bytes) const {
     case Kind::Swizzle:
         return roundedUp(bytes, rows * stepBytes);
     case Kind::Transpose:
-        return rows * rowBytes;
+        return roundedUp(bytes, rows * rowBytes);
     case Kind::Shift:
         return bytes + stepBytes;
     }
@@ -131,8 +71,10 @@ std::optional<std::string> Layout::formula(std::uint64_t elementBytes) const {
         return fmt::format("i ^ (i / {} % {}{})", row * rowsPerTurn, rows, timesFactor(step));
     case Kind::Transpose:
         if (step == 1)
-            return fmt::format("i % {0} * {1} + i / {0}", row, rows);
-        return fmt::format("i % {0} / {1} * {2} + i / {0} * {1} + i % {1}", row, step, rows * step);
+            return fmt::format("i / {2} * {2} + i % {0} * {1} + i / {0} % {1}", row, rows,
+                               row * rows);
+        return fmt::format("i / {3} * {3} + i % {0} / {1} * {2} + i / {0} % {4} * {1} + i % {1}",
+                           row, step, rows * step, row * rows, rows);
     case Kind::Shift:
         return fmt::format("i + {}", step);
     }

@@ -5,12 +5,12 @@
 
 namespace warpscope::advice {
 
-/// Another place for each byte of an array.
+/// Another place for each byte of an array. No two bytes get the same one, however large it is.
 struct Layout {
     enum class Kind {
         Pad,       ///< `stepBytes` are left free after each row.
         Swizzle,   ///< A row's chunks of `stepBytes` are XORed with the row's number.
-        Transpose, ///< Of `rows` rows of elements of `stepBytes`.
+        Transpose, ///< Of each group of `rows` rows of elements of `stepBytes`.
         Shift,     ///< By `stepBytes`.
     };
 
@@ -18,8 +18,9 @@ struct Layout {
     std::uint64_t rowBytes = 1;
     std::uint64_t stepBytes = 0;
     std::uint64_t rows = 1; ///< For a swizzle, how many different rows it makes.
-    std::uint64_t rowsPerTurn =
-        1; ///< Short rows are swizzled alike until they have filled the banks.
+    /// Short rows are swizzled alike until they have filled the banks.
+    std::uint64_t rowsPerTurn = 1;
+    std::uint64_t pitchBytes = 0; ///< The new length of swizzled rows, if it changes.
 
     std::uint64_t placeOf(std::uint64_t offsetBytes) const;
     /// The size that an array needs under it.
@@ -32,11 +33,5 @@ struct Layout {
 /// use cannot take the layout.
 bool rewriteIndices(Rewrite& rewrite, const Code& code, const std::vector<IndexUse>& uses,
                     const Layout& layout, const std::string& arrayName, std::uint64_t elementBytes);
-
-/// The same for a padding or a transposition, as one would write it by hand: `row * pitch + column`
-/// gets another pitch, or has its row and column swapped. False unless every use has that form. The
-/// pitch is a guess, which only a simulation can confirm.
-bool rewritePitches(Rewrite& rewrite, const Code& code, const std::vector<IndexUse>& uses,
-                    const Layout& layout, std::uint64_t elementBytes);
 
 } // namespace warpscope::advice

@@ -48,7 +48,9 @@ std::optional<std::string> fillingStatements(const Code& code, const Declaration
 bool moveDeclaration(Rewrite& rewrite, const Code& code, const Declaration& declaration,
                      std::uint64_t threads, const std::string& column) {
     const std::optional<std::string> filling = fillingStatements(code, declaration, column);
-    if (!filling || declaration.extents.front().empty())
+    // The filling becomes statements of its own, which a `for` has no room for.
+    if (!filling || declaration.extents.front().empty() ||
+        code[code.enclosing(declaration.name)].is("("))
         return false;
     std::string type;
     for (std::size_t at = declaration.type.begin; at < declaration.type.end; ++at)
@@ -77,7 +79,11 @@ void proposeMove(Subject& subject, int index) {
     const std::string column = fmt::format("[{}]", threadInBlock(block));
 
     Rewrite rewrite(code);
-    std::optional<std::size_t> obstacle = uses.obstacle;
+    // Through a pointer, the next element would be another thread's.
+    std::optional<std::size_t> obstacle = uses.obstacle ? uses.obstacle : uses.doubt;
+    if (uses.widestCast > 0 ||
+        (declaration != nullptr && code.mentions(declaration->type, "static")))
+        obstacle = name;
     for (const IndexUse& use : uses.indexed) {
         const Declaration* through = code.declarationOf(use.name);
         if (!code[use.name + 1].is("[") || (through != nullptr && through != declaration))
@@ -95,11 +101,20 @@ void proposeMove(Subject& subject, int index) {
         subject.blockedAt(index, "Moving it to shared memory", obstacle);
         return;
     }
-    subject.propose(FixKind::LocalToShared, index,
-                    fmt::format("Move {} to shared memory", info.name),
-                    "In local memory each different index is another line. As [index][thread] in "
-                    "shared memory, every lane keeps to its own bank, whatever its index.",
-                    rewrite.text());
+    subject
+        .propose(FixKind::LocalToShared, index, fmt::format("Move {} to shared memory", info.name),
+                 "In local memory each different index is another line. As [index][thread] in "
+                 "shared memory, every lane keeps to its own bank, whatever its index.",
+                 rewrite.text())
+        .premise = Premise::onShape(fmt::format("blocks have at most {} threads{}", threads,
+                                                block.z > 1   ? ""
+                                                : block.y > 1 ? ", in x and y alone"
+                                                              : ", in x alone"),
+                                    [block, threads](const LaunchShape& shape) {
+                                        return shape.block.count() <= threads &&
+                                               (block.z > 1 || shape.block.z == 1) &&
+                                               (block.z > 1 || block.y > 1 || shape.block.y == 1);
+                                    });
 }
 
 } // namespace

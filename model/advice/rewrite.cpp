@@ -5,7 +5,12 @@
 namespace warpscope::advice {
 
 void Rewrite::wrap(Span span, std::string before, std::string after) {
-    edits_.emplace(code_.beginOf(span.begin), Edit{0, std::move(before)});
+    // It goes before whatever replaces the span's first token.
+    const std::size_t begin = code_.beginOf(span.begin);
+    const auto [first, last] = edits_.equal_range(begin);
+    edits_.emplace_hint(
+        std::find_if(first, last, [](const auto& edit) { return edit.second.bytesRemoved > 0; }),
+        begin, Edit{0, std::move(before)});
     append(span.end - 1, std::move(after));
 }
 

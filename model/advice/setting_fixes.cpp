@@ -184,7 +184,8 @@ void proposeParameters(Subject& subject) {
                 FixKind::Parameter, -1, fmt::format("Set {} to {}", parameter.name, value),
                 "The file already has this variant, and its accesses cost less.",
                 withParameter(subject.code().text(), parameter, value));
-            candidate.speculative = true;
+            candidate.premise = Premise::byResults("the two variants compute the same");
+            candidate.changesLaunch = candidate.movesWorkBetweenBlocks = true;
             candidate.directive = parameter.name;
         }
     }

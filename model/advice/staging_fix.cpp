@@ -4,7 +4,7 @@
 
 #include "model/advice/kernel_body.h"
 
-#include "model/advice/rewrite.h"
+#include "model/advice/variables.h"
 #include "model/base/rounding.h"
 
 #include <fmt/format.h>
@@ -21,34 +21,69 @@ struct SoleStore {
     const Declaration* array = nullptr;
 };
 
-/// Nothing unless the kernel has one store, and does nothing else with its array.
+/// Each half runs all of the kernel but one side of the store. So this is nothing unless the kernel
+/// has one store, does nothing else with its array, and changes no parameter.
 std::optional<SoleStore> soleStoreOf(const Code& code, const KernelBody& body) {
-    for (std::size_t at = body.work.front().begin; at < body.braces.end; ++at) {
-        const std::vector<Span> subscripts = code.subscriptsAfter(at);
-        const Declaration* array = subscripts.empty() ? nullptr : pointerParameterAt(code, at);
-        if (array == nullptr || !code[subscripts.back().end + 1].is("="))
-            continue;
-        const std::size_t sign = subscripts.back().end + 1;
-        if (code.mentions({body.braces.begin, at}, code[at].text) ||
-            code.mentions({at + 1, body.braces.end}, code[at].text))
+    std::vector<std::size_t> stores;
+    for (std::size_t at = body.braces.begin; at < body.braces.end; ++at) {
+        const Declaration* declaration = code[at].isIdentifier() ? code.declarationOf(at) : nullptr;
+        if (declaration != nullptr && declaration->parameter && changesAt(code, at))
             return std::nullopt;
-        return SoleStore{{at, sign}, {sign + 1, code.nextOutside(sign, {";"})}, array};
+        if (storesToMemoryAt(code, at))
+            stores.push_back(at);
+        if (code[at].is("threadIdx") && !code[at + 1].is("."))
+            return std::nullopt;
     }
-    return std::nullopt;
+    if (stores.size() != 1 || stores[0] < body.work.front().begin)
+        return std::nullopt;
+    const std::size_t at = stores[0];
+    const std::vector<Span> subscripts = code.subscriptsAfter(at);
+    const Declaration* array = subscripts.empty() ? nullptr : pointerParameterAt(code, at);
+    if (array == nullptr)
+        return std::nullopt;
+    const std::size_t sign = subscripts.back().end + 1;
+    const SoleStore store{{at, sign}, {sign + 1, code.nextOutside(sign, {";", ","})}, array};
+    const bool alone = code[sign].is("=") && code[store.value.end].is(";") &&
+                       statementsAround(code, at).back().begin == at &&
+                       !code.mentions({body.braces.begin, at}, code[at].text) &&
+                       !code.mentions({at + 1, body.braces.end}, code[at].text);
+    if (!alone || hasSideEffects(code, store.target) || hasSideEffects(code, store.value))
+        return std::nullopt;
+    return store;
 }
 
-/// How often a thread stores. Nothing if that would change with the problem's size.
-std::optional<std::uint64_t> storesPerThread(const Code& code, const KernelBody& body,
-                                             const LaunchReport& launch) {
-    for (std::size_t loop = body.braces.begin; loop < body.braces.end; ++loop) {
-        for (std::size_t at = loop; code[loop].is("for") && at < code.partner(loop + 1); ++at) {
-            const Declaration* declaration = code.declarationOf(at);
-            if (code[at].is("gridDim") || (declaration != nullptr && declaration->parameter))
-                return std::nullopt;
-        }
+/// How often a thread may store. Nothing if that could change with the problem's size or data.
+std::optional<std::uint64_t> storesPerThread(const Subject& subject, const KernelBody& body,
+                                             const SoleStore& store, const LaunchReport& launch) {
+    const Code& code = subject.code();
+    std::vector<Span> loops = statementsAround(code, store.target.begin);
+    std::erase_if(loops,
+                  [&](Span each) { return !code[afterDirectives(code, each.begin)].is("for"); });
+    if (loops.size() != 1)
+        return loops.empty() ? std::optional<std::uint64_t>(1) : std::nullopt;
+    const Span head = headOf(code, loops[0]);
+    const bool varies = dependsOn(code, head, [&](std::size_t name) {
+        const Declaration* declaration = code.declarationOf(name);
+        const bool outer = declaration != nullptr && !head.contains(declaration->name);
+        return code[name].is("blockIdx") || code[name].is("gridDim") || code[name + 1].is("[") ||
+               (outer && !code.mentionsAnyOf(declaration->type, {"const", "constexpr"}));
+    });
+    if (varies || !subject.isFixed(head) || changesWithin(code, head, governedBy(code, loops[0])))
+        return std::nullopt;
+    // The loop alone, without the tests that spare some threads some of its turns.
+    BodyWriter writer(code, body);
+    for (const Span statement : body.prologue)
+        writer.statement(Rewrite(code), statement);
+    const std::string probe = code.freshName("probe");
+    writer.line(fmt::format("volatile __shared__ int {};", probe));
+    writer.line(fmt::format("for ({}) {} = 0;", code.textOf(head), probe));
+    const Run counted = subject.probe(writer.finish());
+    for (const LaunchReport& each : counted.report.launches) {
+        if (each.kernel == launch.kernel && !counted.failed())
+            return dividedUp(each.counters().of(Space::Shared, Op::Store).demand.requests,
+                             each.shape.warpsPerBlock());
     }
-    const std::uint64_t warps = launch.shape.grid.count() * launch.shape.warpsPerBlock();
-    return dividedUp(launch.counters().of(Space::Global, Op::Store).demand.requests, warps);
+    return std::nullopt;
 }
 
 class Staging {
@@ -58,6 +93,7 @@ public:
         : code(code), body(body), store(store), block(block), turns(turns), writer(code, body) {}
 
     std::string write(bool turnsTheStore) {
+        writer.line(fmt::format("// The tile is for blocks of {} x {} threads.", block.x, block.y));
         // A warp that is turned reads 32 / block.y columns, and the padding gives each its banks.
         writer.line(fmt::format("__shared__ {} {}{}[{}][{} + {}];",
                                 elementTypeOf(code, *store.array), tile,
@@ -133,19 +169,14 @@ void proposeStagedTranspose(Subject& subject) {
     const Code& code = subject.code();
     const std::optional<KernelBody> body = plainBodyOf(code, launch);
     const std::optional<SoleStore> store = body ? soleStoreOf(code, *body) : std::nullopt;
-    const std::optional<std::uint64_t> turns =
-        store ? storesPerThread(code, *body, launch) : std::nullopt;
     const auto isOtherSide = [&](const Access& other) {
         return other.launch == worst.launch && other.site.op != worst.site.op &&
                other.site.space == Space::Global && other.tally.cost() < worst.tally.cost() / 2;
     };
-    // Any other effect would happen twice.
-    const auto writes = [&](const Access& each) {
-        return each.launch == worst.launch && each.site.op != Op::Load;
-    };
-    if (!turns || std::ranges::count_if(subject.accesses(), writes) != 1 ||
-        code.mentions(body->braces, "printf") ||
-        std::ranges::none_of(subject.accesses(), isOtherSide))
+    if (!store || std::ranges::none_of(subject.accesses(), isOtherSide))
+        return;
+    const std::optional<std::uint64_t> turns = storesPerThread(subject, *body, *store, launch);
+    if (!turns || *turns == 0)
         return;
     subject
         .propose(FixKind::StagedTranspose, worst.site.array,
@@ -154,7 +185,7 @@ void proposeStagedTranspose(Subject& subject) {
                  "between them, one thread can store what another loaded, and both walk along "
                  "rows. The tile has the block's shape.",
                  Staging(code, *body, *store, block, *turns).write(worst.site.op == Op::Store))
-        .speculative = true;
+        .premise = blockShapePremise(block);
 }
 
 } // namespace warpscope::advice

@@ -1,6 +1,7 @@
 #include "model/advice/struct_of_arrays.h"
 
-#include "model/advice/rewrite.h"
+#include "model/advice/global_array.h"
+#include "model/advice/variables.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -15,23 +16,12 @@ struct Member {
     std::string name;
 };
 
-/// The braces of `struct Name {...}` or `typedef struct {...} Name`.
-std::optional<Span> structBody(const Code& code, const std::string& name) {
-    for (std::size_t at = 0; at < code.size(); ++at) {
-        if (code[at].is(name) && code[at + 1].is("{"))
-            return Span{at + 1, code.partner(at + 1)};
-        if (code[at].is(name) && code[at - 1].is("}") && code[at + 1].is(";"))
-            return Span{code.partner(at - 1), at - 1};
-    }
-    return std::nullopt;
-}
-
 std::vector<Member> membersOf(const Code& code, std::size_t type) {
     const std::string& name = code[type].text;
     std::vector<Member> members;
-    if (const std::optional<Span> body = structBody(code, name)) {
+    if (const Record* record = code.recordNamed(name)) {
         for (const Declaration& member : code.declarations()) {
-            if (code.enclosing(member.name) != body->begin)
+            if (code.enclosing(member.name) != record->braces.begin)
                 continue;
             if (member.rank() > 0)
                 return {};
@@ -60,14 +50,19 @@ std::string structDefinition(const std::string& name, const std::vector<Member>&
 
 /// `p[i].x`, `Particle q = p[i];` or `p[i] = q;`
 bool rewriteElement(Rewrite& rewrite, const Code& code, const IndexUse& use,
-                    const std::vector<Member>& members) {
-    if (!use.base.empty() || use.indices.size() != 1 || !code[use.name + 1].is("["))
+                    const std::vector<Member>& members, std::optional<std::uint64_t> group) {
+    if (!use.base.empty() || use.indices.size() != 1 || !code[use.name + 1].is("[") ||
+        hasSideEffects(code, use.indices[0]))
         return false;
     const std::size_t after = use.indices[0].end + 1;
     const std::string& pointer = code[use.name].text;
+    const auto element = [&](const std::string& member) {
+        return group ? fmt::format("{0}[{1} / {2}].{3}[{1} % {2}]", pointer,
+                                   code.operandOf(use.indices[0]), *group, member)
+                     : fmt::format("{}->{}[{}]", pointer, member, code.textOf(use.indices[0]));
+    };
     if (code[after].is(".")) {
-        rewrite.append(use.name, "->" + code[after + 1].text);
-        rewrite.replace({after, after + 2}, "");
+        rewrite.replace({use.name, after + 2}, element(code[after + 1].text));
         return true;
     }
     const bool read = code[use.name - 1].is("=") && code[after].is(";");
@@ -77,7 +72,7 @@ bool rewriteElement(Rewrite& rewrite, const Code& code, const IndexUse& use,
     parts.reserve(members.size());
     for (const Member& member : members) {
         parts.push_back(
-            fmt::format("{}->{}[{}]{}", pointer, member.name, code.textOf(use.indices[0]),
+            fmt::format("{}{}", element(member.name),
                         written ? fmt::format(" = {}.{}", code[after + 1].text, member.name) : ""));
     }
     if (written)
@@ -87,27 +82,24 @@ bool rewriteElement(Rewrite& rewrite, const Code& code, const IndexUse& use,
     return read || written;
 }
 
-std::size_t typeNameOf(const Code& code, const Declaration& declaration) {
-    return declaration.type.end - (code[declaration.type.end - 1].is("const") ? 2 : 1);
-}
-
 } // namespace
 
 std::optional<std::string> withStructOfArrays(const Code& code, std::size_t pointer,
-                                              std::uint64_t count) {
+                                              std::uint64_t count, bool grouped) {
     const Declaration* declaration = code.declarationOf(pointer);
     if (declaration == nullptr || !declaration->pointer)
         return std::nullopt;
     const std::size_t type = typeNameOf(code, *declaration);
     const std::vector<Member> members = membersOf(code, type);
     const ArrayUses uses = findUses(code, pointer);
-    if (members.size() < 2 || uses.obstacle)
+    if (members.size() < 2 || uses.obstacle || uses.doubt || uses.widestCast > 0)
         return std::nullopt;
 
     Rewrite rewrite(code);
     std::set<std::size_t> typeNames{type};
     for (const IndexUse& use : uses.indexed) {
-        if (!rewriteElement(rewrite, code, use, members))
+        if (!rewriteElement(rewrite, code, use, members,
+                            grouped ? std::optional(count) : std::nullopt))
             return std::nullopt;
         if (const Declaration* through = code.declarationOf(use.name))
             typeNames.insert(typeNameOf(code, *through));

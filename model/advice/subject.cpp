@@ -1,6 +1,8 @@
 #include "model/advice/subject.h"
 
+#include "model/advice/variables.h"
 #include "model/memory/footprint.h"
+#include "model/tokens/words.h"
 
 #include <fmt/format.h>
 
@@ -11,7 +13,7 @@ namespace {
 
 constexpr double kCostlyFrom = 1.05;
 constexpr std::size_t kSamplesPerAccess = 96;
-constexpr std::size_t kArraysPerSpace = 4;
+constexpr std::size_t kArraysPerSpace = 8;
 
 double excessOf(const Demand& demand) {
     return burdenOf(demand) - static_cast<double>(demand.idealTransactions + demand.idealSectors);
@@ -40,27 +42,28 @@ double burdenOf(const Demand& demand) {
     return static_cast<double>(demand.transactions + demand.sectors);
 }
 
-bool isKernelOf(const Code& code, const Function& function, const LaunchReport& launch) {
-    const std::string name = launch.kernel.substr(0, launch.kernel.find_first_of("<("));
-    return function.kernel && code[function.name].is(name.substr(name.rfind(':') + 1));
-}
-
 bool Access::costly() const {
     const Demand& demand = tally.demand;
     return tally.cost() > kCostlyFrom || static_cast<double>(demand.sectors) >
                                              kCostlyFrom * static_cast<double>(demand.idealSectors);
 }
 
-std::optional<std::int64_t> Access::laneStride() const {
+std::map<std::int64_t, std::size_t> Access::laneGaps() const {
     std::map<std::int64_t, std::size_t> gaps;
-    std::size_t pairs = 0;
     for (const Request& request : samples) {
         forEachLane(request.mask & request.mask >> 1, [&](int lane) {
             ++gaps[static_cast<std::int64_t>(request.addresses[lane + 1] -
                                              request.addresses[lane])];
-            ++pairs;
         });
     }
+    return gaps;
+}
+
+std::optional<std::int64_t> Access::laneStride() const {
+    const std::map<std::int64_t, std::size_t> gaps = laneGaps();
+    std::size_t pairs = 0;
+    for (const auto& [gap, count] : gaps)
+        pairs += count;
     for (const auto& [gap, count] : gaps) {
         if (count * 10 >= pairs * 7)
             return gap;
@@ -68,7 +71,18 @@ std::optional<std::int64_t> Access::laneStride() const {
     return std::nullopt;
 }
 
-Subject::Subject(const Run& run, const RunOptions& options) : run_(run), code_(run.scenario.text) {
+Subject::Subject(const Run& run, const Run* asWritten, const RunOptions& options)
+    : run_(run), options_(options), runsAsWritten_(asWritten != nullptr), code_(run.scenario.text),
+      arrays_(run.report.arrays) {
+    for (const ArrayInfo& declared : (asWritten != nullptr ? *asWritten : run).report.arrays) {
+        const std::optional<int> index = arrayLike(declared);
+        if (!index || declared.space == Space::Global || arrays_[*index].bytes != declared.bytes)
+            continue;
+        arrays_[*index].extents = declared.extents;
+        arrays_[*index].elementType = declared.elementType;
+        arrays_[*index].elementBytes = declared.elementBytes;
+    }
+
     std::map<std::string, std::size_t> byKey;
     for (std::uint32_t launch = 0; launch < run.report.launches.size(); ++launch) {
         for (const SiteReport& report : run.report.launches[launch].sites) {
@@ -95,8 +109,8 @@ Subject::Subject(const Run& run, const RunOptions& options) : run_(run), code_(r
         oneBlock.overrides.grid = Dim3{};
         RunOptions recorded = options;
         recorded.record = true;
-        if (const Run probe = simulate(oneBlock, recorded); !probe.failed())
-            takeSamples(probe);
+        if (const Run alone = simulate(oneBlock, recorded); !alone.failed())
+            takeSamples(alone);
     }
     takeSamples(run);
 }
@@ -136,6 +150,70 @@ void Subject::takeSamples(const Run& recorded) {
     }
 }
 
+std::optional<int> Subject::arrayLike(const ArrayInfo& other) const {
+    const auto like = [&](const ArrayInfo& each) {
+        return each.space == other.space &&
+               source::unqualified(each.name) == source::unqualified(other.name);
+    };
+    if (std::ranges::count_if(arrays_, like) != 1)
+        return std::nullopt;
+    return static_cast<int>(std::ranges::find_if(arrays_, like) - arrays_.begin());
+}
+
+GivenLaunches::Kernels Subject::launchedKernels() const {
+    GivenLaunches::Kernels kernels;
+    for (const Function& function : code_.functions()) {
+        if (std::ranges::any_of(run_.report.launches, [&](const LaunchReport& launch) {
+                return isKernelOf(code_, function, launch);
+            }))
+            kernels.push_back(&function);
+    }
+    return kernels;
+}
+
+bool Subject::sizesAreGiven() const {
+    const bool hostLaunches = std::ranges::any_of(
+        launchedKernels(), [&](const Function* kernel) { return hostMayLaunch(code_, *kernel); });
+    return run_.outline.snippet || (run_.outline.hasLaunchDirectives && !hostLaunches &&
+                                    !assumesAny(run_, {Assumption::Kind::Value}));
+}
+
+bool Subject::restsOnGuess(Span expression) const {
+    return dependsOn(code_, expression, [&](std::size_t name) {
+        return std::ranges::count(run_.outline.assumptions, code_[name].text, &Assumption::name) !=
+               0;
+    });
+}
+
+bool Subject::isFixed(Span expression) const {
+    return !restsOnGuess(expression) && !dependsOn(code_, expression, [&](std::size_t name) {
+        const Function* function = code_.functionAround(name);
+        const Declaration* declaration = code_.declarationOf(name);
+        const Span heading =
+            function != nullptr ? Span{function->whole.begin, function->name} : Span{};
+        return (declaration != nullptr && declaration->parameter) || code_[name + 1].is("::") ||
+               (code_.mentions(heading, "template") && code_.mentions(heading, code_[name].text));
+    });
+}
+
+std::optional<std::uint64_t> Subject::valueOf(Span expression) const {
+    const Span value = definitionOf(code_, expression);
+    for (const Parameter& parameter : run_.outline.parameters) {
+        if (parameter.name == code_.spellingOf(value) && isFixed(value))
+            return parameter.value;
+    }
+    return integerOf(code_, value);
+}
+
+Run Subject::probe(std::string text) const {
+    Scenario scenario = run_.scenario;
+    scenario.text = std::move(text);
+    scenario.overrides.grid = Dim3{};
+    if (run_.report.launches.size() == 1)
+        scenario.overrides.block = run_.report.launches.front().shape.block;
+    return simulate(scenario, options_);
+}
+
 std::vector<const Access*> Subject::accessesTo(int array) const {
     std::vector<const Access*> found;
     for (const Access& access : accesses_) {
@@ -159,13 +237,10 @@ std::vector<int> Subject::costlyArrays(Space space) const {
 
 std::optional<std::size_t> Subject::nameOf(const ArrayInfo& array) const {
     const std::string name = array.name.substr(array.name.rfind(':') + 1);
+    const GivenLaunches::Kernels kernels = launchedKernels();
     const auto rankOf = [&](const Declaration& declaration) {
         const Function* function = code_.functionAround(declaration.name);
-        const bool launched = function != nullptr &&
-                              std::any_of(run_.report.launches.begin(), run_.report.launches.end(),
-                                          [&](const LaunchReport& launch) {
-                                              return isKernelOf(code_, *function, launch);
-                                          });
+        const bool launched = std::ranges::count(kernels, function) != 0;
         return std::pair(code_[declaration.name].range.line == array.declaration.line, launched);
     };
     const Declaration* best = nullptr;

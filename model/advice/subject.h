@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/advice/advisor.h"
+#include "model/advice/given_launches.h"
 #include "model/advice/layout.h"
 
 namespace warpscope::advice {
@@ -15,6 +16,8 @@ struct Access {
     bool costly() const;
     /// The distance in bytes between most neighbouring lanes, if there is one.
     std::optional<std::int64_t> laneStride() const;
+    /// How many pairs of neighbouring lanes lie each distance apart.
+    std::map<std::int64_t, std::size_t> laneGaps() const;
 };
 
 /// Transactions and sectors together, since GPUs differ in which of them shows waste.
@@ -24,16 +27,24 @@ double burdenOf(const Demand& demand);
 struct Candidate {
     Fix fix;
     int array = -1; ///< The one that it is for, or -1 for the whole kernel.
-    /// Only a comparison of results can show that it is right, so it needs some.
-    bool speculative = false;
+    Premise premise;
     std::string directive; ///< The setting or parameter that it sets, if any.
+    /// The host's data would lie differently, so that the results cannot be compared.
+    bool movesData = false;
+    /// A longer text for the same new layout, which is right by construction. If there is one, the
+    /// fix is offered only if the two agree.
+    std::string equivalent;
+    bool changesLaunch = false;
+    /// A corner of the grid would store something else.
+    bool movesWorkBetweenBlocks = false;
 };
 
 /// The scenario under advice, and what has been proposed for it.
 class Subject {
 public:
-    /// The run must have a recording, and must outlive this.
-    Subject(const Run& run, const RunOptions& options);
+    /// The run must have a recording, and must outlive this. `asWritten` is the same scenario as
+    /// the built-in front end runs it, if it can.
+    Subject(const Run& run, const Run* asWritten, const RunOptions& options);
 
     const Run& run() const { return run_; }
     const Code& code() const { return code_; }
@@ -41,7 +52,21 @@ public:
     std::vector<const Access*> accessesTo(int array) const;
     /// The arrays of a space that have a costly access, worst first.
     std::vector<int> costlyArrays(Space space) const;
-    const ArrayInfo& array(int index) const { return run_.report.arrays[index]; }
+    /// With the shape that it is declared with, which compiled code may have lost.
+    const ArrayInfo& array(int index) const { return arrays_[index]; }
+    std::optional<int> arrayLike(const ArrayInfo& other) const;
+    bool runsAsWritten() const { return runsAsWritten_; }
+    GivenLaunches::Kernels launchedKernels() const;
+    /// Whether the text is all there is: no size was assumed, and no host code has other ones.
+    bool sizesAreGiven() const;
+    /// Whether a constant expression has the same value in every instance of the file's templates
+    /// and rests on no guess.
+    bool isFixed(Span expression) const;
+    bool restsOnGuess(Span expression) const;
+    /// Of a number, or of a fixed constant that the run knows.
+    std::optional<std::uint64_t> valueOf(Span expression) const;
+    /// One block of an edited text, to learn a fact about the code.
+    Run probe(std::string text) const;
     /// The token that names a shared or local array, in its declaration if it has one.
     std::optional<std::size_t> nameOf(const ArrayInfo& array) const;
 
@@ -54,19 +79,22 @@ public:
                        std::string text);
     /// Notes that a fix was found but could not be written.
     void blockedAt(int array, std::string_view fix, std::optional<std::size_t> token);
+    int lineOf(std::size_t token) const { return code_[token].range.line; }
 
     std::vector<Candidate> candidates;
     std::map<int, std::string> obstacles; ///< A sentence, by array.
+    std::string threadObstacle;           ///< Why the threads must keep their roles, or empty.
 
 private:
     void takeSamples(const Run& recorded);
 
     const Run& run_;
+    RunOptions options_;
+    bool runsAsWritten_;
     Code code_;
+    std::vector<ArrayInfo> arrays_;
     std::vector<Access> accesses_;
 };
-
-bool isKernelOf(const Code& code, const Function& function, const LaunchReport& launch);
 
 /// A fix must save at least this share of what it aims at.
 inline constexpr double kLeastGain = 0.08;
@@ -74,6 +102,8 @@ inline constexpr double kLeastGain = 0.08;
 void proposeSharedLayouts(Subject& subject);
 void proposeThreadMappings(Subject& subject);
 void proposeGlobalLayouts(Subject& subject);
+void proposeWideAccesses(Subject& subject);
+void proposeStructAlignments(Subject& subject);
 void proposeSharedForLocal(Subject& subject);
 void proposeStagedTranspose(Subject& subject);
 void proposeSharedTiles(Subject& subject);

@@ -56,6 +56,10 @@ WhatIfJson fixJson(const Fix& fix) {
                     {"diff", diffText(fix.diff)}};
     if (!fix.hostChange.empty())
         json["host_change"] = fix.hostChange;
+    if (!fix.condition.empty())
+        json["condition"] = fix.condition;
+    if (!fix.doubt.empty())
+        json["doubt"] = fix.doubt;
     return json;
 }
 
@@ -112,6 +116,8 @@ std::string adviceJsonText(const Advice& advice, const Repair* repair) {
                     {"fixes", WhatIfJson::array()}};
     if (const std::string outlook = advice.outlook(); !outlook.empty())
         json["outlook"] = outlook;
+    if (const std::string reservation = advice.reservation(); !reservation.empty())
+        json["reservation"] = reservation;
     for (const Finding& finding : advice.findings) {
         WhatIfJson entry = accessJson(finding.site, finding.tally);
         entry.update(

@@ -60,13 +60,17 @@ private slots:
             row("kernels/transpose_tiled.cu", "N=64", kind, "cost", 1, true);
             row("advice/flat_tile.cu", "", kind, "cost", 1, true);
             row("advice/vector_rows.cu", "", kind, "cost", 1, true);
-            row("advice/dynamic_pointers.cu", "", kind, "cost", 1, true);
+            // Only the host can ask for more dynamic shared memory.
+            row("advice/dynamic_pointers.cu", "", kind, "cost", 1, kind == QString("swizzle"));
             row("smem[threadIdx.x * 32]", "", kind, "cost", 1, true);
             row("tile[threadIdx.x][0]", "", kind, "cost", 1, true);
         }
         row("__shared__ float rows[4][256]; rows[1][8 * lane];", "", "swizzle", "cost", 1, true);
         row("kernels/reduce_tree.cu", "", "swizzle", "cost", 1, true);
-        row("kernels/matmul_naive.cu", "N=64 ROW_PER_LANE=1", "thread-roles", "cost", 1, true);
+        // In blocks of 32 × 8, a warp then takes 4 rows by 8 columns. Each of the 128 warps loads 4
+        // sectors of a and 1 of b in each of 64 steps, and stores 4.
+        row("kernels/matmul_naive.cu", "N=64 ROW_PER_LANE=1", "thread-roles", "global.transactions",
+            128 * (64 * 5 + 4), true);
         row("advice/rows_by_x.cu", "", "thread-roles", "cost", 1, true);
         row("rows-and-columns", "", "thread-roles", "cost", 1, true);
         row("advice/narrow_block.cu", "", "block-shape", "cost", 1, true);
@@ -166,8 +170,8 @@ private slots:
         const Advice tiled = advise(advisedScenario("kernels/transpose_tiled.cu", "N=4096"));
         QVERIFY(tiled.fixes.at(0).check == ResultCheck::SameInFirstBlocks);
         const Advice naive = advise(advisedScenario("kernels/matmul_naive.cu", "ROW_PER_LANE=1"));
-        QVERIFY(naive.fixes.at(0).kind == FixKind::ThreadRoles);
-        QVERIFY(naive.fixes.at(0).check == ResultCheck::SameAtSmallerSize);
+        QVERIFY(fixOfKind(naive, "thread-roles")->check == ResultCheck::SameInFirstBlocks);
+        QVERIFY(fixOfKind(naive, "parameter")->check == ResultCheck::SameAtSmallerSize);
     }
 
     void restructuredKernelsKeepTheirResultsAtRaggedEdges_data() {

@@ -105,7 +105,7 @@ QWidget* findingsCard(const Advice& advice, const Theme& theme) {
         card->layout()->addWidget(proseOf(QString("The Accesses view lists the other %1.")
                                               .arg(advice.findings.size() - kFindingsOnCard),
                                           "muted"));
-    if (advice.findings.empty() && advice.fixes.empty())
+    if (advice.findings.empty() && advice.fixes.empty() && advice.reservation().empty())
         card->layout()->addWidget(proseOf("No request takes more transactions than its bytes need, "
                                           "and no cache setting saves traffic.",
                                           "muted"));

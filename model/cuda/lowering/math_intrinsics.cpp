@@ -1,4 +1,5 @@
 #include "model/cuda/lowering/intrinsics.h"
+#include "model/cuda/lowering/math_functions.h"
 
 namespace warpscope::source {
 namespace {
@@ -167,6 +168,21 @@ std::optional<std::pair<ir::Type, ir::Type>> typesAround(std::string_view name,
 }
 
 } // namespace
+
+bool isMathFunction(std::string_view name) {
+    if (meaningOf(kIntegerFunctions, name) || meaningOf(kGenericFunctions, name))
+        return true;
+    name.remove_prefix(name.starts_with("__") ? 2 : 0);
+    name.remove_suffix(name.size() > 3 && meaningOf(kRoundings, name.substr(name.size() - 3)) ? 3
+                                                                                              : 0);
+    if (name.empty())
+        return false;
+    // The letter before or after a function's name gives its precision.
+    return typesAround(name, "2") || typesAround(name, "_as_") ||
+           floatOperation(name, ir::Type::F32) || floatOperation(name.substr(1), ir::Type::F32) ||
+           floatOperation(name.substr(0, name.size() - 1), ir::Type::F32) ||
+           meaningOf(kRoundedOperators, name.substr(1));
+}
 
 std::optional<Value> callMathIntrinsic(Context& c, const IntrinsicCall& call) {
     if (const std::optional<ir::Operation> operation = meaningOf(kIntegerFunctions, call.name))

@@ -1,8 +1,8 @@
-// Giving the same work to other threads: swapped roles, and other block shapes.
+// Giving the same work to the threads of another launch.
 
-#include "model/advice/rewrite.h"
-#include "model/advice/subject.h"
+#include "model/advice/thread_mapping.h"
 #include "model/scenario/directive_edits.h"
+#include "model/tokens/words.h"
 
 #include <fmt/format.h>
 
@@ -10,44 +10,6 @@
 
 namespace warpscope::advice {
 namespace {
-
-constexpr std::string_view kWhyRolesMatter =
-    "The lanes of a warp differ in threadIdx.x, so it should be the index that walks along memory.";
-
-/// A kernel with a costly access, and how it is launched.
-struct Mapping {
-    const LaunchReport* launch = nullptr;
-    std::vector<Span> code; ///< The kernel, and the functions and macros that it may use.
-};
-
-Mapping mappingOf(const Subject& subject, const Access& access) {
-    const Code& code = subject.code();
-    Mapping mapping{&subject.run().report.launches[access.launch], {}};
-
-    std::size_t from = 0;
-    for (const Function& function : code.functions()) {
-        if (function.kernel && !isKernelOf(code, function, *mapping.launch)) {
-            mapping.code.push_back({from, function.whole.begin});
-            from = function.whole.end;
-        }
-    }
-    mapping.code.push_back({from, code.size()});
-    return mapping;
-}
-
-std::string withSwappedAxes(const Code& code, const Mapping& mapping,
-                            std::initializer_list<std::string_view> variables) {
-    Rewrite rewrite(code);
-    for (const Span span : mapping.code) {
-        for (std::size_t at = span.begin; at < span.end; ++at) {
-            const bool named =
-                std::find(variables.begin(), variables.end(), code[at].text) != variables.end();
-            if (named && code[at + 1].is(".") && !code[at + 2].is("z"))
-                rewrite.replace(at + 2, code[at + 2].is("x") ? "y" : "x");
-        }
-    }
-    return rewrite.text();
-}
 
 /// The sides of "dim3(N / 32, N / 8)" as written, so that the launch still follows its parameters.
 std::vector<std::string> writtenSides(const std::string& argument) {
@@ -120,35 +82,36 @@ void proposeLaunch(Subject& subject, const Mapping& mapping, const std::string& 
                               "The block's width decides which elements one warp takes together, "
                               "and where in a sector it starts.",
                               launched);
-    candidate.speculative = !swapped || block.x != old.block.y;
-    if (!run.outline.hasLaunchDirectives && subject.code().mentions("<<<")) {
-        candidate.fix.hostChange =
-            fmt::format("The host must launch it with <<<dim3({}, {}, {}), dim3({}, {}, {})>>>.",
-                        grid.x, grid.y, grid.z, block.x, block.y, block.z);
+    candidate.changesLaunch = candidate.movesWorkBetweenBlocks = true;
+    if (!swapped || block.x != old.block.y)
+        candidate.premise =
+            Premise::byResults("the kernel does the same work in blocks of any shape");
+    // A `//@` line only describes a launch. Code that needs another one would break the program
+    // that really makes it.
+    if (mapping.kernel != nullptr && (swapped || hostMayLaunch(subject.code(), *mapping.kernel))) {
+        candidate.fix.hostChange = fmt::format(
+            "The host must change every launch of it{}: this one becomes <<<dim3({}), dim3({})>>>.",
+            swapped ? ", with x and y swapped" : "", source::sidesOf(grid, ", "),
+            source::sidesOf(block, ", "));
     }
 }
 
-void proposeSwaps(Subject& subject, const Mapping& mapping) {
-    const Code& code = subject.code();
+void proposeSwappedLaunch(Subject& subject, const Mapping& mapping) {
+    const Mapping::Variables variables{"threadIdx", "blockIdx", "blockDim", "gridDim"};
     const Dim3& block = mapping.launch->shape.block;
-    if (block.x == block.y) {
-        subject.propose(FixKind::ThreadRoles, -1, "Swap the roles of threadIdx.x and threadIdx.y",
-                        std::string(kWhyRolesMatter),
-                        withSwappedAxes(code, mapping, {"threadIdx"}));
-        if (block.x >= kWarpLanes / 2)
-            return;
-    }
-    const std::string text =
-        withSwappedAxes(code, mapping, {"threadIdx", "blockIdx", "blockDim", "gridDim"});
+    if ((block.x == block.y && block.x >= kWarpLanes / 2) || mapping.obstacleTo(variables))
+        return;
+    const std::string text = mapping.withSwappedAxes(variables);
     proposeLaunch(subject, mapping, text, {block.y, block.x, block.z}, true);
-    if (block.y < kWarpLanes && block.x * block.y % kWarpLanes == 0 && code.mentions("blockDim"))
+    if (block.y < kWarpLanes && block.x * block.y % kWarpLanes == 0 &&
+        !mapping.axesOf({"blockDim"}).empty())
         proposeLaunch(subject, mapping, text, {kWarpLanes, block.x * block.y / kWarpLanes, block.z},
                       true);
 }
 
 void proposeShapes(Subject& subject, const Mapping& mapping) {
     const Dim3& block = mapping.launch->shape.block;
-    if (!subject.code().mentions("blockDim"))
+    if (mapping.axesOf({"blockDim"}).empty())
         return;
     if (block.y == 1 && block.x % kWarpLanes != 0)
         proposeLaunch(subject, mapping, subject.code().text(),
@@ -161,44 +124,15 @@ void proposeShapes(Subject& subject, const Mapping& mapping) {
     }
 }
 
-/// A row and a column that are cut from one index, as `t % 32` and `t / 32`.
-void proposeSwappedDivision(Subject& subject, const Mapping& mapping) {
-    const Code& code = subject.code();
-    std::map<std::string, std::vector<std::size_t>> operators; // By their operands.
-    for (const Span span : mapping.code) {
-        for (std::size_t at = span.begin; at < span.end; ++at) {
-            if ((code[at].is("/") || code[at].is("%")) && code[at - 1].isIdentifier() &&
-                !code[at + 1].is("("))
-                operators[code[at - 1].text + " " + code[at + 1].text].push_back(at);
-        }
-    }
-    for (const auto& [operands, places] : operators) {
-        if (places.size() != 2 || code[places[0]].is(code[places[1]].text))
-            continue;
-        Rewrite rewrite(code);
-        rewrite.replace(places[0], code[places[1]].text);
-        rewrite.replace(places[1], code[places[0]].text);
-        subject
-            .propose(FixKind::ThreadRoles, -1,
-                     fmt::format("Swap the roles of / {0} and % {0}", code[places[0] + 1].text),
-                     "Neighbouring lanes differ in the remainder, so it should be the index that "
-                     "walks along memory.",
-                     rewrite.text())
-            .speculative = true;
-    }
-}
-
 } // namespace
 
-void proposeThreadMappings(Subject& subject) {
-    const std::vector<Access>& accesses = subject.accesses();
-    if (subject.run().fromTrace || accesses.empty() || !accesses.front().costly())
+void proposeOtherLaunches(Subject& subject, const Mapping& mapping) {
+    // Another launch is no advice to someone whose own we do not know.
+    if (mapping.kernel != nullptr && assumesAny(subject.run(), {Assumption::Kind::Block}))
         return;
-    const Mapping mapping = mappingOf(subject, accesses.front());
-    if (mapping.launch->shape.block.y > 1 && subject.code().mentions("threadIdx"))
-        proposeSwaps(subject, mapping);
+    if (mapping.launch->shape.grid.y * mapping.launch->shape.block.y > 1)
+        proposeSwappedLaunch(subject, mapping);
     proposeShapes(subject, mapping);
-    proposeSwappedDivision(subject, mapping);
 }
 
 } // namespace warpscope::advice

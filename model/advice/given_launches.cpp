@@ -1,0 +1,155 @@
+#include "model/advice/given_launches.h"
+
+#include "model/scenario/directive_edits.h"
+#include "model/tokens/words.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace warpscope::advice {
+namespace {
+
+bool givesShape(const std::string& text, std::string_view name) {
+    const std::optional<std::string> value = directiveValue(text, name);
+    return value &&
+           text.find(fmt::format("{} {}{}", name, *value, kAssumedMark)) == std::string::npos;
+}
+
+bool choosesItsLaunch(const Run& run) {
+    return run.outline.hasLaunchDirectives || directiveValue(run.scenario.text, "grid") ||
+           directiveValue(run.scenario.text, "block");
+}
+
+} // namespace
+
+bool isKernelOf(const Code& code, const Function& function, const LaunchReport& launch) {
+    const std::string name = launch.kernel.substr(0, launch.kernel.find_first_of("<("));
+    return function.kernel && code[function.name].is(name.substr(name.rfind(':') + 1));
+}
+
+bool hostMayLaunch(const Code& code, const Function& kernel) {
+    for (std::size_t at = 0; at < code.size(); ++at) {
+        const bool declared =
+            code[at + 1].is("(") && (code[at - 1].is("void") || at == kernel.name);
+        if (!code[at].is(code[kernel.name].text) || declared || code.declarationOf(at) != nullptr)
+            continue;
+        // A macro that nothing in the code uses is there for a `//@ launch` line.
+        const Macro* macro = code.macroAround(at);
+        if (macro == nullptr ||
+            code.mentions({macro->body.end, code.size()}, code[macro->name].text) ||
+            code.mentions({0, macro->name}, code[macro->name].text))
+            return true;
+    }
+    return false;
+}
+
+bool assumesAny(const Run& run, std::initializer_list<Assumption::Kind> kinds) {
+    return std::ranges::any_of(run.outline.assumptions, [&](const Assumption& assumption) {
+        return std::ranges::count(kinds, assumption.kind) != 0;
+    });
+}
+
+Scenario LaunchSet::scenarioFor(const std::string& text) const {
+    Scenario scenario = run.scenario;
+    scenario.text = source == Source::EveryLine ? withoutDirective(text, "kernel") : text;
+    scenario.overrides.everyHostLaunch = source == Source::HostCode;
+    return scenario;
+}
+
+GivenLaunches::GivenLaunches(const Run& baseline, const Code& code, const RunOptions& options)
+    : code_(code), sets_{{LaunchSet::Source::Advised, baseline}} {
+    const auto add = [&](LaunchSet::Source source) -> const Run& {
+        LaunchSet set{source, Run{baseline.scenario}};
+        set.run = simulate(set.scenarioFor(code.text()), options);
+        return sets_.emplace_back(std::move(set)).run;
+    };
+    if (baseline.outline.hasLaunchDirectives && directiveValue(code.text(), "kernel"))
+        add(LaunchSet::Source::EveryLine);
+    if (std::ranges::none_of(code.functions(), [&](const Function& function) {
+            return function.kernel && hostMayLaunch(code, function);
+        }))
+        return;
+    const Run& host = add(LaunchSet::Source::HostCode);
+    hostKnown_ = !host.failed() && host.outline.hostLaunchesKnown &&
+                 !assumesAny(host, {Assumption::Kind::Block, Assumption::Kind::Grid});
+    // The advised launch is one of the host's then, and there is no other.
+    const bool sameLaunches = !choosesItsLaunch(baseline) && !host.failed() &&
+                              host.report.launches.size() == baseline.report.launches.size() &&
+                              host.report.launches[0].kernel == baseline.report.launches[0].kernel;
+    if (sameLaunches)
+        sets_.pop_back();
+}
+
+const LaunchReport* GivenLaunches::firstBreach(const LaunchSet& set, const Premise& premise,
+                                               const Kernels& kernels) const {
+    for (const LaunchReport& launch : set.run.report.launches) {
+        const bool edited = kernels.empty() || std::ranges::any_of(kernels, [&](const Function* f) {
+                                return isKernelOf(code_, *f, launch);
+                            });
+        if (edited && premise.holdsFor && !premise.holdsFor(launch.shape))
+            return &launch;
+    }
+    return nullptr;
+}
+
+bool GivenLaunches::tellsEnough(const LaunchSet& set, const Premise& premise) const {
+    const Run& run = set.run;
+    if (set.source == LaunchSet::Source::HostCode)
+        return hostKnown_;
+    if (run.failed() || assumesAny(run, {Assumption::Kind::Block}))
+        return false;
+    if (run.outline.hasLaunchDirectives)
+        return true;
+    return !premise.needsArguments && givesShape(run.scenario.text, "block") &&
+           (!premise.onTrial || givesShape(run.scenario.text, "grid"));
+}
+
+std::string GivenLaunches::doubtAboutLaunchesOf(const Function& kernel,
+                                                const Premise& premise) const {
+    const std::string& name = code_[kernel.name].text;
+    const auto launches = [&](const LaunchSet& set) {
+        return std::ranges::any_of(set.run.report.launches, [&](const LaunchReport& launch) {
+            return isKernelOf(code_, kernel, launch);
+        });
+    };
+    if (hostMayLaunch(code_, kernel)) {
+        return hostKnown_ && std::ranges::any_of(sets_, launches)
+                   ? ""
+                   : fmt::format("We could not follow how host code launches {}.", name);
+    }
+    if (std::ranges::any_of(sets_, [&](const LaunchSet& set) {
+            return launches(set) && tellsEnough(set, premise);
+        }))
+        return "";
+    return premise.needsArguments ? fmt::format("The file does not show what {} is passed.", name)
+                                  : fmt::format("The file does not show how {} is launched.", name);
+}
+
+std::string GivenLaunches::doubtAbout(const Premise& premise, const Kernels& kernels) const {
+    if (premise.none())
+        return "";
+    for (const Function* kernel : kernels) {
+        if (std::string doubt = doubtAboutLaunchesOf(*kernel, premise); !doubt.empty())
+            return doubt;
+    }
+    if (kernels.empty() && !sets_[0].run.outline.snippet && !tellsEnough(sets_[0], premise))
+        return "The launch was not given.";
+    for (const LaunchSet& set : sets_) {
+        if (set.run.failed() && set.source != LaunchSet::Source::HostCode)
+            return "Another launch of the file does not run here.";
+        if (const LaunchReport* launch = firstBreach(set, premise, kernels))
+            return fmt::format("The launch {}<<<({}), ({})>>> does not meet that.", launch->kernel,
+                               source::sidesOf(launch->shape.grid, ", "),
+                               source::sidesOf(launch->shape.block, ", "));
+        for (const Assumption& assumption : set.run.outline.assumptions) {
+            if (premise.onTrial && assumption.kind == Assumption::Kind::Value)
+                return fmt::format("The value of {} was only assumed.", assumption.name);
+            if (premise.onTrial && assumption.kind == Assumption::Kind::Contents)
+                return fmt::format("The contents of {} were only assumed.", assumption.name);
+        }
+    }
+    return "";
+}
+
+} // namespace warpscope::advice
