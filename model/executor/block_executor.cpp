@@ -36,6 +36,7 @@ std::optional<std::uint64_t> BlockExecutor::startNextBlock() {
     blockIndex_ = context_.launch.grid.coordinatesOf(block_);
     steps_ = 0;
     departures_.clear();
+    watchForCycles(false);
     memory_.startBlock(block_);
     return next;
 }
@@ -92,7 +93,7 @@ inline bool BlockExecutor::branchTogether(const CodeStep& step, Warp& warp, Work
     const BlockId next = taken != 0 ? step.target : step.otherwise;
     if (next <= step.block) {
         const CodeBlock& latch = code_.blocks[step.block];
-        if (latch.endless || latch.polls || steps_ > yieldAtSteps_)
+        if (latch.endless || latch.polls || steps_ > yieldAtSteps_ || watches_)
             return false;
         warp.lastLoopStep = warp.step;
     }
@@ -100,18 +101,7 @@ inline bool BlockExecutor::branchTogether(const CodeStep& step, Warp& warp, Work
     return true;
 }
 
-WarpEvent BlockExecutor::advance(int warp, int workerNumber, WarpRequest& request) {
-    Worker& worker = context_.worker(workerNumber);
-    lastWorker_ = &worker;
-    worker.arithmetic.extraSteps = kStepsPerRequest;
-    yieldAtSteps_ = std::min(steps_ + kStepsBetweenYields, kMaxBlockSteps);
-    const WarpEvent event = run(warps_[warp], worker, request);
-    steps_ += worker.arithmetic.extraSteps;
-    return event;
-}
-
-[[gnu::always_inline]] inline WarpEvent BlockExecutor::run(Warp& warp, Worker& worker,
-                                                           WarpRequest& request) {
+[[gnu::always_inline]] inline void BlockExecutor::wake(Warp& warp, Worker& worker) {
     if (warp.active == 0 && warp.waiting.empty()) {
         // Only now, so that dealing blocks need not bring every warp into the host's cache.
         warp.restart(kAllLanes >> std::max(0, (warp.number + 1) * kWarpLanes - threads_));
@@ -119,33 +109,58 @@ WarpEvent BlockExecutor::advance(int warp, int workerNumber, WarpRequest& reques
     } else if (warp.active == 0) {
         resume(warp, worker);
     }
-    const CodeStep* const steps = code_.steps.data();
-    for (;;) {
-        const CodeStep& step = steps[warp.step];
-        if (step.kind <= CodeStep::Kind::Pure) {
-            const WarpValue result = computeQuickly(step, warp, worker.arithmetic);
-            if (result.pattern != nullptr)
-                warp.assign(step.result, result, worker.arithmetic);
-            else
-                compute(step, warp, worker.arithmetic);
-            ++warp.step;
-        } else if (step.kind == CodeStep::Kind::Access) {
-            if (memory_.accessAsBefore(step, warp, worker, request) ||
-                memory_.access(step, warp, worker, request))
-                return WarpEvent::Request;
-        } else if (step.kind == CodeStep::Kind::Special) {
-            warp.assign(step.result,
-                        special(static_cast<SpecialRegister>(step.operation.mode), warp),
-                        worker.arithmetic);
-            ++warp.step;
-        } else if (step.kind == CodeStep::Kind::Other) {
-            runOther(step, warp, worker.arithmetic);
-            ++warp.step;
-        } else if (!branchTogether(step, warp, worker)) {
-            if (const std::optional<WarpEvent> event = branch(step, warp, worker))
-                return *event;
+}
+
+[[gnu::always_inline]] inline std::optional<WarpEvent>
+BlockExecutor::runStep(const CodeStep& step, Warp& warp, Worker& worker, WarpRequest& request) {
+    if (step.kind <= CodeStep::Kind::Pure) {
+        const WarpValue result = computeQuickly(step, warp, worker.arithmetic);
+        if (result.pattern != nullptr)
+            warp.assign(step.result, result, worker.arithmetic);
+        else
+            compute(step, warp, worker.arithmetic);
+        ++warp.step;
+    } else if (step.kind == CodeStep::Kind::Access) {
+        if (memory_.accessAsBefore(step, warp, worker, request) ||
+            memory_.access(step, warp, worker, request))
+            return WarpEvent::Request;
+    } else if (step.kind == CodeStep::Kind::Special) {
+        warp.assign(step.result, special(static_cast<SpecialRegister>(step.operation.mode), warp),
+                    worker.arithmetic);
+        ++warp.step;
+    } else if (step.kind == CodeStep::Kind::Other) {
+        runOther(step, warp, worker.arithmetic);
+        ++warp.step;
+    } else if (!branchTogether(step, warp, worker)) {
+        return branch(step, warp, worker);
+    }
+    return std::nullopt;
+}
+
+WarpEvent BlockExecutor::advance(int warpNumber, int workerNumber, WarpRequest& request) {
+    Worker& worker = context_.worker(workerNumber);
+    Warp& warp = warps_[warpNumber];
+    lastWorker_ = &worker;
+    worker.arithmetic.extraSteps = kStepsPerRequest;
+    yieldAtSteps_ = steps_ + kStepsBetweenYields;
+    wake(warp, worker);
+    for (const CodeStep* const steps = code_.steps.data();;) {
+        if (const auto event = runStep(steps[warp.step], warp, worker, request)) {
+            steps_ += worker.arithmetic.extraSteps;
+            return *event;
         }
     }
+}
+
+Warp& BlockExecutor::wake(int warp) {
+    lastWorker_ = &context_.worker(0);
+    yieldAtSteps_ = ~std::uint64_t{0};
+    wake(warps_[warp], *lastWorker_);
+    return warps_[warp];
+}
+
+std::optional<WarpEvent> BlockExecutor::step(Warp& warp, WarpRequest& request) {
+    return runStep(code_.steps[warp.step], warp, *lastWorker_, request);
 }
 
 void BlockExecutor::computeByLane(const CodeStep& step, Warp& warp,

@@ -1,16 +1,13 @@
 #pragma once
 
 #include "model/executor/block_memory.h"
+#include "model/executor/cycle_finder.h"
 
 namespace warpscope::ir {
 
 /// Runs the warps of one block after another, each up to its next request, barrier or end.
 class BlockExecutor final : public BlockSlot {
 public:
-    /// A block that has run this many steps is taken to be in an endless loop. A request, or work
-    /// done lane by lane, counts as several.
-    static constexpr std::uint64_t kMaxBlockSteps = 400'000'000;
-
     using BlockSupply = std::function<std::optional<std::uint64_t>()>;
 
     BlockExecutor(LaunchContext& context, int sm, BlockSupply supply);
@@ -19,8 +16,25 @@ public:
     WarpEvent advance(int warp, int worker, WarpRequest& request) override;
     void releaseBarrier() override;
 
-    /// Stops the run, blaming the loop that one of this block's warps is in.
+    // One instruction at a time, for a caller that follows the values. It yields only at a poll.
+    /// Gives the warp active lanes if it has none, as at its start or after a barrier.
+    Warp& wake(int warp);
+    std::optional<WarpEvent> step(Warp& warp, WarpRequest& request);
+
+    /// Starts afresh, or stops, looking for warps that come back to an earlier state. It is slow.
+    void watchForCycles(bool watches);
+    /// Whether the warp goes round for ever, unless a value in memory changes.
+    bool cycles(int warp) const { return !cycles_.empty() && cycles_[warp].found(); }
+    /// The same of the whole block: each warp cycles, or waits at a barrier for one that does.
+    bool isStuck() const;
+    /// Counts the values that the stores of this slot's blocks have changed.
+    std::uint64_t changes() const { return memory_.changes; }
+
+    /// Stops the run, blaming the loop of a warp that cycles.
     [[noreturn]] void failAsEndless() const;
+    [[noreturn]] void failAsEndless(const Warp& warp, std::uint32_t loopStep) const;
+    /// Stops the run, blaming the loop of the warp that has run longest. `why` follows its thread.
+    [[noreturn]] void failAtLimit(std::string_view why) const;
     bool isRunning() const { return liveWarps_ > 0; }
     std::uint64_t steps() const { return steps_; }
     std::uint64_t block() const { return block_; }
@@ -35,7 +49,9 @@ private:
         std::optional<std::uint32_t> lastRequestStep;
     };
 
-    inline WarpEvent run(Warp& warp, Worker& worker, WarpRequest& request);
+    inline void wake(Warp& warp, Worker& worker);
+    inline std::optional<WarpEvent> runStep(const CodeStep& step, Warp& warp, Worker& worker,
+                                            WarpRequest& request);
     static inline WarpValue computeQuickly(const CodeStep& step, const Warp& warp,
                                            const WarpArithmetic& arithmetic);
     void compute(const CodeStep& step, Warp& warp, WarpArithmetic& arithmetic) const;
@@ -64,7 +80,7 @@ private:
     std::optional<WarpEvent> branch(const CodeStep& step, Warp& warp, Worker& worker);
     inline bool shouldYield(Warp& warp, BlockId header);
     std::optional<WarpEvent> resume(Warp& warp, Worker& worker);
-    [[noreturn]] void failAsEndless(const Warp& warp) const;
+    std::string nameThreadOf(const Warp& warp) const;
     void arrive(const CodeStep& step, Warp& warp);
     void depart(const Warp& warp);
     void checkArrivals(std::uint32_t barrierStep, int arrivedThread) const;
@@ -83,7 +99,11 @@ private:
     int liveWarps_ = 0;
     std::uint64_t steps_ = 0;
     std::uint64_t yieldAtSteps_ = 0;
+    std::vector<CycleFinder> cycles_; ///< One per warp, while they are watched.
+    bool watches_ = false;
+    std::uint64_t barriersReleased_ = 0;
     std::uint32_t barrierVotes_ = 0;
+    std::uint32_t lastBarrierVotes_ = 0;
     std::vector<Departure> departures_;
     Worker* lastWorker_ = nullptr;
 };

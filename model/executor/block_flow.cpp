@@ -2,6 +2,8 @@
 
 #include "model/executor/block_executor.h"
 
+#include "model/base/diagnostic_codes.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -67,8 +69,11 @@ std::optional<WarpEvent> BlockExecutor::branch(const CodeStep& step, Warp& warp,
 inline bool BlockExecutor::shouldYield(Warp& warp, BlockId header) {
     const CodeBlock& latch = code_.blocks[code_.steps[warp.step].block];
     warp.lastLoopStep = warp.step;
-    if (latch.endless || steps_ > kMaxBlockSteps)
-        failAsEndless(warp);
+    if (latch.endless)
+        failAsEndless(warp, warp.step);
+    if (watches_)
+        cycles_[warp.number].visit(code_, warp, std::min(warp.polls, kPollsBeforeOtherLanesRun),
+                                   barriersReleased_);
     if (latch.polls && context_.options.lanesYield && !warp.waiting.empty() &&
         ++warp.polls > kPollsBeforeOtherLanesRun) {
         warp.wakeSpinningGroups();
@@ -77,29 +82,47 @@ inline bool BlockExecutor::shouldYield(Warp& warp, BlockId header) {
     return latch.polls || steps_ > yieldAtSteps_;
 }
 
-void BlockExecutor::failAsEndless() const {
-    const auto longest = std::ranges::max_element(
-        warps_, {}, [](const Warp& warp) { return warp.active != 0 ? warp.blocksEntered : 0; });
-    failAsEndless(*longest);
+void BlockExecutor::watchForCycles(bool watches) {
+    watches_ = watches;
+    cycles_.assign(watches ? warps_.size() : 0, {});
 }
 
-void BlockExecutor::failAsEndless(const Warp& warp) const {
-    const StepDetail& loop = code_.details[warp.lastLoopStep];
-    const CodeBlock& latch = code_.blocks[code_.steps[warp.lastLoopStep].block];
-    const char* cause = "is still in this loop at the limit on a block's steps; check the loop's "
-                        "condition and step";
-    if (latch.endless)
-        cause = "can never leave this loop";
-    else if (latch.polls && !context_.options.lanesYield && !warp.waiting.empty())
-        cause = "waits here for another lane of its warp, which cannot run before sm_70";
-    else if (latch.polls)
-        cause = "waits here for a value that never comes";
-    const bool certain = latch.endless || latch.polls;
-    const int thread = warp.number * kWarpLanes + std::countr_zero(warp.active) % kWarpLanes;
-    throw InputError(fmt::format("endless loop{}: {} {}",
-                                 certain ? "" : ", or one too long to simulate",
-                                 context_.nameThread(block_, thread), cause),
-                     loop.range, InputError::Kind::Limit);
+bool BlockExecutor::isStuck() const {
+    const bool barrierIsShut = std::ranges::any_of(cycles_, &CycleFinder::shunsBarriers);
+    return std::ranges::any_of(cycles_, &CycleFinder::found) &&
+           std::ranges::count_if(warps_, [&](const Warp& warp) {
+               return cycles(warp.number) || (barrierIsShut && warp.isAtBarrier());
+           }) == liveWarps_;
+}
+
+std::string BlockExecutor::nameThreadOf(const Warp& warp) const {
+    return context_.nameThread(block_, warp.number * kWarpLanes +
+                                           std::countr_zero(warp.active) % kWarpLanes);
+}
+
+void BlockExecutor::failAsEndless() const {
+    const auto cycle = std::ranges::find_if(cycles_, &CycleFinder::found);
+    failAsEndless(warps_[cycle - cycles_.begin()], cycle->outermostLoop());
+}
+
+void BlockExecutor::failAsEndless(const Warp& warp, std::uint32_t loopStep) const {
+    const CodeBlock& latch = code_.blocks[code_.steps[loopStep].block];
+    const char* cause = "can never leave this loop; check its condition and step";
+    if (!latch.endless && latch.polls)
+        cause = !context_.options.lanesYield && !warp.waiting.empty()
+                    ? "waits here for another lane of its warp, which cannot run before sm_70"
+                    : "waits here for a value that never comes";
+    throw InputError(codes::kEndlessLoop, code_.details[loopStep].range,
+                     fmt::format("endless loop: {} {}", nameThreadOf(warp), cause),
+                     InputError::Kind::Limit);
+}
+
+void BlockExecutor::failAtLimit(std::string_view why) const {
+    const Warp& longest = *std::ranges::max_element(
+        warps_, {}, [](const Warp& warp) { return warp.active != 0 ? warp.blocksEntered : 0; });
+    throw InputError(
+        fmt::format("this loop is too long to simulate: {} {}", nameThreadOf(longest), why),
+        code_.details[longest.lastLoopStep].range, InputError::Kind::Limit);
 }
 
 void BlockExecutor::arrive(const CodeStep& step, Warp& warp) {
@@ -176,7 +199,10 @@ void BlockExecutor::releaseBarrier() {
     if (barrierStep && !departures_.empty())
         checkArrivals(*barrierStep, firstThread);
     departures_.clear();
+    // A warp that cycles through a vote is as open to its outcome as to a value in memory.
+    memory_.changes += std::exchange(lastBarrierVotes_, barrierVotes_) != barrierVotes_ ? 1 : 0;
     barrierVotes_ = 0;
+    ++barriersReleased_;
     ++lastWorker_->effort.barriers;
     memory_.synchronise();
 }

@@ -46,7 +46,7 @@ void BlockMemory::startBlock(std::uint64_t block) {
     barriersPassed_ = 0;
     std::ranges::fill(sharedValues_, std::byte{0});
     races_.reset();
-    if (block >= kBlocksCheckedForRaces)
+    if (block >= kBlocksCheckedForRaces || context_.runsApart)
         return;
     int granuleBytes = 4;
     for (const Site& site : context_.code.sites)

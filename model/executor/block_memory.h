@@ -51,6 +51,8 @@ public:
         return true;
     }
 
+    std::uint64_t changes = 0; ///< Values that stores have changed.
+
 private:
     void describe(const CodeStep& step, std::size_t array, LaneMask lanes, Request& request);
     bool requestByPattern(const CodeStep& step, const Warp& warp, LaunchContext::Worker& worker,

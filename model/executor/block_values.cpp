@@ -90,6 +90,7 @@ void BlockMemory::write(Warp& warp, LaunchContext::Worker& worker, int lane, std
     const Space space = context_.windows[*array].space;
     std::byte* target = livesInImage(space) ? worker.values.forWriting(pointer)
                                             : blockBytes(warp, lane, *array, pointer);
+    changes += std::memcmp(target, &bits, bytes) != 0 ? 1 : 0;
     std::memcpy(target, &bits, bytes);
 }
 

@@ -204,6 +204,11 @@ private:
         detail.note = instruction.note;
         step.block = block;
         code_.hasBarriers |= step.kind == CodeStep::Kind::Barrier;
+        if (step.kind == CodeStep::Kind::Special) {
+            const auto which = static_cast<SpecialRegister>(instruction.mode);
+            code_.readsClock |= which == SpecialRegister::Clock;
+            code_.readsSm |= which == SpecialRegister::Sm;
+        }
         for (const Operand& operand : instruction.operands)
             detail.operands.push_back(slotOf(operand));
         for (const Reg result : instruction.results)
@@ -241,6 +246,24 @@ private:
     std::vector<const Instruction*> lastUses_;
 };
 
+Code assembleLaunch(const Program& program, const Launch& launch, SliceGoal goal,
+                    ArraySet& neededLater) {
+    Code code;
+    Kernel kernel = specialise(launch);
+    code.blocks = weighBlocks(kernel);
+    markLoadOverlap(kernel, *launch.kernel, program.arrays);
+    code.facts = slice(kernel, program.arrays, goal, neededLater);
+    markEndlessBlocks(kernel, code.blocks);
+    markPollingLoops(kernel, code.blocks);
+    tighten(kernel);
+    code.liveness = Liveness(kernel);
+    StepWriter writer(kernel, code);
+    for (BlockId block = 0; block < kernel.blocks.size(); ++block)
+        writer.write(block);
+    code.sites = std::move(kernel.sites);
+    return code;
+}
+
 } // namespace
 
 bool Code::reaches(BlockId from, BlockId to) const {
@@ -263,22 +286,14 @@ bool Code::reaches(BlockId from, BlockId to) const {
 std::vector<Code> assemble(const Program& program, SliceGoal goal) {
     std::vector<Code> codes(program.launches.size());
     ArraySet neededLater;
-    for (std::size_t launch = codes.size(); launch-- > 0;) {
-        Code& code = codes[launch];
-        Kernel kernel = specialise(program.launches[launch]);
-        code.blocks = weighBlocks(kernel);
-        markLoadOverlap(kernel, *program.launches[launch].kernel, program.arrays);
-        code.facts = slice(kernel, program.arrays, goal, neededLater);
-        markEndlessBlocks(kernel, code.blocks);
-        markPollingLoops(kernel, code.blocks);
-        tighten(kernel);
-        code.liveness = Liveness(kernel);
-        StepWriter writer(kernel, code);
-        for (BlockId block = 0; block < kernel.blocks.size(); ++block)
-            writer.write(block);
-        code.sites = std::move(kernel.sites);
-    }
+    for (std::size_t launch = codes.size(); launch-- > 0;)
+        codes[launch] = assembleLaunch(program, program.launches[launch], goal, neededLater);
     return codes;
+}
+
+Code assembleLoops(const Program& program, const Launch& launch) {
+    ArraySet nothingLater;
+    return assembleLaunch(program, launch, SliceGoal::Loops, nothingLater);
 }
 
 } // namespace warpscope::ir

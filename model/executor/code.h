@@ -70,6 +70,8 @@ struct Code {
     Liveness liveness;
     int slotCount = 0;
     bool hasBarriers = false;
+    bool readsClock = false;
+    bool readsSm = false;
     SliceFacts facts;
 
     bool reaches(BlockId from, BlockId to) const;
@@ -77,5 +79,7 @@ struct Code {
 
 /// One per launch.
 std::vector<Code> assemble(const Program& program, SliceGoal goal);
+/// The launch's kernel with only what decides how long its loops run.
+Code assembleLoops(const Program& program, const Launch& launch);
 
 } // namespace warpscope::ir

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 namespace warpscope::ir {
 namespace {
@@ -100,10 +101,9 @@ std::uint32_t LaunchContext::reportSite(std::uint32_t site, std::size_t array) {
 
 void LaunchContext::report(Finding::Kind kind, Finding finding,
                            const std::function<std::string()>& describe) {
-    if (ignoresFindings)
-        return;
     const std::scoped_lock lock(mutex_);
-    const auto [entry, added] = findings_.try_emplace({finding.diagnostic.range, kind}, finding);
+    const auto [entry, added] = (runsApart ? findingsApart_ : findings_)
+                                    .try_emplace({finding.diagnostic.range, kind}, finding);
     Finding& kept = entry->second;
     kept.diagnostic.count += added ? 0 : 1;
     if (!added && std::pair(kept.block, kept.warp) <= std::pair(finding.block, finding.warp))
@@ -113,10 +113,13 @@ void LaunchContext::report(Finding::Kind kind, Finding finding,
     kept = std::move(finding);
 }
 
-std::vector<Finding> LaunchContext::findings() const {
+std::vector<Finding> LaunchContext::findings(bool alsoApart) const {
+    Findings merged = findings_;
+    if (alsoApart)
+        merged.insert(findingsApart_.begin(), findingsApart_.end());
     std::vector<Finding> all;
-    all.reserve(findings_.size());
-    for (const auto& [key, finding] : findings_)
+    all.reserve(merged.size());
+    for (const auto& [key, finding] : merged)
         all.push_back(finding);
     return all;
 }
@@ -153,6 +156,20 @@ std::string LaunchContext::nameElement(std::size_t array, std::int64_t offsetByt
         index /= extent;
     }
     return fmt::format("{}[{}]{}", info.name, index, inner);
+}
+
+ApartFromLaunch::ApartFromLaunch(LaunchContext& context)
+    : context_(context), before_(context.effort()),
+      wasApart_(std::exchange(context.runsApart, true)) {
+    context.worker(0);
+}
+
+ApartFromLaunch::~ApartFromLaunch() {
+    for (const auto& worker : context_.workers_)
+        if (worker)
+            worker->effort = {};
+    context_.workers_[0]->effort = before_;
+    context_.runsApart = wasApart_;
 }
 
 } // namespace warpscope::ir

@@ -114,7 +114,8 @@ public:
     /// Counts a finding. Of those with one kind and place, the lowest block's and warp's is
     /// described.
     void report(Finding::Kind kind, Finding finding, const std::function<std::string()>& describe);
-    std::vector<Finding> findings() const;
+    /// The launch's own, and if asked those that only blocks run apart have shown.
+    std::vector<Finding> findings(bool alsoApart) const;
     Effort effort() const;
     std::uint64_t reachedBytes(std::size_t array) const;
 
@@ -128,10 +129,12 @@ public:
     const Code& code;
     MemoryImage& image;
     const Options options;
-    std::vector<Window> windows;  ///< Per array.
-    bool ignoresFindings = false; ///< While a block runs for a second time.
+    std::vector<Window> windows; ///< Per array.
+    bool runsApart = false;      ///< See ApartFromLaunch.
 
 private:
+    friend class ApartFromLaunch;
+
     Worker& addWorker(int number);
     std::uint32_t reportSite(std::uint32_t site, std::size_t array);
     void prepareThreadIndices();
@@ -142,7 +145,24 @@ private:
     std::vector<std::array<WarpValue, 3>> threadIndices_;
     WarpValue laneIndex_;
     std::mutex mutex_;
-    std::map<std::pair<SourceRange, Finding::Kind>, Finding> findings_;
+    using Findings = std::map<std::pair<SourceRange, Finding::Kind>, Finding>;
+    Findings findings_;
+    Findings findingsApart_;
+};
+
+/// While it lives, blocks run apart from the launch, which may run them too. Their effort and
+/// findings are not counted with the launch's own, and they are not checked for races.
+class ApartFromLaunch {
+public:
+    explicit ApartFromLaunch(LaunchContext& context);
+    ApartFromLaunch(const ApartFromLaunch&) = delete;
+    ApartFromLaunch& operator=(const ApartFromLaunch&) = delete;
+    ~ApartFromLaunch();
+
+private:
+    LaunchContext& context_;
+    Effort before_;
+    bool wasApart_;
 };
 
 } // namespace warpscope::ir

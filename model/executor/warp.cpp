@@ -96,6 +96,12 @@ std::optional<BlockId> Warp::resume() {
     return first;
 }
 
+bool Warp::isAtBarrier() const {
+    return active == 0 && !waiting.empty() && std::ranges::all_of(waiting, [](const Group& group) {
+               return group.state == Group::State::AtBarrier;
+           });
+}
+
 void Warp::wakeSpinningGroups() {
     for (Group& group : waiting)
         if (group.state == Group::State::Spinning)

@@ -66,6 +66,7 @@ public:
     /// Activates the ready group that is furthest behind, and returns its block.
     std::optional<BlockId> resume();
     void wakeSpinningGroups();
+    bool isAtBarrier() const;
 
     const int number; ///< In its block.
     std::uint32_t step = 0;

@@ -65,7 +65,8 @@ ReportJson launchJson(const Run& run, const LaunchReport& launch) {
         {"bottleneck", run.complete() ? ReportJson(nameOf(estimate.bottleneck)) : nullptr}};
     if (launch.sampling)
         json["sampling"] = {{"fraction_run", launch.sampling->fractionRun},
-                            {"relative_error", launch.sampling->relativeError}};
+                            {"relative_error", launch.sampling->relativeError},
+                            {"errors", launch.sampling->errors}};
     json["sites"] = ReportJson::array();
     return json;
 }

@@ -6,6 +6,7 @@
 #include "model/explain/explanation.h"
 #include "model/explain/profile_comparison.h"
 #include "model/explain/time_estimate.h"
+#include "model/simulation/counts/sampling_text.h"
 #include "model/tokens/words.h"
 
 #include <fmt/format.h>
@@ -137,12 +138,8 @@ private:
         text_ += style_.emphasised(call, Emphasis::Strong) + "  " +
                  style_.emphasised(timeText(launch), Emphasis::Faint) + "\n";
         if (launch.sampling)
-            text_ += style_.wrapped(
-                fmt::format("Sampled: these figures are scaled up from {:.2g}% of the launch, and "
-                            "its transactions are within about {}. --exact runs all of it.",
-                            100 * launch.sampling->fractionRun,
-                            formatPercent(launch.sampling->relativeError)),
-                2);
+            text_ +=
+                style_.wrapped(samplingText(*launch.sampling) + " --exact runs everything.", 2);
         text_ += "\n";
     }
 

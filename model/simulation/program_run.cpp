@@ -3,24 +3,22 @@
 #include "model/executor/block_executor.h"
 #include "model/simulation/collector.h"
 #include "model/simulation/launch_limits.h"
-#include "model/simulation/sampling/block_sample.h"
+#include "model/simulation/sampling/sample_notes.h"
+#include "model/simulation/sampling/sampler.h"
+#include "model/simulation/survey/launch_survey.h"
 
 #include <algorithm>
-#include <cmath>
+#include <utility>
 
 namespace warpscope {
 namespace {
 
-// Budgets count the executor's steps and not time, so that a result is the same on every machine.
-constexpr double kStepsBeforeSampling = 200e6;
-constexpr double kStepsForSampledBlocks = 60e6;
-/// A launch that the sample shows to be this close to its end is finished after all.
-constexpr double kStepsWorthFinishing = 450e6;
 /// Starting threads costs more than a launch this small.
 constexpr std::uint64_t kStepsBeforeThreads = 500'000;
-constexpr std::uint64_t kStepsWithoutAFinishedWarp = 100'000'000;
-/// So few reach their limit soon enough by themselves.
-constexpr int kBlocksWorthWaitingFor = 2;
+/// Of the progress bar, for the exact part of a launch that may be sampled.
+constexpr double kProgressBeforeSampling = 0.1;
+/// After so many times its size has come in, nothing in L2 is left from before.
+constexpr double kFillsToForgetL2 = 2;
 
 /// What the launches of a run share.
 struct Stage {
@@ -30,6 +28,7 @@ struct Stage {
     Collector& collector;
     ir::MemoryImage& image;
     double effortLeft = 1;
+    double l2Doubt = 0; ///< The share of L2 that may be wrong, since a launch was sampled.
 };
 
 ir::SliceGoal goalOf(const Run& run, const RunOptions& options) {
@@ -43,7 +42,8 @@ public:
     LaunchRun(Stage& stage, std::size_t number, const ir::Code& code)
         : stage_(stage), collector_(stage.collector), number_(number),
           launch_(stage.program.launches[number]), code_(code),
-          context_(stage.program, launch_, code, stage.image, contextOptions()) {}
+          context_(stage.program, launch_, code, stage.image, contextOptions()),
+          loops_(context_, stage.options.control) {}
 
     void run() {
         collector_.beginLaunch(admitLaunch(stage_.run, launch_));
@@ -86,96 +86,53 @@ private:
     void simulate() {
         const RunOptions& options = stage_.options;
         const bool ordered = code_.facts.writesGlobalValues;
-        bool maySample =
-            !options.exact && !options.computeResults && !options.onRequest && !ordered;
-        if (!maySample)
-            admitInFull(stage_.run, launch_, ordered);
-        const double effort =
-            options.effort *
-            std::max(stage_.effortLeft, 1.0 / static_cast<double>(stage_.program.launches.size()));
         Scheduler scheduler = collector_.makeScheduler([this](int sm) { return makeSlot(sm); });
-        while (collector_.runRound(scheduler, !ordered && steps() > kStepsBeforeThreads)) {
-            const double budgetUsed =
-                static_cast<double>(steps()) / (kStepsBeforeSampling * effort);
-            reportProgress(maySample ? 0.7 * budgetUsed : 0);
-            // The sample of so small a grid would be all of it.
-            maySample &= budgetUsed < 1 || launch_.grid.count() > kFewestBlocksToSample;
-            watchForEndlessLoop();
-            if (!maySample)
-                continue;
-            if (budgetUsed >= 0.5 && halfway_.empty())
-                halfway_ = collector_.pipeline().tallies();
-            if (budgetUsed >= 1 && takeSample(effort))
-                break;
-            maySample = budgetUsed < 1;
+        const auto runRound = [&] {
+            if (!collector_.runRound(scheduler, !ordered && steps() > kStepsBeforeThreads))
+                return false;
+            loops_.afterRound(slots_, steps());
+            showProgress(shareRun());
+            return true;
+        };
+        RunningLaunch running{
+            context_,
+            stage_.run.machine,
+            collector_.launch(),
+            collector_.pipeline(),
+            loops_,
+            options.control,
+            number_ + 1 == stage_.program.launches.size(),
+            runRound,
+            [this](double share) { showProgress(kProgressBeforeSampling * share); }};
+        l2Sectors_ = running.l2Sectors();
+        const SamplingBudget budget(
+            options.effort,
+            std::max(stage_.effortLeft, 1.0 / static_cast<double>(stage_.program.launches.size())));
+        if (options.exact || options.computeResults || options.onRequest || ordered) {
+            admitInFull(stage_.run, launch_, ordered);
+            while (runRound()) {
+            }
+        } else {
+            estimate_ = runOrSample(running, budget);
         }
-        stage_.effortLeft -= static_cast<double>(steps()) / (kStepsWorthFinishing * options.effort);
+        stage_.effortLeft -= running.steps() / SamplingBudget(options.effort, 1).worthFinishing;
     }
 
-    /// Returns whether the launch is too long to finish.
-    bool takeSample(double effort) {
-        const auto budget = static_cast<std::uint64_t>(kStepsForSampledBlocks * effort);
-        apartFromTheLaunch([&] {
-            estimate_ = sampleBlocks(context_, stage_.run.machine, collector_.launch().occupancy,
-                                     budget, stage_.options.control);
-        });
-        if (estimate_->steps <= kStepsWorthFinishing * effort)
-            estimate_.reset();
-        return estimate_.has_value();
+    /// By the warps that have finished, or by the instructions if blocks are long.
+    double shareRun() const {
+        const ir::Effort effort = context_.effort();
+        const auto blocks = static_cast<double>(launch_.grid.count());
+        const double byWarps = static_cast<double>(effort.finishedWarps) /
+                               (blocks * collector_.launch().shape.warpsPerBlock());
+        const double instructions = blocks * loops_.blockInstructions();
+        return std::max(byWarps, instructions > 0
+                                     ? static_cast<double>(effort.instructions) / instructions
+                                     : 0);
     }
 
-    /// Unlike steps(), these include work done lane by lane, which can vary with the threads.
-    std::uint64_t residentSteps() const {
-        std::uint64_t sum = 0;
-        for (const ir::BlockExecutor* slot : slots_)
-            sum += slot->isRunning() ? slot->steps() : 0;
-        return sum;
-    }
-
-    /// With thousands of warps taking turns, one block would take hours to reach its limit.
-    void watchForEndlessLoop() {
-        if (const std::uint64_t finished = context_.effort().finishedWarps;
-            finished != finishedWarps_) {
-            finishedWarps_ = finished;
-            stepsAtLastFinish_ = residentSteps();
-        }
-        const std::uint64_t stalled =
-            std::max(residentSteps(), stepsAtLastFinish_) - stepsAtLastFinish_;
-        if (stalled < kStepsWithoutAFinishedWarp)
-            return;
-        const auto running = std::ranges::find_if(slots_, &ir::BlockExecutor::isRunning);
-        if (running == slots_.end() || (*running)->block() == blockKnownToEnd_)
-            return;
-        if (code_.facts.writesGlobalValues) {
-            // Its blocks may wait for each other, and running one twice would change the values.
-            if (stalled > 2 * ir::BlockExecutor::kMaxBlockSteps)
-                (*running)->failAsEndless();
-            return;
-        }
-        blockKnownToEnd_ = (*running)->block();
-        if (std::ranges::count_if(slots_, &ir::BlockExecutor::isRunning) <= kBlocksWorthWaitingFor)
-            return;
-        context_.ignoresFindings = true;
-        apartFromTheLaunch([&] {
-            runBlockAlone(context_, stage_.run.machine, collector_.launch().occupancy,
-                          *blockKnownToEnd_, stage_.options.control);
-        });
-        context_.ignoresFindings = false;
-    }
-
-    /// Work that must not count toward the launch's own instructions.
-    void apartFromTheLaunch(const std::function<void()>& work) {
-        const ir::Effort before = context_.worker(0).effort;
-        work();
-        context_.worker(0).effort = before;
-    }
-
-    void reportProgress(double atLeast) const {
-        const double warps =
-            static_cast<double>(launch_.grid.count()) * collector_.launch().shape.warpsPerBlock();
-        const double done = std::clamp(static_cast<double>(context_.effort().finishedWarps) / warps,
-                                       std::min(atLeast, 1.0), 1.0);
-        stage_.options.control.progress((static_cast<double>(number_) + done) /
+    void showProgress(double share) {
+        progress_ = std::clamp(share, progress_, 1.0);
+        stage_.options.control.progress((static_cast<double>(number_) + progress_) /
                                         static_cast<double>(stage_.program.launches.size()));
     }
 
@@ -188,9 +145,11 @@ private:
         report.barriers = effort.barriers;
         sizeArrays();
         if (estimate_)
-            applyEstimate(report);
+            applyEstimate(*estimate_, report);
+        else if (stage_.l2Doubt > 0)
+            doubtInheritedL2(report);
         collector_.sortSites();
-        for (ir::Finding& finding : context_.findings()) {
+        for (ir::Finding& finding : context_.findings(estimate_.has_value())) {
             finding.diagnostic.request = requestOf(finding);
             addDiagnostic(stage_.run.diagnostics, std::move(finding.diagnostic));
         }
@@ -207,20 +166,30 @@ private:
         }
     }
 
-    void applyEstimate(LaunchReport& report) {
+    void applyEstimate(LaunchEstimate& sampled, LaunchReport& report) {
         collector_.cutRecording();
-        const auto requestsRun =
-            static_cast<double>(report.counters().total().demand.requests + estimate_->requestsRun);
-        extrapolate(report, halfway_, *estimate_);
-        const CacheShape l2 = collector_.pipeline().caches().shapeOf(CacheLevel::L2);
-        limitDramReads(report, stage_.run.report.arrays,
-                       static_cast<std::uint64_t>(l2.sets) * l2.ways * l2.lineBytes);
-        const auto requests = static_cast<double>(report.counters().total().demand.requests);
-        report.sampling = {requests > requestsRun ? requestsRun / requests : 1,
-                           estimate_->relativeError};
-        report.warpInstructions = std::llround(estimate_->instructions);
-        report.flops = std::llround(estimate_->flops);
-        report.barriers = std::llround(estimate_->barriers);
+        Estimate& estimate = sampled.estimate;
+        for (std::size_t site = 0; site < estimate.tallies.size(); ++site)
+            report.sites[site].tally = estimate.tallies[site];
+        estimate.doubtL2(std::exchange(stage_.l2Doubt, sampled.l2Doubt) * l2Sectors_);
+        report.sampling = estimate.sampling();
+        report.warpInstructions = countNear(sampled.work.instructions);
+        report.flops = countNear(sampled.work.flops);
+        report.barriers = countNear(sampled.work.barriers);
+        for (Diagnostic& note : notesOnSample(sampled, report, code_.hasBarriers))
+            addDiagnostic(stage_.run.diagnostics, std::move(note));
+    }
+
+    /// The launch ran in full, but from an L2 that was estimated.
+    void doubtInheritedL2(LaunchReport& report) {
+        const Tallies tallies = collector_.pipeline().tallies();
+        Estimate estimate(report, tallies, tallies);
+        const double broughtIn = sectorsBroughtIn(sumOf(tallies).traffic);
+        estimate.doubtL2(stage_.l2Doubt * l2Sectors_);
+        report.sampling = estimate.sampling();
+        report.sampling->fractionRun = 1;
+        if (broughtIn >= kFillsToForgetL2 * l2Sectors_)
+            stage_.l2Doubt = 0;
     }
 
     std::optional<RequestIndex> requestOf(const ir::Finding& finding) const {
@@ -237,21 +206,18 @@ private:
         return std::nullopt;
     }
 
-    static constexpr std::uint64_t kFewestBlocksToSample = 9;
-
     Stage& stage_;
     Collector& collector_;
     std::size_t number_;
     const ir::Launch& launch_;
     const ir::Code& code_;
     ir::LaunchContext context_;
-    std::vector<const ir::BlockExecutor*> slots_;
+    LoopWatch loops_;
+    std::vector<ir::BlockExecutor*> slots_;
     std::uint64_t nextBlock_ = 0;
-    std::vector<Tally> halfway_;
+    double progress_ = 0;
+    double l2Sectors_ = 0;
     std::optional<LaunchEstimate> estimate_;
-    std::uint64_t finishedWarps_ = 0;
-    std::uint64_t stepsAtLastFinish_ = 0;
-    std::optional<std::uint64_t> blockKnownToEnd_;
 };
 
 } // namespace

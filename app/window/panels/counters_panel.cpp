@@ -7,6 +7,7 @@
 #include "model/base/wording.h"
 #include "model/explain/certainty.h"
 #include "model/explain/time_estimate.h"
+#include "model/simulation/counts/sampling_text.h"
 #include "views/charts/playback_chart.h"
 #include "views/scenes/naming.h"
 #include "views/theme/qt_text.h"
@@ -64,17 +65,9 @@ QString samplingNote(const Run& run) {
         return "These are the first requests: the run has not finished.";
     if (!run.complete())
         return escapedText(incompleteCaveat(run));
-    Sampling worst{1, 0};
-    for (const LaunchReport& launch : run.report.launches) {
-        const Sampling sampling = launch.sampling.value_or(worst);
-        worst = {std::min(worst.fractionRun, sampling.fractionRun),
-                 std::max(worst.relativeError, sampling.relativeError)};
-    }
     if (!run.report.sampled())
         return {};
-    return QString("≈ Sampled: %1% of the requests ran, and transactions are good to ±%2.")
-        .arg(worst.fractionRun * 100, 0, 'g', 2)
-        .arg(qtText(formatPercent(worst.relativeError)));
+    return "≈ " + qtText(samplingText(worstSamplingOf(run.report)));
 }
 
 } // namespace

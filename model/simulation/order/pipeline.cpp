@@ -27,6 +27,10 @@ void Pipeline::beginLaunch(const Occupancy& occupancy) {
     l2Traffic_.clear();
 }
 
+std::uint64_t Pipeline::stepsToServe(const Footprint& footprint) {
+    return kStepsToServe + kStepsPerLine * footprint.lines.size();
+}
+
 void Pipeline::settle(KnownRequest& known, Worker& worker) {
     for (const auto field : Demand::kFields)
         worker.demands[known.site].*field += known.uses * (known.demand.*field);
@@ -45,7 +49,7 @@ WARPSCOPE_NOT_INLINED void Pipeline::measure(const Request& request, KnownReques
     known.site = request.site;
     known.mask = request.mask;
     known.demand = footprint.demand;
-    known.steps = kStepsToServe + kStepsPerLine * footprint.lines.size();
+    known.steps = stepsToServe(footprint);
     known.globalLines = footprint.space == Space::Global ? footprint.lines.size() : 0;
 }
 
@@ -190,6 +194,12 @@ void Pipeline::catchUp() {
     }
     caches_.serveInSm(workers_[0].forSm, workers_[0].traffic, forL2_);
     serveInL2(forL2_);
+}
+
+void Pipeline::takeCachesOf(Pipeline& other) {
+    catchUp();
+    other.catchUp();
+    caches_ = other.caches_;
 }
 
 void Pipeline::replayInL2(LineQueue& lines) {

@@ -28,7 +28,10 @@ public:
     std::vector<Tally> tallies();
     /// What this launch's requests cost to simulate, in the executor's steps.
     std::uint64_t steps() const;
+    static std::uint64_t stepsToServe(const Footprint& footprint);
     const Hierarchy& caches() const { return caches_; }
+    /// Takes the caches as another pipeline has left them.
+    void takeCachesOf(Pipeline& other);
     /// Gives L2 the lines of requests that were left out, and counts nothing.
     void replayInL2(LineQueue& lines);
 

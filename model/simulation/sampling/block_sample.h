@@ -1,47 +1,34 @@
 #pragma once
 
-// Estimates a launch that is too large to finish, from blocks run alone to their end.
-//
-// Blocks on the grid's faces, edges and corners often differ from the rest, so each of those
-// regions is sampled apart. Within a region the picks follow a low-discrepancy sequence, which
-// covers trends such as a triangular loop better than random picks and does not fall in step with
-// periodic ones.
+// Blocks from all over the grid, each run alone to its end. They forecast a launch that cannot be
+// surveyed, but say nothing of a rare block that is unlike them.
 
-#include "model/base/control.h"
-#include "model/executor/launch_context.h"
-#include "model/simulation/counts/report.h"
+#include "model/simulation/sampling/lone_sm.h"
 
 namespace warpscope {
 
-struct LaunchEstimate {
-    std::vector<Tally>
-        tallies; ///< By site. Their traffic is that of blocks with an L1 to themselves.
-    double instructions = 0;
-    double flops = 0;
-    double barriers = 0;
-    double steps = 0; ///< That an exact run would take.
-    double relativeError = 0;
-    std::uint64_t requestsRun = 0;
+class BlockSample {
+public:
+    explicit BlockSample(RunningLaunch& launch) : launch_(launch), sm_(launch) {}
+
+    /// Runs more blocks until it has spent this many steps in all.
+    void extendTo(double steps);
+
+    /// Of the whole launch.
+    BlockWork work() const;
+    /// With the launch's demand and its errors.
+    Estimate estimate(Tallies known) const;
+    const Tallies& tallies() const { return sum_; }
+
+private:
+    RunningLaunch& launch_;
+    LoneSm sm_;
+    std::uint64_t picks_ = 0;
+    std::uint64_t place_ = 0;
+    BlockWork work_;
+    Tallies sum_;
+    std::vector<Tallies> groups_; ///< The picks, dealt at random. Their spread gives the error.
+    std::vector<std::uint64_t> groupPicks_;
 };
-
-/// Runs at least one block of each region, and more until `stepBudget` is spent.
-LaunchEstimate sampleBlocks(ir::LaunchContext& context, const Machine& machine,
-                            const Occupancy& occupancy, std::uint64_t stepBudget,
-                            const Control& control);
-
-/// Runs one block to its end, apart from the launch. An endless loop shows far sooner so.
-void runBlockAlone(ir::LaunchContext& context, const Machine& machine, const Occupancy& occupancy,
-                   std::uint64_t block, const Control& control);
-
-/// Sets the launch's tallies, so far those of its first requests, to the estimate's demand. The
-/// caches are taken to treat the rest as they treated the requests since `halfway`, when they were
-/// warm.
-void extrapolate(LaunchReport& launch, const std::vector<Tally>& halfway,
-                 const LaunchEstimate& estimate);
-
-/// When all the arrays fit in L2, none is read from DRAM twice, though the first blocks cannot show
-/// it.
-void limitDramReads(LaunchReport& launch, const std::vector<ArrayInfo>& arrays,
-                    std::uint64_t l2Bytes);
 
 } // namespace warpscope

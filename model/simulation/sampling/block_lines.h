@@ -1,0 +1,37 @@
+#pragma once
+
+// The lines of global memory that each block of a surveyed launch touches, and when, worked out
+// without running it. A block's touches of one line in a short time are merged, since all but the
+// first would hit in L1 or L2. Blocks that touch the same lines at the same times share a list.
+
+#include "model/simulation/sampling/running_launch.h"
+#include "model/simulation/survey/launch_survey.h"
+
+namespace warpscope {
+
+struct TimedLine {
+    LineAccess line; ///< Its account is its site.
+    float time = 0;  ///< From the block's start, in the events of one warp.
+};
+
+struct BlockLines {
+    std::uint64_t firstBlock = 0;
+    std::vector<std::vector<TimedLine>> lists; ///< Each in the order of time.
+    std::vector<std::uint32_t> uses;           ///< Numbers of lists, for one block after another.
+    std::vector<std::size_t> firstUses{0};     ///< For each block, and one for the end.
+    double lines = 0;                          ///< Summed over uses.
+
+    std::span<const std::uint32_t> usedBy(std::uint64_t block) const {
+        return {uses.data() + firstUses[block - firstBlock],
+                uses.data() + firstUses[block - firstBlock + 1]};
+    }
+};
+
+/// From `firstBlock` on, and only in the sets of L2 whose number `setStride` divides. Nothing if
+/// that takes more steps than these, or too much memory.
+std::optional<BlockLines> listBlockLines(RunningLaunch& launch, LaunchSurvey& survey,
+                                         const std::vector<std::uint32_t>& boxOfBlock,
+                                         std::uint64_t firstBlock, std::uint32_t setStride,
+                                         double mostSteps);
+
+} // namespace warpscope

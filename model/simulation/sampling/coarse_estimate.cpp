@@ -1,0 +1,299 @@
+#include "model/simulation/sampling/coarse_estimate.h"
+
+#include "model/simulation/sampling/lone_sm.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace warpscope {
+namespace {
+
+constexpr std::uint64_t kMostCoarseBlocks = 1 << 23;
+/// Primes, so that no power-of-two stride of addresses favours the sampled sets.
+constexpr std::array<std::uint32_t, 8> kSetStrides{251, 127, 61, 31, 13, 7, 3, 1};
+constexpr std::uint32_t kFewestSampledSets = 64;
+constexpr std::uint32_t kSetGroups = 8;
+
+/// The order within a tick must not matter, so a tick is a small part of a block and of L2.
+constexpr double kTicksPerBlock = 32;
+constexpr double kTicksToFillL2 = 16;
+constexpr double kStepsPerResidentTick = 3;
+constexpr double kStepsPerCoarseLine = 10;
+
+constexpr std::array kUnevenPaces{0.03, 0.1};
+/// Local memory is left out, which will do while it takes so little of L2.
+constexpr double kMostLocalShare = 0.05;
+/// The two runs are not at quite the same place when they are compared.
+constexpr double kToleratedMismatch = 0.05;
+constexpr double kLeastSmError = 0.01;
+constexpr double kLeastCoarseError = 0.02;
+constexpr double kErrorOfUnfinishedBlocks = 0.25;
+
+constexpr double kFewestLoneSms = 4;
+constexpr double kMostLoneSms = 16;
+
+double missesOf(const Traffic& traffic, std::uint64_t Traffic::*field) {
+    return static_cast<double>(
+        field == &Traffic::l2ReadHitSectors    ? traffic.l2ReadSectors - traffic.l2ReadHitSectors
+        : field == &Traffic::l2WriteHitSectors ? traffic.l2WriteSectors - traffic.l2WriteHitSectors
+                                               : traffic.*field);
+}
+
+Tallies totalOf(const std::vector<Tallies>& parts) {
+    Tallies total;
+    for (const Tallies& part : parts)
+        total = plusScaled(std::move(total), part, 1);
+    return total;
+}
+
+} // namespace
+
+std::optional<Estimate> CoarseEstimator::estimate(Estimate estimate, const Tallies& lately,
+                                                  double smSteps, double mostSteps) {
+    const Occupancy& occupancy = launch_.report.occupancy;
+    const double localSectors = static_cast<double>(occupancy.localBytes) * occupancy.warpsPerSm *
+                                launch_.machine.gpu->smCount;
+    const bool usesLocal = std::ranges::any_of(launch_.report.sites, [](const SiteReport& each) {
+        return each.site.space == Space::Local;
+    });
+    if (launch_.blocks() > kMostCoarseBlocks || survey_.work().events == 0 ||
+        static_cast<double>(launch_.blocks()) * kTicksPerBlock > mostSteps ||
+        (usesLocal && localSectors > kMostLocalShare * launch_.l2Sectors()))
+        return std::nullopt;
+    boxOfBlock_ = survey_.boxesByBlock();
+    const auto sets = static_cast<std::uint32_t>(atStart_.shapeOf(CacheLevel::L2).sets);
+    setStride_ = *std::ranges::find_if(kSetStrides, [&](std::uint32_t stride) {
+        return stride == 1 || sets / stride >= kFewestSampledSets;
+    });
+    const std::optional<BlockLines> lines =
+        listBlockLines(launch_, survey_, boxOfBlock_, 0, setStride_, mostSteps);
+    if (!lines)
+        return std::nullopt;
+    const double residentTicks =
+        survey_.work().events * occupancy.blocksPerSm / tickEventsFor(*lines, 1.0 / setStride_);
+    if (kStepsPerResidentTick * residentTicks + kStepsPerCoarseLine * lines->lines > mostSteps)
+        return std::nullopt;
+
+    const double knownShare = requestsOf(estimate.known()) / requestsOf(estimate.tallies);
+    const SetTraffic traffic = runCoarsely(*lines, knownShare, 0, 0);
+    estimateSms(estimate, lately, smSteps, mostSteps);
+    if (sets == 0)
+        return estimate;
+    estimateL2(estimate, traffic);
+    for (std::size_t pace = 0; pace < kUnevenPaces.size() && !keepsStep(estimate.known()); ++pace)
+        estimate.doubt(
+            withL2(estimate,
+                   totalOf(runCoarsely(*lines, knownShare, kUnevenPaces[pace], pace + 1).later)));
+    return estimate;
+}
+
+/// Blocks of one length stay in step, unless turns end early for sending too much to L2.
+bool CoarseEstimator::keepsStep(const Tallies& known) const {
+    const std::vector<BlockBox>& boxes = survey_.boxes();
+    const auto [demand, traffic] = sumOf(known);
+    return launch_.machine.scheduler == SchedulerPolicy::RoundRobin &&
+           traffic.l2ReadSectors + traffic.l2WriteSectors + traffic.l2AtomicSectors <
+               demand.requests &&
+           std::ranges::all_of(
+               boxes, [&](const BlockBox& box) { return box.events == boxes.front().events; });
+}
+
+/// Of each SM.
+double CoarseEstimator::tickEventsFor(const BlockLines& lines, double setShare) const {
+    double events = 0;
+    double squares = 0;
+    for (std::uint64_t block = lines.firstBlock; block < boxOfBlock_.size(); ++block) {
+        const double ofBlock = survey_.boxes()[boxOfBlock_[block]].events;
+        events += ofBlock;
+        squares += ofBlock * ofBlock;
+    }
+    const double busySms =
+        std::min<double>(launch_.machine.gpu->smCount, static_cast<double>(launch_.blocks()));
+    const double linesHeld = launch_.l2Sectors() / kSectorsPerLine * setShare;
+    const double byBlock =
+        squares / std::max(events, 1.0) * launch_.report.occupancy.blocksPerSm / kTicksPerBlock;
+    const double byL2 =
+        lines.lines == 0 ? byBlock : events / busySms * linesHeld / kTicksToFillL2 / lines.lines;
+    return std::max<double>(Scheduler::kEventsPerTurn, std::min(byBlock, byL2));
+}
+
+CoarseEstimator::SetTraffic CoarseEstimator::runCoarsely(const BlockLines& lines, double knownShare,
+                                                         double unevenness, std::uint64_t seed) {
+    const CacheShape shape = atStart_.shapeOf(CacheLevel::L2);
+    const double scale = shape.sets / std::max(1.0, std::ceil(1.0 * shape.sets / setStride_));
+    const std::size_t sites = launch_.report.sites.size();
+    const double tickEvents = tickEventsFor(lines, 1 / scale);
+    const double knownEvents = knownShare * survey_.work().events;
+    Hierarchy caches = atStart_.forShareOfSets(setStride_);
+    CoarseRun run(launch_, survey_, boxOfBlock_, lines, unevenness, seed);
+    // The known part's accounts come after those of the groups.
+    std::vector<Traffic> accounts((kSetGroups + 1) * sites);
+    /// The oldest running block, each time that a further part of L2 has been replaced.
+    std::vector<std::uint64_t> milestones{0};
+    LineQueue queue;
+    for (bool busy = true; busy;) {
+        launch_.showProgress(run.eventsDone() / survey_.work().events);
+        const double untilKnown = (knownEvents - run.eventsDone()) / launch_.machine.gpu->smCount;
+        const bool early = untilKnown >= 1;
+        busy = run.tick(early ? std::min(tickEvents, untilKnown) : tickEvents, queue);
+        for (LineAccess& line : queue.lines())
+            line.account += static_cast<std::uint32_t>(
+                sites * (early ? kSetGroups : shape.setOf(line.address) / setStride_ % kSetGroups));
+        if (queue.size() == 0)
+            continue;
+        caches.serveInL2(queue, accounts);
+        Traffic total;
+        for (const Traffic& account : accounts)
+            total += account;
+        const double fills = scale * sectorsBroughtIn(total) / launch_.l2Sectors();
+        milestones.resize(
+            std::max<std::size_t>(milestones.size(), countNear(kTicksToFillL2 * fills)),
+            run.oldestBlock());
+    }
+    if (unevenness == 0) {
+        blocksBySm_ = run.blocksBySm();
+        const auto twoFills = static_cast<std::size_t>(2 * kTicksToFillL2);
+        firstBlockLeftInL2_ = milestones[milestones.size() - std::min(milestones.size(), twoFills)];
+    }
+
+    SetTraffic result;
+    for (std::size_t group = 0; group <= kSetGroups; ++group) {
+        Tallies tallies(sites);
+        for (std::size_t site = 0; site < sites; ++site)
+            tallies[site].traffic = accounts[group * sites + site];
+        (group < kSetGroups ? result.later.emplace_back() : result.early) =
+            plusScaled({}, tallies, scale);
+    }
+    return result;
+}
+
+void CoarseEstimator::estimateSms(Estimate& estimate, const Tallies& lately, double steps,
+                                  double mostSteps) {
+    const TrafficFields fields =
+        launch_.l2Sectors() > 0 ? TrafficFields(kSmTraffic) : TrafficFields(Traffic::kFields);
+    const auto atOnce = static_cast<std::size_t>(launch_.report.occupancy.blocksPerSm);
+    const double l1Sectors = static_cast<double>(launch_.report.occupancy.l1Bytes) / kSectorBytes;
+    const auto stepsOf = [&](std::uint64_t block) {
+        return survey_.boxes()[boxOfBlock_[block]].steps;
+    };
+    const double waveSteps = stepsOf(survey_.blockAtShare(0.5)) * static_cast<double>(atOnce);
+    const std::uint64_t count =
+        countNear(std::clamp(steps / waveSteps, kFewestLoneSms, kMostLoneSms));
+    const double stepsEach = steps / static_cast<double>(count);
+    const double mostEach = std::min(mostSteps / static_cast<double>(2 * count), 8 * steps);
+    const std::size_t length = atOnce * countNear(std::max(1.0, stepsEach / waveSteps / 2));
+
+    LoneSm sm(launch_);
+    std::vector<Tallies> parts;
+    bool cutShort = false;
+    for (std::uint64_t part = 0; part < count; ++part) {
+        launch_.showProgress(static_cast<double>(part) / static_cast<double>(count));
+        const double within = static_cast<double>(ir::mixBits(part + 1) >> 40) / (1 << 24);
+        const std::uint64_t block =
+            survey_.blockAtShare((static_cast<double>(part) + within) / static_cast<double>(count));
+        const auto home = std::ranges::find_if(blocksBySm_, [block](const auto& blocks) {
+            return std::ranges::binary_search(blocks, block);
+        });
+        if (home == blocksBySm_.end())
+            continue;
+        // From the start of the block's wave, since blocks that start together share the most.
+        const std::size_t first =
+            static_cast<std::size_t>(std::ranges::lower_bound(*home, block) - home->begin()) /
+            atOnce * atOnce;
+        const std::span<const std::uint64_t> blocks(*home);
+        LoneSm::Result result =
+            sm.run(blocks.subspan(first, std::min(length, blocks.size() - first)), mostEach);
+        estimate.requestsRun += requestsOf(result.tallies);
+        // If they have hardly filled L1, it matters that earlier blocks would have left it warm.
+        if (const std::size_t earlier = std::min(length, first);
+            earlier > 0 && !result.cutShort &&
+            static_cast<double>(sumOf(result.tallies).traffic.l2ReadSectors) < 4 * l1Sectors) {
+            sm.run(blocks.subspan(first - earlier, earlier), mostEach);
+            result = sm.run(blocks.subspan(first, std::min(length, blocks.size() - first)),
+                            mostEach, true);
+        }
+        cutShort |= result.cutShort;
+        parts.push_back(std::move(result.tallies));
+    }
+    estimate.follow(parts, fields);
+    estimate.doubt(estimate.following(lately, fields), keepsStep(estimate.known()) ? 0.5 : 1);
+    estimate.doubtShare(fields, cutShort ? kErrorOfUnfinishedBlocks : kLeastSmError);
+}
+
+/// The coarse run leaves out touches that would surely hit, so only its misses count.
+Tallies CoarseEstimator::withL2(const Estimate& estimate, const Tallies& later) const {
+    Tallies result = estimate.tallies;
+    for (std::size_t site = 0; site < result.size(); ++site) {
+        Traffic& traffic = result[site].traffic;
+        const auto misses = [&](std::uint64_t Traffic::*field) {
+            return countNear(missesOf(estimate.known()[site].traffic, field) +
+                             missesOf(later[site].traffic, field));
+        };
+        traffic.dramReadSectors = misses(&Traffic::dramReadSectors);
+        traffic.dramWriteSectors = misses(&Traffic::dramWriteSectors);
+        traffic.l2ReadHitSectors =
+            traffic.l2ReadSectors -
+            std::min(traffic.l2ReadSectors, misses(&Traffic::l2ReadHitSectors));
+        traffic.l2WriteHitSectors =
+            traffic.l2WriteSectors -
+            std::min(traffic.l2WriteSectors, misses(&Traffic::l2WriteHitSectors));
+    }
+    return result;
+}
+
+void CoarseEstimator::estimateL2(Estimate& estimate, const SetTraffic& traffic) const {
+    const Tallies later = totalOf(traffic.later);
+    estimate.tallies = withL2(estimate, later);
+    estimate.doubtHitsAsSectors();
+
+    std::vector<Tallies> withoutEach;
+    withoutEach.reserve(traffic.later.size());
+    for (const Tallies& group : traffic.later)
+        withoutEach.push_back(withL2(estimate, plusScaled({}, plusScaled(later, group, -1),
+                                                          kSetGroups / (kSetGroups - 1.0))));
+    estimate.doubtSpread(withoutEach);
+
+    const Traffic exact = sumOf(estimate.known()).traffic;
+    const Traffic coarse = sumOf(traffic.early).traffic;
+    Tallies rival = estimate.tallies;
+    for (const auto field : kL2Traffic) {
+        const double real = missesOf(exact, field);
+        const double modelled = missesOf(coarse, field);
+        // Small counts, such as the first write-backs, differ by chance.
+        const double mismatch =
+            std::abs(real - modelled) / (std::min(real, modelled) + launch_.l2Sectors() / 10);
+        const double share = std::max(kLeastCoarseError, mismatch - kToleratedMismatch);
+        for (std::size_t site = 0; site < rival.size(); ++site)
+            rival[site].traffic.*field += countNear(share * missesOf(later[site].traffic, field));
+    }
+    estimate.doubt(rival);
+}
+
+bool CoarseEstimator::leaveL2(double mostSteps) {
+    std::optional<BlockLines> lines =
+        listBlockLines(launch_, survey_, boxOfBlock_, firstBlockLeftInL2_, 1, mostSteps);
+    if (!lines)
+        return false;
+    // Only the last use of a line decides whether it stays.
+    std::vector<bool> usedLater(lines->lists.size());
+    const auto empty = static_cast<std::uint32_t>(lines->lists.size());
+    lines->lists.emplace_back();
+    lines->lines = 0;
+    for (auto use = lines->uses.rbegin(); use != lines->uses.rend(); ++use) {
+        if (usedLater[*use]) {
+            *use = empty;
+        } else {
+            usedLater[*use] = true;
+            lines->lines += static_cast<double>(lines->lists[*use].size());
+        }
+    }
+    const double tickEvents = tickEventsFor(*lines, 1);
+    CoarseRun run(launch_, survey_, boxOfBlock_, *lines);
+    for (LineQueue queue; run.tick(tickEvents, queue);) {
+        launch_.control.throwIfCancelled();
+        launch_.pipeline.replayInL2(queue);
+    }
+    return true;
+}
+
+} // namespace warpscope

@@ -1,0 +1,53 @@
+#pragma once
+
+// The traffic of a surveyed launch whose blocks are long, or fill L2 slowly.
+//
+// L1 comes from a few SMs that are run alone. L2 is followed through the whole launch by a coarse
+// run, but only in a sample of its sets: sets do not affect each other, so each shows all reuse,
+// however distant, and every dirty line. The errors add up the spread between SMs and between sets,
+// what changes if blocks keep less even a pace, and how far both miss the part that ran exactly.
+
+#include "model/simulation/sampling/coarse_run.h"
+#include "model/simulation/sampling/estimate.h"
+
+namespace warpscope {
+
+class CoarseEstimator {
+public:
+    /// `atStart` are the caches as the launch found them.
+    CoarseEstimator(RunningLaunch& launch, LaunchSurvey& survey, const Hierarchy& atStart)
+        : launch_(launch), survey_(survey), atStart_(atStart) {}
+
+    /// Fills in the traffic. It spends about `smSteps` on SMs, and gives up past `mostSteps`.
+    /// `lately` is the later half of the known part.
+    std::optional<Estimate> estimate(Estimate demand, const Tallies& lately, double smSteps,
+                                     double mostSteps);
+    /// After an estimate, gives the launch the L2 that its end leaves. False if that is too much.
+    bool leaveL2(double mostSteps);
+
+private:
+    /// What the sampled sets saw, scaled up to all of L2.
+    struct SetTraffic {
+        Tallies early;              ///< While the known part ran.
+        std::vector<Tallies> later; ///< By group of sets.
+    };
+
+    double tickEventsFor(const BlockLines& lines, double setShare) const;
+    SetTraffic runCoarsely(const BlockLines& lines, double knownShare, double unevenness,
+                           std::uint64_t seed);
+    bool keepsStep(const Tallies& known) const;
+    void estimateSms(Estimate& estimate, const Tallies& lately, double steps, double mostSteps);
+    Tallies withL2(const Estimate& estimate, const Tallies& later) const;
+    void estimateL2(Estimate& estimate, const SetTraffic& traffic) const;
+
+    RunningLaunch& launch_;
+    LaunchSurvey& survey_;
+    const Hierarchy& atStart_;
+    std::vector<std::uint32_t> boxOfBlock_;
+    std::uint32_t setStride_ = 1;
+    // From the run at an even pace.
+    std::vector<std::vector<std::uint64_t>> blocksBySm_;
+    std::uint64_t firstBlockLeftInL2_ = 0;
+};
+
+} // namespace warpscope

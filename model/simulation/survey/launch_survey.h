@@ -1,0 +1,89 @@
+#pragma once
+
+// A census of a launch. The grid is covered with boxes of blocks that do the same, so no block is
+// overlooked however rare its kind, and what the requests demand is counted exactly.
+
+#include "model/memory/footprint.h"
+#include "model/simulation/survey/block_surveyor.h"
+
+#include <unordered_map>
+
+namespace warpscope {
+
+struct BlockBox {
+    Dim3 corner{0, 0, 0};
+    Dim3 sides;
+    // Of each of its blocks.
+    double steps = 0; ///< That an exact run takes, with the caches.
+    double events = 0;
+    double duration = 0;
+};
+
+/// Rounds to a count, and saturates.
+std::uint64_t countNear(double value);
+
+class LaunchSurvey {
+public:
+    LaunchSurvey(ir::LaunchContext& context, const Machine& machine, const Control& control);
+
+    /// Goes on until it is complete or has spent this many steps in all.
+    void extendTo(double steps);
+    bool complete() const { return pending_.empty(); }
+    /// What it would spend in all, going by the blocks that it has covered.
+    double expectedSteps() const;
+    double spent() const { return spent_; }
+
+    // Once it is complete.
+    const std::vector<BlockBox>& boxes() const { return boxes_; }
+    const std::vector<Demand>& demands() const { return demands_; } ///< By site.
+    /// Of the whole launch. Its steps include the caches'.
+    const BlockWork& work() const { return work_; }
+    /// The block before which this share of the launch's steps is done.
+    std::uint64_t blockAtShare(double share) const;
+    /// The number of each block's box.
+    std::vector<std::uint32_t> boxesByBlock() const;
+    /// Surveys its corner again, since the requests of all boxes would fill the memory.
+    std::vector<RepeatedRequest> requestsOf(const BlockBox& box);
+
+private:
+    /// What is the same for requests that differ only by a shift.
+    struct Shape {
+        std::uint32_t site = 0;
+        LaneMask mask = 0;
+        ir::Lanes offsets{};
+
+        bool operator==(const Shape&) const = default;
+    };
+    struct HashOfShape {
+        std::size_t operator()(const Shape& shape) const {
+            return hashOfLanes(shape.offsets) + shape.site + 31 * std::size_t{shape.mask};
+        }
+    };
+    struct Cost {
+        Demand demand;
+        double steps = 0;
+    };
+    using CostsByPhase = std::unordered_map<std::uint64_t, Cost>;
+
+    std::optional<BlockSurvey> surveyCorner(const BlockBox& box, double steps);
+    void add(const Dim3& corner, const BlockSurvey& survey);
+    /// Returns the steps that the caches would take.
+    double addDemand(const RepeatedRequest& request);
+    double stepsBefore(std::uint64_t block) const;
+
+    ir::LaunchContext& context_;
+    const Machine& machine_;
+    const Control& control_;
+    std::optional<BlockSurveyor> surveyor_;
+    std::vector<BlockBox> pending_;
+    std::vector<BlockBox> boxes_;
+    std::vector<Demand> demands_;
+    BlockWork work_;
+    double blocksCovered_ = 0;
+    double spent_ = 0;
+    bool hopeless_ = false;
+    std::unordered_map<Shape, CostsByPhase, HashOfShape> costs_;
+    Footprint footprint_;
+};
+
+} // namespace warpscope
