@@ -32,7 +32,7 @@ public:
                         sites_.emplace_back(std::move(site), Tally());
                         return static_cast<std::uint32_t>(sites_.size() - 1);
                     }}) {
-        context_.ignoresFindings = true;
+        context_.runsApart = true;
     }
 
     void addTo(CostProbe& probe) {

@@ -72,8 +72,8 @@ private slots:
                "t.cu:1:10:", "limit of 4,294,967,296 warps");
         command("an exact launch", "warpscope run -e 'a[i]' --grid 134217729 --block 1024 --exact",
                 "snippet:", "limit of 4,294,967,296 warps");
-        source("executed steps", "\nfor (unsigned j = 1; j != 0; j += 2) a[j % 32];",
-               "t.cu:2:1:", "limit on a block's steps");
+        source("executed steps", "\nfor (long long j = 0; j < 1LL << 40; ++j) a[j % 32];",
+               "t.cu:2:1:", "limit of 10,000,000,000 instructions");
         source(
             "a formula's steps",
             QString::fromStdString(readFile(projectPath("tests/fuzz/findings/source-slow-fill"))),

@@ -137,6 +137,16 @@ private:
                               leftL2 ? kL2DoubtOfTrustedEstimate : 1};
     }
 
+    /// Of the block in which the average step is taken, so that a few long blocks count.
+    double typicalBlockSteps() const {
+        if (!survey_.complete())
+            return work_.steps / static_cast<double>(launch_.blocks());
+        double steps = 0;
+        for (const BlockBox& box : survey_.boxes())
+            steps += box.steps * box.steps * static_cast<double>(box.sides.count()) / work_.steps;
+        return steps;
+    }
+
     Stretches::Plan planStretches() const {
         const auto blocks = static_cast<double>(launch_.blocks());
         const double done = launch_.steps() / work_.steps;
@@ -148,7 +158,8 @@ private:
         const double blockSteps = work_.steps / blocks;
         return {launch_.l2Sectors() * stepsLately_ /
                     std::max(sectorsBroughtIn(sumOf(lately_).traffic), 1.0),
-                blockSteps * static_cast<double>(launch_.wave()), blockSteps, blockAtShare};
+                typicalBlockSteps() * static_cast<double>(launch_.wave()), blockSteps,
+                blockAtShare};
     }
 
     /// Until L2 is full nothing is written back, so the known part must reach that far.
@@ -181,12 +192,19 @@ private:
         return estimate;
     }
 
-    /// The last resort: the rest fares as the exact part did lately.
+    /// The last resort: the rest fares as the exact part did lately, or else as lone blocks do.
     std::optional<LaunchEstimate> roughly() {
         if (!runExactlyTo(std::max(launch_.steps(), allowance() / 2) + 1, true))
             return std::nullopt;
+        if (!sample_ && 4 * typicalBlockSteps() <= allowance())
+            sample_.emplace(launch_).extendTo(kSideShare * budget_.exactSteps);
+        Tallies pattern = sample_ ? sample_->tallies() : Tallies();
+        pattern.resize(launch_.report.sites.size());
+        for (std::size_t site = 0; site < lately_.size(); ++site)
+            if (lately_[site].demand.requests > 0)
+                pattern[site] = lately_[site];
         Estimate estimate = demand();
-        estimate.tallies = estimate.following(lately_, Traffic::kFields);
+        estimate.tallies = estimate.following(pattern, Traffic::kFields);
         keepWithinReason(estimate.tallies);
         estimate.doubtShare(kSmTraffic, kRoughSmError);
         estimate.doubtShare(kL2Traffic, kRoughL2Error);
