@@ -207,7 +207,7 @@ private slots:
                                           "float sum = 0; for (int k = 0; k < 32; ++k) sum += a[y "
                                           "* 32 + k] * b[k * 1008 + x]; c[y * 1008 + x] = sum;" +
                                           plane
-                                   << 0.08;
+                                   << 0.03;
         QTest::newRow("triangle") << "for (int k = 0; k < blockIdx.x / 500; ++k) a[i + k * "
                                      "1000000];\n//@ grid 8000\n//@ block 128\n"
                                   << 0.01;

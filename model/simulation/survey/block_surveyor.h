@@ -75,7 +75,7 @@ private:
         std::size_t failures = 0;
         std::uint64_t turnsLeft = 0; ///< Until the next look at it.
         LaneMask active = 0;
-        std::vector<ir::Slot> slots; ///< That are live at its header. The next three follow it.
+        std::vector<ir::Slot> registers; ///< That are live at its header. The next three follow it.
         std::vector<ir::Lanes> values;
         std::vector<std::uint64_t> deltas;
         std::vector<Strides> strides;

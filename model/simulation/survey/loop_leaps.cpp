@@ -44,13 +44,13 @@ void BlockSurveyor::goRound(ir::Warp& warp, ir::BlockId header, ir::BlockId latc
         Loop& loop = loops.emplace_back(Loop{header, latch});
         for (std::uint32_t slot = 0; slot < code_.liveness.carriedCount(); ++slot)
             if (code_.liveness.isLive(header, slot))
-                loop.slots.push_back(static_cast<ir::Slot>(slot));
+                loop.registers.push_back(static_cast<ir::Slot>(slot));
         return remember(loop, warp);
     }
     Loop& loop = loops.back();
     if (--loop.turnsLeft > 0)
         return;
-    spent_ += kStepsPerLiveSlot * static_cast<double>(loop.slots.size());
+    spent_ += kStepsPerLiveSlot * static_cast<double>(loop.registers.size());
     if (loop.axis ? endTest(loop, warp) < kShortestUsefulLeap : !beginTest(loop, warp))
         ++loop.failures;
     remember(loop, warp);
@@ -60,7 +60,7 @@ void BlockSurveyor::remember(Loop& loop, const ir::Warp& warp) const {
     loop.turnsLeft = turnsAfter(loop.failures);
     loop.active = warp.active;
     loop.values.clear();
-    for (const ir::Slot slot : loop.slots)
+    for (const ir::Slot slot : loop.registers)
         loop.values.push_back(warp.lanesOf(slot));
 }
 
@@ -71,9 +71,9 @@ std::optional<std::vector<std::uint64_t>> BlockSurveyor::deltasOf(const Loop& lo
                    std::ranges::none_of(warp.waiting, [&](const ir::Warp::Group& group) {
                        return group.block >= loop.header && group.block <= loop.latch;
                    });
-    std::vector<std::uint64_t> deltas(loop.slots.size());
+    std::vector<std::uint64_t> deltas(loop.registers.size());
     for (std::size_t index = 0; regular && index < deltas.size(); ++index) {
-        const ir::Lanes now = warp.lanesOf(loop.slots[index]);
+        const ir::Lanes now = warp.lanesOf(loop.registers[index]);
         const ir::Lanes& before = loop.values[index];
         const int first = std::countr_zero(warp.active);
         deltas[index] = now[first] - before[first];
@@ -99,9 +99,9 @@ bool BlockSurveyor::beginTest(Loop& loop, const ir::Warp& warp) {
     for (Strides& strides : notes_->strides)
         strides[axis] = 0;
     loop.strides.clear();
-    for (std::size_t index = 0; index < loop.slots.size(); ++index) {
-        notes_->strides[loop.slots[index]][axis] = loop.deltas[index];
-        loop.strides.push_back(notes_->strides[loop.slots[index]]);
+    for (std::size_t index = 0; index < loop.registers.size(); ++index) {
+        notes_->strides[loop.registers[index]][axis] = loop.deltas[index];
+        loop.strides.push_back(notes_->strides[loop.registers[index]]);
     }
     return true;
 }
@@ -110,9 +110,10 @@ bool BlockSurveyor::beginTest(Loop& loop, const ir::Warp& warp) {
 std::uint64_t BlockSurveyor::endTest(Loop& loop, ir::Warp& warp) {
     const int axis = *std::exchange(loop.axis, std::nullopt);
     Strides changed{};
-    for (std::size_t index = 0; index < loop.slots.size(); ++index)
+    for (std::size_t index = 0; index < loop.registers.size(); ++index)
         for (int each = 0; each <= axis; ++each)
-            changed[each] |= notes_->strides[loop.slots[index]][each] ^ loop.strides[index][each];
+            changed[each] |=
+                notes_->strides[loop.registers[index]][each] ^ loop.strides[index][each];
     if (changed[axis] != 0 || deltasOf(loop, warp) != loop.deltas)
         repeats_.pin(axis);
     const std::uint64_t extent = repeats_.close(axis);
@@ -126,13 +127,13 @@ std::uint64_t BlockSurveyor::endTest(Loop& loop, ir::Warp& warp) {
 }
 
 void BlockSurveyor::leap(const Loop& loop, ir::Warp& warp, int axis, std::uint64_t extent) {
-    for (std::size_t index = 0; index < loop.slots.size(); ++index) {
+    for (std::size_t index = 0; index < loop.registers.size(); ++index) {
         if (loop.deltas[index] == 0)
             continue;
-        ir::Lanes lanes = warp.lanesOf(loop.slots[index]);
+        ir::Lanes lanes = warp.lanesOf(loop.registers[index]);
         for (std::uint64_t& bits : lanes)
             bits += (extent - 1) * loop.deltas[index];
-        warp.assign(loop.slots[index], lanes, context_.worker(0).arithmetic);
+        warp.assign(loop.registers[index], lanes, context_.worker(0).arithmetic);
     }
     BlockWork turn = workSoFar();
     turn.add(loop.workBefore, -1);

@@ -20,8 +20,8 @@ std::string unforeseenLimitText(std::uint64_t limit, std::string_view unit) {
                        formatCount(limit), unit);
 }
 
-const ir::BlockExecutor& firstRunning(const std::vector<ir::BlockExecutor*>& slots) {
-    return **std::ranges::find_if(slots, &ir::BlockExecutor::isRunning);
+const ir::BlockExecutor& firstRunning(const std::vector<ir::BlockExecutor*>& executors) {
+    return **std::ranges::find_if(executors, &ir::BlockExecutor::isRunning);
 }
 
 } // namespace
@@ -32,24 +32,24 @@ bool LoopWatch::blocksAreIndependent() {
     return !loops_->facts.writesGlobalValues;
 }
 
-void LoopWatch::afterRound(const std::vector<ir::BlockExecutor*>& slots, std::uint64_t steps) {
+void LoopWatch::afterRound(const std::vector<ir::BlockExecutor*>& executors, std::uint64_t steps) {
     if (const std::uint64_t finished = context_.effort().finishedWarps;
         finished != finishedWarps_) {
         finishedWarps_ = finished;
         stepsAtLastFinish_ = steps;
         changesAtFirstLook_.reset();
-        setWatching(slots, false);
+        setWatching(executors, false);
     }
     if (steps - stepsAtLastFinish_ < patience_ ||
-        std::ranges::none_of(slots, &ir::BlockExecutor::isRunning))
+        std::ranges::none_of(executors, &ir::BlockExecutor::isRunning))
         return;
     if (!blocksAreIndependent())
-        return watchTogether(slots, steps);
+        return watchTogether(executors, steps);
     patience_ *= 2;
-    const auto unchecked = std::ranges::find_if(slots, [&](const ir::BlockExecutor* slot) {
-        return slot->isRunning() && !blocksThatEnd_.contains(slot->block());
+    const auto unchecked = std::ranges::find_if(executors, [&](const ir::BlockExecutor* executor) {
+        return executor->isRunning() && !blocksThatEnd_.contains(executor->block());
     });
-    if (unchecked != slots.end())
+    if (unchecked != executors.end())
         checkThatBlockEnds((*unchecked)->block());
 }
 
@@ -75,44 +75,45 @@ void LoopWatch::checkThatBlockEnds(std::uint64_t block) {
                           formatCount(kMaxBlockInstructions)));
 }
 
-void LoopWatch::setWatching(const std::vector<ir::BlockExecutor*>& slots, bool watching) {
+void LoopWatch::setWatching(const std::vector<ir::BlockExecutor*>& executors, bool watching) {
     if (watching == watchedRounds_.has_value())
         return;
     watchedRounds_ = watching ? std::optional<std::uint64_t>(0) : std::nullopt;
-    for (ir::BlockExecutor* slot : slots)
-        slot->watchForCycles(watching);
+    for (ir::BlockExecutor* executor : executors)
+        executor->watchForCycles(watching);
 }
 
-void LoopWatch::watchTogether(const std::vector<ir::BlockExecutor*>& slots, std::uint64_t steps) {
+void LoopWatch::watchTogether(const std::vector<ir::BlockExecutor*>& executors,
+                              std::uint64_t steps) {
     std::uint64_t changes = 0;
-    for (const ir::BlockExecutor* slot : slots)
-        changes += slot->changes();
+    for (const ir::BlockExecutor* executor : executors)
+        changes += executor->changes();
     if (changes != changes_ || !changesAtFirstLook_) {
         changes_ = changes;
         changesAtFirstLook_ = changesAtFirstLook_.value_or(changes);
         stepsAtLastChange_ = steps;
         quietUntilWatch_ = kStepsBeforeFirstLook;
-        setWatching(slots, false);
+        setWatching(executors, false);
     }
     const std::uint64_t quiet = steps - stepsAtLastChange_;
     if (changes - changesAtFirstLook_.value_or(0) > kMaxUnforeseenChanges)
-        firstRunning(slots).failAtLimit(
+        firstRunning(executors).failAtLimit(
             unforeseenLimitText(kMaxUnforeseenChanges, "stored values"));
     if (quiet > kMaxUnforeseenSteps)
-        firstRunning(slots).failAtLimit(unforeseenLimitText(kMaxUnforeseenSteps, "steps"));
+        firstRunning(executors).failAtLimit(unforeseenLimitText(kMaxUnforeseenSteps, "steps"));
 
     if (!watchedRounds_) {
         stepsAtWatch_ = steps;
-        return setWatching(slots, quiet >= quietUntilWatch_);
+        return setWatching(executors, quiet >= quietUntilWatch_);
     }
-    if (std::ranges::all_of(slots, [](const ir::BlockExecutor* slot) {
-            return !slot->isRunning() || slot->isStuck();
+    if (std::ranges::all_of(executors, [](const ir::BlockExecutor* executor) {
+            return !executor->isRunning() || executor->isStuck();
         }))
-        firstRunning(slots).failAsEndless();
+        firstRunning(executors).failAsEndless();
     if (++*watchedRounds_ >= kFewestWatchedRounds &&
         steps - stepsAtWatch_ >= quiet / kQuietStepsPerWatchedStep) {
         quietUntilWatch_ = 2 * quiet;
-        setWatching(slots, false);
+        setWatching(executors, false);
     }
 }
 

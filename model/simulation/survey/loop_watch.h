@@ -29,7 +29,7 @@ public:
         : context_(context), control_(control) {}
 
     /// `steps` are those of the launch so far.
-    void afterRound(const std::vector<ir::BlockExecutor*>& slots, std::uint64_t steps);
+    void afterRound(const std::vector<ir::BlockExecutor*>& executors, std::uint64_t steps);
     /// For a launch that writes no global values that matter.
     void checkThatBlockEnds(std::uint64_t block);
     /// Of the longest block that was surveyed, or zero.
@@ -37,8 +37,8 @@ public:
 
 private:
     bool blocksAreIndependent();
-    void watchTogether(const std::vector<ir::BlockExecutor*>& slots, std::uint64_t steps);
-    void setWatching(const std::vector<ir::BlockExecutor*>& slots, bool watching);
+    void watchTogether(const std::vector<ir::BlockExecutor*>& executors, std::uint64_t steps);
+    void setWatching(const std::vector<ir::BlockExecutor*>& executors, bool watching);
 
     ir::LaunchContext& context_;
     const Control& control_;
