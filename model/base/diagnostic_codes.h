@@ -23,6 +23,9 @@ inline constexpr std::string_view kAssumedContents = "assumed-contents";
 
 // What host code says.
 inline constexpr std::string_view kHostLaunch = "host-launch";
+inline constexpr std::string_view kHostSetting = "host-setting";
+inline constexpr std::string_view kHostValues = "host-values";
+inline constexpr std::string_view kKernelChoice = "kernel-choice";
 
 // Files.
 inline constexpr std::string_view kFoundInclude = "found-include";

@@ -12,9 +12,11 @@ struct LaunchChoice {
 };
 
 /// `wantedKernel` is the one of `kernels` that a flag or a directive names, or empty. `lines` are
-/// its launch lines. `shapeGiven` says that flags or directives give both the grid and the block.
+/// its launch lines. `grid` and `block` are what flags or directives give. It says where a launch
+/// of host code comes from, unless a part of its shape is left to be assumed, and fills in the
+/// unit's findings.
 LaunchChoice chooseLaunches(Context& c, std::span<const std::string> kernels,
                             const std::string& wantedKernel, std::vector<LaunchRequest> lines,
-                            bool shapeGiven);
+                            const std::optional<Dim3>& grid, const std::optional<Dim3>& block);
 
 } // namespace warpscope::source

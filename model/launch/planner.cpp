@@ -51,7 +51,7 @@ public:
             std::erase_if(requests,
                           [&](const LaunchRequest& each) { return each.kernel != wanted->kernel; });
         LaunchChoice choice = chooseLaunches(c, kernels, wanted ? wanted->kernel : "",
-                                             std::move(requests), grid && block);
+                                             std::move(requests), grid, block);
         if (choice.replacesWhatWasGiven) {
             wanted.reset();
             grid = block = std::nullopt;
@@ -226,10 +226,6 @@ private:
                     fromHost
                         ? "this launch depends on values that are known only when the program runs"
                         : "no launch was found")));
-        else if (fromHost && !(grid && block))
-            unit.diagnostics.push_back(
-                {Severity::Note, request.range,
-                 "The launch is taken from here: " + gridText + " " + blockText + "."});
     }
 
     Context& c;

@@ -147,6 +147,7 @@ Translation translateCuda(source::SourceUnit& unit, const Machine& machine) {
     const std::set<std::string> unsized = arraysWithoutSize(unit);
     for (Variable& variable : module.variables)
         variable.unsized = variable.unsized || unsized.contains(sourceNameOf(variable.name));
+    const std::size_t bufferCount = plan.arrays.size();
     ProgramBuilder builder(unit, machine, module, std::move(plan.arrays),
                            inputFileOf(module).value_or(-1));
     for (std::size_t i = 0; i < plan.launches.size(); ++i) {
@@ -161,6 +162,10 @@ Translation translateCuda(source::SourceUnit& unit, const Machine& machine) {
         builder.add(plan.launches[i], *function, report);
     }
     Translation translation = builder.finish(std::move(compiled.ptx));
+    for (ir::Array& variable : std::span(translation.program.arrays).subspan(bufferCount))
+        if (const auto copied = unit.host.symbolValues.find(variable.info.name);
+            copied != unit.host.symbolValues.end() && variable.info.space != Space::Shared)
+            variable.fill = copied->second;
     for (ir::Array& array : translation.program.arrays) {
         if (!unit.snippet || array.info.space == Space::Global ||
             !unsized.contains(array.info.name))

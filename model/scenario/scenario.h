@@ -76,7 +76,8 @@ struct Outline {
     /// Host code makes launches, and each was followed exactly: no value that is known only when
     /// the program runs decides whether it is made, its shape or an integer argument.
     bool hostLaunchesKnown = false;
-    /// The bank size and the split that host code asks for, where the GPU offers the choice.
+    /// The bank size and the split that host code asks for, where the GPU offers the choice and no
+    /// flag or directive makes it.
     Settings hostSettings;
     std::string ptx; ///< As compiled only.
 };

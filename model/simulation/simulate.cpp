@@ -31,6 +31,9 @@ Run simulate(const Scenario& scenario, const RunOptions& options) {
             translate(scenario, run.preamble.settings.compiler.value_or(Compiler::Auto),
                       run.machine, run.diagnostics, options.control);
         run.outline = std::move(translation.outline);
+        run.machine.bankBytes = run.outline.hostSettings.bankBytes.value_or(run.machine.bankBytes);
+        if (run.outline.hostSettings.l1Kb)
+            run.machine.l1Kb = run.outline.hostSettings.l1Kb;
         runProgram(std::move(translation.program), run, options);
     } catch (const InputError& error) {
         // A front end throws its first error, and has listed any later ones already.

@@ -222,11 +222,13 @@ private slots:
                                  << "12 0 0 0";
         QTest::newRow("changed after the loop") << loop + "std::sort(h, h + n);" + copy << "32";
         QTest::newRow("changed in the loop")
-            << "for (int i = 0; i < n; ++i) { h[i] = i; if (i) h[0] = 1; }" + copy << "32";
+            << "for (int i = 0; i < n; ++i) { h[i] = i; if (i) h[0] = 1; }" + copy << "32 1 1 2";
         QTest::newRow("changed by a kernel") << loop + copy + "other<<<1, 1>>>(d);"
                                              << "32";
         QTest::newRow("moved") << loop + copy + "d += 4;"
-                               << "as reached";
+                               << "32 3 1 4";
+        QTest::newRow("replaced") << loop + copy + "d = next();"
+                                  << "as reached";
         QTest::newRow("another grid") << loop + copy + "\n//@ grid 9\n"
                                       << "as reached 3 1 4";
         QTest::newRow("switched off") << loop + copy + "\n//@ host-buffers off\n"

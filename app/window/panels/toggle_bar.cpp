@@ -208,7 +208,8 @@ void ToggleBar::presentGpu(const Run& run) {
 void ToggleBar::presentSplit(const Run& run) {
     const Gpu& gpu = *run.machine.gpu;
     const std::vector<Split> splits = offeredSplits(gpu);
-    const bool driverChooses = splits.size() > 1 && gpu.defaultSplit != DefaultSplit::MostShared;
+    const bool driverChooses = splits.size() > 1 && gpu.defaultSplit != DefaultSplit::MostShared &&
+                               !run.outline.hostSettings.l1Kb;
     QList<ToggleChoice> choices;
     if (driverChooses)
         choices << ToggleChoice{tr("auto"), {}};

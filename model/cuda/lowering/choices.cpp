@@ -79,14 +79,10 @@ CType typeOfChoice(Context& c, const Value& yes, const Value& no, Span span) {
 Value lowerKnownConditional(Context& c, const Expr& expr, bool holds) {
     Value chosen = lower(c, *expr.operands[holds ? 1 : 2]);
     Value other = chosen;
-    const auto lowerOther = [&] {
+    {
         const Detached detached(c);
         other = lower(c, *expr.operands[holds ? 2 : 1]);
-    };
-    if (c.onHost) // argc > 1 ? atoi(argv[1]) : 1024
-        succeeds(lowerOther);
-    else
-        lowerOther();
+    }
     if (sameType(chosen.type, other.type))
         return chosen;
     return convert(c, chosen,
@@ -104,8 +100,6 @@ Value lowerLogical(Context& c, const Value& left, const Expr& expr) {
     Value settled = Value::of(ir::Type::Bool, Operand::constant(isOr ? 1 : 0), expr.span);
     if (!condition.isRegister() && condition != settled.parts[0])
         return right();
-    if (!condition.isRegister() && c.onHost)
-        return settled;
     const Arm rest = lowerArm(c, condition, right);
     if (!condition.isRegister())
         return settled;

@@ -114,8 +114,6 @@ std::vector<std::byte> constantBytes(Context& c, ir::ArrayId array, const Expr& 
 }
 
 std::optional<Value> givenValue(Context& c, const std::string& name, const Token& use) {
-    if (const auto guess = c.guesses.find(name); guess != c.guesses.end())
-        return Value::of(ir::Type::I32, Operand::constant(guess->second), spanOf(use));
     const auto given = c.unit.inputs.given().find(name);
     if (given == c.unit.inputs.given().end())
         return std::nullopt;

@@ -65,7 +65,7 @@ struct Symbol {
         Template, ///< An alias or a constexpr variable.
         Functions,
         Namespace,
-        Unknown, ///< A host variable whose value is not known, or one whose declaration failed.
+        Unknown, ///< A variable whose declaration failed.
     };
 
     Kind kind = Kind::Variable;
@@ -188,9 +188,8 @@ struct Context {
     Frame* frame = nullptr;
     const Frame* detachedFrom = nullptr; ///< Calls to it and its callers are not recursion.
 
-    bool onHost = false; ///< Nothing is assumed: an unknown name is just unknown.
-    std::map<std::string, std::int64_t> guesses; ///< For host variables, which take them as -D.
-    const Token* culprit = nullptr;              ///< That of the unknown name that was met last.
+    bool onHost = false;            ///< Nothing is assumed: an unknown name is just unknown.
+    const Token* culprit = nullptr; ///< That of the unknown name that was met last.
     /// While a kernel is lowered, the errors that it has got past.
     std::optional<std::vector<InputError>> errors;
     std::int64_t blockWidth = 32;

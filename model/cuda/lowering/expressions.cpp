@@ -268,11 +268,9 @@ Value lowerByKind(Context& c, const Expr& expr) {
         return temporaryFrom(c, resolveType(c, *expr.type), *expr.operands[0]);
     case Expr::Kind::List:
         return {.kind = Value::Kind::List, .list = &expr};
-    case Expr::Kind::SizeOf:
-    case Expr::Kind::AlignOf:
-        break;
+    default: // Device code has no other kinds.
+        return lowerSizeQuery(c, expr);
     }
-    return lowerSizeQuery(c, expr);
 }
 
 } // namespace

@@ -19,6 +19,9 @@ std::optional<Value> callMathIntrinsic(Context& c, const IntrinsicCall& call);
 std::optional<Value> callMemoryIntrinsic(Context& c, const IntrinsicCall& call);
 std::optional<Value> callWarpIntrinsic(Context& c, const IntrinsicCall& call);
 
+/// For `sqrt`, `fmin` and their kin, by the name that takes a double.
+std::optional<ir::Operation> floatOperation(std::string_view name, ir::Type type);
+
 void requireArguments(Context& c, const IntrinsicCall& call, std::size_t least, std::size_t most);
 /// An argument, converted.
 Operand argumentAs(Context& c, const IntrinsicCall& call, std::size_t index, ir::Type type);

@@ -130,14 +130,6 @@ ir::Type commonArgumentType(const IntrinsicCall& call) {
     return type;
 }
 
-std::optional<ir::Operation> floatOperation(std::string_view name, ir::Type type) {
-    if (const std::optional<Math> function = meaningOf(kMathFunctions, name))
-        return ir::Operation{ir::Opcode::Math, type, static_cast<std::uint8_t>(*function)};
-    if (const std::optional<ir::Opcode> opcode = meaningOf(kFloatFunctions, name))
-        return ir::Operation{*opcode, type};
-    return std::nullopt;
-}
-
 /// sin, sinf, __sinf, hsin, __fmaf_rn, __fadd_rn, __dsqrt_rn
 std::optional<ir::Operation> floatOperationNamed(const IntrinsicCall& call, std::string_view name) {
     const ir::Type given = commonArgumentType(call);
@@ -182,6 +174,14 @@ bool isMathFunction(std::string_view name) {
            floatOperation(name, ir::Type::F32) || floatOperation(name.substr(1), ir::Type::F32) ||
            floatOperation(name.substr(0, name.size() - 1), ir::Type::F32) ||
            meaningOf(kRoundedOperators, name.substr(1));
+}
+
+std::optional<ir::Operation> floatOperation(std::string_view name, ir::Type type) {
+    if (const std::optional<Math> function = meaningOf(kMathFunctions, name))
+        return ir::Operation{ir::Opcode::Math, type, static_cast<std::uint8_t>(*function)};
+    if (const std::optional<ir::Opcode> opcode = meaningOf(kFloatFunctions, name))
+        return ir::Operation{*opcode, type};
+    return std::nullopt;
 }
 
 std::optional<Value> callMathIntrinsic(Context& c, const IntrinsicCall& call) {

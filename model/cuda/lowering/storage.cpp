@@ -151,6 +151,8 @@ Value staticVariable(Context& c, const Declaration& declaration, const Declarato
     }
     if (const Value* buffer = bufferNamed(c, name.text)) { // As the host would copy it.
         c.arrays[id].fill = c.arrays[arrayOf(buffer->parts[0])].fill;
+    } else if (c.frame == nullptr && c.unit.host.symbolValues.contains(name.text)) {
+        c.arrays[id].fill = c.unit.host.symbolValues[name.text];
     } else if (declarator.initialiser != nullptr) {
         auto fill = fillFrom(constantBytes(c, id, *declarator.initialiser, [&] {
             initialise(c, object, declarator.initialiser, Start::Zeroed);

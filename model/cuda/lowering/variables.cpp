@@ -122,8 +122,6 @@ Value unknownName(Context& c, const Name& name) {
     const bool usedAsVariable =
         isOneOf(next.text, {"[", ".", "->", "++", "--"}) || isAssignmentSign(next.text);
     const bool lowerCase = lowercased(name.text) == name.text;
-    if (c.onHost && !usedAsVariable && !lowerCase && !name.text.starts_with("cuda"))
-        c.culprit = &token; // Most likely a constant from a header that was not found.
     if (c.onHost || usedAsVariable || (!hint.empty() && (lowerCase || !c.unit.lacksHeader)) ||
         isOneOf(name.text, {"i", "j", "idx", "tid", "index"}))
         fail(c, token,

@@ -23,10 +23,12 @@ public:
         }
         // A kernel always starts an item, so that a fault in host code cannot swallow it.
         while (at->kind != TokenKind::End && !at->is(";") && !at->is("}") && item.body == nullptr &&
-               !(at->is("__global__") && (isFunction || !item.valueNames.empty())))
+               !(at->is("__global__") && (isFunction || isStatement || !item.valueNames.empty())))
             step();
         item.end = at->is(";") && item.body == nullptr ? at + 1 : at;
-        if (isFunction)
+        if (isStatement)
+            item = {Item::Kind::Statement, item.begin, item.end, item.scope};
+        else if (isFunction)
             item.kind = isKernel ? Item::Kind::Kernel : Item::Kind::Function;
     }
 
@@ -34,6 +36,15 @@ private:
     void step() {
         if (const Token* next = skipAttribute(at); next != at) {
             at = next;
+        } else if (at->is("<<<") ||
+                   (at == item.begin &&
+                    isOneOf(at->text, {"for", "if", "else", "while", "do", "switch"}))) {
+            isStatement = true;
+            ++at;
+        } else if (isStatement) {
+            const bool block = at->is("{") && (at[-1].is(")") || at[-1].is("else"));
+            item.body = block ? at : nullptr;
+            at = skipGroup(at);
         } else if (isFunction) {
             stepAfterParameters();
         } else if (isOneOf(at->text, {"struct", "class", "union", "enum"})) {
@@ -119,6 +130,7 @@ private:
     std::string qualifier;
     bool isFunction = false;
     bool isKernel = false;
+    bool isStatement = false;
     bool declaresTypes = false;
     bool inInitialisers = false;
 };

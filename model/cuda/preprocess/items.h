@@ -11,9 +11,10 @@ struct Item {
     enum class Kind {
         Kernel,
         Function,
-        Data,  ///< Variables, types, typedefs and enumerators.
-        Using, ///< using namespace a; using a::b; namespace a = b;
-        Scope, ///< The opening or the closing of a namespace or of extern "C".
+        Data,      ///< Variables, types, typedefs and enumerators.
+        Using,     ///< using namespace a; using a::b; namespace a = b;
+        Scope,     ///< The opening or the closing of a namespace or of extern "C".
+        Statement, ///< A launch, a branch or a loop that was pasted without a function around it.
     };
 
     Kind kind = Kind::Data;

@@ -15,9 +15,6 @@ struct dim3 {
     dim3(uint3 v) : x(v.x), y(v.y), z(v.z) {}
     operator uint3() const { return {x, y, z}; }
 };
-struct cudaDeviceProp {
-    int multiProcessorCount, maxThreadsPerBlock, maxThreadsPerMultiProcessor, warpSize;
-};
 const int warpSize = 32;
 
 constexpr int CHAR_BIT = 8, CHAR_MIN = -128, CHAR_MAX = 127, UCHAR_MAX = 255;

@@ -35,6 +35,27 @@ void checkBracketDepth(const SourceUnit& unit) {
     }
 }
 
+/// Formatters that know only C++ write `kernel << <grid, block >> > (...)`, which nvcc accepts.
+void joinLaunchBrackets(Tokens& tokens) {
+    Tokens joined;
+    joined.reserve(tokens.size());
+    bool inLaunch = false;
+    for (Token& token : tokens) {
+        const std::string_view last = joined.empty() ? std::string_view() : joined.back().text;
+        const bool afterOperator = joined.size() > 1 && joined[joined.size() - 2].is("operator");
+        if ((token.is("<") && last == "<<" && !afterOperator) ||
+            (token.is(">") && last == ">>" && inLaunch)) {
+            joined.back().text += token.text;
+            joined.back().range = spanning(joined.back().range, token.range);
+        } else {
+            joined.push_back(std::move(token));
+        }
+        inLaunch =
+            joined.back().is("<<<") || (inLaunch && !isOneOf(joined.back().text, {">>>", ";"}));
+    }
+    tokens = std::move(joined);
+}
+
 /// Gives `const int N = 8` a slider, and replaces its initialiser if N was given a value.
 void applyGivenConstants(SourceUnit& unit) {
     const Tokens& tokens = unit.tokens;
@@ -94,6 +115,7 @@ void SourceUnit::readCode(int capability) {
     computeCapability = capability;
     preprocess(*this);
     checkBracketDepth(*this);
+    joinLaunchBrackets(tokens);
     applyGivenConstants(*this);
     snippet =
         std::ranges::none_of(tokens, [](const Token& token) { return token.is("__global__"); });

@@ -59,10 +59,11 @@ void Parser::templateHead(Declaration& result) {
     const bool outer = std::exchange(inTemplateArguments, true);
     while (!is(">") && (result.templateParameters.empty() || accept(","))) {
         ParameterSyntax& parameter = result.templateParameters.emplace_back(ParameterSyntax{at});
-        if (is("template") || at->kind == TokenKind::End || at[1].is("..."))
+        if (is("template") || at->kind == TokenKind::End || (at[1].is("...") && !onHost))
             unsupported("A template template parameter or a parameter pack");
         if ((is("typename") || is("class")) && !(isName(at[1]) && at[2].is("::"))) {
             advance();
+            parameter.isPack = accept("...");
             parameter.token = isName(*at) ? &advance() : parameter.token;
             parameter.name = isName(*parameter.token) ? parameter.token->text : "";
             parameter.fallback.type = accept("=") ? typeName() : nullptr;
@@ -75,15 +76,15 @@ void Parser::templateHead(Declaration& result) {
     }
     inTemplateArguments = outer;
     expect(">");
-    if (is("struct") || is("class") || is("union"))
+    if (!onHost && (is("struct") || is("class") || is("union")))
         unsupported("A class template");
 }
 
 bool Parser::startsConstructor(std::string_view enclosingStruct) const {
     if (!isName(*at))
         return false;
-    if (at[1].is("::"))
-        return at[2].is(at->text) && at[3].is("(");
+    if (const Token* next = onHost && at[1].is("<") ? skipAngles(at + 1) : at + 1; next->is("::"))
+        return next[1].is(at->text) && next[2].is("(");
     return at->is(enclosingStruct) && at[1].is("(") && !at[2].is("*");
 }
 
@@ -117,16 +118,28 @@ void Parser::initDeclarators(Declaration& result, std::string_view enclosingStru
 // declarator: pointers (name | '(' pointers name ')') extents
 Declarator Parser::declarator(const TypeSyntax* type, bool named) {
     Declarator result{{"", at}, pointers(type)};
+    if (onHost && is("[") && isName(at[1]) && at[2].is(",")) {
+        boundNames(result);
+        return result;
+    }
+    result.isPack = onHost && accept("...");
     attributes(result.alignment);
     const bool nested = is("(") && (at[1].is("*") || at[1].is("&"));
     const Token* inner = nullptr;
     if (nested) { // The extents after the parentheses apply first.
         inner = at + 1;
         at = skipGroup(at);
-        if (is("("))
+        const bool function = is("(");
+        if (function && !onHost)
             throw unsupportedAt(unit, *inner, "A pointer to a function");
+        if (function) { // It is whatever it is given.
+            result.type = &makeType(TypeSyntax::Kind::Auto);
+            at = skipGroup(at);
+        }
         result.type = extents(result.type);
         std::swap(at, inner);
+        while (function && (accept("*") || accept("&") || accept("const"))) {
+        }
         result.type = pointers(result.type);
     }
     if (named || isName(*at))
@@ -174,13 +187,14 @@ Name Parser::declaredName(Declarator& result) {
 bool Parser::startsParameters() const {
     const Token* word = nullptr;
     const Token* next = afterName(at + 1, word);
-    if (isOneOf(skipGroup(at)->text, {"{", "const", "->", "noexcept"}) || at[1].is(")"))
+    if (isOneOf(skipGroup(at)->text, {"{", "const", "->", "noexcept", "override"}) || at[1].is(")"))
         return true;
     if (word == nullptr)
         return at[1].isIdentifier() && !at[2].is("(") &&
                !isOneOf(at[1].text, {"true", "false", "nullptr", "sizeof", "static_cast",
                                      "reinterpret_cast", "this"});
-    return knownAsType(word->text).value_or(isName(*next)) && !next->is("(") && !next->is("{");
+    return knownAsType(word->text).value_or(isName(*next) || startsUnknownType(at + 1)) &&
+           !next->is("(") && !next->is("{");
 }
 
 Declarator Parser::parameterDeclarator() {
@@ -203,19 +217,26 @@ void Parser::functionTail(Declarator& result) {
     if (is("void") && at[1].is(")"))
         advance();
     while (!is(")") && (function.parameters.empty() || accept(","))) {
-        if (is("..."))
+        if (is("...") && !onHost)
             unsupported("A variadic function");
+        if (accept("..."))
+            break;
         const Declarator parameter = parameterDeclarator();
         declare(parameter.name.text, false);
         function.parameters.push_back({parameter.name.token,
                                        parameter.name.text,
                                        parameter.type,
-                                       {nullptr, accept("=") ? initialiser() : nullptr}});
+                                       {nullptr, accept("=") ? initialiser() : nullptr},
+                                       parameter.isPack});
+        if (onHost && is("(")) // A function, as in `void kernel(int*)`.
+            at = skipGroup(at);
     }
     expect(")");
     function.isConst = accept("const");
     accept("volatile");
     accept("noexcept");
+    while (onHost && (accept("mutable") || accept("override") || accept("final"))) {
+    }
     attributes(result.alignment);
     if (accept("->"))
         result.type = typeName();
@@ -228,6 +249,8 @@ void Parser::functionBody(FunctionSyntax& function) {
         function.isDefaulted = advance().is("default");
     for (bool more = accept(":"); more; more = accept(",")) {
         const Token* field = &expectName("a member's name");
+        if (onHost && is("<"))
+            at = skipAngles(at);
         if (!is("(") && !is("{"))
             expected("'('");
         function.memberInitialisers.emplace_back(field, list());

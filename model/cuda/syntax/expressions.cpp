@@ -79,7 +79,8 @@ bool Parser::startsCast() const {
     const Token* next = afterName(at + 1, word);
     if (!startsType(at + 1)) // An unknown type shows in "(T*)" and "(T)x".
         return word != nullptr && !knownAsType(word->text) &&
-               ((next->is("*") && next[1].is(")")) || (next->is(")") && isName(next[1])));
+               ((next->is("*") && (next[1].is(")") || (next[1].is("*") && next[2].is(")")))) ||
+                (next->is(")") && (isName(next[1]) || next[1].kind == TokenKind::Number)));
     if (word == nullptr)
         next = at + 2;
     return !next->is("{") && (!next->is("(") || at[1].is("decltype") ||
@@ -98,6 +99,8 @@ const Expr* Parser::unary() {
     }
     if (isOneOf(at->text, {"sizeof", "alignof", "__alignof__"}))
         return sizeQuery();
+    if (onHost && isOneOf(at->text, {"new", "delete", "throw"}))
+        return hostPrefix();
     if (!startsCast())
         return postfix();
     advance();
@@ -113,9 +116,10 @@ const Expr* Parser::unary() {
 const Expr* Parser::sizeQuery() {
     const Token* first = &advance();
     const Expr::Kind kind = first->is("sizeof") ? Expr::Kind::SizeOf : Expr::Kind::AlignOf;
-    if (is("..."))
+    if (is("...") && !onHost)
         unsupported("A parameter pack");
-    if (!is("(") || !startsType(at + 1)) {
+    accept("...");
+    if (!is("(") || !(startsType(at + 1) || startsUnknownType(at + 1))) {
         const Expr* operand = unary();
         return &makeExpr(kind, first, first, {operand});
     }
@@ -144,6 +148,11 @@ const Expr* Parser::postfix() {
             operand = member(operand, first);
         } else if (accept("++") || accept("--")) {
             operand = &makeExpr(Expr::Kind::Postfix, first, sign, {operand});
+        } else if (is("<<<") && onHost) {
+            operand = launch(operand, first);
+        } else if (is("{") && onHost && operand->kind == Expr::Kind::Name) { // An unknown type.
+            const Expr* items = list();
+            operand = &makeExpr(Expr::Kind::Call, first, sign, {operand, items});
         } else if (is("<<<")) {
             throw unit.errorAt(*at, "A kernel cannot be launched from here: launches from device "
                                     "code are not simulated. Use a '//@ launch' line.");
@@ -188,8 +197,11 @@ const Expr* Parser::primary() {
         expect(")");
         return inner;
     }
-    if (isOneOf(at->text, {"static_cast", "reinterpret_cast", "const_cast"}))
+    if (isOneOf(at->text, {"static_cast", "reinterpret_cast", "const_cast"}) ||
+        (onHost && is("dynamic_cast")))
         return namedCast();
+    if (is("[") && onHost)
+        return lambda();
     if (is("[") && isOneOf(skipGroup(at)->text, {"(", "{", "__device__"}))
         unsupported("A lambda");
     if (isOneOf(at->text, {"new", "delete", "throw", "dynamic_cast", "operator"}))
@@ -199,7 +211,7 @@ const Expr* Parser::primary() {
     if (!isName(*at) && !is("::"))
         expected("an expression");
     Name written = name();
-    if (is("{") && written.hasArguments)
+    if (is("{") && written.hasArguments && !onHost)
         unsupported("The class template " + inQuotes(written.text));
     Expr& reference = makeExpr(Expr::Kind::Name, first, first);
     reference.name = std::move(written);
@@ -246,9 +258,9 @@ std::vector<const Expr*> Parser::listUntil(std::string_view closing) {
     const bool outer = std::exchange(inTemplateArguments, false);
     std::vector<const Expr*> items;
     for (bool more = !is(closing); more; more = accept(",") && !(closing == "}" && is("}"))) {
-        if (is(".") && closing == "}")
+        if (is(".") && closing == "}" && !onHost)
             unsupported("A designated initialiser");
-        items.push_back(initialiser());
+        items.push_back(onHost ? hostListItem() : initialiser());
     }
     if (is("..."))
         unsupported("A parameter pack");

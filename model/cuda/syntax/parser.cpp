@@ -17,8 +17,9 @@ InputError unsupportedAt(const SourceUnit& unit, const Token& token, const std::
 }
 
 Parser::Parser(const SourceUnit& unit, Forest& forest, const FileNames& fileNames,
-               const Token* start, std::span<const ScopedName> visibleNames)
-    : unit(unit), forest(forest), fileNames(fileNames), at(start) {
+               const Token* start, std::span<const ScopedName> visibleNames, Dialect dialect)
+    : unit(unit), forest(forest), fileNames(fileNames), at(start),
+      onHost(dialect == Dialect::Host) {
     for (const auto& [text, isType] : visibleNames)
         declare(text, isType);
 }
@@ -119,6 +120,8 @@ bool Parser::hasTemplateArguments(const Token& word, bool isMember) const {
                     ((isTypeKeyword(open[1]) || knownAsType(open[1].text).value_or(false)) &&
                      isOneOf(open[2].text, {">", ">>", ","}))))
         return true;
+    if (unknown && onHost && opensUnknownTemplate(word))
+        return true;
     constexpr int kLongestGuess = 40;
     const Token* token = open + 1;
     for (int angles = 1; token - open < kLongestGuess; ++token) {
@@ -140,9 +143,15 @@ std::vector<TemplateArgument> Parser::templateArguments() {
     expect("<");
     const bool outer = std::exchange(inTemplateArguments, true);
     std::vector<TemplateArgument> arguments;
-    while (!at->text.starts_with('>') && (arguments.empty() || accept(",")))
-        arguments.push_back(startsType(at) ? TemplateArgument{typeName()}
-                                           : TemplateArgument{nullptr, conditional()});
+    while (!at->text.starts_with('>') && (arguments.empty() || accept(","))) {
+        arguments.push_back(startsType(at) || startsUnknownType(at)
+                                ? TemplateArgument{typeName()}
+                                : TemplateArgument{nullptr, conditional()});
+        if (onHost && is("(")) // The parameters of a function's type.
+            at = skipGroup(at);
+        if (onHost)
+            accept("...");
+    }
     inTemplateArguments = outer;
     if (!at->text.starts_with('>'))
         expected("'>'");
@@ -202,6 +211,8 @@ bool Parser::startsDeclaration() const {
     if (const std::optional<bool> isType = knownAsType(word->text))
         return *isType && !next->is("{") && (!next->is("(") || next[1].is("*"));
     // Of an unknown name only the shape tells: "T x" or "T* x =".
+    if (onHost && isOneOf(next->text, {"*", "&", "&&", "const"}))
+        return true; // As an expression, its value would be thrown away.
     if (next->is("*") || next->is("&"))
         return isName(next[1]) && next[2].is("=");
     return isName(*next) && !next->startsLine;

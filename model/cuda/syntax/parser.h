@@ -1,6 +1,8 @@
 #pragma once
 
-// Recursive descent from any position in a token list. Only what a kernel uses is ever parsed.
+// Recursive descent from any position in a token list. Only what is used is ever parsed. Device
+// code must be in the built-in language. Host code may be any C++, and what cannot be parsed of it
+// becomes a statement that says so.
 
 #include "model/cuda/preprocess/source_unit.h"
 #include "model/cuda/syntax/tree.h"
@@ -20,16 +22,20 @@ struct FileNames {
 /// The error for valid CUDA that is outside the built-in language. `what` starts the sentence.
 InputError unsupportedAt(const SourceUnit& unit, const Token& token, const std::string& what);
 
+enum class Dialect { Device, Host };
+
 class Parser {
 public:
     Parser(const SourceUnit& unit, Forest& forest, const FileNames& fileNames, const Token* start,
-           std::span<const ScopedName> visibleNames = {});
+           std::span<const ScopedName> visibleNames = {}, Dialect dialect = Dialect::Device);
 
     const Expr* expression();
     /// An expression without a comma, or a list in braces.
     const Expr* initialiser();
     /// A function's body. After an error it goes on at the next statement, to find more of them.
     const Stmt* body(std::vector<InputError>& found);
+    /// One statement of host code. It never fails, and moves on unless the tokens end here.
+    const Stmt* hostStatement();
     const Declaration* declaration(std::string_view enclosingStruct = {});
     const TypeSyntax* typeName();
     /// Declaration specifiers and one declarator, without an initialiser.
@@ -126,10 +132,24 @@ private:
     const TypeSyntax* pointers(const TypeSyntax* type);
     const TypeSyntax* extents(const TypeSyntax* element);
 
+    // host_code_syntax.cpp
+    const Token* endOfUnread(const Token* start) const;
+    const Stmt* tryStatement();
+    bool opensUnknownTemplate(const Token& word) const;
+    bool startsUnknownType(const Token* start) const;
+    const Expr* hostPrefix();
+    const Expr* launch(const Expr* kernel, const Token* first);
+    const Expr* lambda();
+    const Expr* hostListItem();
+    const Declaration* hostMember(std::string_view enclosingStruct);
+    void baseClasses(TypeSyntax& type);
+    void boundNames(Declarator& result);
+
     const SourceUnit& unit;
     Forest& forest;
     const FileNames& fileNames;
     const Token* at;
+    bool onHost;
     const Token* previous = nullptr;
     std::size_t taken = 0; ///< Characters of a ">>" that have closed template arguments.
     bool inTemplateArguments = false;

@@ -41,6 +41,8 @@ const Stmt* Parser::statement() {
         return jumpOrLabel();
     if (isOneOf(at->text, {"asm", "__asm", "__asm__"}))
         unsupported("Inline PTX (asm)");
+    if (is("try") && onHost)
+        return tryStatement();
     if (is("try"))
         unsupported("'try'");
     if (is("else"))
@@ -59,7 +61,7 @@ const Stmt* Parser::compound() {
             throw unit.errorAt(*block.token, "A '}' is missing after this point.");
         const Token* start = at;
         try {
-            block.statements.push_back(statement());
+            block.statements.push_back(onHost ? hostStatement() : statement());
         } catch (const InputError& error) {
             if (error.kind != InputError::Kind::Invalid || errors.size() == kMaxErrors ||
                 at->kind == TokenKind::End || is("__global__"))
@@ -91,7 +93,7 @@ void Parser::skipToNextStatement(const Token* start) {
 /// The body of a branch or loop. A label takes the statement after it along.
 const Stmt* Parser::subStatement() {
     const NameScope names(*this);
-    const Stmt* first = statement();
+    const Stmt* first = onHost ? hostStatement() : statement();
     const auto isLabel = [](const Stmt* each) {
         return each->kind == Stmt::Kind::Case || each->kind == Stmt::Kind::Label;
     };
@@ -115,6 +117,9 @@ const Stmt* Parser::simpleStatement() {
         result.kind = Stmt::Kind::Expression;
         result.expr = expression();
     }
+    // Pasted code often lacks a semicolon, and so does a macro from a header that is not there.
+    if (onHost && !is(";") && (at->startsLine || at->kind == TokenKind::End))
+        return &result;
     expect(";");
     return &result;
 }
@@ -125,7 +130,8 @@ void Parser::condition(Stmt& owner) {
     if (owner.token->is("if") && findOutsideBrackets(at, {";"})->is(";") &&
         closingBracket(previous)->is(")"))
         owner.init = simpleStatement();
-    if (owner.init == nullptr && startsDeclaration()) {
+    const bool declares = !onHost || findOutsideBrackets(at, {"="})->is("=");
+    if (owner.init == nullptr && declares && startsDeclaration()) {
         if (!owner.token->is("if"))
             unsupported("A declaration in the condition of a loop or switch");
         Stmt& init = makeStmt(Stmt::Kind::Declaration);
@@ -176,9 +182,9 @@ const Stmt* Parser::forStatement(const Token* unroll) {
         declare(variable.declarators.emplace_back(parameterDeclarator()).name.text, false);
         loop.declaration = &variable;
         expect(":");
-        if (is("{"))
+        if (is("{") && !onHost)
             unsupported("A loop over a list in braces");
-        loop.expr = expression();
+        loop.expr = is("{") ? list() : expression();
     } else {
         loop.init = simpleStatement();
         loop.expr = is(";") ? nullptr : expression();

@@ -52,6 +52,13 @@ struct Expr {
         List,      ///< {a, b}, or (a, b) as an initialiser.
         SizeOf,    ///< Of a type or of an operand.
         AlignOf,
+
+        // In host code only.
+        Launch,     ///< The kernel, a List of the shape and a List of the arguments.
+        Lambda,     ///< Its captures are the operands.
+        New,        ///< A type, and perhaps a List.
+        Expansion,  ///< pack...
+        Designated, ///< .name = operand
     };
 
     Kind kind = Kind::Literal;
@@ -60,6 +67,7 @@ struct Expr {
     std::vector<const Expr*> operands;
     Name name;
     const TypeSyntax* type = nullptr;
+    const Declaration* declaration = nullptr; ///< Of a lambda's function.
 };
 
 struct Enumerator {
@@ -94,6 +102,7 @@ struct TypeSyntax {
     const Expr* expr = nullptr;        ///< The extent, decltype's operand, or a struct's alignment.
     std::vector<const Declaration*> members;
     std::vector<Enumerator> enumerators;
+    std::vector<const TypeSyntax*> bases; ///< In host code only.
 };
 
 /// Of a function or of a template. A template's type parameter has no `type`.
@@ -102,6 +111,7 @@ struct ParameterSyntax {
     std::string name;
     const TypeSyntax* type = nullptr;
     TemplateArgument fallback;
+    bool isPack = false; ///< In host code only.
 };
 
 /// A name in scope, and whether it is a type.
@@ -125,6 +135,8 @@ struct Declarator {
     const Expr* initialiser = nullptr;
     const Expr* alignment = nullptr;
     std::optional<FunctionSyntax> function;
+    std::vector<const Token*> boundNames; ///< Of `auto [a, b]`, in host code only.
+    bool isPack = false;
 };
 
 struct Declaration {
@@ -165,6 +177,7 @@ struct Stmt {
         Break,
         Continue,
         Return,
+        Unread, ///< Host code that could not be parsed, from `token` to `end`.
     };
 
     Kind kind = Kind::Empty;
@@ -177,6 +190,7 @@ struct Stmt {
     const Stmt* otherwise = nullptr;
     std::vector<const Stmt*> statements;
     const Token* unroll = nullptr; ///< The pragma before a loop.
+    const Token* end = nullptr;
 };
 
 /// Owns the nodes, so that freeing a deep tree needs no recursion.

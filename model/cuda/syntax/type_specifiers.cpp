@@ -34,6 +34,8 @@ void Parser::attributes(const Expr*& alignment) {
 }
 
 bool Parser::storageSpecifier(Declaration& result) {
+    if (onHost && (accept("virtual") || accept("thread_local")))
+        return true;
     if (is("virtual"))
         unsupported("A virtual function");
     if (!isOneOf(at->text,
@@ -150,8 +152,10 @@ TypeSyntax* Parser::structSpecifier() {
     if (isName(*at))
         type.name = name();
     accept("final");
-    if (is(":"))
+    if (is(":") && !onHost)
         unsupported("Inheritance");
+    if (accept(":"))
+        baseClasses(type);
     if (!type.name.text.empty() && !knownAsType(type.name.text).value_or(false))
         declare(type.name.text, true);
     if (!type.name.text.empty() && !is("{")) {
@@ -163,6 +167,8 @@ TypeSyntax* Parser::structSpecifier() {
     while (!accept("}")) {
         if (accept("public") || accept("private") || accept("protected"))
             expect(":");
+        else if (onHost && !is(";"))
+            type.members.push_back(hostMember(type.name.text.empty() ? "{" : type.name.text));
         else if (!accept(";"))
             type.members.push_back(declaration(type.name.text.empty() ? "{" : type.name.text));
     }

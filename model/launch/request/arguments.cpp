@@ -25,6 +25,15 @@ CType elementFor(const CType& pointer) {
     return pointee.isVoid() || sizeOf(pointee) == 0 ? CType::of(ir::Type::U8) : pointee;
 }
 
+/// `m_width` for `m.width`, which -D could not name.
+std::string inputNameOf(const ParameterSlot& slot) {
+    std::string name = slot.name;
+    std::ranges::replace_if(
+        name, [](char letter) { return letter == '.' || letter == '['; }, '_');
+    std::erase(name, ']');
+    return name;
+}
+
 class ArgumentBinder {
 public:
     ArgumentBinder(Context& c, const LaunchRequest& request, PlannedLaunch& planned)
@@ -51,12 +60,17 @@ public:
                 slot.pointee = ElementType{nameOf(element), static_cast<int>(sizeOf(element)),
                                            firstScalarOf(element)};
             }
-            const bool hostPointer = type.isPointer() &&
-                                     request.origin == LaunchRequest::Origin::HostCode &&
-                                     scalars.size() > 1;
-            const Operand operand = value && !hostPointer && !value->parts[k].isRegister()
-                                        ? value->parts[k]
-                                        : assumed(slot, type, parameter, argument);
+            const HostPart host =
+                argument.hostParts.size() == scalars.size() ? argument.hostParts[k] : HostPart{};
+            const bool replaced = scalars.size() > 1 && !type.isPointer() &&
+                                  request.origin == LaunchRequest::Origin::HostCode &&
+                                  c.unit.inputs.given().contains(inputNameOf(slot));
+            const bool known = value && !value->parts[k].isRegister() && !replaced;
+            const Operand operand =
+                known ? value->parts[k] : assumed(slot, type, parameter, host.buffer);
+            if (known && host.isAssumed && type.isInteger())
+                c.unit.inputs.assume(inputNameOf(slot), static_cast<std::int64_t>(operand.bits),
+                                     host.alternatives, slot.range);
             if (operand.kind == Operand::Kind::Pointer && arrayOf(operand) < c.arrays.size())
                 c.unit.arraysOfParameters.emplace(slot.name, arrayOf(operand));
             planned.launch.arguments.push_back(operand);
@@ -100,6 +114,8 @@ private:
         }
         if (!value || (!written && type.isRecord() && sameType(value->type, type)))
             return value;
+        if (!written && !value->isConstant())
+            return std::nullopt;
         const bool anyPointer =
             decayed(value->type).isPointer() && (type.isPointer() || parameter.takesAnyPointer);
         std::optional<Value> converted;
@@ -115,7 +131,8 @@ private:
         written ? conversion() : static_cast<void>(succeeds(conversion));
         if (converted && request.origin == LaunchRequest::Origin::HostCode && type.isInteger() &&
             argument.expr != nullptr && argument.expr->kind == Expr::Kind::Name &&
-            argument.expr->sign->file == 0)
+            argument.expr->sign->file == 0 &&
+            !(argument.hostParts.size() == 1 && argument.hostParts[0].isAssumed))
             c.unit.inputs.offer(argument.expr->name.text,
                                 static_cast<std::int64_t>(converted->parts[0].bits),
                                 Parameter::Origin::Constant, argument.expr->sign->range);
@@ -134,9 +151,9 @@ private:
     }
 
     Operand assumed(const ParameterSlot& slot, const CType& type, const KernelParameter& parameter,
-                    const Argument& argument) {
+                    const HostBuffer& host) {
         if (type.isPointer())
-            return bufferFor(slot, type, argument);
+            return bufferFor(slot, type, host);
         const Token& token = *parameter.token;
         hostNumbers = hostNumbers && !type.isInteger();
         if (planned.kernel.scalars.size() >= kMostSeparateInputs &&
@@ -147,10 +164,7 @@ private:
             return {};
         }
         Token name = token;
-        name.text = slot.name;
-        std::ranges::replace_if(
-            name.text, [](char letter) { return letter == '.' || letter == '['; }, '_');
-        std::erase(name.text, ']');
+        name.text = inputNameOf(slot);
         const std::string_view member =
             std::string_view(slot.name).substr(slot.name.rfind('.') + 1);
         // A matrix's own stride is the length of its rows.
@@ -163,22 +177,22 @@ private:
     }
 
     /// Host code may pass one buffer twice, and a buffer line may use the host's name for it.
-    Operand bufferFor(const ParameterSlot& slot, const CType& pointer, const Argument& argument) {
-        const std::string hostName =
-            argument.hostPointer.empty() ? "." + slot.name : argument.hostPointer;
-        for (const std::string& name : {slot.name, hostName})
+    Operand bufferFor(const ParameterSlot& slot, const CType& pointer, const HostBuffer& host) {
+        for (const std::string& name : {slot.name, host.name})
             if (const Value* buffer = bufferNamed(c, name))
-                return Operand::pointer(arrayOf(buffer->parts[0]), argument.offsetBytes);
-        const auto [entry, added] = byHostName.try_emplace(hostName, madeBuffers.size());
-        if (added)
-            madeBuffers.push_back(makeImpliedBuffer(c, slot, elementFor(pointer), argument));
-        return Operand::pointer(madeBuffers[entry->second].array, argument.offsetBytes);
+                return Operand::pointer(arrayOf(buffer->parts[0]), host.offsetBytes);
+        const auto [entry, added] = byAllocation.try_emplace(host.identity, madeBuffers.size());
+        if (added || host.identity == nullptr) {
+            entry->second = madeBuffers.size();
+            madeBuffers.push_back(makeImpliedBuffer(c, slot, elementFor(pointer), host));
+        }
+        return Operand::pointer(madeBuffers[entry->second].array, host.offsetBytes);
     }
 
     Context& c;
     const LaunchRequest& request;
     PlannedLaunch& planned;
-    std::map<std::string, std::size_t> byHostName;
+    std::map<const void*, std::size_t> byAllocation;
     std::vector<ImpliedBuffer> madeBuffers;
     bool hostNumbers = true; ///< Every integer argument is the one that host code passes.
 };

@@ -14,8 +14,12 @@ struct ImpliedBuffer {
     const Token* filledAt = nullptr;
 };
 
+/// False after `//@ host-buffers off`.
+bool followsHostBuffers(const SourceUnit& unit);
+void noteFilled(Context& c, const std::string& name, const Token& place);
+
 ImpliedBuffer makeImpliedBuffer(Context& c, const ParameterSlot& slot, const CType& element,
-                                const Argument& argument);
+                                const HostBuffer& host);
 /// Gives them their allocated sizes if the launch is the host's own, and says what was assumed.
 void finishImpliedBuffers(Context& c, std::span<const ImpliedBuffer> buffers, bool hostLaunch);
 

@@ -24,43 +24,12 @@ Value constantOf(Context& c, const Expr& expr, const std::string& what) {
         c, [&] { return lower(c, expr); }, what);
 }
 
-/// A host pointer, perhaps with a constant offset. Nothing for any other expression.
-std::optional<Argument> readHostPointer(Context& c, const Expr& expr) {
-    const bool address = expr.kind == Expr::Kind::Prefix && expr.sign->is("&") &&
-                         expr.operands[0]->kind == Expr::Kind::Index;
-    const Expr* sum = address                                                 ? expr.operands[0]
-                      : expr.kind == Expr::Kind::Binary && expr.sign->is("+") ? &expr
-                                                                              : nullptr;
-    const Expr& base = sum != nullptr ? *sum->operands[0] : expr;
-    const Symbol* named = base.kind == Expr::Kind::Name ? lookup(c, base.name.text) : nullptr;
-    if (named == nullptr || named->kind != Symbol::Kind::Unknown || !named->value.type.isPointer())
-        return std::nullopt;
-    Argument argument{std::nullopt, named->value.type, &expr, base.name.text};
-    if (sum != nullptr && !succeeds([&] {
-            argument.offsetBytes =
-                static_cast<std::int64_t>(constantInteger(c, *sum->operands[1], "An offset") *
-                                          sizeOf(*argument.type->element));
-        }))
-        argument.hostPointer.clear(); // Somewhere else in that buffer is as good as another one.
-    return argument;
-}
-
 /// A name that is no buffer must not become an input when a pointer is wanted, so an unknown name
 /// is left to whoever knows the parameter's type.
 Argument readArgument(Context& c, const Expr& expr) {
-    if (std::optional<Argument> pointer = readHostPointer(c, expr))
-        return *pointer;
     Argument argument{.expr = &expr};
-    const Symbol* named = expr.kind == Expr::Kind::Name ? lookup(c, expr.name.text) : nullptr;
-    if (named != nullptr && named->kind == Symbol::Kind::Unknown) {
-        if (!named->value.type.isVoid())
-            argument.type = named->value.type;
-    } else if (c.onHost && named != nullptr && named->kind == Symbol::Kind::Variable &&
-               named->value.kind == Value::Kind::Temporary && named->value.type.isRecord()) {
-        argument.value = named->value; // Some of its members may be unknown.
-        argument.type = named->value.type;
-    } else if (expr.kind != Expr::Kind::List &&
-               (c.onHost || expr.kind != Expr::Kind::Name || named != nullptr)) {
+    if (expr.kind != Expr::Kind::List &&
+        (expr.kind != Expr::Kind::Name || lookup(c, expr.name.text) != nullptr)) {
         argument.value = constantOf(c, expr, "A launch's argument");
         argument.type = argument.value->type;
     }
@@ -98,33 +67,16 @@ LaunchRequest readLaunch(Context& c, Parser& parser) {
              "memory after the block.");
     parser.expect("(");
     const std::vector<const Expr*> arguments = parser.listUntil(")");
-    LaunchRequest request{
-        c.onHost ? LaunchRequest::Origin::HostCode : LaunchRequest::Origin::Directive, name.text};
+    LaunchRequest request{LaunchRequest::Origin::Directive, name.text,
+                          evaluateTemplateArguments(c, name)};
     request.token = &first;
     request.range = placeOf(c, {&first, &parser.current() - 1});
-    const auto attempt = [&](const std::function<void()>& step) {
-        c.onHost ? static_cast<void>(succeeds(step)) : step();
-    };
-    for (const TemplateArgument& argument : name.arguments) {
-        request.templateValues.emplace_back();
-        attempt([&] { request.templateValues.back() = evaluateTemplateArgument(c, argument); });
-    }
-    c.culprit = nullptr;
-    attempt([&] { request.grid = evaluateShape(c, std::span(shape).first(1), "A grid's size"); });
-    request.gridCulprit = std::exchange(c.culprit, nullptr);
-    attempt([&] {
-        request.block = evaluateShape(c, std::span(shape).subspan(1, 1), "A block's size");
-    });
-    request.blockCulprit = c.culprit;
-    attempt([&] {
-        const std::string what = "The size of shared memory";
-        request.sharedBytes =
-            shape.size() > 2 ? countOf(c, constantOf(c, *shape[2], what), what) : 0;
-    });
-    for (const Expr* argument : arguments) {
-        request.arguments.emplace_back();
-        attempt([&] { request.arguments.back() = readArgument(c, *argument); });
-    }
+    request.grid = evaluateShape(c, std::span(shape).first(1), "A grid's size");
+    request.block = evaluateShape(c, std::span(shape).subspan(1, 1), "A block's size");
+    const std::string what = "The size of shared memory";
+    request.sharedBytes = shape.size() > 2 ? countOf(c, constantOf(c, *shape[2], what), what) : 0;
+    for (const Expr* argument : arguments)
+        request.arguments.push_back(readArgument(c, *argument));
     return request;
 }
 

@@ -1,0 +1,244 @@
+#pragma once
+
+// Runs host code forwards on values that are known in part, and notes the launches that it makes.
+// It starts at main, at loose statements and at each function that nothing calls, and takes the
+// program to have no arguments and to meet no errors. Nothing that it does can fail: what it cannot
+// follow becomes unknown or doubtful. Its work is bounded, since long loops are summarised and long
+// calls given up.
+
+#include "model/launch/host/follow/course.h"
+#include "model/launch/host/follow/program.h"
+#include "model/launch/host/state/calculator.h"
+
+namespace warpscope::source::host {
+
+Course followHostCode(HostProgram& program, const CourseOptions& options);
+
+class Follower {
+public:
+    Follower(HostProgram& program, CourseOptions options);
+    Course run();
+
+private:
+    using Kind = HostValue::Kind;
+    using Flow = Paths::Flow;
+
+    /// The function that is being followed.
+    struct Activation {
+        const Binding* names = nullptr;
+        std::string_view scope;
+        const HostType* owner = nullptr;
+        Cell* self = nullptr;
+        Cell* result = nullptr;
+        bool returnsPlace = false;
+        std::size_t site = 0;
+        bool isWarmUp = false;
+    };
+
+    struct Member {
+        std::string_view name;
+        const Token* token = nullptr;
+        const HostType* type = nullptr;
+        const Expr* initialiser = nullptr;
+        const HostType* owner = nullptr;
+    };
+
+    /// How often a loop's variable is still to step.
+    struct Count {
+        Cell* variable = nullptr;
+        HostValue start;
+        std::int64_t step = 1;
+        std::int64_t trips = 0;
+        Doubt doubt;
+    };
+
+    struct Loop {
+        const Stmt& statement;
+        std::function<HostValue()> test;
+        std::function<void()> body;
+        std::function<void()> advance;
+        std::function<std::optional<Count>()> count;
+    };
+
+    struct Call {
+        std::string_view name; ///< Without its namespace.
+        const Expr& expr;
+        Arguments arguments;
+        std::vector<HostValue> templateArguments;
+    };
+
+    // follower.cpp
+    void enter(const Item& item);
+    void enter(const Routine& routine, const HostType* owner);
+    void start(const std::function<void()>& follow);
+    bool running() const;
+    void bind(std::string_view name, const HostValue& value);
+    std::optional<HostValue> find(const Name& name);
+    std::optional<HostValue> findInClass(const HostType* type, const Name& name, Cell* self);
+    std::optional<HostValue> findInFile(const Name& name);
+    const Binding* namesOf(const Item& item, const std::vector<HostValue>& templateArguments);
+    HostValue undeclared(const Name& name);
+    std::optional<HostValue> inputNamed(const Token& name);
+
+    // statements.cpp
+    void execute(const Stmt& statement);
+    void executeFrom(const Stmt& block, std::size_t first);
+    void choose(const HostValue& condition, const Expr& test, const std::function<void()>& yes,
+                const std::function<void()>& no);
+    void glance(const void* key, const std::function<void()>& follow);
+    void executeSwitch(const Stmt& statement);
+    void executeReturn(const Stmt& statement);
+    void skip(const Token* begin, const Token* end);
+    void doubtChanges(const Memory::Mark& since, const Doubt& reason);
+    Doubt doubtOf(const HostValue& condition, const Expr& test) const;
+
+    // loops.cpp
+    void executeFor(const Stmt& statement);
+    void executeRangeFor(const Stmt& statement);
+    std::optional<Count> countOf(const Stmt& statement);
+    void executeLoop(const Loop& loop);
+    bool summariseWhole(const Loop& loop, const Count& count);
+    Doubt iterate(const Loop& loop);
+    void executeBody(const Loop& loop);
+    bool summarise(const Loop& loop, const std::optional<Count>& count);
+    void storeByFormula(const HostValue& place, const HostValue& value);
+
+    // expressions.cpp
+    HostValue evaluate(const Expr& expr);
+    HostValue valueOf(const Expr& expr) { return load(evaluate(expr)); }
+    HostValue evaluateNested(const Expr& expr);
+    Arguments evaluateAll(std::span<const Expr* const> expressions);
+    HostValue evaluatePrefix(const Expr& expr);
+    HostValue evaluateBinary(const Expr& expr);
+    HostValue evaluateLogical(const Expr& expr);
+    HostValue evaluateConditional(const Expr& expr);
+    HostValue evaluateIndex(const Expr& expr);
+    HostValue evaluateSize(const Expr& expr);
+    HostValue evaluateNew(const Expr& expr);
+    HostValue evaluateLambda(const Expr& expr);
+    HostValue update(const HostValue& place, std::string_view sign, const HostValue& operand);
+    HostValue objectOf(const Expr& member);
+
+    // objects.cpp
+    HostValue load(const HostValue& value);
+    HostValue addressOf(const HostValue& place);
+    HostValue pointee(const HostValue& pointer);
+    HostValue member(const HostValue& object, const Token& name);
+    HostValue converted(const HostValue& value, const HostType* type);
+    HostValue listOf(Arguments items);
+    void assign(const HostValue& place, const HostValue& value);
+    void assignElements(const HostValue& place, const Arguments& items);
+    void copyObject(Cell& target, const Cell& source);
+    void construct(Cell& object, const Arguments& arguments, bool braces);
+    void constructMembers(Cell& object, const HostType& type, bool zeroed);
+    HostValue temporary(const HostType* type, const Arguments& arguments, bool braces);
+    void forget(const HostValue& place);
+    void forgetPointees(const HostValue& value);
+
+    // declarations.cpp
+    void declare(const Declaration& declaration);
+    void declareVariable(const Declaration& declaration, const Declarator& declarator,
+                         const HostType* type);
+    void bindDeclared(const Declarator& declarator, const HostValue& variable);
+    HostValue makeVariable(const Token& name, const TypeSyntax& syntax, const HostType* type,
+                           const std::optional<HostValue>& value, bool constructs);
+    const HostType* typeOf(const TypeSyntax& syntax, const TypeSyntax* base = nullptr,
+                           const HostType* baseType = nullptr);
+    const HostType* typeNamed(const Name& name);
+    const HostType* defineClass(const TypeSyntax& syntax);
+    const HostType* defineEnum(const TypeSyntax& syntax);
+    const HostType* fromDevice(const CType& type);
+    const HostType* pointerTo(const HostType* element);
+    const HostType* arrayOf(const HostType* element, std::int64_t count);
+    const std::vector<Member>& membersOf(const HostType& type);
+    std::vector<HostValue> templateArgumentsOf(const Name& name);
+    void bindTemplate(const Declaration& declaration, std::vector<HostValue> values);
+
+    // calls.cpp
+    HostValue evaluateCall(const Expr& expr);
+    HostValue callMethod(const HostValue& object, Call call);
+    HostValue callValue(const HostValue& callee, const Call& call);
+    std::vector<Routine> methodsOf(const HostType& type, std::string_view name);
+    const Routine* closest(std::span<const Routine> overloads, const Arguments& arguments,
+                           const std::vector<HostValue>& templateArguments);
+    static const Expr* defaultOf(std::span<const Routine> overloads, const Routine& routine,
+                                 std::size_t parameter);
+    HostValue invoke(const Routine& routine, const Callable& callee, const Arguments& given,
+                     const Token& caller);
+    void passArguments(const Routine& routine, const Arguments& arguments);
+    void initialiseMembers(const Routine& constructor);
+    HostValue callUnseen(const Call& call, const FunctionSyntax* prototype, bool byValue);
+    void callBack(const HostValue& function, const Call& call, std::size_t position);
+
+    // library.cpp
+    std::optional<HostValue> callLibrary(const Call& call);
+    std::optional<HostValue> callArithmetic(const Call& call);
+    std::optional<HostValue> callMemory(const Call& call);
+    HostValue callUndeclared(const Call& call);
+    HostValue drawBetween(const HostValue& low, const HostValue& high);
+    HostValue allocation(const HostValue& bytes, const HostType* element = nullptr);
+    void copyBytes(const HostValue& to, const HostValue& from, const HostValue& bytes);
+    void setBytes(const HostValue& to, const HostValue& byte, const HostValue& bytes);
+    std::pair<HostValue, HostValue> rangeOf(const HostValue& container);
+    HostValue argument(const Call& call, std::size_t index);
+
+    // runtime.cpp
+    bool callRuntime(const Call& call);
+    bool callRuntimeMemory(const Call& call);
+    bool callDeviceQuery(const Call& call);
+    bool callOccupancy(const Call& call);
+    bool callPreference(const Call& call);
+    Cell* symbolStorage(const Passed& symbol);
+
+    // launches.cpp
+    HostValue evaluateLaunch(const Expr& expr);
+    bool callLaunch(const Call& call);
+    void launch(const Expr& expr, const HostValue& kernel, const std::array<HostValue, 3>& shape,
+                const Arguments& arguments);
+    std::array<HostValue, 3> extentsOf(const HostValue& shape);
+    void addParts(const HostValue& value, std::vector<LaunchPart>& parts);
+    void record(HostLaunch made);
+    HostLaunch takeValues(HostLaunch made);
+
+    HostProgram& program;
+    Context& c;
+    const CourseOptions options;
+    Course course;
+
+    Memory memory;
+    Calculator calculator;
+    Paths paths{memory, options.contrary};
+    Activation now;
+    std::size_t workLimit = 0;
+    int depth = 0;
+    const Token* label = nullptr; ///< Where a goto leads.
+    Doubt derailed;               ///< From here on, nothing is sure.
+    std::set<const void*> glanced;
+    std::unordered_map<const Token*, int> activeCalls; ///< By body, also of those that have ended.
+
+    /// The counters and trips of the loops that are being summarised, the outermost first.
+    std::vector<HostValue> counters;
+    std::vector<std::int64_t> trips;
+    int summaries = 0;
+    double workSaved = 0;    ///< What those would have cost iteration by iteration.
+    bool rehearsing = false; ///< A launch is only counted, since this will be undone.
+    std::set<const Stmt*> launchingLoops;
+
+    std::deque<Binding> bindings;
+    std::deque<HostType> types;
+    std::deque<Callable> callables;
+    std::deque<Arguments> lists;
+    std::deque<Token> memberTokens; ///< For the members of vector types, which nobody has written.
+    std::map<std::pair<const Item*, std::string>, const Binding*> itemNames;
+    std::unordered_map<const Cell*, HostValue> initialValues; ///< Of variables at file scope.
+    std::map<const Declarator*, HostValue> statics;
+    std::map<std::string, HostValue> undeclaredNames;
+    std::map<std::string, std::optional<HostValue>> inputs;
+    std::map<const HostType*, const HostType*> pointerTypes;
+    std::map<const Record*, const HostType*> recordTypes;
+    std::map<const HostType*, std::vector<Member>> classMembers;
+    std::map<std::string, Cell*> symbols;
+    std::map<std::string, std::array<Cell*, 3>> preferences; ///< By kernel, as in Preferences.
+};
+
+} // namespace warpscope::source::host

@@ -1,0 +1,127 @@
+#include "model/launch/host/follow/library_text.h"
+
+#include "model/cuda/preprocess/prelude.h"
+
+namespace warpscope::source::host {
+namespace {
+
+// The enumerators have the values of driver_types.h.
+constexpr std::string_view kRuntimeText = R"(
+struct dim3 {
+    unsigned x, y, z;
+    dim3(unsigned vx = 1, unsigned vy = 1, unsigned vz = 1) : x(vx), y(vy), z(vz) {}
+    dim3(uint3 v) : x(v.x), y(v.y), z(v.z) {}
+};
+struct cudaLaunchConfig_t { dim3 gridDim, blockDim; size_t dynamicSmemBytes; void* stream; };
+struct cudaKernelNodeParams {
+    auto func; dim3 gridDim, blockDim; unsigned sharedMemBytes; void** kernelParams;
+};
+enum cudaError_t { cudaSuccess, EXIT_SUCCESS = 0, EXIT_FAILURE };
+enum cudaSharedMemConfig {
+    cudaSharedMemBankSizeDefault, cudaSharedMemBankSizeFourByte, cudaSharedMemBankSizeEightByte
+};
+enum cudaFuncCache {
+    cudaFuncCachePreferNone, cudaFuncCachePreferShared, cudaFuncCachePreferL1,
+    cudaFuncCachePreferEqual
+};
+enum cudaFuncAttribute {
+    cudaFuncAttributeMaxDynamicSharedMemorySize = 8, cudaFuncAttributePreferredSharedMemoryCarveout
+};
+enum cudaSharedCarveout {
+    cudaSharedmemCarveoutDefault = -1, cudaSharedmemCarveoutMaxL1, cudaSharedmemCarveoutMaxShared = 100
+};
+)";
+
+constexpr std::string_view kStandardText = R"(
+template <class T> void swap(T& a, T& b) { T old = a; a = b; b = old; }
+template <class T> T exchange(T& a, T b) { T old = a; a = b; return old; }
+template <class T> T clamp(T x, T low, T high) { return min(max(x, low), high); }
+template <class A, class B> auto ceil_div(A a, B b) { return (a + b - 1) / b; }
+template <class T> auto begin(T& all) { return __begin(all); }
+template <class T> auto end(T& all) { return __begin(all) + __count(all); }
+template <class T> size_t size(T& all) { return __count(all); }
+template <class T, class V> void fill_n(T* first, size_t count, V value) {
+    for (size_t k = 0; k < count; ++k) first[k] = value;
+}
+template <class T, class V> void fill(T* first, T* last, V value) {
+    fill_n(first, last - first, value);
+}
+template <class T> void iota(T* first, T* last, long start = 0) {
+    size_t count = last - first;
+    for (size_t k = 0; k < count; ++k) first[k] = start + k;
+}
+template <class T> void sequence(T* first, T* last, long start = 0) { iota(first, last, start); }
+template <class T, class F> void generate(T* first, T* last, F next) {
+    size_t count = last - first;
+    for (size_t k = 0; k < count; ++k) first[k] = next();
+}
+template <class T> void copy(T* first, T* last, T* to) {
+    memcpy(to, first, (last - first) * sizeof(T));
+}
+
+template <class A, class B> struct pair { A first; B second; };
+template <class A, class B> auto make_pair(A a, B b) { return pair<A, B>{a, b}; }
+
+template <class T, size_t N> struct array {
+    T elements[N];
+    size_t size() { return N; }
+    T* data() { return elements; }
+    T* begin() { return elements; }
+    T* end() { return elements + N; }
+    T& operator[](size_t k) { return elements[k]; }
+    T& at(size_t k) { return elements[k]; }
+    T& front() { return elements[0]; }
+    T& back() { return elements[N - 1]; }
+    void fill(T value) { fill_n(elements, N, value); }
+};
+
+template <class T> struct vector {
+    T* __owned;
+    size_t length;
+    vector() : __owned((T*)malloc(0)), length(0) {}
+    vector(size_t count) : __owned((T*)calloc(count, sizeof(T))), length(count) {}
+    vector(size_t count, T value) { assign(count, value); }
+    vector(T* first, T* last) { resize(last - first); copy(first, last, __owned); }
+    vector(initializer_list all) : __owned((T*)malloc(0)), length(0) {
+        for (auto& each : all) push_back(each);
+    }
+    size_t size() { return length; }
+    bool empty() { return length == 0; }
+    T* data() { return __owned; }
+    T* begin() { return __owned; }
+    T* end() { return __owned + length; }
+    T& operator[](size_t k) { return __owned[k]; }
+    T& at(size_t k) { return __owned[k]; }
+    T& front() { return __owned[0]; }
+    T& back() { return __owned[length - 1]; }
+    void reserve(size_t count) {}
+    void clear() { resize(0); }
+    void assign(size_t count, T value) {
+        length = count;
+        __owned = (T*)malloc(count * sizeof(T));
+        fill_n(__owned, count, value);
+    }
+    void resize(size_t count) {
+        __owned = (T*)(length == 0 ? calloc(count, sizeof(T)) : realloc(__owned, count * sizeof(T)));
+        length = count;
+    }
+    void resize(size_t count, T value) { if (length == 0) assign(count, value); else resize(count); }
+    void push_back(T value) { __grow(__owned, (length + 1) * sizeof(T)); __owned[length++] = value; }
+    template <class... A> void emplace_back(A... parts) { push_back(T(parts...)); }
+};
+template <class T> using host_vector = vector<T>;
+template <class T> using device_vector = vector<T>;
+template <class T> using universal_vector = vector<T>;
+template <class T> using device_ptr = T*;
+)";
+
+} // namespace
+
+const std::vector<Item>& libraryItems() {
+    static const Tokens tokens =
+        tokenize(std::string(kRuntimeText).append(kStandardText), kPreludeFile);
+    static const std::vector<Item> items = splitItems(tokens);
+    return items;
+}
+
+} // namespace warpscope::source::host

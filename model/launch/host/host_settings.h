@@ -1,0 +1,13 @@
+#pragma once
+
+#include "model/cuda/preprocess/source_unit.h"
+#include "model/launch/host/follow/course.h"
+
+namespace warpscope::source::host {
+
+/// The last that was asked for the kernel, for a launch that is not the host's own.
+Preferences lastPreferencesFor(const Course& course, const std::string& kernel);
+/// Adds to the unit's findings what the GPU offers and no flag or directive settles, with a note.
+void adoptPreferences(SourceUnit& unit, const Preferences& preferences);
+
+} // namespace warpscope::source::host
