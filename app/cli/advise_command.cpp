@@ -15,6 +15,25 @@ std::string describeRepair(const Repair& repaired, const std::string& path) {
     return remark;
 }
 
+/// This is the one output that may replace its input. There is nobody to ask, so it does so only
+/// where nothing can be lost.
+void writeRepaired(const StoredText& input, const std::string& text,
+                   const std::filesystem::path& path) {
+    const Reencoded repaired = input.bytesFor(text, path);
+    if (!input.isAt(path)) {
+        writeOutputFile(path, repaired.bytes);
+        if (repaired.risk)
+            printRemark("warning: " + *repaired.risk);
+        return;
+    }
+    if (repaired.risk)
+        throw WriteError(path, *repaired.risk + " Save it as UTF-8, or write to another file");
+    if (digestOfFile(path) != digestOf(input.bytes))
+        throw WriteError(path, "another program has changed it since it was read");
+    if (repaired.bytes != input.bytes)
+        writeOutputFile(path, repaired.bytes, OutputFile::Purpose::Save);
+}
+
 int adviseAndRepair(const Invocation& invocation) {
     const RunOptions options = invocation.runOptions();
     const Advice advice = advise(invocation.scenarios.front(), options);
@@ -25,7 +44,7 @@ int adviseAndRepair(const Invocation& invocation) {
         if (advice.baseline.fromTrace)
             throw InputError("a trace has no code to rewrite: leave out -o to see the advice");
         repaired = repair(advice, options);
-        writeOutputFile(pathFromUtf8(*path), repaired->text, OutputFile::Purpose::Save);
+        writeRepaired(invocation.firstInput, repaired->text, pathFromUtf8(*path));
     }
     if (invocation.has("--json"))
         printResult(adviceJsonText(advice, repaired ? &*repaired : nullptr));

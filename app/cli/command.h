@@ -3,6 +3,7 @@
 // A command declares its options and gets them back parsed. Only argument_parser.cpp sees the
 // parser, which is slow to compile.
 
+#include "app/platform/stored_text.h"
 #include "model/explain/metrics.h"
 
 namespace warpscope {
@@ -30,6 +31,7 @@ struct Invocation {
     std::vector<Scenario> scenarios; ///< The inputs, opened, with the settings as their overrides.
     Control control;                 ///< Shows progress, and stops on Ctrl-C.
     std::map<std::string, std::vector<std::string>> options; ///< By their last name: "--output".
+    StoredText firstInput; ///< The bytes of the first input, if that is code.
 
     bool has(const std::string& name) const { return options.contains(name); }
     /// The last one given.

@@ -80,8 +80,12 @@ int startCommand(const ParsedArguments& parsed, const Control& control, Scenario
     checkInputCount(parsed.inputs, command.name, std::min(command.maxInputs, 1), command.maxInputs);
     Invocation invocation{.control = control, .options = parsed.options};
     const Overrides overrides = withSettingOptions({}, invocation);
-    for (const InputArgument& argument : parsed.inputs)
-        invocation.scenarios.push_back(openArgument(argument, overrides, control).scenario);
+    for (const InputArgument& argument : parsed.inputs) {
+        OpenedInput input = openArgument(argument, overrides, control);
+        if (invocation.scenarios.empty())
+            invocation.firstInput = std::move(input.stored);
+        invocation.scenarios.push_back(std::move(input.scenario));
+    }
     if (!invocation.scenarios.empty())
         atFault = {invocation.scenarios.front().text, invocation.scenarios.front().name};
     return command.run(invocation);

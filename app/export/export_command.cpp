@@ -50,9 +50,11 @@ int exportText(const Invocation& invocation, const std::filesystem::path& output
     if (const int status = printDiagnostics(run); run.failed())
         return status;
     if (!trace)
-        writeOutputFile(output, extension == ".json"  ? reportJsonText(run)
-                                : extension == ".csv" ? reportCsv(run)
-                                                      : scenarioToEmbed(run).text);
+        writeOutputFile(
+            output, extension == ".json" ? reportJsonText(run)
+                    : extension == ".csv"
+                        ? reportCsv(run)
+                        : invocation.firstInput.bytesFor(scenarioToEmbed(run).text, output).bytes);
     reportWritten({output});
     return invocation.statusOf(run);
 }

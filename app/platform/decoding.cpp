@@ -48,8 +48,11 @@ bool hasWideCharacters(std::string_view head) {
 }
 
 std::string decodeText(std::string_view bytes) {
-    const QString text =
+    QString text =
         QStringDecoder(encodingOf(bytes), QStringDecoder::Flag::Stateless)(QByteArrayView(bytes));
+    // Qt's editor would turn these into line ends. So they are kept as undecodable bytes are.
+    for (const char16_t separator : {u'\u2029', u'\uFDD0', u'\uFDD1'})
+        text.replace(separator, QChar::ReplacementCharacter);
     return withUnixLineEnds(text.toStdString());
 }
 

@@ -1,5 +1,6 @@
 #include "app/platform/decompressor.h"
 
+#include "app/platform/compression.h"
 #include "model/trace/trace_limits.h"
 
 #define ZLIB_CONST
@@ -119,13 +120,16 @@ private:
 } // namespace
 
 std::unique_ptr<Decompressor> decompressorFor(std::string_view head) {
-    if (head.starts_with("\x1F\x8B"))
+    switch (compressionOf(head)) {
+    case Compression::Gzip:
         return std::make_unique<GzipDecompressor>();
-    if (head.starts_with("\xFD\x37\x7A\x58\x5A"))
+    case Compression::Xz:
         return std::make_unique<XzDecompressor>();
-    // pzstd begins with a skippable frame.
-    if (head.starts_with("\x28\xB5\x2F\xFD") || head.starts_with("\x50\x2A\x4D\x18"))
+    case Compression::Zstd:
         return std::make_unique<ZstdDecompressor>();
+    case Compression::None:
+        break;
+    }
     return nullptr;
 }
 

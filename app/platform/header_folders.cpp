@@ -32,7 +32,9 @@ std::vector<std::filesystem::path> usualHeaderFolders(const std::filesystem::pat
         if (up > 0)
             folders.push_back(level);
         for (const char* name : kHeaderFolderNames) {
-            if (std::filesystem::is_directory(level / name, error))
+            // The toolkit's own headers are not the project's.
+            if (std::filesystem::is_directory(level / name, error) &&
+                !std::filesystem::exists(level / name / "cuda_runtime.h", error))
                 folders.push_back(level / name);
         }
         if (std::filesystem::exists(level / ".git", error))

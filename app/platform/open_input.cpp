@@ -60,13 +60,22 @@ void refuseBinary(std::string_view head, const std::string& name) {
                            "it is UTF-16 without a byte-order mark, save it as UTF-8");
 }
 
-std::string wholeInput(InputBytes bytes, const std::string& name, std::size_t maxBytes) {
+InputError inputTooLarge(const std::string& name, std::size_t maxBytes) {
+    return inputRefused(name,
+                        "this is not a trace, and is larger than the limit of " +
+                            formatBytes(maxBytes) + " for other input",
+                        InputError::Kind::Limit);
+}
+
+std::size_t maxBytesOf(InputKind kind) {
+    return kind == InputKind::Text ? kMaxLoadedTextBytes : kMaxExportBytes;
+}
+
+std::string decompressed(std::string_view stored, const std::string& name, std::size_t maxBytes) {
+    InputBytes bytes = InputBytes::ofMemory(stored, name);
     std::string content = bytes.readUpTo(maxBytes + 1);
     if (content.size() > maxBytes)
-        throw inputRefused(name,
-                           "this is not a trace, and is larger than the limit of " +
-                               formatBytes(maxBytes) + " for other input",
-                           InputError::Kind::Limit);
+        throw inputTooLarge(name, maxBytes);
     if (bytes.cutOff())
         throw inputRefused(name, "the compressed data is cut off");
     return content;
@@ -97,15 +106,14 @@ OpenedInput openedTrace(Scenario scenario, const std::filesystem::path& path) {
     return {std::move(scenario), InputKind::Trace};
 }
 
-OpenedInput openedScenario(Scenario scenario, InputKind kind, InputBytes bytes) {
+OpenedInput openedScenario(Scenario scenario, InputKind kind, StoredText stored) {
+    const std::string content = decompressed(stored.bytes, scenario.name, maxBytesOf(kind));
     if (kind == InputKind::Text) {
-        scenario.text =
-            decodeText(wholeInput(std::move(bytes), scenario.name, kMaxLoadedTextBytes));
-        return {std::move(scenario), kind};
+        scenario.text = decodeText(content);
+        return {.scenario = std::move(scenario), .kind = kind, .stored = std::move(stored)};
     }
     try {
-        EmbeddedScenario embedded =
-            extractScenario(wholeInput(std::move(bytes), scenario.name, kMaxExportBytes));
+        EmbeddedScenario embedded = extractScenario(content);
         scenario.text = std::move(embedded.text);
         scenario.files =
             carriedFilesOver(scenario.files, std::move(embedded.files), scenario.folder);
@@ -141,7 +149,7 @@ OpenedInput openPipe(std::istream& pipe, const InputFile& source, const Control&
         more = appendFromPipe(bytes, pipe, name, control);
     Scenario scenario{.name = name, .folder = currentFolder(), .files = diskFiles(source)};
     if (kind != InputKind::Trace)
-        return openedScenario(std::move(scenario), kind, InputBytes::ofMemory(bytes, name));
+        return openedScenario(std::move(scenario), kind, {source.path, std::move(bytes)});
 
     std::unique_ptr<TemporaryFile> copy = makeTemporaryFile("piped-trace");
     for (std::uint64_t offset = 0; !bytes.empty();) {
@@ -175,7 +183,9 @@ OpenedInput openPath(const std::filesystem::path& path, const Control& control) 
     if (kind == InputKind::Trace)
         return openedTrace(std::move(scenario), file.path);
     scenario.folder = fs::absolute(path, error).parent_path();
-    return openedScenario(std::move(scenario), kind, InputBytes::ofFile(path, file.name));
+    if (file.storedBytes > maxBytesOf(kind))
+        throw inputTooLarge(file.name, maxBytesOf(kind));
+    return openedScenario(std::move(scenario), kind, {file.path, file.content->stored()});
 }
 
 } // namespace

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/platform/stored_text.h"
 #include "model/base/control.h"
 #include "model/scenario/scenario.h"
 
@@ -16,6 +17,7 @@ struct OpenedInput {
     InputKind kind = InputKind::Text;
     std::string view;                    ///< What an exported file showed, such as "journey".
     std::optional<RequestIndex> request; ///< The request that it showed.
+    StoredText stored;                   ///< Of text.
 };
 
 /// Opens a file, a folder of Accel-Sim traces, or standard input for "-". What it is follows from

@@ -5,6 +5,7 @@
 #include "app/window/controls/notice_bar.h"
 #include "app/window/session/log.h"
 #include "app/window/session/session.h"
+#include "model/scenario/sandbox.h"
 #include "views/theme/qt_text.h"
 
 #include <QFileDialog>
@@ -15,14 +16,27 @@ namespace warpscope {
 namespace {
 
 constexpr const char* kRecentFilesKey = "files/recent";
+/// By the path of a recent file.
+constexpr const char* kAllowedFoldersKey = "files/allowedFolders";
 constexpr qsizetype kMostRecentFiles = 10;
 
 int askPlainly(QWidget* window, const QString& text, const QString& detail,
-               QMessageBox::StandardButtons buttons) {
+               QMessageBox::StandardButtons buttons,
+               QMessageBox::StandardButton preferred = QMessageBox::NoButton) {
     QMessageBox box(QMessageBox::Warning, "warpscope", text, buttons, window);
     box.setTextFormat(Qt::PlainText);
     box.setText(text + "\n\n" + detail);
+    box.setDefaultButton(preferred);
     return box.exec();
+}
+
+/// Nothing for a file that is gone or cannot be read.
+OpenedInput openedIfPossible(const QString& path) {
+    try {
+        return QFileInfo(path).isFile() ? openInput(stdPath(path)) : OpenedInput();
+    } catch (const InputError&) {
+        return {};
+    }
 }
 
 } // namespace
@@ -37,6 +51,8 @@ FileCommands::FileCommands(Session& session, QSettings& settings, const QString&
             watch_.watch(session_.document().path());
         });
     }
+    connect(&session.document(), &ScenarioDocument::folderAllowed, this,
+            &FileCommands::rememberAllowedFolders);
     connect(&watch_, &FileWatch::changed, this, &FileCommands::followDisk);
     connect(&watch_, &FileWatch::removed, this, [this] {
         session_.document().setModified(true);
@@ -97,8 +113,28 @@ bool FileCommands::save() {
     return path.isEmpty() ? askToSaveAs() : saveAs(path);
 }
 
+bool FileCommands::confirmSaving(const QString& path) {
+    const auto confirmed = [&](const QString& question, const QString& detail) {
+        return askPlainly(window_, question.arg(QFileInfo(path).fileName()), detail,
+                          QMessageBox::Save | QMessageBox::Cancel,
+                          QMessageBox::Cancel) == QMessageBox::Save;
+    };
+    if (session_.document().changedOnDisk(path) &&
+        !confirmed(session_.document().baseDigest().empty()
+                       ? tr("%1 may have changed on disk. Save over it?")
+                       : tr("%1 has changed on disk. Save over it?"),
+                   tr("What the other program wrote would be lost. To keep both texts, cancel and "
+                      "use Save As.")))
+        return false;
+    const std::optional<std::string> risk = session_.document().bytesFor(path).risk;
+    return !risk || confirmed(tr("%1 is not UTF-8. Save it all the same?"), qtText(*risk));
+}
+
 bool FileCommands::saveAs(const QString& path) {
+    if (!confirmSaving(path))
+        return false;
     const std::filesystem::path folder = session_.scenario().folder;
+    const RunPointer run = session_.latestRun();
     try {
         session_.document().saveTo(path);
     } catch (const WriteError& error) {
@@ -107,19 +143,31 @@ bool FileCommands::saveAs(const QString& path) {
     }
     logInfo("saved " + path.toStdString());
     remember(path);
-    if (session_.scenario().folder != folder)
+    if (session_.scenario().folder != folder) {
+        // Its headers and data have stayed behind.
+        if (run && !folder.empty() && !run->scenario.filesRead->reads().empty())
+            session_.document().allowFolder(folder);
         session_.rerun();
+    }
+    rememberAllowedFolders();
     return true;
 }
 
 bool FileCommands::recover() {
-    const std::optional<RecoveredText> recovered = recovery_.adoptOrphan();
+    std::optional<RecoveredText> recovered = recovery_.adoptOrphan();
     if (!recovered)
         return false;
+    recovered->scenario.files = openedIfPossible(recovered->exportPath).scenario.files;
     session_.open(recovered->scenario, recovered->path);
-    session_.document().markUnsaved();
-    notice_.say(tr("This text was recovered: warpscope ended before it was saved."), tr("Save it"),
-                [this] { save(); });
+    ScenarioDocument& document = session_.document();
+    document.setExportPath(recovered->exportPath);
+    document.setStored(openedIfPossible(recovered->path).stored);
+    document.setBaseDigest(recovered->baseDigest);
+    document.markUnsaved();
+    QString message = tr("This text was recovered: warpscope ended before it was saved.");
+    if (!recovered->baseDigest.empty() && document.changedOnDisk(recovered->path))
+        message += ' ' + tr("%1 has changed on disk since then.").arg(document.name());
+    notice_.say(message, tr("Save it"), [this] { save(); });
     return true;
 }
 
@@ -133,7 +181,16 @@ void FileCommands::offerRecovery() {
 }
 
 void FileCommands::show(const OpenedInput& input, const QString& path) {
-    session_.open(input.scenario, input.kind == InputKind::Text ? path : QString(), input.request);
+    Scenario scenario = input.scenario;
+    const QString absolute = QFileInfo(path).absoluteFilePath();
+    for (const QString& folder :
+         settings_.value(kAllowedFoldersKey).toMap().value(absolute).toStringList())
+        scenario.overrides.includeFolders.push_back(stdPath(folder));
+    session_.open(std::move(scenario), input.kind == InputKind::Text ? path : QString(),
+                  input.request);
+    session_.document().setStored(input.stored);
+    if (input.kind == InputKind::Exported)
+        session_.document().setExportPath(absolute);
     if (const std::optional<View> view = viewNamed(input.view))
         emit viewRestored(*view);
     if (input.request || session_.predicting())
@@ -181,6 +238,7 @@ void FileCommands::reload() {
             throw InputError("it no longer holds code");
         // As an edit, so that Undo brings back the text from before.
         session_.applyEdit(input.scenario.text);
+        session_.document().setStored(input.stored);
         session_.document().setModified(false);
     } catch (const InputError& error) {
         notice_.say(tr("%1 has changed on disk, and cannot be read: %2")
@@ -196,6 +254,21 @@ void FileCommands::remember(const QString& path) {
     settings_.setValue(kRecentFilesKey, recent.mid(0, kMostRecentFiles));
 }
 
+void FileCommands::rememberAllowedFolders() {
+    const QStringList recent = settings_.value(kRecentFilesKey).toStringList();
+    QVariantMap allowed = settings_.value(kAllowedFoldersKey).toMap();
+    QStringList folders;
+    const Scenario scenario = session_.scenario();
+    for (const std::filesystem::path& folder : scenario.overrides.includeFolders)
+        folders << qtPath(folder);
+    folders.removeDuplicates();
+    allowed[session_.document().path()] = folders;
+    allowed.removeIf([&](QVariantMap::iterator entry) {
+        return !recent.contains(entry.key()) || entry.value().toStringList().isEmpty();
+    });
+    settings_.setValue(kAllowedFoldersKey, allowed);
+}
+
 void FileCommands::listRecentFiles(QMenu& menu) {
     menu.clear();
     for (const QString& path : settings_.value(kRecentFilesKey).toStringList()) {
@@ -207,6 +280,7 @@ void FileCommands::listRecentFiles(QMenu& menu) {
     menu.addSeparator();
     addCommand(menu, any ? tr("&Clear the List") : tr("No recent files"), {}, [this] {
         settings_.remove(kRecentFilesKey);
+        settings_.remove(kAllowedFoldersKey);
     })->setEnabled(any);
 }
 

@@ -45,9 +45,11 @@ signals:
 private:
     void askToOpen();
     bool askToSaveAs();
+    bool confirmSaving(const QString& path);
     void followDisk();
     void reload();
     void remember(const QString& path);
+    void rememberAllowedFolders();
     void listRecentFiles(QMenu& menu);
     QString lastFolder() const;
     void complain(const QString& what, const std::exception& error);

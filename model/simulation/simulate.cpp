@@ -28,7 +28,7 @@ Run simulate(const Scenario& scenario, const RunOptions& options) {
         }
         run.machine = machineFor(run.scenario, run.preamble.settings, run.diagnostics);
         Translation translation =
-            translate(scenario, run.preamble.settings.compiler.value_or(Compiler::Auto),
+            translate(run.scenario, run.preamble.settings.compiler.value_or(Compiler::Auto),
                       run.machine, run.diagnostics, options.control);
         run.outline = std::move(translation.outline);
         run.machine.bankBytes = run.outline.hostSettings.bankBytes.value_or(run.machine.bankBytes);

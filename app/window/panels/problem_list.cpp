@@ -2,9 +2,12 @@
 
 #include "app/window/controls/parts.h"
 #include "app/window/session/session.h"
+#include "model/base/diagnostic_codes.h"
 #include "model/base/wording.h"
 #include "model/explain/certainty.h"
 #include "views/theme/qt_text.h"
+
+#include <QFileDialog>
 
 #include <algorithm>
 #include <numeric>
@@ -43,6 +46,11 @@ QString problemMarkup(const Diagnostic& diagnostic, std::size_t index, const The
     if (diagnostic.request)
         markup += " " + linkMarkup(QString("request:%1").arg(index), "Show\u00a0the\u00a0request",
                                    theme.accent);
+    if (!diagnostic.folderToAllow.empty())
+        markup += " " + linkMarkup(QString("allow:%1").arg(index), "Allow\u00a0that\u00a0folder",
+                                   theme.accent);
+    if (diagnostic.code == codes::kMissingInclude || diagnostic.code == codes::kMissingFile)
+        markup += " " + linkMarkup("folder", "Choose\u00a0its\u00a0folder…", theme.accent);
     return markup + "</p>";
 }
 
@@ -91,8 +99,21 @@ void ProblemList::follow(const QString& link) {
         present();
         return;
     }
+    if (link == "folder") {
+        const QString folder = QFileDialog::getExistingDirectory(
+            this, tr("Choose the Folder"), qtPath(session_.scenario().folder));
+        if (!folder.isEmpty())
+            session_.document().allowFolder(stdPath(folder));
+        return;
+    }
     const RunPointer run = session_.latestRun();
+    if (!run)
+        return;
     const Diagnostic& diagnostic = run->diagnostics[link.section(':', 1).toULongLong()];
+    if (link.startsWith("allow:")) {
+        session_.document().allowFolder(pathFromUtf8(diagnostic.folderToAllow));
+        return;
+    }
     if (diagnostic.range.line > 0 && diagnostic.file.empty())
         emit placeChosen(diagnostic.range);
     if (diagnostic.request && run == session_.shownRun()) {

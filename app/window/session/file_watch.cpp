@@ -1,6 +1,8 @@
 #include "app/window/session/file_watch.h"
 
-#include <QCryptographicHash>
+#include "app/platform/stored_text.h"
+#include "views/theme/qt_text.h"
+
 #include <QFileInfo>
 
 namespace warpscope {
@@ -8,14 +10,6 @@ namespace {
 
 /// Editors save in several steps.
 constexpr int kSettleMilliseconds = 150;
-
-QByteArray digestOfFile(const QString& path) {
-    QFile file(path);
-    QCryptographicHash hash(QCryptographicHash::Sha1);
-    const bool read =
-        QFileInfo(path).isFile() && file.open(QIODevice::ReadOnly) && hash.addData(&file);
-    return read ? hash.result() : QByteArray();
-}
 
 } // namespace
 
@@ -33,19 +27,19 @@ void FileWatch::watch(const QString& path) {
         watcher_.removePaths(watched);
     settleTimer_.stop();
     path_ = path;
-    digest_ = digestOfFile(path);
+    digest_ = digestOfFile(stdPath(path));
     if (path.isEmpty())
         return;
     // A file that is replaced drops out of the watch, and only its folder tells of its return.
-    watcher_.addPath(digest_.isEmpty() ? QFileInfo(path).absolutePath() : path);
+    watcher_.addPath(digest_.empty() ? QFileInfo(path).absolutePath() : path);
 }
 
 void FileWatch::check() {
-    const QByteArray before = digest_;
+    const std::string before = digest_;
     watch(path_);
     if (digest_ == before)
         return;
-    if (digest_.isEmpty())
+    if (digest_.empty())
         emit removed();
     else
         emit changed();

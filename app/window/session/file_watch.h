@@ -23,7 +23,7 @@ private:
     void check();
 
     QString path_;
-    QByteArray digest_; ///< Empty while there is no file.
+    std::string digest_; ///< Empty while there is no file.
     QFileSystemWatcher watcher_;
     QTimer settleTimer_;
 };

@@ -4,6 +4,7 @@
 #include "app/window/session/log.h"
 #include "views/theme/qt_text.h"
 
+#include <QJsonArray>
 #include <QJsonDocument>
 #include <QJsonObject>
 #include <QUuid>
@@ -26,6 +27,10 @@ std::optional<RecoveredText> readRecoveryCopy(const QString& path) {
     recovered.scenario.name = copy["name"].toString().toStdString();
     recovered.scenario.folder = stdPath(copy["folder"].toString());
     recovered.path = copy["path"].toString();
+    recovered.exportPath = copy["export"].toString();
+    recovered.baseDigest = copy["base_digest"].toString().toStdString();
+    for (const auto& folder : copy["include_folders"].toArray())
+        recovered.scenario.overrides.includeFolders.push_back(stdPath(folder.toString()));
     return recovered;
 }
 
@@ -44,6 +49,7 @@ Recovery::Recovery(ScenarioDocument& document, const QString& folder, QObject* p
             timer_.start();
     });
     connect(&document, &ScenarioDocument::loaded, &timer_, qOverload<>(&QTimer::start));
+    connect(&document, &ScenarioDocument::folderAllowed, &timer_, qOverload<>(&QTimer::start));
     connect(&document, &ScenarioDocument::saved, this, &Recovery::discard);
 }
 
@@ -81,11 +87,17 @@ void Recovery::writeCopy() {
         return;
     }
     const Scenario scenario = document_.scenario();
+    QJsonArray folders;
+    for (const std::filesystem::path& folder : scenario.overrides.includeFolders)
+        folders << qtPath(folder);
     const QJsonObject copy{{"format", kRecoveryFormat},
                            {"text", qtText(scenario.text)},
                            {"name", qtText(scenario.name)},
                            {"folder", qtPath(scenario.folder)},
-                           {"path", document_.path()}};
+                           {"path", document_.path()},
+                           {"export", document_.exportPath()},
+                           {"base_digest", qtText(document_.baseDigest())},
+                           {"include_folders", folders}};
     try {
         folder_.mkpath(".");
         if (!lock_.isLocked())

@@ -11,6 +11,8 @@ namespace warpscope {
 struct RecoveredText {
     Scenario scenario;
     QString path; ///< Where it would be saved, if anywhere.
+    QString exportPath;
+    std::string baseDigest; ///< Empty in a copy that release 0.1 left.
 };
 
 /// Keeps a copy of unsaved text on disk for as long as its window lives. Each window locks its own

@@ -33,13 +33,6 @@ bool isMostlyNew(const QString& before, const QString& after) {
     return after.size() - head - tail >= std::max(kShortestNewText, after.size() / 2);
 }
 
-bool usesWindowsLineEnds(const QString& path) {
-    constexpr qint64 kLongestFirstLine = 4096;
-    QFile file(path);
-    return QFileInfo(path).isFile() && file.open(QIODevice::ReadOnly) &&
-           file.readLine(kLongestFirstLine).endsWith("\r\n");
-}
-
 /// The lines that are not directives.
 QStringList codeLinesOf(const std::string& text) {
     QStringList lines = qtText(text).split('\n', Qt::SkipEmptyParts);
@@ -72,7 +65,12 @@ void ScenarioDocument::load(Scenario scenario, const QString& path) {
         scenario.files = diskFiles();
     origin_ = std::move(scenario);
     path_ = path.isEmpty() ? path : QFileInfo(path).absoluteFilePath();
-    windowsLineEnds_ = usesWindowsLineEnds(path_);
+    exportPath_.clear();
+    stored_ = {};
+    baseDigest_.clear();
+    ownFiles_.clear();
+    if (!path_.isEmpty())
+        ownFiles_.push_back(fileOnDisk(stdPath(path_)));
     loading_ = true;
     setPlainText(qtText(origin_.text));
     loading_ = false;
@@ -81,22 +79,51 @@ void ScenarioDocument::load(Scenario scenario, const QString& path) {
     emit loaded();
 }
 
+void ScenarioDocument::setStored(StoredText stored) {
+    baseDigest_ = digestOf(stored.bytes);
+    stored_ = std::move(stored);
+}
+
+bool ScenarioDocument::changedOnDisk(const QString& path) const {
+    std::error_code ignored;
+    return std::filesystem::equivalent(stdPath(path), stdPath(path_), ignored) &&
+           digestOfFile(stdPath(path)) != baseDigest_;
+}
+
+Reencoded ScenarioDocument::bytesFor(const QString& path) const {
+    return stored_.bytesFor(withTraceFoundFrom(scenario(), stdPath(QFileInfo(path).absolutePath())),
+                            stdPath(path));
+}
+
 void ScenarioDocument::saveTo(const QString& path) {
     const QFileInfo file(path);
+    const std::filesystem::path target = stdPath(path);
     const std::filesystem::path folder = stdPath(file.absolutePath());
     const std::string saving = withTraceFoundFrom(scenario(), folder);
-    QByteArray bytes = QByteArray::fromStdString(saving);
-    if (windowsLineEnds_)
-        bytes.replace("\n", "\r\n");
-    writeOutputFile(stdPath(path), bytes.toStdString(), OutputFile::Purpose::Save);
+    std::string bytes = bytesFor(path).bytes;
+    const bool own = std::ranges::any_of(ownFiles_, [&](const InputFile& each) {
+        std::error_code ignored;
+        return std::filesystem::equivalent(each.path, target, ignored);
+    });
+    writeOutputFile(target, bytes, own ? OutputFile::Purpose::Save : OutputFile::Purpose::Output);
 
     path_ = file.absoluteFilePath();
     origin_.text = saving;
     origin_.name = file.fileName().toStdString();
     origin_.folder = folder;
+    ownFiles_.push_back(fileOnDisk(target));
+    setStored({ownFiles_.back().path, std::move(bytes)});
     replaceText(saving);
     setModified(false);
     emit saved();
+}
+
+void ScenarioDocument::allowFolder(const std::filesystem::path& folder) {
+    std::vector<std::filesystem::path>& folders = origin_.overrides.includeFolders;
+    if (std::ranges::count(folders, folder) != 0)
+        return;
+    folders.push_back(folder);
+    emit folderAllowed();
 }
 
 std::string ScenarioDocument::text() const {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "app/platform/stored_text.h"
+#include "model/base/files.h"
 #include "model/scenario/scenario.h"
 
 #include <QTextDocument>
@@ -16,8 +18,23 @@ public:
     /// Starts a new history. Overrides are written into the text, where controls can change them.
     /// The path is empty for text that must not be saved back to where it came from.
     void load(Scenario scenario, const QString& path);
-    /// Writes atomically, and belongs to that file from then on. Throws WriteError.
+    /// After load(): the bytes that the text came from. Saving keeps those that were not edited.
+    void setStored(StoredText stored);
+    /// Tells the bytes of the file that the text is an edit of. Empty if they are not known.
+    const std::string& baseDigest() const { return baseDigest_; }
+    void setBaseDigest(std::string digest) { baseDigest_ = std::move(digest); }
+
+    /// Whether saving there would overwrite what another program has written to the text's file.
+    bool changedOnDisk(const QString& path) const;
+    Reencoded bytesFor(const QString& path) const;
+    /// Writes those bytes, and belongs to that file from then on. Throws WriteError.
     void saveTo(const QString& path);
+
+    /// Lets includes, data files and traces be read from there too.
+    void allowFolder(const std::filesystem::path& folder);
+    /// The exported picture that the text was opened from, if any, which may carry its files.
+    const QString& exportPath() const { return exportPath_; }
+    void setExportPath(const QString& path) { exportPath_ = path; }
 
     std::string text() const;
     Scenario scenario() const;
@@ -38,6 +55,7 @@ signals:
     void mostlyReplaced();
     void loaded();
     void saved();
+    void folderAllowed();
 
 private:
     void noteChange();
@@ -45,8 +63,12 @@ private:
     Scenario origin_; ///< Its text is the one that was loaded or last saved.
     std::string lastText_;
     QString path_;
+    QString exportPath_;
+    StoredText stored_;
+    std::string baseDigest_;
+    /// The files that it has belonged to, which only saving may replace.
+    std::vector<InputFile> ownFiles_;
     bool loading_ = false;
-    bool windowsLineEnds_ = false;
 };
 
 } // namespace warpscope

@@ -57,6 +57,7 @@ Session::Session(QObject* parent) : Workspace(parent) {
         plannedToggle_.reset();
         runText();
     });
+    connect(&document_, &ScenarioDocument::folderAllowed, this, &Session::rerun);
     connect(&worker_, &RunWorker::previewed, this, &Session::takePreview);
     connect(&worker_, &RunWorker::finished, this, &Session::takeResult);
     connect(&worker_, &RunWorker::progressed, this, &Session::progressed);

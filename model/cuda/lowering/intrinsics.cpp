@@ -30,7 +30,7 @@ Value makeVector(Context& c, const IntrinsicCall& call, const CType& type) {
     if (c.unit.lacksHeader && call.arguments.size() < fields.size())
         fail(c, call.expr.span,
              inQuotes(call.name) + " takes one argument for each member. Its shorter forms are in "
-                                   "helper_math.h, whose folder -I can name.");
+                                   "helper_math.h, which was not found.");
     requireArguments(c, call, fields.size(), fields.size());
     Value vector{Value::Kind::Temporary, type, {}, call.expr.span};
     for (std::size_t k = 0; k < fields.size(); ++k)

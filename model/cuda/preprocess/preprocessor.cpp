@@ -1,9 +1,11 @@
 #include "model/cuda/preprocess/preprocessor.h"
 
+#include "model/base/characters.h"
 #include "model/base/diagnostic_codes.h"
 #include "model/base/wording.h"
 #include "model/cuda/preprocess/macros.h"
 #include "model/cuda/preprocess/prelude.h"
+#include "model/cuda/preprocess/undecodable_bytes.h"
 #include "model/scenario/sandbox.h"
 #include "model/tokens/integer_expression.h"
 #include "model/tokens/limits.h"
@@ -28,6 +30,16 @@ bool isStandardHeader(const std::string& name, bool angled) {
                           "memory.h",   "omp.h",       "stdbool.h", "stddef.h", "stdint.h",
                           "stdio.h",    "stdlib.h",    "string.h",  "time.h",   "unistd.h",
                           "windows.h",  "cublas_v2.h", "mma.h"});
+}
+
+/// Whether it is worth looking for in the project's other folders. The helpers of NVIDIA's samples
+/// are not: they check errors and time the host, and hold nothing that a kernel uses.
+FileQuery::Search searchFor(const std::string& name, bool angled) {
+    const bool sampleHelper =
+        isOneOf(name, {"helper_cuda.h", "helper_functions.h", "helper_image.h", "helper_string.h",
+                       "helper_timer.h"});
+    const bool system = angled && isStandardHeader(name, angled) && !containsAnyOf(name, {"_"});
+    return sampleHelper || system ? FileQuery::Search::Folders : FileQuery::Search::Header;
 }
 
 class Preprocessor {
@@ -73,6 +85,7 @@ private:
                 fmt::format("The source with its includes is larger than the limit of {}.",
                             formatBytes(kMaxSourceBytes)),
                 file.includedAt, InputError::Kind::Limit);
+        refuseDoubtfulBackslashes(file.text, unit.files.empty() ? std::string() : file.name);
         const Tokens tokens = tokenize(file.text, static_cast<int>(unit.files.size()));
         unit.files.push_back(std::move(file));
         if (tokens.size() > 1 && tokens[tokens.size() - 2].is("/*"))
@@ -107,7 +120,7 @@ private:
 
     void obey(OpenFile& file, const Token& name, Line rest) {
         if (isOneOf(name.text, {"if", "ifdef", "ifndef"})) {
-            const bool holds = file.active() && conditionHolds(name, rest);
+            const bool holds = file.active() && conditionHolds(file, name, rest);
             file.conditionals.push_back({&name, holds, holds || !file.active()});
         } else if (isOneOf(name.text, {"elif", "else", "endif"})) {
             continueConditional(file, name, rest);
@@ -124,7 +137,7 @@ private:
             file.conditionals.pop_back();
             return;
         }
-        open.active = !open.settled && (name.is("else") || conditionHolds(name, rest));
+        open.active = !open.settled && (name.is("else") || conditionHolds(file, name, rest));
         open.settled = open.settled || open.active;
     }
 
@@ -194,16 +207,17 @@ private:
         return result;
     }
 
-    bool conditionHolds(const Token& name, Line line) {
+    bool conditionHolds(const OpenFile& file, const Token& name, Line line) {
         if (line.empty())
             throw unit.errorAt(name, fmt::format("#{} needs a condition.", name.text));
         if (name.is("ifdef") || name.is("ifndef"))
-            return macros.isDefined(line[0].text) == name.is("ifdef");
+            return isDefined(line[0].text) == name.is("ifdef");
         Tokens expanded;
-        macros.expand(withQueriesAnswered(line), expanded);
-        const auto value = evaluateInteger(withQueriesAnswered(expanded), [&](const Token& word) {
-            return unit.inputs.givenInteger(word.text).value_or(0);
-        });
+        macros.expand(withQueriesAnswered(file, line), expanded);
+        const auto value =
+            evaluateInteger(withQueriesAnswered(file, expanded), [&](const Token& word) {
+                return unit.inputs.givenInteger(word.text).value_or(0);
+            });
         if (!value)
             throw unit.errorAt(line[0],
                                fmt::format("This condition is not an integer expression, divides "
@@ -212,8 +226,8 @@ private:
         return *value != 0;
     }
 
-    /// Replaces defined(X) by its value, and __has_include(...) and its kin by 0.
-    Tokens withQueriesAnswered(Line line) const {
+    /// Replaces defined(X) and __has_include(...) by their values, and the other __has_ tests by 0.
+    Tokens withQueriesAnswered(const OpenFile& file, Line line) const {
         Tokens result;
         for (std::size_t at = 0; at < line.size(); ++at) {
             result.push_back(line[at]);
@@ -223,11 +237,29 @@ private:
             const bool bracketed = line[at + 1].is("(") && at + 2 < line.size();
             at += bracketed ? 2 : 1;
             result.back().kind = TokenKind::Number;
-            result.back().text = defined && macros.isDefined(line[at].text) ? "1" : "0";
+            const std::size_t start = at;
             while (bracketed && at < line.size() && !line[at].is(")"))
                 ++at;
+            const bool holds = defined ? isDefined(line[start].text)
+                                       : result.back().text == "__has_include" &&
+                                             headerExists(file, line.subspan(start, at - start));
+            result.back().text = holds ? "1" : "0";
         }
         return result;
+    }
+
+    bool isDefined(const std::string& name) const {
+        return name == "__has_include" || macros.isDefined(name);
+    }
+
+    bool headerExists(const OpenFile& from, Line words) const {
+        const std::string written = spell(words);
+        if (written.size() < 3 || (!written.starts_with('"') && !written.starts_with('<')))
+            return false;
+        const std::string name = written.substr(1, written.size() - 2);
+        const FileLookup header =
+            findFile(unit.scenario, name, searchFor(name, written[0] == '<'), from.path);
+        return header.found() || header.outOfReach();
     }
 
     void include(const OpenFile& from, Line line) {
@@ -248,17 +280,23 @@ private:
                                fmt::format("Includes pass the limit of {} deep or {} in all.",
                                            kMaxIncludeDepth, formatCount(kMaxIncludes)),
                                InputError::Kind::Limit);
-        // A standard header that is not on the search path is ours to stand in for.
-        const bool standard = isStandardHeader(name, angled);
-        const FileLookup header =
-            findFile(unit.scenario, name,
-                     standard ? FileQuery::Search::Folders : FileQuery::Search::Header, from.path);
+        const FileLookup header = findFile(unit.scenario, name, searchFor(name, angled), from.path);
         const SourceRange place = unit.inputRange(line[0]);
         if (!header.found())
-            skipInclude(line[0], name, standard, header);
-        else if (!readOnce.contains(header.file.path))
-            readFile({name, readText(header.file, kMaxSourceBytes, place), place},
-                     header.file.path);
+            return skipInclude(line[0], name, isStandardHeader(name, angled), header);
+        if (readOnce.contains(header.file.path))
+            return;
+        if (!header.folder.empty())
+            noteAt(line[0], codes::kFoundInclude,
+                   fmt::format("{} is taken from the folder {}.", inQuotes(name),
+                               inQuotes(utf8Of(header.folder.filename()))));
+        readFile({name, readText(header.file, kMaxSourceBytes, place), place}, header.file.path);
+    }
+
+    void noteAt(const Token& at, std::string_view code, std::string message) {
+        Diagnostic note = noteOf(code, at.range, std::move(message));
+        note.file = unit.errorAt(at, {}).diagnostic.file;
+        addDiagnostic(unit.diagnostics, std::move(note));
     }
 
     /// A header that exists is never skipped, since its constants would then be guessed.
@@ -269,19 +307,18 @@ private:
             error.diagnostic.file = unit.errorAt(at, {}).diagnostic.file;
             throw InputError(error);
         }
+        if (containsAnyOf(name, {kUndecodable}))
+            throw unit.errorAt(at, "This header's name is not UTF-8. Save the file as UTF-8.");
         if (std::ranges::count(unit.skippedIncludes, name) != 0)
             return;
         unit.skippedIncludes.push_back(name);
         if (standard)
             return;
         unit.lacksHeader = true;
-        Diagnostic note =
-            noteOf(codes::kMissingInclude, at.range,
-                   inQuotes(name) + (header.outcome == FileLookup::Outcome::NotRegular
-                                         ? " is skipped, since it is not a regular file."
-                                         : " was not found, and is skipped."));
-        note.file = unit.errorAt(at, {}).diagnostic.file;
-        addDiagnostic(unit.diagnostics, std::move(note));
+        noteAt(at, codes::kMissingInclude,
+               inQuotes(name) + (header.outcome == FileLookup::Outcome::NotRegular
+                                     ? " is skipped, since it is not a regular file."
+                                     : " was not found, and is skipped."));
     }
 
     SourceUnit& unit;

@@ -1,5 +1,7 @@
 #include "model/cuda/preprocess/source_unit.h"
 
+#include "model/base/characters.h"
+#include "model/base/diagnostic_codes.h"
 #include "model/cuda/preprocess/macros.h"
 #include "model/cuda/preprocess/preprocessor.h"
 #include "model/cuda/preprocess/snippet.h"
@@ -101,6 +103,19 @@ void applyGivenConstants(SourceUnit& unit) {
     unit.tokens = std::move(result);
 }
 
+/// Titles, notes and questions are shown to people, and would be seen with gaps.
+void noteUndecodableProse(const SourceUnit& unit) {
+    const auto first = std::ranges::find_if(unit.directives, [](const Directive& directive) {
+        return isOneOf(directive.name, {"title", "note", "question"}) &&
+               containsAnyOf(directive.argument, {kUndecodable});
+    });
+    if (first != unit.directives.end())
+        addDiagnostic(unit.diagnostics,
+                      noteOf(codes::kUndecodableText, first->range,
+                             "This text is not UTF-8, so some of its letters cannot be shown. Save "
+                             "the file as UTF-8."));
+}
+
 } // namespace
 
 SourceUnit::SourceUnit(const Scenario& scenario, Diagnostics& diagnostics, const Control& control)
@@ -113,6 +128,7 @@ SourceUnit::~SourceUnit() = default;
 
 void SourceUnit::readCode(int capability) {
     computeCapability = capability;
+    noteUndecodableProse(*this);
     preprocess(*this);
     checkBracketDepth(*this);
     joinLaunchBrackets(tokens);

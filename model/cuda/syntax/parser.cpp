@@ -1,5 +1,6 @@
 #include "model/cuda/syntax/parser.h"
 
+#include "model/base/characters.h"
 #include "model/tokens/token_patterns.h"
 #include "model/tokens/words.h"
 
@@ -62,6 +63,9 @@ void Parser::expectEnd() const {
 }
 
 void Parser::expected(std::string_view what) const {
+    if (at->kind == TokenKind::Stray && at->text.starts_with(kUndecodable))
+        throw unit.errorAt(*at, "This byte is not UTF-8, and is outside any comment. Remove it, or "
+                                "save the file as UTF-8.");
     if (at->kind == TokenKind::Stray)
         throw unit.errorAt(*at, at->text[0] == '"' || at->text[0] == '\''
                                     ? "This quote is never closed."

@@ -1,10 +1,12 @@
 #include "model/launch/buffers/data_file.h"
 
 #include "model/base/characters.h"
+#include "model/base/diagnostic_codes.h"
 #include "model/base/rounding.h"
 #include "model/base/wording.h"
 #include "model/cuda/lowering/interpreter.h"
 #include "model/cuda/lowering/objects.h"
+#include "model/launch/buffers/data_table.h"
 #include "model/scenario/sandbox.h"
 #include "model/tokens/literals.h"
 #include "model/tokens/words.h"
@@ -17,7 +19,6 @@
 namespace warpscope::source {
 namespace {
 
-constexpr std::string_view kCellSeparators = ",; \t\n\"";
 constexpr std::uint64_t kMaxDataValueBytes = 256 << 20;
 
 /// Nothing if the text is not a number that the type can hold.
@@ -63,30 +64,6 @@ std::string dataText(Context& c, const Expr& call, std::string& name, DataFileTo
     return withPlainPunctuation(text);
 }
 
-bool isHeading(std::string_view line) {
-    const std::size_t start = line.find_first_not_of(kCellSeparators);
-    return start != std::string_view::npos &&
-           !bitsOfCell(line.substr(start, line.find_first_of(kCellSeparators, start) - start),
-                       ir::Type::F64) &&
-           std::string_view("+-.0123456789").find(line[start]) == std::string_view::npos;
-}
-
-/// One kind of separator holds for a line, so "1;0,5" is refused and not read as three numbers.
-std::string_view separatorsOf(std::string_view line) {
-    return containsAnyOf(line, {";"}) ? ";" : containsAnyOf(line, {","}) ? "," : " \t";
-}
-
-/// Without the spaces and quotes around it. A separator between quotes does not end it.
-std::string_view takeCell(std::string_view& line, std::string_view separators) {
-    line = line.substr(std::min(line.size(), line.find_first_not_of(" \t")));
-    const std::size_t close = line.starts_with('"') ? line.find('"', 1) : std::string_view::npos;
-    const std::size_t end =
-        line.find_first_of(separators, close == std::string_view::npos ? 0 : close);
-    std::string_view cell = trimmed(line.substr(0, end));
-    line.remove_prefix(end == std::string_view::npos ? line.size() : end + 1);
-    return close == cell.size() - 1 && !cell.empty() ? trimmed(cell.substr(1, close - 1)) : cell;
-}
-
 class DataReader {
 public:
     DataReader(Context& c, const Expr& call, const std::string& name, const CType& element,
@@ -94,17 +71,25 @@ public:
         : c(c), call(call), name(name), elementBytes(sizeOf(element)), maxBytes(maxBytes),
           each(zeroOf(c, element, call.span).parts.size()), scalars(scalarPartsOf(element)) {}
 
-    void read(std::string_view text) {
-        for (lineNumber = 1; each > 0 && !text.empty(); ++lineNumber) {
-            std::string_view line = text.substr(0, text.find('\n'));
-            text.remove_prefix(std::min(text.size(), line.size() + 1));
-            const std::string_view separators = separatorsOf(line);
-            if (lineNumber == 1 && isHeading(line)) {
-                while (!line.empty())
-                    headed.push_back(!takeCell(line, separators).empty());
-            } else if (line.find_first_not_of(kCellSeparators) != std::string_view::npos) {
-                readLine(trimmed(line), separators);
-            }
+    void read(std::string_view text, const CType& array) {
+        if (each == 0)
+            return;
+        const bool integers = std::ranges::none_of(
+            scalars, [](const ScalarPart& part) { return ir::isFloat(part.type.scalar); });
+        layout = layoutOfData(text, {scalarCountOf(array), scalarCountOf(*array.element), integers},
+                              c.unit.control);
+        if (lineNumber = layout.doubtfulLine; lineNumber != 0)
+            refuse(layout.doubt);
+        if (layout.hasIndex)
+            addDiagnostic(c.unit.diagnostics,
+                          noteOf(codes::kIndexColumn, placeOf(c, call.span),
+                                 fmt::format("The first column of {} labels its rows, and is left "
+                                             "out.",
+                                             inQuotes(name))));
+        for (lineNumber = 1; !text.empty(); ++lineNumber) {
+            const std::string_view line = takeDataLine(text);
+            if (!isBlankDataLine(line) && (lineNumber > 1 || !layout.hasHeadings))
+                readLine(line);
         }
     }
 
@@ -113,20 +98,20 @@ public:
 
 private:
     /// A gap would move every later number, but a margin or a closing comma is harmless.
-    void readLine(std::string_view line, std::string_view separators) {
+    void readLine(std::string_view line) {
+        const std::vector<bool>& headed = layout.headed;
         const std::uint64_t before = count;
-        bool more = true;
         bool gap = false;
-        for (std::size_t column = 0; more; ++column) {
-            const bool closingSeparator = !line.empty() && line.back() == separators[0];
-            const std::string_view cell = takeCell(line, separators);
-            more = !line.empty() || closingSeparator;
+        DataCells cells(line);
+        for (std::size_t column = 0; const auto cell = cells.next(); ++column) {
+            if (column == 0 && layout.hasIndex)
+                continue;
             const bool expected = headed.size() > 1 && column < headed.size() && headed[column];
-            if (cell.empty() ? expected : gap)
+            if (cell->empty() ? expected : gap)
                 refuse(fmt::format("no number in column {}.", gap ? column : column + 1));
-            gap = cell.empty() && count > before;
-            if (!cell.empty())
-                append(cell);
+            gap = cell->empty() && count > before;
+            if (!cell->empty())
+                append(*cell);
         }
     }
 
@@ -135,12 +120,13 @@ private:
         const ScalarPart& part = scalars[count % each];
         const std::optional<std::uint64_t> bits = bitsOfCell(cell, part.type.scalar);
         if (!bits)
-            refuse(fmt::format(
-                "{}, which is not a value of type {}.{}", inQuotes(printable(clipped(cell, 40))),
-                inQuotes(nameOf(part.type)),
-                containsAnyOf(cell, {",", " ", "\t"})
-                    ? " Write numbers as 1234.5, with one kind of separator between them."
-                    : ""));
+            refuse(
+                fmt::format("{}, which is not a value of type {}.{}",
+                            inQuotes(printable(clipped(cell, 40))), inQuotes(nameOf(part.type)),
+                            cell.find_first_of(",.' \t") != std::string_view::npos
+                                ? " Write numbers as 1234.5, without a decimal comma or thousands "
+                                  "separators, and with one kind of separator between them."
+                                : ""));
         const std::uint64_t start = count++ / each * elementBytes;
         if (start + elementBytes > maxBytes)
             fail(c, *call.sign,
@@ -163,7 +149,7 @@ private:
     std::uint64_t maxBytes;
     std::size_t each; ///< Numbers in an element.
     std::vector<ScalarPart> scalars;
-    std::vector<bool> headed; ///< Whether each column has a heading.
+    DataLayout layout;
     std::uint64_t lineNumber = 0;
 };
 
@@ -174,7 +160,7 @@ std::vector<std::byte> readDataFile(Context& c, const Expr& call, CType& array,
     std::string name;
     const std::string text = dataText(c, call, name, totals);
     DataReader reader(c, call, name, innermost(array), kMaxDataValueBytes - totals.valueBytes);
-    reader.read(text);
+    reader.read(text, array);
     std::vector<std::byte> bytes = std::move(reader.bytes);
     const std::uint64_t count = reader.count;
     totals.valueBytes += bytes.size();

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace warpscope::source {
+
+/// Bytes that are not UTF-8 do no harm in a comment or a string, with one exception. In Shift-JIS,
+/// GBK and Big5 a character may end in the byte of a backslash, which would then join the next line
+/// to a comment, or keep a string from closing. Throws InputError, in `file`, where that may have
+/// changed the code.
+void refuseDoubtfulBackslashes(std::string_view text, const std::string& file);
+
+} // namespace warpscope::source

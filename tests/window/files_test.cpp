@@ -1,0 +1,158 @@
+// The window never loses a byte of a user's file, or what another program wrote to it, unasked.
+
+#include "tests/support/scratch_folder.h"
+#include "tests/support/test.h"
+#include "tests/window/window_driver.h"
+
+#include "app/platform/output_file.h"
+#include "app/window/file_commands.h"
+#include "views/theme/qt_text.h"
+
+#include <QLabel>
+
+using namespace warpscope;
+using namespace warpscope::test;
+
+namespace {
+
+const std::string kShiftJisText = "// \x93\xFA\x96\x7B\x8C\xEA\r\na[tid] // \x82\xA0\x82\xA2\n";
+
+/// Returns once the window has copied this text for recovery.
+void awaitRecoveryCopy(const ScratchFolder& state, const char* text) {
+    const auto copied = [&] {
+        const QFileInfoList files =
+            QDir(qtPath(state.path() / "recovery")).entryInfoList({"*.json"});
+        return !files.isEmpty() &&
+               readFile(stdPath(files[0].filePath())).find(text) != std::string::npos;
+    };
+    QTRY_VERIFY(copied());
+}
+
+void replaceInEditor(WindowDriver& user, const QString& before, const QString& after) {
+    user.session().applyEdit(
+        qtText(user.session().scenario().text).replace(before, after).toStdString());
+    user.settle();
+}
+
+/// Returns the question that saving asked, if any.
+QString saveAnswering(WindowDriver& user, QMessageBox::StandardButton answer) {
+    user.answerNextQuestion(answer);
+    user.window().files().save();
+    return user.lastQuestion();
+}
+
+} // namespace
+
+class FilesTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void savingKeepsUndecodableBytesOrAsks() {
+        const ScratchFolder folder;
+        const std::filesystem::path path = folder.write("k.cu", kShiftJisText);
+        std::filesystem::create_hard_link(path, folder.path() / "twin.cu");
+        WindowDriver user;
+        QVERIFY(user.window().files().openFile(qtPath(path)));
+        QCOMPARE(saveAnswering(user, QMessageBox::Cancel), "");
+        QCOMPARE(readFile(path), kShiftJisText);
+
+        replaceInEditor(user, "tid", "2 * tid");
+        QCOMPARE(saveAnswering(user, QMessageBox::Cancel), "");
+        const std::string saved = "// \x93\xFA\x96\x7B\x8C\xEA\r\na[2 * tid] // \x82\xA0\x82\xA2\n";
+        QCOMPARE(readFile(folder.path() / "twin.cu"), saved);
+
+        replaceInEditor(user, "\uFFFD{", "{");
+        QVERIFY(saveAnswering(user, QMessageBox::Cancel).contains("not UTF-8"));
+        QCOMPARE(readFile(path), saved);
+        QVERIFY(user.window().isWindowModified());
+    }
+
+    void savingOverAnothersChangeAsksFirst() {
+        const ScratchFolder folder;
+        WindowDriver user;
+        const std::filesystem::path path = folder.write("k.cu", "a[0]");
+        QVERIFY(user.window().files().openFile(qtPath(path)));
+        user.typeOver("mine[0]");
+        folder.write("k.cu", "theirs[0]");
+        QVERIFY(saveAnswering(user, QMessageBox::Cancel).contains("changed on disk"));
+        QCOMPARE(readFile(path), "theirs[0]");
+        QVERIFY(saveAnswering(user, QMessageBox::Save).contains("changed on disk"));
+        QCOMPARE(readFile(path), "mine[0]");
+
+        // Neither our own saving nor a change that was loaded is anything to ask about.
+        QCOMPARE(saveAnswering(user, QMessageBox::Cancel), "");
+        folder.write("k.cu", "b[0]\r\n");
+        QTRY_COMPARE(user.session().scenario().text, "b[0]\n");
+        QCOMPARE(saveAnswering(user, QMessageBox::Cancel), "");
+        QCOMPARE(readFile(path), "b[0]\r\n");
+    }
+
+    void recoveredTextKeepsTheFilesBytesAndAsksIfItChanged_data() {
+        QTest::addColumn<bool>("changed");
+        QTest::newRow("untouched") << false;
+        QTest::newRow("changed") << true;
+    }
+
+    void recoveredTextKeepsTheFilesBytesAndAsksIfItChanged() {
+        QFETCH(bool, changed);
+        const ScratchFolder folder;
+        const std::filesystem::path path = folder.write("k.cu", kShiftJisText);
+        {
+            WindowDriver killed(qtPath(folder.path()));
+            QVERIFY(killed.window().files().openFile(qtPath(path)));
+            replaceInEditor(killed, "a[", "mine[");
+            awaitRecoveryCopy(folder, "mine[");
+        }
+        if (changed)
+            folder.write("k.cu", "theirs[0]");
+        WindowDriver next(qtPath(folder.path()));
+        QCOMPARE(next.notice("File notice").contains("changed on disk"), changed);
+        QCOMPARE(saveAnswering(next, QMessageBox::Cancel).contains("changed on disk"), changed);
+        QCOMPARE(readFile(path),
+                 changed ? "theirs[0]"
+                         : "// \x93\xFA\x96\x7B\x8C\xEA\r\nmine[tid] // \x82\xA0\x82\xA2\n");
+    }
+
+    void aCopyThatTheFirstReleaseLeftIsRecovered() {
+        const ScratchFolder folder;
+        const QString path = qtPath(folder.write("k.cu", "a[0]"));
+        const QJsonObject copy{{"format", 1},
+                               {"text", "mine[0]"},
+                               {"name", "k.cu"},
+                               {"folder", qtPath(folder.path())},
+                               {"path", path}};
+        folder.write("recovery/old.json", QJsonDocument(copy).toJson().toStdString());
+        WindowDriver user(qtPath(folder.path()));
+        QVERIFY(saveAnswering(user, QMessageBox::Save).contains("may have changed"));
+        QCOMPARE(readFile(stdPath(path)), "mine[0]");
+    }
+
+    void oneClickAllowsAHeadersFolderForGood() {
+        const ScratchFolder folder;
+        const std::filesystem::path header = folder.write("include/c.h", "#define STEP 2\n");
+        const QString path = qtPath(folder.write("src/k.cu", "#include \"c.h\"\na[STEP * tid]\n"));
+        WindowDriver user;
+        QVERIFY(user.window().files().openFile(path));
+        user.settle();
+        QVERIFY(user.label("Problems").contains("outside the folders"));
+        QVERIFY(!user.label("Problems").contains("-I "));
+        auto& problems = user.find<QLabel>("Problems");
+        emit problems.linkActivated(
+            QRegularExpression("allow:\\d+").match(problems.text()).captured());
+        user.settle();
+        QVERIFY(!user.session().latestRun()->failed());
+
+        QVERIFY(user.window().files().openFile(path));
+        user.settle();
+        QVERIFY(!user.session().latestRun()->failed());
+
+        // The header is now one of the files that neither an export nor Save As may replace.
+        QVERIFY_THROWS_EXCEPTION(ReplacesInputError, writeOutputFile(header, ""));
+        user.answerNextQuestion(QMessageBox::Ok);
+        QVERIFY(!user.window().files().saveAs(qtPath(header)));
+        QCOMPARE(readFile(header), "#define STEP 2\n");
+    }
+};
+
+WARPSCOPE_TEST(FilesTest)
+#include "files_test.moc"
