@@ -99,8 +99,8 @@ void judgeTrial(Trial& trial) {
     trial.score = work * std::sqrt(time) * bias;
 }
 
-/// A default launch is read off the code, so an edit may change it. The fix then states the old
-/// one, and that it was assumed.
+/// A default launch is read off the code, so an edit may change it. If the block changes, the fix
+/// states the old launch, and that it was assumed.
 Run simulateUnderSameLaunch(Candidate& candidate, const Run& baseline, const RunOptions& options) {
     Scenario scenario = baseline.scenario;
     std::string& text = candidate.fix.text;

@@ -87,6 +87,7 @@ void Code::findMacros() {
         }
         while (macro.body.end < size() && !code[macro.body.end].startsLine)
             ++macro.body.end;
+        macroNumbers_.emplace(code[name].text, macros_.size());
         macros_.push_back(std::move(macro));
     }
 }
@@ -309,15 +310,14 @@ const Function* Code::functionAround(std::size_t token) const {
 }
 
 const Macro* Code::macroAround(std::size_t token) const {
-    const auto found = std::ranges::find_if(
-        macros_, [&](const Macro& macro) { return macro.body.contains(token); });
-    return found == macros_.end() ? nullptr : &*found;
+    const auto next = std::ranges::partition_point(
+        macros_, [&](const Macro& macro) { return macro.body.end <= token; });
+    return next != macros_.end() && next->body.contains(token) ? &*next : nullptr;
 }
 
 const Macro* Code::macroNamed(std::string_view name) const {
-    const auto found = std::ranges::find_if(
-        macros_, [&](const Macro& macro) { return tokens_[macro.name].is(name); });
-    return found == macros_.end() ? nullptr : &*found;
+    const auto found = macroNumbers_.find(name);
+    return found == macroNumbers_.end() ? nullptr : &macros_[found->second];
 }
 
 const Record* Code::recordNamed(std::string_view name) const {

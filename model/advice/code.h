@@ -7,6 +7,7 @@
 
 #include "model/tokens/lexer.h"
 
+#include <map>
 #include <optional>
 
 namespace warpscope::advice {
@@ -125,6 +126,7 @@ private:
     std::vector<bool> inDirective_;
     std::vector<Function> functions_;
     std::vector<Macro> macros_;
+    std::map<std::string, std::size_t, std::less<>> macroNumbers_;
     std::vector<Record> records_;
     std::vector<Declaration> declarations_;
 };

@@ -23,7 +23,7 @@ std::string patternOf(const Subject& subject, const Access& access) {
     const ArrayInfo* array = access.site.array >= 0 ? &subject.array(access.site.array) : nullptr;
     if (stride && array != nullptr && std::abs(*stride) == array->elementBytes &&
         array->elementBytes > access.site.bytes)
-        return fmt::format("Each lane takes {} of the {} bytes of a {}", access.site.bytes,
+        return fmt::format("Each lane takes {} of the {} bytes of its {}", access.site.bytes,
                            array->elementBytes, array->elementType);
     if (stride && std::abs(*stride) > access.site.bytes)
         return fmt::format("The lanes are {} bytes apart", formatCount(std::abs(*stride)));

@@ -176,7 +176,8 @@ Run simulateWithGuessesOf(const Run& original, Scenario edited, bool sameShape,
         const LaunchShape& wanted = original.report.launches.front().shape;
         const LaunchShape& found = run.report.launches.front().shape;
         edited.overrides.grid = wanted.grid;
-        edited.overrides.block = wanted.block;
+        if (found.block != wanted.block)
+            edited.overrides.block = wanted.block;
         differs = differs || found.grid != wanted.grid || found.block != wanted.block;
     }
     return differs ? simulate(edited, options) : std::move(run);

@@ -35,16 +35,31 @@ struct SharedArray {
     std::uint64_t rowBytes = 0;   ///< As declared. Zero for a flat array.
 };
 
-/// Compiled code knows only an array's size. With one more element in each row, it grows by the
-/// number of its rows.
-std::uint64_t probedRowBytes(const Subject& subject, const SharedArray& array) {
-    Rewrite rewrite(subject.code());
-    rewrite.lengthen(array.declaration->extents.back(), 1);
-    for (const ArrayInfo& longer : subject.probe(rewrite.text()).report.arrays) {
-        if (subject.arrayLike(longer) == array.index && longer.bytes > array.info->bytes)
-            return array.info->bytes * array.elementBytes / (longer.bytes - array.info->bytes);
+bool isDynamic(const SharedArray& array) {
+    return array.declaration != nullptr && !array.declaration->extents.empty() &&
+           array.declaration->extents.front().empty();
+}
+
+/// Compiled code knows only an array's size. With one more in an extent of n, that grows by an
+/// n-th, which tells each extent and so the size of an element.
+void probeShape(const Subject& subject, SharedArray& array) {
+    std::uint64_t elementBytes = array.info->bytes;
+    std::uint64_t count = 0;
+    for (const Span extent : array.declaration->extents) {
+        Rewrite rewrite(subject.code());
+        rewrite.lengthen(extent, 1);
+        const std::vector<ArrayInfo> arrays = subject.probe(rewrite.text()).report.arrays;
+        const auto longer = std::ranges::find_if(arrays, [&](const ArrayInfo& each) {
+            return subject.arrayLike(each) == array.index && each.bytes > array.info->bytes;
+        });
+        count =
+            longer == arrays.end() ? 0 : array.info->bytes / (longer->bytes - array.info->bytes);
+        if (count == 0 || elementBytes % count != 0)
+            return;
+        elementBytes /= count;
     }
-    return 0;
+    array.elementBytes = elementBytes;
+    array.rowBytes = array.declaration->extents.size() > 1 ? count * elementBytes : 0;
 }
 
 SharedArray sharedArrayOf(const Subject& subject, int index) {
@@ -61,8 +76,11 @@ SharedArray sharedArrayOf(const Subject& subject, int index) {
             bytesOfType(code, array.declaration->type).value_or(array.elementBytes);
     if (info.extents.size() > 1)
         array.rowBytes = info.extents.back() * array.elementBytes;
-    else if (array.declaration != nullptr && array.declaration->extents.size() > 1)
-        array.rowBytes = probedRowBytes(subject, array);
+    if (const Declaration* declared = array.declaration; declared != nullptr && !isDynamic(array)) {
+        const bool lacksRows = declared->extents.size() > 1 && array.rowBytes == 0;
+        if (lacksRows || (!subject.runsAsWritten() && !bytesOfType(code, declared->type)))
+            probeShape(subject, array);
+    }
     array.chunkBytes = std::max(array.elementBytes, array.uses.widestCast);
     for (const Access* access : subject.accessesTo(index))
         array.chunkBytes = std::max<std::uint64_t>(array.chunkBytes, access->site.bytes);
@@ -226,10 +244,6 @@ std::optional<std::string> withSwizzledColumns(const Code& code, const SharedArr
     return rewrite.text();
 }
 
-bool isDynamic(const SharedArray& array) {
-    return array.declaration != nullptr && array.declaration->extents.front().empty();
-}
-
 /// Completes the rewrite of a flat array with the room that its layout needs, whatever its size.
 std::optional<std::string> withRoomForLayout(const Subject& subject, const SharedArray& array,
                                              const Layout& layout, Rewrite& rewrite) {
@@ -373,8 +387,10 @@ void proposePadding(Subject& subject, const SharedArray& array, const Layout& la
     Rewrite byHand(code);
     if (lengthenPitches(byHand, code, pitchedIndicesOf(code, array.uses.indexed), step)) {
         if (const auto shorter = withRoomForLayout(subject, array, layout, byHand))
-            proposeSharedLayout(subject, array, layout, title, why, *shorter).premise =
-                Premise::byResults();
+            proposeSharedLayout(subject, array, layout, title, why, *shorter)
+                .premise.addTrial(fmt::format(
+                    "the rows of {} hold {} elements, and no index runs on into the next",
+                    array.info->name, layout.rowBytes / array.elementBytes));
     }
 }
 

@@ -53,6 +53,10 @@ public:
             columns = rows = std::llround(std::sqrt(block.x));
             column = fmt::format("threadIdx.x % {}", columns);
             row = fmt::format("threadIdx.x / {}", columns);
+            for (std::size_t at = body.braces.begin; at < body.braces.end; ++at)
+                if (code.spellingOf({at, at + 4}) == "threadIdx . x %" &&
+                    !subject.isFixed({at + 4, at + 5}))
+                    openSide = code[at + 4].text;
         }
         for (const Span statement : body.prologue)
             follow(statement, true);
@@ -88,6 +92,7 @@ public:
     std::uint64_t rows;
     std::string column = "threadIdx.x";
     std::string row = "threadIdx.y";
+    std::string openSide; ///< The n of the cut, if it is a template's or was assumed.
 
 private:
     unsigned coordinateAt(std::size_t threadIndex) const {
@@ -95,8 +100,10 @@ private:
         if (!cut)
             return axis == "x" ? kByColumn : axis == "y" ? kByRow : kByBoth;
         const std::size_t sign = threadIndex + 3;
+        const Span divisor{sign + 1, sign + 2};
         if (axis != "x" || source::isOneOf(code[threadIndex - 1].text, {"*", "/", "%"}) ||
-            subject.valueOf({sign + 1, sign + 2}) != columns)
+            (subject.isFixed(divisor) ? subject.valueOf(divisor) != columns
+                                      : code[divisor.begin].text != openSide))
             return kByBoth;
         return code[sign].is("%") ? kByColumn : code[sign].is("/") ? kByRow : kByBoth;
     }
@@ -360,6 +367,9 @@ void proposeSharedTiles(Subject& subject) {
         if (loads.empty() || loop->statements.empty())
             continue;
         Tiling tiling(code, *body, plane, *loop, std::move(loads));
+        Premise premise = blockShapePremise(launch.shape.block);
+        if (!plane.openSide.empty())
+            premise.addTrial(fmt::format("{} is {}", plane.openSide, plane.columns));
         subject
             .propose(
                 FixKind::SharedTiles, -1,
@@ -368,7 +378,7 @@ void proposeSharedTiles(Subject& subject) {
                 "The threads of a row load the same values, and so do those of a column. In tiles, "
                 "each is loaded once for the whole block. The tiles' sizes are the block's.",
                 tiling.write(position, source::sidesOf(launch.shape.block, " x ")))
-            .premise = blockShapePremise(launch.shape.block);
+            .premise = std::move(premise);
         return;
     }
 }

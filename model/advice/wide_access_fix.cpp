@@ -117,8 +117,11 @@ private:
         }
         std::string spelling = code[use.name].text + " " + found.loopBound;
         for (const Span term : found.startTerms) {
-            spelling += " + " + code.spellingOf(term);
-            found.start += (found.start.empty() ? "" : " + ") + code.textOf(term);
+            const bool loose =
+                code.nextOutside(term.begin, {"?", "<<", ">>", "&", "|", "^"}) < term.end;
+            spelling += " + " + code.spellingOf(withoutParentheses(code, term));
+            found.start += (found.start.empty() ? "" : " + ") +
+                           (loose ? code.operandOf(term) : code.textOf(term));
         }
         const std::size_t block = needsBraces(neighbour.statement)
                                       ? neighbour.statement.begin

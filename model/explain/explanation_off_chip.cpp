@@ -6,8 +6,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <bit>
-#include <cmath>
+#include <set>
 
 namespace warpscope::explaining {
 namespace {
@@ -16,6 +17,8 @@ constexpr int kLocalWordBytes = 4;
 /// Up to this stride, the gaps are more likely a struct's other fields than a matrix's rows.
 constexpr std::uint64_t kLargestStructBytes = 64;
 constexpr std::uint64_t kWidestAccessBytes = 16;
+/// The other warps of an SM make about this many requests while one makes a few.
+constexpr RequestIndex kNearbyRequests = 1024;
 
 bool countsSectors(const Subject& subject) {
     return subject.gpu().coalescing == CoalescingRule::Sectors;
@@ -117,22 +120,30 @@ Request withoutGaps(const Subject& subject) {
     return request;
 }
 
-/// Whether the thread itself goes on to take the bytes between the lanes' elements. Other accesses
-/// to the same array, with the same cost, show that it does.
+/// Whether the same thread, just before or after, takes most of the bytes between the lanes.
 bool takesItsGapsToo(const Subject& subject) {
-    const LaunchReport& launch = subject.run.report.launches[subject.step.record.launch];
-    const Tally& own = launch.sites[subject.step.record.site].tally;
-    std::uint64_t bytes = 0;
-    for (const auto& [site, tally] : launch.sites) {
-        if (site.array == subject.site().array && site.op == subject.site().op &&
-            site.bytes == subject.site().bytes && std::abs(tally.cost() - own.cost()) < 0.1)
-            bytes += tally.demand.distinctBytes;
+    if (!subject.run.recording)
+        return false;
+    const Recording& recording = *subject.run.recording;
+    const Step& step = subject.step;
+    const int lane = std::countr_zero(step.request.mask);
+    const std::uint64_t own = step.request.addresses[lane];
+    const std::uint64_t stride = subject.pattern.strideBytes();
+    std::set<std::uint64_t> taken;
+    for (RequestIndex index =
+             std::max(recording.first() + kNearbyRequests, step.index) - kNearbyRequests;
+         index < std::min(recording.end(), step.index + kNearbyRequests); ++index) {
+        const RecordedRequest& record = recording.at(index);
+        if (record.launch != step.record.launch ||
+            record.issuer.block != step.record.issuer.block ||
+            record.issuer.warp != step.record.issuer.warp)
+            continue;
+        const Request other = recording.request(index);
+        if (other.op == step.request.op && other.space == step.request.space &&
+            (other.mask >> lane & 1) != 0 && other.addresses[lane] / stride == own / stride)
+            taken.insert(other.addresses[lane]);
     }
-    const std::uint64_t threads = launch.shape.grid.count() * launch.shape.block.count();
-    const bool several = bytes > own.demand.distinctBytes;
-    // One access that is repeated for the pieces of an element has no siblings to show it.
-    return several || (bytes >= 2 * threads * subject.pattern.width &&
-                       bytes <= threads * subject.pattern.strideBytes());
+    return 4 * taken.size() * subject.pattern.width >= 3 * stride;
 }
 
 /// Gaps between neighbouring lanes: a struct's other members, or a stride in the index.
@@ -140,23 +151,24 @@ std::string gapFix(const Subject& subject) {
     const std::uint64_t stride = subject.pattern.strideBytes();
     const std::string result =
         subject.cost(demandOf(subject.run.machine, withoutGaps(subject)).transactions);
-    const bool oneAccessWouldDo =
-        stride <= kWidestAccessBytes && std::has_single_bit(stride) && takesItsGapsToo(subject);
+    const std::uint64_t widest = std::min(stride & (0 - stride), kWidestAccessBytes);
+    const bool widerWouldDo =
+        widest > static_cast<std::uint64_t>(subject.pattern.width) && takesItsGapsToo(subject);
     if (const ArrayInfo* array = subject.arrayOfStructs()) {
-        return fmt::format("Each lane takes {} of the {} bytes of a {}. {}", subject.pattern.width,
-                           stride, array->elementType,
-                           oneAccessWouldDo
-                               ? fmt::format("With __align__({}) on the struct, it can move all of "
-                                             "them in one access.",
-                                             stride)
-                               : fmt::format("Keep each member in an array of its own (a struct of "
-                                             "arrays): {}.",
-                                             result));
+        const std::string remedy =
+            widerWouldDo
+                ? fmt::format(
+                      "With __align__({0}) on the struct, a copy of it moves {0} bytes at a time.",
+                      widest)
+                : fmt::format("Keep each member in an array of its own (a struct of arrays): {}.",
+                              result);
+        return fmt::format("Each lane takes {} of the {} bytes of its {}. {}",
+                           subject.pattern.width, stride, array->elementType, remedy);
     }
-    if (oneAccessWouldDo)
-        return fmt::format("Each thread takes its neighbouring elements one at a time: take all {} "
+    if (widerWouldDo)
+        return fmt::format("Each thread takes its neighbouring elements one at a time: take {} "
                            "bytes in one vector access.",
-                           stride);
+                           widest);
     return fmt::format("Put the lanes' elements side by side (a struct of arrays): {}.", result);
 }
 

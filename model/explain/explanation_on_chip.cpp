@@ -109,7 +109,7 @@ std::string bankFix(const Subject& subject) {
         return pattern.width < kBankWordBytes ? "Give each lane a whole 4-byte word." : "";
     if (const ArrayInfo* array = subject.arrayOfStructs()) {
         return fmt::format(
-            "Each lane takes {} of the {} bytes of a {}. Keep each member in an array "
+            "Each lane takes {} of the {} bytes of its {}. Keep each member in an array "
             "of its own.",
             pattern.width, array->elementBytes, array->elementType);
     }

@@ -58,16 +58,16 @@ private slots:
         row("sm_90",
             "struct Cell { int id; float mass; }; Cell* c; c[tid / 16 * 64 + tid % 16].id = 1",
             "8 sectors, where 4 would do", "in runs of 16",
-            "4 of the 8 bytes of a Cell. Keep each member in an array of its own (a struct of "
+            "4 of the 8 bytes of its Cell. Keep each member in an array of its own (a struct of "
             "arrays): 4 sectors.");
         row("sm_90", "struct Pair { float a, b; }; Pair* p; Pair q = p[tid];",
             "8 sectors, where 4 would do", "8 bytes apart", "__align__(8)");
         row("sm_90", "a[2 * tid] + a[2 * tid + 1]", "8 sectors, where 4 would do", "8 bytes apart",
-            "all 8 bytes in one vector access");
+            "8 bytes in one vector access");
         row("sm_90", "a[tid / 16 * 101 + tid % 16]", "5 sectors, where 4 would do", "runs of 16",
             "Start each run of lanes on a 32-byte boundary");
         row("sm_90", "__shared__ float4 s[32]; s[tid].x", "4 wavefronts, where 1 would do",
-            "a 4-way conflict", "4 of the 16 bytes of a float4");
+            "a 4-way conflict", "4 of the 16 bytes of its float4");
         row("sm_90", "a[tid * 16]", "32 sectors, where 4 would do",
             "DRAM supplies 2 KB, as it reads neighbouring sectors too", "4 sectors.");
         row("sm_90", "int* a; atomicAdd(a, 1)", "32 sectors, where 1 would do",
