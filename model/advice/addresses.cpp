@@ -11,7 +11,7 @@ namespace {
 
 using Reached = std::optional<std::uint64_t>;
 
-constexpr int kDeepestMacro = 4;
+constexpr int kDeepestAlias = 4;
 
 /// With the parentheses around it that belong to no call.
 Span withParentheses(const Code& code, Span span) {
@@ -52,9 +52,33 @@ bool touchesOneObject(const Code& code, Span pointer) {
                               callee.starts_with("__st")));
 }
 
-Reached reachedThroughMacros(const Code& code, Span element, int depth);
+Reached reachedThroughAliases(const Code& code, Span element, int depth);
 
-/// A macro may take its argument's address: `#define FLOAT4(x) (*(float4*)&(x))`.
+/// The widest reach of a name that stands for the element within some tokens.
+Reached reachedByAlias(const Code& code, const std::string& name, Span scope, int depth) {
+    std::uint64_t widest = 0;
+    for (std::size_t at = scope.begin; at < scope.end; ++at) {
+        if (!code[at].is(name))
+            continue;
+        const Reached bytes = depth < kDeepestAlias
+                                  ? reachedThroughAliases(code, accessAt(code, at), depth + 1)
+                                  : std::nullopt;
+        if (!bytes)
+            return std::nullopt;
+        widest = std::max(widest, *bytes);
+    }
+    return widest;
+}
+
+Reached reachedByReference(const Code& code, std::size_t name, int depth) {
+    const Declaration* reference = code[name - 1].is("&") ? code.declarationOf(name) : nullptr;
+    return reference == nullptr || reference->name != name
+               ? 0
+               : reachedByAlias(code, code[name].text, {name + 1, reference->scope.end}, depth);
+}
+
+/// A macro may take its argument's address, as in `#define FLOAT4(x) (*(float4*)&(x))`, and so may
+/// a function that gets a reference.
 Reached reachedAsArgument(const Code& code, Span element, int depth) {
     const std::size_t opening = code.enclosing(element.begin);
     const std::vector<Span> arguments =
@@ -65,32 +89,35 @@ Reached reachedAsArgument(const Code& code, Span element, int depth) {
     const source::Token& callee = code[opening - 1];
     if (argument == arguments.end() || !source::isName(callee))
         return 0;
-    const Macro* macro = code.macroNamed(callee.text);
-    if (macro == nullptr) {
-        // By its capitals, a macro of an included file. A single one names a template's type.
-        const bool capitals = callee.text.size() > 1 &&
-                              std::ranges::none_of(callee.text, [](char c) { return c >= 'a'; });
-        return capitals ? Reached() : 0;
-    }
     const auto position = static_cast<std::size_t>(argument - arguments.begin());
-    if (position >= macro->parameters.size() || depth == kDeepestMacro)
-        return std::nullopt;
-    std::uint64_t widest = 0;
-    for (std::size_t at = macro->body.begin; at < macro->body.end; ++at) {
-        if (!code[at].is(code[macro->parameters[position].begin].text))
+    if (const Macro* macro = code.macroNamed(callee.text)) {
+        if (position >= macro->parameters.size())
+            return std::nullopt;
+        return reachedByAlias(code, code[macro->parameters[position].begin].text, macro->body,
+                              depth);
+    }
+    // By its capitals, a macro of an included file. A single one names a template's type.
+    const bool capitals = callee.text.size() > 1 &&
+                          std::ranges::none_of(callee.text, [](char c) { return c >= 'a'; });
+    Reached widest = capitals ? Reached() : 0;
+    for (const Function& function : code.functions()) {
+        if (!code[function.name].is(callee.text) || position >= function.parameters.size())
             continue;
-        const Reached bytes = reachedThroughMacros(code, {at, at + 1}, depth + 1);
+        const Reached bytes =
+            reachedByReference(code, function.parameters[position].end - 1, depth);
         if (!bytes)
             return std::nullopt;
-        widest = std::max(widest, *bytes);
+        widest = std::max(widest, bytes);
     }
     return widest;
 }
 
-Reached reachedThroughMacros(const Code& code, Span element, int depth) {
+Reached reachedThroughAliases(const Code& code, Span element, int depth) {
     const Span operand = withParentheses(code, element);
     if (code[operand.begin - 1].is("&") && isPrefixAt(code, operand.begin - 1))
         return bytesReachedByPointer(code, {operand.begin - 1, operand.end});
+    if (code[operand.begin - 1].is("="))
+        return reachedByReference(code, operand.begin - 2, depth);
     // `reinterpret_cast<float4&>(a[i])` and `(float4&)a[i]`
     const std::size_t closing = operand.begin - (code[operand.begin - 1].is("(") ? 2 : 1);
     if (source::isOneOf(code[closing].text, {">", ")"}) && code[closing - 1].is("&"))
@@ -101,7 +128,7 @@ Reached reachedThroughMacros(const Code& code, Span element, int depth) {
 } // namespace
 
 Reached bytesReachedByElement(const Code& code, Span element) {
-    return reachedThroughMacros(code, element, 0);
+    return reachedThroughAliases(code, element, 0);
 }
 
 Reached bytesReachedByPointer(const Code& code, Span pointer) {

@@ -42,7 +42,6 @@ public:
     /// A function whose parameter was followed must get this array from every caller.
     void checkCallers() {
         for (const auto& [function, position] : calledWith_) {
-            const bool byRows = code_.mentions(function->parameters[position], "[");
             for (std::size_t at = 0; at < code_.size(); ++at) {
                 if (at == function->name || !code_[at].is(code_[function->name].text))
                     continue;
@@ -51,8 +50,12 @@ public:
                 const std::vector<Span> arguments = code_.listAfter(code_.nextOutside(at, {"("}));
                 const bool ours =
                     position < arguments.size() && passed_.contains(arguments[position].begin);
-                if (prototype ? byRows : !ours)
+                if (!prototype && !ours)
                     uses.obstacle = uses.obstacle.value_or(at);
+                const std::size_t last =
+                    position < arguments.size() ? arguments[position].end - 1 : at;
+                if (prototype && code_[last].is("]"))
+                    uses.prototypeRows.push_back({code_.partner(last) + 1, last});
             }
         }
     }
@@ -273,6 +276,7 @@ private:
 
 ArrayUses& ArrayUses::operator+=(const ArrayUses& more) {
     indexed.insert(indexed.end(), more.indexed.begin(), more.indexed.end());
+    prototypeRows.insert(prototypeRows.end(), more.prototypeRows.begin(), more.prototypeRows.end());
     obstacle = obstacle ? obstacle : more.obstacle;
     doubt = doubt ? doubt : more.doubt;
     widestCast = std::max(widestCast, more.widestCast);

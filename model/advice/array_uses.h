@@ -16,6 +16,7 @@ struct IndexUse {
 
 struct ArrayUses {
     std::vector<IndexUse> indexed;
+    std::vector<Span> prototypeRows; ///< Row lengths in the prototypes of functions that get it.
     std::optional<std::size_t> obstacle; ///< A use that we could not follow.
     /// A use that can be rewritten, but may reach other elements than the one that it names.
     std::optional<std::size_t> doubt;

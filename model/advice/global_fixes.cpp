@@ -33,6 +33,8 @@ bool rewriteRows(Rewrite& rewrite, const Subject& subject, const GlobalArray& ar
                  const Layout& layout) {
     const Code& code = subject.code();
     const bool transposed = layout.kind == Layout::Kind::Transpose;
+    if (!array.uses.prototypeRows.empty())
+        return false;
     for (const IndexUse& use : array.uses.indexed) {
         if (use.indices.size() != 2 || layout.kind == Layout::Kind::Shift ||
             (transposed && layout.stepBytes != array.elementBytes))

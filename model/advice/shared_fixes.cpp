@@ -188,10 +188,12 @@ void changeRowLengths(Rewrite& rewrite, const Code& code, const SharedArray& arr
     std::set<const Declaration*> declarations{array.declaration};
     for (const IndexUse& use : array.uses.indexed)
         declarations.insert(code.declarationOf(use.name));
+    std::vector<Span> extents = array.uses.prototypeRows;
     for (const Declaration* declaration : declarations) {
-        if (declaration == nullptr || declaration->rank() < 2 || declaration->extents.empty())
-            continue;
-        const Span extent = declaration->extents.back();
+        if (declaration != nullptr && declaration->rank() > 1 && !declaration->extents.empty())
+            extents.push_back(declaration->extents.back());
+    }
+    for (const Span extent : extents) {
         const std::vector<Span> terms = operandsOf(code, extent, "+");
         if (wanted > now)
             rewrite.lengthen(extent, wanted - now);

@@ -62,14 +62,15 @@ private slots:
         QTest::addColumn<QString>("applied");
         for (const char* program :
              {"shared_index_helper", "cut_rectangle", "two_blocks", "rare_shuffle",
-              "rare_flat_read", "helper_for_two_arrays", "macro_for_two_arrays",
-              "transpose_any_block", "counts_in_two_blocks", "pixels_off_boundary",
-              "late_block_crosses_rows"})
+              "rare_neighbour_by_reference", "rare_flat_read", "helper_for_two_arrays",
+              "macro_for_two_arrays", "transpose_any_block", "counts_in_two_blocks",
+              "pixels_off_boundary", "late_block_crosses_rows"})
             QTest::newRow(program) << "";
         for (const char* program :
              {"rows_by_x", "indices_in_macros", "transpose_with_count", "cut_block"})
             QTest::newRow(program) << "thread-roles";
-        for (const char* program : {"two_tile_sizes", "flat_template", "rare_wide_store"})
+        for (const char* program :
+             {"two_tile_sizes", "rows_in_prototype", "flat_template", "rare_wide_store"})
             QTest::newRow(program) << "padding";
         QTest::newRow("rare_last_column") << "swizzle";
         QTest::newRow("transpose_in_turns") << "staged-transpose";
