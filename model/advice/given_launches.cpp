@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 namespace warpscope::advice {
 namespace {
@@ -21,6 +22,39 @@ bool choosesItsLaunch(const Run& run) {
            directiveValue(run.scenario.text, "block");
 }
 
+std::vector<std::size_t> placesThatMayLaunch(const Code& code, const Function& kernel) {
+    std::vector<std::size_t> places;
+    for (std::size_t at = 0; at < code.size(); ++at) {
+        const bool declared =
+            code[at + 1].is("(") && (code[at - 1].is("void") || at == kernel.name);
+        if (!code[at].is(code[kernel.name].text) || declared || code.declarationOf(at) != nullptr)
+            continue;
+        // A macro that nothing in the code uses is there for a `//@ launch` line.
+        const Macro* macro = code.macroAround(at);
+        if (macro == nullptr || code.mentions({0, macro->name}, code[macro->name].text) ||
+            code.mentions({macro->body.end, code.size()}, code[macro->name].text))
+            places.push_back(at);
+    }
+    return places;
+}
+
+/// Whether an #if may leave out some of these tokens and keep others. They are in rising order.
+bool liesInSeveralBranches(const Code& code, const std::vector<std::size_t>& tokens) {
+    std::vector<std::size_t> open{code.size()}; // Where each branch began.
+    std::set<std::size_t> branches;
+    for (std::size_t at = 0; at <= tokens.back(); ++at) {
+        const std::string_view word =
+            code[at].is("#") && code[at].startsLine ? std::string_view(code[at + 1].text) : "";
+        if (open.size() > 1 && (word == "endif" || word.starts_with("el")))
+            open.pop_back();
+        if (word.starts_with("if") || word.starts_with("el"))
+            open.push_back(at);
+        if (std::ranges::binary_search(tokens, at))
+            branches.insert(open.back());
+    }
+    return branches.size() > 1;
+}
+
 } // namespace
 
 bool isKernelOf(const Code& code, const Function& function, const LaunchReport& launch) {
@@ -29,19 +63,7 @@ bool isKernelOf(const Code& code, const Function& function, const LaunchReport& 
 }
 
 bool hostMayLaunch(const Code& code, const Function& kernel) {
-    for (std::size_t at = 0; at < code.size(); ++at) {
-        const bool declared =
-            code[at + 1].is("(") && (code[at - 1].is("void") || at == kernel.name);
-        if (!code[at].is(code[kernel.name].text) || declared || code.declarationOf(at) != nullptr)
-            continue;
-        // A macro that nothing in the code uses is there for a `//@ launch` line.
-        const Macro* macro = code.macroAround(at);
-        if (macro == nullptr ||
-            code.mentions({macro->body.end, code.size()}, code[macro->name].text) ||
-            code.mentions({0, macro->name}, code[macro->name].text))
-            return true;
-    }
-    return false;
+    return !placesThatMayLaunch(code, kernel).empty();
 }
 
 bool assumesAny(const Run& run, std::initializer_list<Assumption::Kind> kinds) {
@@ -113,7 +135,10 @@ std::string GivenLaunches::doubtAboutLaunchesOf(const Function& kernel,
             return isKernelOf(code_, kernel, launch);
         });
     };
-    if (hostMayLaunch(code_, kernel)) {
+    if (const std::vector<std::size_t> places = placesThatMayLaunch(code_, kernel);
+        !places.empty()) {
+        if (liesInSeveralBranches(code_, places))
+            return fmt::format("How {} is launched depends on an #if.", name);
         return hostKnown_ && std::ranges::any_of(sets_, launches)
                    ? ""
                    : fmt::format("We could not follow how host code launches {}.", name);

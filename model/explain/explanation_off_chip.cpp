@@ -52,9 +52,13 @@ int alignmentOf(const Subject& subject) {
 std::string describeStart(const Subject& subject) {
     const std::uint64_t offset = subject.pattern.lowest % alignmentOf(subject);
     const bool regular = subject.pattern.kind == Pattern::Kind::Strided || subject.pattern.dense();
-    if (subject.ideal() || offset == 0 || !regular ||
-        (!subject.pattern.dense() &&
-         subject.pattern.strideBytes() >= static_cast<std::uint64_t>(alignmentOf(subject))))
+    if (subject.ideal() || offset == 0 || !regular)
+        return "";
+    // Among gaps, the start is worth a word only if it adds to the cost.
+    if (!subject.pattern.dense() &&
+        demandOf(subject.run.machine,
+                 restrided(subject.request(), 0, subject.pattern.strideBytes()))
+                .transactions >= subject.demand().transactions)
         return "";
     return fmt::format(" and start {} into a {}", counted(offset, "byte"),
                        countsSectors(subject) ? "sector" : "line");

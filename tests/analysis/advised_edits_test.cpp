@@ -62,9 +62,10 @@ private slots:
         QTest::addColumn<QString>("applied");
         for (const char* program :
              {"shared_index_helper", "cut_rectangle", "two_blocks", "rare_shuffle",
-              "product_from_arguments", "rare_neighbour_by_reference", "rare_flat_read",
-              "helper_for_two_arrays", "macro_for_two_arrays", "transpose_any_block",
-              "counts_in_two_blocks", "pixels_off_boundary", "late_block_crosses_rows"})
+              "block_by_build", "product_from_arguments", "rare_neighbour_by_reference",
+              "rare_flat_read", "helper_for_two_arrays", "macro_for_two_arrays",
+              "transpose_any_block", "counts_in_two_blocks", "pixels_off_boundary",
+              "late_block_crosses_rows"})
             QTest::newRow(program) << "";
         for (const char* program :
              {"rows_by_x", "indices_in_macros", "transpose_with_count", "cut_block"})
