@@ -1,7 +1,7 @@
 #include "app/cli/commands.h"
 #include "app/cli/console.h"
 #include "model/report/what_if_output.h"
-#include "model/whatif/assumption_trials.h"
+#include "model/whatif/alike_runs.h"
 
 #include <algorithm>
 
@@ -28,10 +28,12 @@ int compareInputs(const Invocation& invocation) {
     for (const std::string& settings : invocation.values("--vs"))
         changed.overrides = withSettings(changed.overrides, settings);
 
-    const Run before = simulateAndWeigh(invocation.scenarios.front(), invocation.runOptions());
+    const std::array<Run, 2> runs =
+        simulateAlike(invocation.scenarios.front(), changed, invocation.runOptions());
+    const Run& before = runs[0];
+    const Run& after = runs[1];
     if (printDiagnostics(before) != kExitDone)
         return kExitBadInput;
-    const Run after = simulateAndWeigh(changed, invocation.runOptions());
     Diagnostics fresh = after.diagnostics;
     std::erase_if(fresh, [&](const Diagnostic& one) {
         return invocation.scenarios.size() == 1 &&

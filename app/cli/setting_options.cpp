@@ -68,7 +68,7 @@ std::vector<CommandOption> settingOptions() {
         {"--bank-mode", "4|8", "Bytes per shared-memory bank, on Kepler (also 32|64 bits)"},
         {"--l1", "KB", "L1's part of the split with shared memory"},
         {"--scheduler", "POLICY", "How warps take turns: round-robin, greedy or random"},
-        {"--compiler", "NAME", "auto, builtin (accesses as written) or nvrtc (as compiled)"},
+        {"--compiler", "NAME", "auto, builtin (as written), nvrtc (as compiled) or optimised"},
         {"--kernel", "NAME", "The kernel to run, of several"},
         {"--grid", "X[,Y[,Z]]", "Blocks in the grid"},
         {"--block", "X[,Y[,Z]]", "Threads in a block"},

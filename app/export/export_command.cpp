@@ -8,6 +8,7 @@
 #include "model/base/wording.h"
 #include "model/report/report_csv.h"
 #include "model/report/report_json.h"
+#include "model/whatif/alike_runs.h"
 #include "model/whatif/assumption_trials.h"
 #include "views/export/exporter.h"
 #include "views/export/frame_files.h"
@@ -129,13 +130,14 @@ void warnOfOlderFrames(const std::filesystem::path& output, std::size_t frameCou
 }
 
 /// One, or the two sides of a comparison.
-std::vector<Scenario> scenariosToDraw(const Invocation& invocation) {
+std::vector<Run> runsToDraw(const Invocation& invocation, const RunOptions& options) {
     if (!asksForComparison(invocation))
-        return invocation.scenarios;
+        return {simulateAndWeigh(invocation.scenarios.front(), options)};
     Scenario changed = invocation.scenarios.back();
     for (const std::string& settings : invocation.values("--vs"))
         changed.overrides = withSettings(changed.overrides, settings);
-    return {invocation.scenarios.front(), changed};
+    const std::array<Run, 2> runs = simulateAlike(invocation.scenarios.front(), changed, options);
+    return {runs.begin(), runs.end()};
 }
 
 RunOptions recordingOptions(const Invocation& invocation, const PictureFlags& flags) {
@@ -160,9 +162,8 @@ std::unique_ptr<Drawing> drawingOfRuns(const std::vector<std::shared_ptr<const R
 int exportPicture(const Invocation& invocation, const std::filesystem::path& output) {
     const PictureFlags flags = readPictureFlags(invocation, output);
     std::vector<std::shared_ptr<const Run>> runs;
-    for (const Scenario& scenario : scenariosToDraw(invocation)) {
-        runs.push_back(
-            std::make_shared<Run>(simulateAndWeigh(scenario, recordingOptions(invocation, flags))));
+    for (Run& run : runsToDraw(invocation, recordingOptions(invocation, flags))) {
+        runs.push_back(std::make_shared<Run>(std::move(run)));
         if (const int status = printDiagnostics(*runs.back()); runs.back()->failed())
             return status;
     }

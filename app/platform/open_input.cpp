@@ -7,6 +7,7 @@
 #include "app/platform/stand_in_files.h"
 #include "app/platform/temporary_file.h"
 #include "model/base/characters.h"
+#include "model/simulation/front_end_choice.h"
 #include "model/base/child_process.h"
 #include "model/base/wording.h"
 #include "model/trace/recognition.h"
@@ -117,6 +118,7 @@ OpenedInput openedScenario(Scenario scenario, InputKind kind, StoredText stored)
         scenario.text = std::move(embedded.text);
         scenario.files =
             carriedFilesOver(scenario.files, std::move(embedded.files), scenario.folder);
+        scenario.text = withFrontEndOfExport(scenario);
         return {std::move(scenario), kind, std::move(embedded.view), embedded.request};
     } catch (InputError& error) {
         error.diagnostic.file = scenario.name;

@@ -37,6 +37,7 @@ inline constexpr std::string_view kUndecodableText = "undecodable-text";
 
 // Which front end ran, and what it did.
 inline constexpr std::string_view kFrontEnd = "front-end";
+inline constexpr std::string_view kRemovedAccess = "removed-access";
 
 // Sampling.
 inline constexpr std::string_view kCheckedOnSample = "checked-on-sample";

@@ -271,18 +271,23 @@ std::string BlockMemory::nameSharedElement(std::uint64_t address) const {
 }
 
 void BlockMemory::checkRaces(const Warp& warp, WarpRequest& out) {
-    if (out.request.op == Op::Load &&
-        context_.code.steps[warp.step].operation.mode == kSpeculativeLoad)
-        return;
+    const Operation& operation = context_.code.steps[warp.step].operation;
+    std::uint32_t unaskedBytes = 0;
+    for (int byte = 0; operation.opcode == Opcode::Load && byte < out.request.bytes; ++byte) {
+        if ((operation.mode >> byte / bytesOf(operation.type) & kSpeculativeLoad) != 0)
+            unaskedBytes |= 1U << byte;
+    }
     out.fillAddresses();
     const std::size_t array = arrayOf(warp.lanesOf(
         context_.code.steps[warp.step].operands[0])[std::countr_zero(out.request.mask)]);
     sharedArraysUsed_.resize(context_.windows.size());
     sharedArraysUsed_[array] = true;
     wroteShared_ |= out.request.op == Op::Store;
-    const auto hazard = races_->check(out.request, {warp.step, warp.number * kWarpLanes,
-                                                    barriersPassed_, warp.requests, out.request.op,
-                                                    out.request.cacheOp == CacheOp::Volatile});
+    const auto hazard =
+        races_->check(out.request,
+                      {warp.step, warp.number * kWarpLanes, barriersPassed_, warp.requests,
+                       out.request.op, out.request.cacheOp == CacheOp::Volatile},
+                      unaskedBytes);
     if (hazard) {
         // The reader is the one that gets a wrong value, whichever of the two ran first.
         const bool readsNow = hazard->touch.op != Op::Store || hazard->rival->op == Op::Store;

@@ -43,7 +43,8 @@ std::optional<RaceChecker::Touch> RaceChecker::visit(Cell& cell, const Touch& to
     return rival;
 }
 
-std::optional<RaceChecker::Hazard> RaceChecker::check(const Request& request, const Touch& touch) {
+std::optional<RaceChecker::Hazard> RaceChecker::check(const Request& request, const Touch& touch,
+                                                      std::uint32_t unaskedBytes) {
     std::optional<Hazard> hazard;
     bool noted = std::ranges::any_of(
         unwrittenReads_, [&](const Hazard& each) { return each.touch.step == touch.step; });
@@ -56,11 +57,14 @@ std::optional<RaceChecker::Hazard> RaceChecker::check(const Request& request, co
         const std::uint64_t end = (address + request.bytes) / granuleBytes_;
         cells_.resize(std::max<std::size_t>(cells_.size(), end));
         for (std::uint64_t cell = address / granuleBytes_; cell < end; ++cell) {
+            const std::uint64_t start = std::max(cell * granuleBytes_, address);
+            if ((unaskedBytes >> (start - address) & 1) != 0)
+                continue;
             if (onlyReads(own.op) && cells_[cell].write.thread < 0 && !std::exchange(noted, true))
                 unwrittenReads_.push_back({own, std::nullopt, cell * granuleBytes_});
             const std::optional<Touch> rival = visit(cells_[cell], own);
             if (rival && !hazard)
-                hazard = Hazard{own, rival, address};
+                hazard = Hazard{own, rival, start};
         }
     });
     return hazard;

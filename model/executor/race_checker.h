@@ -29,7 +29,9 @@ public:
     explicit RaceChecker(int granuleBytes) : granuleBytes_(granuleBytes) {}
 
     /// `touch.thread` is that of lane 0. Returns the first race that the request completes.
-    std::optional<Hazard> check(const Request& request, const Touch& touch);
+    /// `unaskedBytes` has a bit for each byte of a lane that is left out.
+    std::optional<Hazard> check(const Request& request, const Touch& touch,
+                                std::uint32_t unaskedBytes);
     /// At a barrier or the block's end: reads of bytes that are unwritten still. The others were
     /// races.
     std::vector<Hazard> takeUnwrittenReads();

@@ -207,8 +207,8 @@ enum class MathFunction : std::uint8_t {
 };
 
 inline constexpr std::uint32_t kNoSite = ~std::uint32_t{0};
-/// The `mode` of a Load that the assembler made read words that the source may not. It is not
-/// checked for races.
+/// A Load's `mode` has a bit for each element that the assembler reads though the source may not.
+/// Those are not checked for races. This is the bit of the first.
 inline constexpr std::uint8_t kSpeculativeLoad = 1;
 
 struct Instruction {

@@ -7,6 +7,7 @@
 #include "model/ptx/nvrtc/stand_ins.h"
 #include "model/ptx/signatures.h"
 #include "model/ptx/syntax/operand_reader.h"
+#include "model/ptx/written_sites.h"
 
 #include <fmt/format.h>
 
@@ -127,7 +128,20 @@ std::set<std::string> arraysWithoutSize(const source::SourceUnit& unit) {
     return names;
 }
 
-Translation translateCuda(source::SourceUnit& unit, const Machine& machine) {
+/// A buffer with the name of a `__constant__` or `__device__` array fills it, as the host would.
+void fillVariablesFromBuffers(std::span<ir::Array> arrays, std::size_t buffers) {
+    for (ir::Array& variable : arrays.subspan(buffers)) {
+        for (const ir::Array& buffer : arrays.first(buffers)) {
+            const Space space = variable.info.space;
+            if (buffer.info.name == variable.info.name && buffer.fill &&
+                (space == Space::Global || space == Space::Constant))
+                variable.fill = buffer.fill;
+        }
+    }
+}
+
+Translation translateCuda(source::SourceUnit& unit, const Machine& machine,
+                          const WrittenForm* written) {
     const std::optional<Toolkit> toolkit = findToolkit();
     if (!toolkit)
         throw InputError(missingToolkitMessage());
@@ -166,6 +180,12 @@ Translation translateCuda(source::SourceUnit& unit, const Machine& machine) {
         if (const auto copied = unit.host.symbolValues.find(variable.info.name);
             copied != unit.host.symbolValues.end() && variable.info.space != Space::Shared)
             variable.fill = copied->second;
+    fillVariablesFromBuffers(translation.program.arrays, bufferCount);
+    if (written != nullptr && !unit.snippet)
+        describeArraysAsWritten(translation, *written, unit.diagnostics);
+    if (written != nullptr)
+        nameSitesAsWritten(translation.program, written->translation.program);
+    joinAlikeSites(translation.program);
     for (ir::Array& array : translation.program.arrays) {
         if (!unit.snippet || array.info.space == Space::Global ||
             !unsized.contains(array.info.name))
@@ -200,10 +220,11 @@ bool canCompile() {
 }
 
 Translation translateAsCompiled(const Scenario& scenario, const Machine& machine,
-                                Diagnostics& diagnostics, const Control& control) {
+                                Diagnostics& diagnostics, const Control& control,
+                                const ptx::WrittenForm* written) {
     source::SourceUnit unit(scenario, diagnostics, control);
     return looksLikePtx(scenario.text) ? ptx::translatePtx(unit, machine)
-                                       : ptx::translateCuda(unit, machine);
+                                       : ptx::translateCuda(unit, machine, written);
 }
 
 } // namespace warpscope

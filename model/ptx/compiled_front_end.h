@@ -1,7 +1,7 @@
 #pragma once
 
 #include "model/base/control.h"
-#include "model/scenario/scenario.h"
+#include "model/ptx/written_arrays.h"
 
 namespace warpscope {
 
@@ -10,8 +10,10 @@ bool looksLikePtx(std::string_view text);
 bool canCompile();
 
 /// Translates PTX text, or CUDA C++ through NVRTC. Notes and warnings go to `diagnostics`, and an
-/// error is thrown as InputError.
+/// error is thrown as InputError. With `written`, accesses and arrays are named as the source has
+/// them.
 Translation translateAsCompiled(const Scenario& scenario, const Machine& machine,
-                                Diagnostics& diagnostics, const Control& control);
+                                Diagnostics& diagnostics, const Control& control,
+                                const ptx::WrittenForm* written = nullptr);
 
 } // namespace warpscope

@@ -1,8 +1,9 @@
 #include "model/ptx/kernel_translation.h"
 
 #include "model/base/wording.h"
-#include "model/ptx/assembler/assembler.h"
-#include "model/ptx/code/cleanup.h"
+#include "model/ir/passes/assembler/assembler.h"
+#include "model/ir/passes/draft/cleanup.h"
+#include "model/ir/passes/draft/origins.h"
 #include "model/ptx/lowering/lowering.h"
 #include "model/ptx/pointers.h"
 #include "model/tokens/words.h"
@@ -59,7 +60,11 @@ public:
         removeCopies(code, job.control);
         if (job.module.addressBits == 32)
             widenPointers(code, request.scalars, job);
-        traceOrigins(code, request.scalars, job.control);
+        for (std::size_t i = 0; i < request.scalars.size(); ++i) {
+            if (request.scalars[i].pointer)
+                code.pointers.push_back({code.parameters[i]});
+        }
+        traceOrigins(code, job.control);
         describeArrays();
         assemble();
         formPointers(code, job.arrays);
@@ -81,8 +86,10 @@ private:
         unrollLoops(code, job.control);
         removeCopies(code, job.control);
         removeUnused(code, loadsStay);
-        mergeAccesses(code, job);
-        rewriteAtomics(code, job);
+        mergeAccesses(code, job.arrays,
+                      names ? passes::Merging::AsAfterNvcc : passes::Merging::AsAssembler,
+                      job.gpu.computeCapability, job.control);
+        rewriteAtomics(code, job.gpu.computeCapability, job.control);
     }
 
     void noteUnusedLoads() {
@@ -181,18 +188,20 @@ private:
         if (added && names)
             place->second = names->findAccess(access.range, array, op, known);
         else if (added)
-            place->second = {access.range, access.statement->mnemonic + " " + array};
+            place->second = {access.range, fmt::format("{} {}", access.statement.mnemonic, array)};
         const SourceNames::Found& found = place->second;
         const std::size_t width = ir::bytesOf(access.type) *
                                   (op == Op::Load || op == Op::Store ? access.elementCount() : 1);
-        const auto site = sites.try_emplace(
-            {found.range, found.text, access.opcode, access.results.empty(), access.cacheOp, width},
-            kernel.sites.size());
+        const auto site = sites.try_emplace({access.statement.range, found.text, access.opcode,
+                                             access.results.empty(), access.cacheOp, width},
+                                            kernel.sites.size());
         if (site.second)
             kernel.sites.push_back({.range = found.range,
                                     .text = std::string(source::trimmed(found.text)),
+                                    .op = op,
                                     .cacheOp = access.cacheOp,
-                                    .ptxLine = access.statement->range.line});
+                                    .bytes = static_cast<int>(width),
+                                    .ptxLine = access.statement.range.line});
         return site.first->second;
     }
 

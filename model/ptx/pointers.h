@@ -6,9 +6,6 @@
 
 namespace warpscope::ptx {
 
-/// Sets Step::origin on every access and every conversion between spaces.
-void traceOrigins(Code& code, std::span<const Slot> scalars, const Control& control);
-
 /// For PTX with 32-bit addresses: does the arithmetic on global and generic ones in 64 bits.
 void widenPointers(Code& code, std::span<const Slot> scalars, const Job& job);
 

@@ -1,47 +1,146 @@
+// The built-in front end always reads first. It takes only a moment, tells a snippet from a kernel,
+// lends its names to the compiled code, and stands in when NVRTC is missing or fails.
+
 #include "model/simulation/front_end_choice.h"
 
 #include "model/base/diagnostic_codes.h"
+#include "model/base/threads.h"
+#include "model/ir/passes/compiler/optimise.h"
 #include "model/launch/builtin_front_end.h"
 #include "model/ptx/compiled_front_end.h"
+#include "model/scenario/directive_edits.h"
+#include "model/scenario/sandbox.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <condition_variable>
+#include <mutex>
 
 namespace warpscope {
 namespace {
 
-class AutomaticChoice {
-public:
-    AutomaticChoice(const Scenario& scenario, const Machine& machine, Diagnostics& diagnostics,
-                    const Control& control)
-        : scenario(scenario), machine(machine), diagnostics(diagnostics), control(control),
-          compilerDiagnostics(diagnostics) {}
+/// Code that was compiled before is found sooner than this.
+constexpr std::chrono::milliseconds kPatienceWithCompiler{40};
 
-    /// The built-in front end reads first: it takes a moment, and tells a snippet from a kernel.
-    Translation translate() {
+bool staysUnstoppedFor(std::chrono::milliseconds time, const std::stop_token& stop) {
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any().wait_for(lock, stop, time, [] { return false; });
+    return !stop.stop_requested();
+}
+
+class FrontEndChoice {
+public:
+    FrontEndChoice(const Scenario& scenario, Compiler asked, const Machine& machine,
+                   Diagnostics& diagnostics, const Control& control)
+        : scenario(scenario), asked(asked), machine(machine), diagnostics(diagnostics),
+          control(control), compilerDiagnostics(diagnostics) {}
+
+    Translation translate(const WhileCompiling& whileCompiling) {
         Translation written;
         try {
             written = translateAsWritten(scenario, machine, diagnostics, control);
         } catch (const InputError& refusal) {
-            return compileWhatWasRefused(refusal);
+            if (asked == Compiler::Optimised)
+                throw;
+            return asked == Compiler::Nvrtc ? compile(nullptr) : compileWhatWasRefused(refusal);
         }
-        if (written.outline.snippet || !canCompile())
+        if (written.outline.snippet && asked != Compiler::Nvrtc)
             return written;
-        try {
-            return compile();
-        } catch (const InputError& failure) {
-            Diagnostic note = failure.diagnostic;
-            note.severity = Severity::Note;
-            note.code = codes::kFrontEnd;
-            note.message =
-                "shown by the built-in front end, since NVRTC stops here: " + note.message;
-            diagnostics.push_back(std::move(note));
+        const passes::DeadCode dead = deadCodeOf(written);
+        if (dead.everything && asked == Compiler::Auto) {
+            warnThatNothingIsLeft(written);
             return written;
         }
+        Translation result = compileOrOptimise({std::move(written), diagnostics}, whileCompiling);
+        if (result.outline.compiler != Compiler::Builtin)
+            noteDeadCode(dead);
+        return result;
     }
 
 private:
-    Translation compile() {
-        Translation compiled = translateAsCompiled(scenario, machine, compilerDiagnostics, control);
-        diagnostics = std::move(compilerDiagnostics);
-        return compiled;
+    /// A snippet's loads are meant to be seen, and stay.
+    passes::DeadCode deadCodeOf(const Translation& written) const {
+        if (written.outline.snippet)
+            return {.everything = false};
+        try {
+            return passes::deadCodeIn(written.program, control);
+        } catch (const InputError&) {
+            return {.everything = false}; // It is too tangled to tell, but may still run.
+        }
+    }
+
+    void warnThatNothingIsLeft(const Translation& written) {
+        const auto accesses = [](const ir::Launch& launch) {
+            return !launch.kernel->sites.empty();
+        };
+        if (std::ranges::any_of(written.program.launches, accesses))
+            diagnostics.push_back(warningOf(
+                codes::kRemovedAccess, {},
+                "The kernel stores nothing in global memory, so the compiler would remove its "
+                "accesses. They are shown as written. Store a result to see what a GPU does."));
+    }
+
+    void noteDeadCode(const passes::DeadCode& dead) {
+        for (const ArrayInfo& array : dead.arrays)
+            addDiagnostic(
+                diagnostics,
+                noteOf(
+                    codes::kRemovedAccess, array.declaration,
+                    fmt::format("Nothing uses what is stored in '{}', so the compiler removes it.",
+                                array.name)));
+        for (const Site& load : dead.loads)
+            addDiagnostic(diagnostics,
+                          noteOf(codes::kRemovedAccess, load.range,
+                                 fmt::format("Nothing uses the value of {}, so the compiler "
+                                             "removes the load.",
+                                             load.text)));
+    }
+
+    Translation compileOrOptimise(ptx::WrittenForm written, const WhileCompiling& whileCompiling) {
+        if (asked == Compiler::Optimised || (asked == Compiler::Auto && !canCompile()))
+            return optimise(std::move(written.translation));
+        try {
+            std::optional<DeepThread> meanwhile;
+            if (whileCompiling && !written.translation.outline.snippet)
+                meanwhile.emplace([&](const std::stop_token& compiled) {
+                    if (staysUnstoppedFor(kPatienceWithCompiler, compiled))
+                        whileCompiling(compiled);
+                });
+            return compile(&written);
+        } catch (const InputError& failure) {
+            if (asked == Compiler::Nvrtc)
+                throw;
+            diagnostics = std::move(written.diagnostics);
+            noteFallback("NVRTC failed, so the compiler's work is imitated", failure);
+            return optimise(std::move(written.translation));
+        }
+    }
+
+    Translation optimise(Translation translation) {
+        try {
+            translation.program =
+                passes::optimised(translation.program, machine.gpu->computeCapability, control);
+            translation.outline.compiler = Compiler::Optimised;
+        } catch (const InputError& failure) {
+            noteFallback("The accesses are shown as written", failure);
+        }
+        return translation;
+    }
+
+    void noteFallback(std::string_view consequence, const InputError& failure) {
+        Diagnostic note = failure.diagnostic;
+        note.severity = Severity::Note;
+        note.code = codes::kFrontEnd;
+        note.message = fmt::format("{}: {}", consequence, note.message);
+        diagnostics.push_back(std::move(note));
+    }
+
+    /// Each front end reports the same guesses, so the compiler's list replaces the other.
+    Translation compile(const ptx::WrittenForm* written) {
+        diagnostics = compilerDiagnostics;
+        return translateAsCompiled(scenario, machine, diagnostics, control, written);
     }
 
     Translation compileWhatWasRefused(const InputError& refusal) {
@@ -50,47 +149,64 @@ private:
         // misread.
         const bool wholeFile = scenario.text.find("__global__") != std::string::npos;
         if (refusal.kind == InputError::Kind::Limit || (!unsupported && !wholeFile))
-            throw refusal;
+            throw InputError(refusal);
         if (!canCompile()) {
             if (unsupported)
                 diagnostics.push_back(
                     noteOf(codes::kFrontEnd, {},
                            "NVRTC would compile this, but it was not found. Install the CUDA "
                            "Toolkit, or set CUDA_PATH to where it is"));
-            throw refusal;
+            throw InputError(refusal);
         }
         if (!wholeFile)
             compilerDiagnostics.push_back(
                 noteOf(codes::kFrontEnd, refusal.diagnostic.range,
                        "shown as compiled by NVRTC, since the built-in front end stops here: " +
                            refusal.diagnostic.message));
+        Diagnostics ofRefusal = diagnostics;
         try {
-            return compile();
+            return compile(nullptr);
         } catch (const InputError&) {
-            if (!unsupported)
-                throw refusal;
-            diagnostics = std::move(compilerDiagnostics);
-            throw;
+            if (unsupported)
+                throw;
+            diagnostics = std::move(ofRefusal);
+            throw InputError(refusal);
         }
     }
 
     const Scenario& scenario;
+    Compiler asked;
     const Machine& machine;
     Diagnostics& diagnostics;
     const Control& control;
-    /// Each front end reports the same guesses, so only one list is kept in the end.
-    Diagnostics compilerDiagnostics;
+    Diagnostics compilerDiagnostics; ///< What the compiler's list starts with.
 };
 
 } // namespace
 
 Translation translate(const Scenario& scenario, Compiler asked, const Machine& machine,
-                      Diagnostics& diagnostics, const Control& control) {
-    if (asked == Compiler::Nvrtc || looksLikePtx(scenario.text))
+                      Diagnostics& diagnostics, const Control& control,
+                      const WhileCompiling& whileCompiling) {
+    if (looksLikePtx(scenario.text))
         return translateAsCompiled(scenario, machine, diagnostics, control);
-    if (asked == Compiler::Auto)
-        return AutomaticChoice(scenario, machine, diagnostics, control).translate();
-    return translateAsWritten(scenario, machine, diagnostics, control);
+    if (asked == Compiler::Builtin)
+        return translateAsWritten(scenario, machine, diagnostics, control);
+    return FrontEndChoice(scenario, asked, machine, diagnostics, control).translate(whileCompiling);
+}
+
+std::string withFrontEndOfExport(const Scenario& exported) {
+    try {
+        const Preamble preamble = readPreamble(exported);
+        Diagnostics ignored;
+        if (preamble.settings.compiler.value_or(Compiler::Auto) != Compiler::Auto ||
+            preamble.trace || looksLikePtx(exported.text) ||
+            translateAsWritten(exported, machineFor(exported, preamble.settings, ignored), ignored, {})
+                .outline.snippet)
+            return exported.text;
+    } catch (const InputError&) {
+        return exported.text; // It went to NVRTC then, as it does now.
+    }
+    return withDirective(exported.text, "compiler", nameOf(Compiler::Builtin));
 }
 
 } // namespace warpscope

@@ -2,6 +2,7 @@
 
 #include "model/base/diagnostic_codes.h"
 #include "model/scenario/sandbox.h"
+#include "model/simulation/draft_run.h"
 #include "model/simulation/front_end_choice.h"
 #include "model/simulation/program_run.h"
 #include "model/simulation/trace_replay.h"
@@ -27,9 +28,9 @@ Run simulate(const Scenario& scenario, const RunOptions& options) {
             return run;
         }
         run.machine = machineFor(run.scenario, run.preamble.settings, run.diagnostics);
-        Translation translation =
-            translate(run.scenario, run.preamble.settings.compiler.value_or(Compiler::Auto),
-                      run.machine, run.diagnostics, options.control);
+        Translation translation = translate(
+            run.scenario, run.preamble.settings.compiler.value_or(Compiler::Auto), run.machine,
+            run.diagnostics, options.control, draftWhileCompiling(run, options));
         run.outline = std::move(translation.outline);
         run.machine.bankBytes = run.outline.hostSettings.bankBytes.value_or(run.machine.bankBytes);
         if (run.outline.hostSettings.l1Kb)

@@ -100,9 +100,9 @@ public:
             const Scenario scenario =
                 trial != nullptr ? scenarioOf(run_.scenario, *trial) : run_.scenario;
             Diagnostics unheard;
-            ir::Program program = (asWritten_ ? translateAsWritten : translateAsCompiled)(
-                                      scenario, run_.machine, unheard, control)
-                                      .program;
+            ir::Program program =
+                asWritten_ ? translateAsWritten(scenario, run_.machine, unheard, control).program
+                           : translateAsCompiled(scenario, run_.machine, unheard, control).program;
             for (ir::Array& array : program.arrays) {
                 if (trial != nullptr && trial->contents != nullptr &&
                     array.info.name == trial->assumption->name)

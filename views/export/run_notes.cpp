@@ -3,6 +3,7 @@
 #include "model/base/wording.h"
 #include "model/explain/certainty.h"
 #include "model/explain/explanation.h"
+#include "model/ptx/compiled_front_end.h"
 #include "model/scenario/directive_edits.h"
 #include "views/scenes/naming.h"
 #include "views/theme/qt_text.h"
@@ -109,7 +110,11 @@ QString settingsLine(const Run& run) {
 }
 
 EmbeddedScenario scenarioToEmbed(const Run& run) {
-    const Scenario scenario = withFlagsWrittenIn(run.scenario);
+    Scenario scenario = withFlagsWrittenIn(run.scenario);
+    // What Auto does with a kernel depends on the computer.
+    const bool isKernel = !run.fromTrace && !run.outline.snippet && !looksLikePtx(scenario.text);
+    if (isKernel)
+        scenario.text = withDirective(scenario.text, "compiler", nameOf(run.outline.compiler));
     return {.text = scenario.text,
             .name = scenario.name.substr(scenario.name.find_last_of("/\\") + 1),
             .files = filesToCarry(scenario)};

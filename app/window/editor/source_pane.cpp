@@ -44,8 +44,9 @@ int longestLineOf(const QTextDocument& document, bool subscriptedOnly) {
 SourcePane::SourcePane(Session& session, SharedSelection& selection)
     : session_(session), heading_(headingLabel(tr("Kernel"))),
       kernels_(choiceBox(tr("Kernel"), "link")), directives_(textButton(tr("Directives"), "link")),
-      compiler_(choiceBox(tr("Front end"), "link")), editor_(new CodeEditor(&session.document())),
-      findBar_(new FindBar(*editor_)), ptx_(new CodeView), traceList_(new TraceList) {
+      showsPtx_(textButton(tr("Show PTX"), "link")), compiler_(choiceBox(tr("Front end"), "link")),
+      editor_(new CodeEditor(&session.document())), findBar_(new FindBar(*editor_)),
+      ptx_(new CodeView), traceList_(new TraceList) {
     nameWidget(*editor_, tr("Code"));
     editor_->setPlaceholderText(
         tr("Type an access, such as a[threadIdx.x * 2], or paste a kernel."));
@@ -110,8 +111,14 @@ void SourcePane::fillEditMenu(QMenu& menu) {
 }
 
 void SourcePane::switchCompiler() {
-    if (compiler_->isEnabled() && !showsTrace_)
-        emit compiler_->activated(compiler_->currentIndex() == 0 ? 1 : 0);
+    if (!compiler_->isEnabled() || showsTrace_)
+        return;
+    const RunPointer& run = session_.latestRun();
+    const bool imitates = !canCompile() && run && !run->outline.snippet;
+    const Compiler other = compiler_->currentData() != nameOf(Compiler::Builtin) ? Compiler::Builtin
+                           : imitates ? Compiler::Optimised
+                                      : Compiler::Nvrtc;
+    emit compiler_->activated(compiler_->findData(nameOf(other)));
 }
 
 void SourcePane::setTextScale(double scale) {
@@ -144,17 +151,23 @@ QWidget* SourcePane::makeHeading() {
     directives_->setCheckable(true);
     directives_->setToolTip(
         tr("<p>Show the //@ lines, which hold the toggles, the inputs and the launch.</p>"));
-    compiler_->addItem(tr("as written"), nameOf(Compiler::Builtin));
-    compiler_->addItem(tr("as compiled"), nameOf(Compiler::Nvrtc));
+    showsPtx_->setText(tr("PTX"));
+    showsPtx_->setCheckable(true);
+    showsPtx_->setToolTip(tr("<p>Show what the compiler made of the code.</p>"));
+    showsPtx_->hide();
+    for (const Compiler compiler : {Compiler::Builtin, Compiler::Optimised, Compiler::Nvrtc})
+        compiler_->addItem(labelOf(compiler), nameOf(compiler));
     compiler_->setToolTip(
-        tr("<p>As written keeps every access of the source. As compiled runs the PTX that "
-           "NVRTC makes of it, and needs the CUDA Toolkit.</p>"));
+        tr("<p>As written keeps every access of the source. As compiled runs the PTX that NVRTC "
+           "makes of it, and needs the CUDA Toolkit. As optimised imitates the compiler on a "
+           "whole kernel, without the toolkit.</p>"));
     auto* heading = new QWidget;
     QHBoxLayout* row = rowIn(heading, {kPanelMargin, kControlGap, kPanelMargin - 4, 2}, 4);
     row->addWidget(heading_);
     row->addWidget(kernels_);
     row->addStretch(1);
     row->addWidget(directives_);
+    row->addWidget(showsPtx_);
     row->addWidget(compiler_);
 
     connect(directives_, &QPushButton::clicked, editor_,
@@ -164,7 +177,14 @@ QWidget* SourcePane::makeHeading() {
             withDirective(session_.document().text(), "kernel", kernel.toStdString()));
     });
     connect(compiler_, &QComboBox::activated, this, [this](int index) {
-        session_.toggle("compiler", compiler_->itemData(index).toString().toStdString());
+        const QString name = compiler_->itemData(index).toString();
+        if (name == nameOf(Compiler::Nvrtc))
+            showsPtx_->setChecked(true);
+        session_.toggle("compiler", name.toStdString());
+    });
+    connect(showsPtx_, &QPushButton::toggled, this, [this] {
+        presentPtx();
+        presentStep(false);
     });
     return heading;
 }
@@ -232,12 +252,7 @@ void SourcePane::present() {
         if (latest && std::exchange(awaitsNewText_, false))
             showFirstError(*latest);
     }
-    const bool compiled =
-        shown && !shown->outline.ptx.empty() && !looksLikePtx(shown->scenario.text);
-    if (compiled && ptx_->toPlainText() != qtText(shown->outline.ptx))
-        ptx_->setPlainText(qtText(shown->outline.ptx));
-    ptx_->setAccesses(compiled ? ptxMarksOf(*shown) : std::vector<AccessMark>());
-    ptx_->setVisible(compiled);
+    presentPtx();
     traceList_->present(shown && shown->fromTrace ? shown : nullptr, session_.theme(),
                         session_.answerHidden());
     if (latest)
@@ -246,12 +261,33 @@ void SourcePane::present() {
     presentStep(false);
 }
 
+void SourcePane::presentPtx() {
+    const RunPointer& shown = session_.shownRun();
+    const RunPointer& latest = session_.latestRun();
+    const auto hasPtx = [](const RunPointer& run) {
+        return run && !run->outline.ptx.empty() && !looksLikePtx(run->scenario.text);
+    };
+    // While a draft is shown, the earlier PTX stays, so that the pane does not come and go.
+    const bool awaited = shown && shown != latest &&
+                         shown->outline.compiler == Compiler::Optimised && !showsPtx_->isHidden() &&
+                         session_.activity() == Session::Activity::Running;
+    showsPtx_->setVisible(hasPtx(shown) || awaited);
+    ptx_->setVisible(!showsPtx_->isHidden() && showsPtx_->isChecked());
+    const bool current = hasPtx(shown) && !ptx_->isHidden();
+    if (current && ptx_->toPlainText() != qtText(shown->outline.ptx))
+        ptx_->setPlainText(qtText(shown->outline.ptx));
+    ptx_->setAccesses(current ? ptxMarksOf(*shown) : std::vector<AccessMark>());
+}
+
 void SourcePane::presentHeading(const Run& run) {
     const Compiler asked = run.preamble.settings.compiler.value_or(Compiler::Auto);
     const bool ptxText = looksLikePtx(run.scenario.text);
-    const bool compiled =
-        ptxText || (asked == Compiler::Auto ? run.outline.compiler : asked) == Compiler::Nvrtc;
-    compiler_->setCurrentIndex(compiled ? 1 : 0);
+    const Compiler shown = ptxText                                   ? Compiler::Nvrtc
+                           : run.failed() && asked != Compiler::Auto ? asked
+                                                                     : run.outline.compiler;
+    // A slip in the code says nothing of what Auto will choose once it is mended.
+    if (!run.failed() || asked != Compiler::Auto || ptxText || !session_.run())
+        compiler_->setCurrentIndex(compiler_->findData(nameOf(shown)));
     compiler_->setEnabled(!ptxText);
     // A kernel that cannot run must leave the others to be chosen.
     if (run.failed() && run.outline.kernels.empty() && session_.shownRun())

@@ -48,6 +48,7 @@ private:
     void followSession();
     void present();
     void presentHeading(const Run& run);
+    void presentPtx();
     void presentFolding();
     void presentStep(bool stepped);
     void fitToNewText();
@@ -59,6 +60,7 @@ private:
     QLabel* heading_;
     QComboBox* kernels_;
     QPushButton* directives_;
+    QPushButton* showsPtx_;
     QComboBox* compiler_;
     CodeEditor* editor_;
     FindBar* findBar_;

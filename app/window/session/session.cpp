@@ -138,6 +138,10 @@ void Session::stopWorker() {
     destination_.reset();
     if (activity_ != Activity::Refining)
         playback_.pause();
+    if (activity_ == Activity::Running && sameRequests(shownRun(), scenario())) {
+        latestRun_ = shownRun(); // The draft stays, and must be labelled as one.
+        emit resultChanged();
+    }
     if (activity_ == Activity::Running)
         emit remarked(tr("The run was cancelled. Run ▸ Run Again starts it over."));
     setState(Activity::Idle, shownRun() && shownRun()->scenario.text != document_.text());
@@ -209,6 +213,7 @@ void Session::conceal() {
 void Session::runText() {
     thoroughness_ = reachedThoroughness_ = {};
     refinementCancelled_ = false;
+    aimInDraft_.reset();
     if (!staleTimer_.isActive())
         staleTimer_.start(kStaleAfterMilliseconds);
     startRun(Activity::Running, 0);
@@ -235,7 +240,9 @@ void Session::takePreview(const RunPointer& run) {
     aimAtWorstAccess(*run);
     const RequestIndex wanted = destination_.value_or(position());
     beforeToggle_ = nullptr;
-    latestRun_ = run;
+    // A whole run here is a draft, made while the compiler works. Its notes would only flash by.
+    if (run->preview || !latestRun_)
+        latestRun_ = run;
     show(run);
     destination_ = wanted == position() ? std::nullopt : std::optional(wanted);
     setState(activity_, false);
@@ -303,11 +310,15 @@ void Session::show(const RunPointer& run) {
 
 /// Most kernels begin with an ideal load, which says nothing of why they are slow.
 void Session::aimAtWorstAccess(const Run& run) {
-    if (!newText_ || destination_ || !hasRequests(run) || run.outline.snippet ||
-        !run.preamble.question.empty())
+    // The compiler may order the requests otherwise than its draft did.
+    const bool stillAtDraftsAim = std::exchange(aimInDraft_, std::nullopt) == position();
+    if ((!newText_ && !stillAtDraftsAim) || destination_ || !hasRequests(run) ||
+        run.outline.snippet || !run.preamble.question.empty())
         return;
     if (const auto worst = scenes::worstAccessOf(run))
         destination_ = scenes::firstRequestOf(run, worst->site);
+    if (run.outline.compiler == Compiler::Optimised)
+        aimInDraft_ = destination_;
 }
 
 void Session::planRefinement(int milliseconds) {

@@ -123,6 +123,7 @@ private:
     Thoroughness thoroughness_;        ///< Of the run under way.
     Thoroughness reachedThoroughness_; ///< Of the last one that finished.
     std::optional<RequestIndex> destination_;
+    std::optional<RequestIndex> aimInDraft_;
     RequestFilter search_;
     QString searchFailure_;
     std::optional<std::pair<std::string, std::string>> plannedToggle_;

@@ -124,9 +124,12 @@ std::optional<Value> callStatementIntrinsic(Context& c, const IntrinsicCall& cal
     } else if (name == "__warpscope_require" && call.arguments.size() == 2) {
         if (truthOf(c, call.arguments[0]) == Operand{})
             failUnsupported(c, *call.expr.sign, unquoted(call.arguments[1].span.first->text));
-    } else if (!isOneOf(name, {"__threadfence", "__threadfence_block", "__threadfence_system",
-                               "__nanosleep", "__builtin_assume", "__assume",
-                               "__builtin_unreachable", "__prof_trigger"})) {
+    } else if (isOneOf(name, {"__threadfence", "__threadfence_block", "__threadfence_system",
+                              "__nanosleep"})) {
+        // It does nothing here, but no optimiser may move an access across it.
+        c.code.emit({.opcode = ir::Opcode::Unknown});
+    } else if (!isOneOf(name, {"__builtin_assume", "__assume", "__builtin_unreachable",
+                               "__prof_trigger"})) {
         return std::nullopt;
     }
     return Value::nothing(call.expr.span);
@@ -153,8 +156,11 @@ std::optional<Value> callIntrinsic(Context& c, const IntrinsicCall& call) {
     const std::string_view name = call.name;
     c.code.place = placeOf(c, call.expr.span);
     if (name == "printf") {
+        // Nothing is printed, but an optimiser must see that the values are used.
+        ir::Instruction use{.opcode = ir::Opcode::Unknown};
         for (const Value& argument : call.arguments)
-            readOperand(c, argument);
+            std::ranges::copy(readOperand(c, argument).parts, std::back_inserter(use.operands));
+        c.code.emit(std::move(use));
         return Value::of(ir::Type::I32, {}, call.expr.span);
     }
     if (name == "random" && c.random)

@@ -19,11 +19,17 @@ void declareKernelParameter(Context& c, const ParameterSyntax& syntax) {
     requireComplete(c, type, *syntax.token);
     Value passed = zeroOf(c, type, span);
     const Value object = makeObject(c, type, &syntax, span, syntax.token);
+    const std::vector<ScalarPart> scalars = scalarPartsOf(type);
     for (std::size_t k = 0; k < passed.parts.size(); ++k) {
         passed.parts[k] = object.kind == Value::Kind::Registers
                               ? object.parts[k]
                               : Operand::reg(c.code.newRegister());
-        c.code.kernel.parameters.push_back(static_cast<ir::Reg>(passed.parts[k].bits));
+        const auto reg = static_cast<ir::Reg>(passed.parts[k].bits);
+        c.code.kernel.parameters.push_back(reg);
+        // The compiler heeds no __restrict__ on a struct's member.
+        if (const CType& part = scalars[k].type; part.isPointer())
+            c.code.kernel.pointers.push_back(
+                {reg, std::max<std::uint32_t>(alignmentOf(*part.element), 1), type.isRestrict});
     }
     if (object.kind == Value::Kind::Memory)
         write(c, object, passed);

@@ -64,19 +64,28 @@ void lowerIf(Context& c, const Stmt& statement) {
     enterBlock(c, join);
 }
 
+/// As ir::Terminator::unroll.
+std::uint32_t copiesAskedFor(const Stmt& loop) {
+    if (loop.unroll == nullptr)
+        return 0;
+    const Tokens words = tokenize(loop.unroll->text);
+    const std::optional<std::int64_t> factor = evaluateInteger(std::span(words).subspan(1));
+    return factor ? static_cast<std::uint32_t>(std::clamp<std::int64_t>(*factor, 1, 1 << 20))
+                  : ir::kUnrollFully;
+}
+
 /// Whether `#pragma unroll N` leaves a loop. Its count is taken from the bound that it compares to.
 bool staysRolled(const Context& c, const Stmt& loop, Operand condition) {
     if (!condition.isRegister())
         return condition.bits != 0;
-    if (loop.unroll == nullptr)
+    const std::uint32_t factor = copiesAskedFor(loop);
+    if (factor == 0 || factor == ir::kUnrollFully)
         return false;
-    const Tokens words = tokenize(loop.unroll->text);
-    const std::optional<std::int64_t> factor = evaluateInteger(std::span(words).subspan(1));
     const std::vector<ir::Instruction>& test = c.code.kernel.blocks[c.code.block].instructions;
-    if (!factor || *factor <= 1 || test.empty() || test.back().operands.size() != 2)
-        return factor.has_value();
+    if (factor == 1 || test.empty() || test.back().operands.size() != 2)
+        return true;
     const Operand bound = test.back().operands[1];
-    return !bound.isRegister() && static_cast<std::int64_t>(bound.bits) > *factor;
+    return !bound.isRegister() && static_cast<std::int64_t>(bound.bits) > factor;
 }
 
 struct LoopParts {
@@ -100,6 +109,7 @@ void lowerLoop(Context& c, const Stmt& loop, const LoopParts& parts) {
     code.regions[repeated].conditions = {condition};
     code.regions[repeated].opaque = staysRolled(c, loop, condition);
     code.branch(condition, body, done);
+    code.kernel.blocks[code.block].terminator.unroll = copiesAskedFor(loop);
     code.block = body;
     if (parts.startBody)
         parts.startBody();
@@ -108,6 +118,7 @@ void lowerLoop(Context& c, const Stmt& loop, const LoopParts& parts) {
     parts.step();
     code.place = placeOf(c, spanOf(*loop.token));
     code.jump(test);
+    code.kernel.blocks[code.block].terminator.unroll = copiesAskedFor(loop);
     code.block = done;
     c.frame->jumps.pop_back();
 }

@@ -38,7 +38,7 @@ std::uint64_t functionHandle(const Module& module, const Function& function) {
 }
 
 Arrays::Arrays(const Module& module, std::vector<ir::Array>& arrays)
-    : module(module), arrays(arrays) {
+    : Layout(arrays), module(module) {
     for (std::size_t i = 0; i < module.variables.size(); ++i) {
         const Variable& variable = module.variables[i];
         if (variable.space != StateSpace::Constant)
@@ -204,25 +204,6 @@ ir::ArrayId Arrays::wholeSpace(StateSpace space) {
         arrays[id].fill = fillFrom(std::move(image));
     }
     return wholeSpaces[space] = id;
-}
-
-void Arrays::padTo(ir::ArrayId id, std::uint64_t widthBytes) {
-    ir::Array& array = arrays[id];
-    const bool dynamic = array.size == ir::Array::Size::DynamicShared;
-    const std::uint64_t end = array.info.base + (dynamic ? dynamicBytes : array.info.bytes);
-    if (array.size == ir::Array::Size::AsReached || end % widthBytes == 0)
-        return;
-    array.size = ir::Array::Size::Fixed;
-    array.info.bytes = roundedUp(end, widthBytes) - array.info.base;
-}
-
-std::optional<std::uint64_t> Arrays::offsetOf(const ir::Operand& pointer) const {
-    if (pointer.kind != ir::Operand::Kind::Pointer)
-        return std::nullopt;
-    const auto id = static_cast<ir::ArrayId>(ir::arrayOf(pointer.bits));
-    if (arrays[id].info.space == Space::Global)
-        return std::nullopt;
-    return arrays[id].info.base + pointer.bits - ir::pointerTo(id);
 }
 
 std::vector<ir::ArrayId> Arrays::arraysIn(StateSpace space) const {

@@ -1,12 +1,13 @@
 #pragma once
 
+#include "model/ir/passes/draft/layout.h"
 #include "model/ptx/code/module.h"
 
 namespace warpscope::ptx {
 
 /// Turns the variables that kernels use into arrays of the program. Global and constant ones are
 /// the module's, and shared and local ones each kernel's own.
-class Arrays {
+class Arrays : public passes::Layout {
 public:
     Arrays(const Module& module, std::vector<ir::Array>& arrays);
 
@@ -25,13 +26,6 @@ public:
     ir::Operand gridWorkspace();
     /// For an address whose variable is not known.
     ir::ArrayId wholeSpace(StateSpace space);
-    /// Lets an aligned access of that width overhang the array's last element.
-    void padTo(ir::ArrayId id, std::uint64_t widthBytes);
-
-    ir::Array& operator[](ir::ArrayId id) { return arrays[id]; }
-    const ir::Array& operator[](ir::ArrayId id) const { return arrays[id]; }
-    /// The number that a pointer operand stands for in shared, local or constant memory.
-    std::optional<std::uint64_t> offsetOf(const ir::Operand& pointer) const;
     /// Those that the current kernel can name.
     std::vector<ir::ArrayId> arraysIn(StateSpace space) const;
     std::uint64_t staticSharedBytes() const { return sharedBytes; }
@@ -44,7 +38,6 @@ private:
     std::uint64_t initialAddress(const Value& value);
 
     const Module& module;
-    std::vector<ir::Array>& arrays;
     std::map<std::size_t, std::uint64_t> constantBases;
     std::uint64_t constantBytes = 0;
     std::map<std::size_t, ir::ArrayId> moduleArrays;
@@ -56,7 +49,6 @@ private:
     std::map<StateSpace, ir::ArrayId> wholeSpaces;
     std::uint64_t sharedBytes = 0;
     std::uint64_t dynamicBase = 0;
-    std::uint64_t dynamicBytes = 0;
     std::uint64_t frameBytes = 0;
     bool recursive = false;
 };

@@ -2,9 +2,17 @@
 
 #include "model/gpu/gpu.h"
 #include "model/ptx/code/arrays.h"
-#include "model/ptx/code/code.h"
 
 namespace warpscope::ptx {
+
+// PTX is lowered to the draft that the passes work on. Until formPointers, its shared, local and
+// constant addresses are offsets in their space, as the assembler sees them.
+using passes::Code;
+using passes::CodeBlock;
+using passes::Emitter;
+using passes::literal;
+using passes::Origin;
+using passes::Step;
 
 /// What stays the same while a module's kernels are translated.
 struct Job {

@@ -80,11 +80,6 @@ std::optional<StateSpace> stateSpaceNamed(std::string_view name) {
     return found == spaces.end() ? std::nullopt : std::optional(found->second);
 }
 
-ir::Type unsignedOf(int bytes) {
-    using enum ir::Type;
-    return bytes <= 1 ? U8 : bytes <= 2 ? U16 : bytes <= 4 ? U32 : U64;
-}
-
 std::string_view Statement::opcode() const {
     return std::string_view(mnemonic).substr(0, mnemonic.find('.'));
 }

@@ -2,8 +2,7 @@
 
 // A PTX file as read, with every name resolved.
 
-#include "model/base/control.h"
-#include "model/ir/ir.h"
+#include "model/ir/passes/draft/code.h"
 
 #include <map>
 #include <optional>
@@ -17,7 +16,8 @@ inline constexpr std::size_t kMaxPtxBytes = 16 << 20;
 void requireAtMost(std::uint64_t count, std::uint64_t limit, std::string_view noun,
                    const SourceRange& range = {});
 
-enum class StateSpace : std::uint8_t { Generic, Global, Shared, Local, Constant, Param };
+using passes::StateSpace;
+using passes::unsignedOf;
 
 /// "f32" or "f16x2". Bit types count as unsigned.
 struct DataType {
@@ -29,8 +29,6 @@ struct DataType {
 
 std::optional<DataType> dataTypeNamed(std::string_view name);
 std::optional<StateSpace> stateSpaceNamed(std::string_view name);
-/// The unsigned integer type of 1, 2, 4 or 8 bytes.
-ir::Type unsignedOf(int bytes);
 
 struct Value {
     enum class Kind : std::uint8_t {

@@ -170,7 +170,7 @@ private:
 
     void lowerStatement(Instance& instance, const Statement& statement) {
         emit.range = rangeOf(instance, statement);
-        emit.statement = &statement;
+        emit.statement = {statement.mnemonic, statement.range};
         emit.countStep();
         code.blocks[emit.block].staysRolled |= statement.noUnroll;
         Context c(job, emit, instance.frame, statement);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/ptx/code/code.h"
+#include "model/ptx/code/job.h"
 
 namespace warpscope::ptx {
 

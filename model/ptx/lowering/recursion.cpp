@@ -1,6 +1,6 @@
 #include "model/ptx/lowering/recursion.h"
 
-#include "model/ptx/code/flow.h"
+#include "model/ir/passes/draft/flow.h"
 
 #include <algorithm>
 #include <set>
@@ -25,7 +25,7 @@ std::set<ir::Reg> registersLiveAfter(const Code& code, const RecursiveCall& call
             written.insert(step.results.begin(), step.results.end());
         }
         read(block.terminator.condition);
-        for (const ir::BlockId next : successorsOf(block.terminator)) {
+        for (const ir::BlockId next : passes::successorsOf(block.terminator)) {
             if (seen.insert(next).second)
                 pending.push_back(next);
         }

@@ -1,9 +1,11 @@
 #pragma once
 
-#include "model/ptx/code/arrays.h"
-#include "model/ptx/code/flow.h"
+#include "model/ir/passes/draft/flow.h"
+#include "model/ir/passes/draft/layout.h"
 
-namespace warpscope::ptx {
+#include <bit>
+
+namespace warpscope::passes {
 
 /// What holds of a value in every thread of every launch.
 struct KnownBits {
@@ -17,10 +19,10 @@ struct KnownBits {
 };
 
 /// What the assembler can prove from the arithmetic alone. It knows where it put each shared and
-/// local variable, and nothing of arguments, thread indices or the launch's shape.
+/// local variable and how pointer types are aligned, but no argument, thread index or launch shape.
 class BitAnalysis {
 public:
-    BitAnalysis(const Flow& flow, const Arrays& arrays);
+    BitAnalysis(const Flow& flow, const Layout& arrays);
 
     KnownBits of(const ir::Operand& operand) const;
     KnownBits ofAddress(const Step& access) const;
@@ -28,8 +30,8 @@ public:
 private:
     KnownBits resultOf(const Step& step) const;
 
-    const Arrays& arrays;
+    const Layout& arrays;
     std::vector<std::optional<KnownBits>> registers; ///< Empty until a write is seen.
 };
 
-} // namespace warpscope::ptx
+} // namespace warpscope::passes

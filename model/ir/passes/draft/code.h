@@ -1,15 +1,28 @@
 #pragma once
 
-// A kernel on its way from PTX to the IR. It is IR but for its addresses: shared, local and
-// constant ones are still offsets in their space, as the assembler sees them.
+// A kernel while it is being optimised: the IR, with what the passes know of each instruction.
+// PTX is lowered to it, and the built-in front end's IR is lifted to it.
 
+#include "model/base/control.h"
 #include "model/ir/passes/specialise.h"
-#include "model/ptx/code/module.h"
 
-namespace warpscope::ptx {
+#include <string_view>
+
+namespace warpscope::passes {
 
 /// Of a kernel with its calls inlined, in IR instructions before any clean-up.
 inline constexpr std::size_t kMaxLoweredSteps = 1'000'000;
+
+enum class StateSpace : std::uint8_t { Generic, Global, Shared, Local, Constant, Param };
+
+/// The unsigned integer type of 1, 2, 4 or 8 bytes.
+ir::Type unsignedOf(int bytes);
+
+/// The PTX instruction that a step was lowered from.
+struct PtxStatement {
+    std::string_view mnemonic;
+    SourceRange range;
+};
 
 /// The array or the kernel parameter that an address was computed from.
 struct Origin {
@@ -17,8 +30,9 @@ struct Origin {
 
     Kind kind = Kind::None;
     std::uint32_t index = 0;
+    bool restricted = false; ///< A `__restrict__` parameter: no other pointer reaches its data.
 
-    bool operator==(const Origin&) const = default;
+    auto operator<=>(const Origin&) const = default;
 };
 
 struct Step : ir::Instruction {
@@ -40,7 +54,7 @@ struct Step : ir::Instruction {
     bool extendsResult = false; ///< It loads into a register wider than its type.
     CacheOp cacheOp = CacheOp::Default;
     Origin origin;
-    const Statement* statement = nullptr;
+    PtxStatement statement;
 
     bool isAccess() const { return ir::isAccess(opcode); }
     bool isCopy() const { return opcode == ir::Opcode::Move && role == Role::Plain; }
@@ -61,6 +75,7 @@ struct Code {
     std::vector<CodeBlock> blocks{1}; ///< The first is the entry.
     std::uint32_t registerCount = 0;
     std::vector<ir::Reg> parameters;
+    std::vector<ir::PointerParameter> pointers;
 };
 
 /// Appends steps to a block, and folds those whose operands are constants.
@@ -105,7 +120,7 @@ public:
     Code& code;
     ir::BlockId block = 0;
     SourceRange range;
-    const Statement* statement = nullptr;
+    PtxStatement statement;
 
 private:
     ir::Operand folded(Step step);
@@ -120,4 +135,4 @@ inline ir::Operand literal(std::int64_t value) {
 /// Replaces every step by what `rewrite` emits for it. The old steps live until the end.
 void rewriteSteps(Code& code, const std::function<void(Emitter&, const Step&)>& rewrite);
 
-} // namespace warpscope::ptx
+} // namespace warpscope::passes

@@ -1,22 +1,25 @@
 #pragma once
 
-#include "model/ptx/assembler/known_bits.h"
+#include "model/ir/passes/draft/known_bits.h"
 
-namespace warpscope::ptx {
+#include <map>
 
-/// A sum of unknown values times constants, plus a constant, modulo 2^32.
+namespace warpscope::passes {
+
+/// A sum of unknown values times constants, plus a constant. Narrow arithmetic is taken not to
+/// wrap, as a compiler takes it.
 struct LinearForm {
-    std::map<std::uint32_t, std::uint32_t> terms;
-    std::uint32_t constant = 0;
+    std::map<std::uint64_t, std::uint64_t> terms;
+    std::uint64_t constant = 0;
 };
 
 /// Follows the steps in Flow::order, to tell which addresses differ only by a constant.
 class LinearForms {
 public:
-    LinearForms(const Flow& flow, const BitAnalysis& bits, const Arrays& arrays);
+    LinearForms(const Flow& flow, const BitAnalysis& bits, const Layout& arrays);
 
     void enter(ir::BlockId block);
-    LinearForm of(const ir::Operand& operand);
+    LinearForm of(const ir::Operand& operand, ir::Type type = ir::Type::U64);
     void pass(const Step& step);
 
 private:
@@ -29,15 +32,15 @@ private:
 
     LinearForm unknown() { return {{{nextUnknown++, 1}}}; }
     LinearForm resultOf(const Step& step);
-    LinearForm productOf(const ir::Operand& a, const ir::Operand& b);
+    LinearForm productOf(const Step& step);
 
     const Flow& flow;
     const BitAnalysis& bits;
-    const Arrays& arrays;
+    const Layout& arrays;
     std::vector<Entry> registers;
     std::uint32_t nextUnknown = 256; ///< Lower ones are the special registers.
     std::uint32_t blocksEntered = 0;
     std::uint32_t latestLoop = 0;
 };
 
-} // namespace warpscope::ptx
+} // namespace warpscope::passes

@@ -1,10 +1,10 @@
-#include "model/ptx/code/flow.h"
+#include "model/ir/passes/draft/flow.h"
 
 #include "model/ir/control_flow.h"
 
 #include <algorithm>
 
-namespace warpscope::ptx {
+namespace warpscope::passes {
 namespace {
 
 /// Real code settles in a few passes. This bounds the time that contrived code can take.
@@ -125,4 +125,4 @@ void Flow::findStableRegisters() {
     }
 }
 
-} // namespace warpscope::ptx
+} // namespace warpscope::passes

@@ -1,11 +1,11 @@
 #include "model/ir/evaluate.h"
-#include "model/ptx/assembler/assembler.h"
-#include "model/ptx/code/cleanup.h"
-#include "model/ptx/code/flow.h"
+#include "model/ir/passes/assembler/assembler.h"
+#include "model/ir/passes/draft/cleanup.h"
+#include "model/ir/passes/draft/flow.h"
 
 #include <algorithm>
 
-namespace warpscope::ptx {
+namespace warpscope::passes {
 namespace {
 
 using enum ir::Opcode;
@@ -175,18 +175,18 @@ void rewriteAtomic(Emitter& emit, const Step& atomic, const Variance& variance, 
 
 } // namespace
 
-void rewriteAtomics(Code& code, const Job& job) {
-    if (job.gpu.computeCapability < kFirstNativeSharedAtomics)
+void rewriteAtomics(Code& code, int computeCapability, const Control& control) {
+    if (computeCapability < kFirstNativeSharedAtomics)
         return;
     const std::vector<bool> used = usedRegisters(code, true);
-    const Variance variance(Flow(code, job.control));
+    const Variance variance(Flow(code, control));
     rewriteSteps(code, [&](Emitter& emit, const Step& step) {
         if (step.opcode != Atomic || step.role != Step::Role::Adjustable)
             return emit.emit(step);
         Step atomic = step;
         std::erase_if(atomic.results, [&](ir::Reg reg) { return !used[reg]; });
-        rewriteAtomic(emit, atomic, variance, job.gpu.computeCapability);
+        rewriteAtomic(emit, atomic, variance, computeCapability);
     });
 }
 
-} // namespace warpscope::ptx
+} // namespace warpscope::passes

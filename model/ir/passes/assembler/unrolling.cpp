@@ -1,15 +1,16 @@
 // The assembler unrolls short loops that the compiler left, which brings accesses together. Only
 // the case that changes the counters is followed: a loop of one block and a fixed count.
 
-#include "model/ir/evaluate.h"
-#include "model/ptx/assembler/assembler.h"
-#include "model/ptx/code/flow.h"
+#include "model/ir/passes/assembler/assembler.h"
+#include "model/ir/passes/draft/constant_run.h"
+#include "model/ir/passes/draft/flow.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <utility>
 
-namespace warpscope::ptx {
+namespace warpscope::passes {
 namespace {
 
 constexpr std::size_t kMaxCountedTrips = 4096;
@@ -19,13 +20,13 @@ constexpr std::size_t kMaxCountingWork = 4'000'000;
 /// A memory instruction weighs two and any other one, but for the loop's own counting and the
 /// constants that are added to addresses.
 int weightOf(const CodeBlock& loop) {
-    std::set<const Statement*> statements;
+    std::set<SourceRange> statements;
     int accesses = 0;
     for (const Step& step : loop.steps) {
         const bool offsets = step.opcode == ir::Opcode::Add && !ir::isFloat(step.type) &&
                              !step.operands[1].isRegister();
         if (!step.isCopy() && !offsets)
-            statements.insert(step.statement);
+            statements.insert(step.statement.range);
         accesses += step.isAccess() ? 1 : 0;
     }
     return static_cast<int>(statements.size()) + accesses - 1;
@@ -38,32 +39,6 @@ std::size_t unrollFactor(std::size_t trips, int weight) {
     if (count * weight < 390 || (weight <= 70 && count * (weight - 8) <= 445))
         return trips;
     return weight <= 72 && trips % 4 == 0 ? 4 : 1;
-}
-
-using RegisterValues = std::map<ir::Reg, std::uint64_t>;
-
-std::optional<std::uint64_t> valueIn(const RegisterValues& values, const ir::Operand& operand) {
-    if (operand.kind == ir::Operand::Kind::Constant)
-        return operand.bits;
-    const auto found = operand.isRegister() ? values.find(operand.bits) : values.end();
-    return found == values.end() ? std::nullopt : std::optional(found->second);
-}
-
-void runOnConstants(const CodeBlock& block, RegisterValues& values) {
-    for (const Step& step : block.steps) {
-        std::array<std::uint64_t, 3> in{};
-        bool known = ir::isPure(step.opcode) && step.role == Step::Role::Plain;
-        for (std::size_t i = 0; known && i < step.operands.size(); ++i) {
-            const auto value = valueIn(values, step.operands[i]);
-            known = value.has_value();
-            in[i] = value.value_or(0);
-        }
-        for (const ir::Reg result : step.results)
-            values.erase(result);
-        if (known)
-            values[step.results[0]] =
-                ir::evaluate({step.opcode, step.type, step.mode, step.from}, in[0], in[1], in[2]);
-    }
 }
 
 class LoopUnroller {
@@ -171,4 +146,4 @@ void unrollLoops(Code& code, const Control& control) {
     LoopUnroller(code, control).run();
 }
 
-} // namespace warpscope::ptx
+} // namespace warpscope::passes

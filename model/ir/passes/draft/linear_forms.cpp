@@ -1,11 +1,13 @@
-#include "model/ptx/assembler/linear_forms.h"
+#include "model/ir/passes/draft/linear_forms.h"
 
-namespace warpscope::ptx {
+#include "model/ir/evaluate.h"
+
+namespace warpscope::passes {
 namespace {
 
 constexpr std::size_t kMaxTerms = 12;
 
-LinearForm plusMultiple(LinearForm sum, const LinearForm& added, std::uint32_t factor) {
+LinearForm plusMultiple(LinearForm sum, const LinearForm& added, std::uint64_t factor) {
     sum.constant += added.constant * factor;
     for (const auto& [unknown, coefficient] : added.terms) {
         if ((sum.terms[unknown] += coefficient * factor) == 0)
@@ -20,7 +22,7 @@ bool isWordArithmetic(ir::Type type) {
 
 } // namespace
 
-LinearForms::LinearForms(const Flow& flow, const BitAnalysis& bits, const Arrays& arrays)
+LinearForms::LinearForms(const Flow& flow, const BitAnalysis& bits, const Layout& arrays)
     : flow(flow), bits(bits), arrays(arrays), registers(flow.code.registerCount) {}
 
 void LinearForms::enter(ir::BlockId block) {
@@ -29,12 +31,15 @@ void LinearForms::enter(ir::BlockId block) {
         latestLoop = blocksEntered;
 }
 
-LinearForm LinearForms::of(const ir::Operand& operand) {
+LinearForm LinearForms::of(const ir::Operand& operand, ir::Type type) {
     if (operand.kind == ir::Operand::Kind::Constant)
-        return {{}, static_cast<std::uint32_t>(operand.bits)};
+        return {{}, ir::bytesOf(type) < 8 ? ir::extend(ir::Type::I32, operand.bits) : operand.bits};
     if (operand.kind == ir::Operand::Kind::Pointer) {
-        const std::optional<std::uint64_t> offset = arrays.offsetOf(operand);
-        return offset ? LinearForm{{}, static_cast<std::uint32_t>(*offset)} : unknown();
+        if (const std::optional<std::uint64_t> offset = arrays.offsetOf(operand))
+            return {{}, *offset};
+        // The start of a global array is an unknown, which its own pointer numbers.
+        const auto start = ir::pointerTo(static_cast<ir::ArrayId>(ir::arrayOf(operand.bits)));
+        return {{{start, 1}}, operand.bits - start};
     }
     // What a variable was given holds only in that block, since other paths join later. A name for
     // its unknown value holds until it is written or a loop starts.
@@ -45,9 +50,9 @@ LinearForm LinearForms::of(const ir::Operand& operand) {
     return entry.form;
 }
 
-LinearForm LinearForms::productOf(const ir::Operand& a, const ir::Operand& b) {
-    const LinearForm first = of(a);
-    const LinearForm second = of(b);
+LinearForm LinearForms::productOf(const Step& step) {
+    const LinearForm first = of(step.operands[0], step.type);
+    const LinearForm second = of(step.operands[1], step.type);
     if (second.terms.empty())
         return plusMultiple({}, first, second.constant);
     return first.terms.empty() ? plusMultiple({}, second, first.constant) : unknown();
@@ -55,6 +60,7 @@ LinearForm LinearForms::productOf(const ir::Operand& a, const ir::Operand& b) {
 
 LinearForm LinearForms::resultOf(const Step& step) {
     const std::vector<ir::Operand>& in = step.operands;
+    const auto input = [&](std::size_t i) { return of(in[i], step.type); };
     const auto mayBeOne = [&](const ir::Operand& operand) {
         const KnownBits known = bits.of(operand);
         return static_cast<std::uint32_t>(~known.mask | known.value);
@@ -65,23 +71,24 @@ LinearForm LinearForms::resultOf(const Step& step) {
                    ? LinearForm{{{step.mode, 1}}}
                    : unknown();
     case ir::Opcode::Move:
-        return of(in[0]);
+        return input(0);
     case ir::Opcode::Convert:
-        return isWordArithmetic(step.from) ? of(in[0]) : unknown();
+        return isWordArithmetic(step.from) ? of(in[0], step.from) : unknown();
     case ir::Opcode::Or:
     case ir::Opcode::Xor:
-        return (mayBeOne(in[0]) & mayBeOne(in[1])) == 0 ? plusMultiple(of(in[0]), of(in[1]), 1)
+        return (mayBeOne(in[0]) & mayBeOne(in[1])) == 0 ? plusMultiple(input(0), input(1), 1)
                                                         : unknown();
     case ir::Opcode::Add:
     case ir::Opcode::Sub:
-        return plusMultiple(of(in[0]), of(in[1]), step.opcode == ir::Opcode::Add ? 1 : ~0U);
+        return plusMultiple(input(0), input(1),
+                            step.opcode == ir::Opcode::Add ? 1 : ~std::uint64_t{0});
     case ir::Opcode::Mul:
-        return productOf(in[0], in[1]);
+        return productOf(step);
     case ir::Opcode::MulAdd:
-        return plusMultiple(productOf(in[0], in[1]), of(in[2]), 1);
+        return plusMultiple(productOf(step), input(2), 1);
     case ir::Opcode::ShiftLeft:
         return !in[1].isRegister() && in[1].bits < 32
-                   ? plusMultiple({}, of(in[0]), 1U << in[1].bits)
+                   ? plusMultiple({}, input(0), std::uint64_t{1} << in[1].bits)
                    : unknown();
     default:
         return unknown();
@@ -97,4 +104,4 @@ void LinearForms::pass(const Step& step) {
     }
 }
 
-} // namespace warpscope::ptx
+} // namespace warpscope::passes

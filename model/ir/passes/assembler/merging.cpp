@@ -4,16 +4,21 @@
 // A window of loads stays open along forward branches until something may write its space. A window
 // of stores closes at any other access to its space, and at the end of the block.
 
-#include "model/ptx/assembler/assembler.h"
-#include "model/ptx/assembler/linear_forms.h"
-#include "model/ptx/code/cleanup.h"
+#include "model/ir/evaluate.h"
+#include "model/ir/passes/assembler/assembler.h"
+#include "model/ir/passes/draft/cleanup.h"
+#include "model/ir/passes/draft/linear_forms.h"
+#include "model/ir/passes/draft/origins.h"
 
 #include <algorithm>
 #include <deque>
+#include <unordered_map>
 
-namespace warpscope::ptx {
+namespace warpscope::passes {
 namespace {
 
+/// The shared memory of earlier GPUs serves one word to a lane.
+constexpr int kFirstWithWideSharedAccesses = 20;
 constexpr std::size_t kWindowElements = 4;
 constexpr std::size_t kWindowBytes = 16;
 /// These bound the cost of searching the open windows, and of carrying them from block to block.
@@ -39,7 +44,9 @@ struct WindowKey {
     StateSpace space = StateSpace::Shared;
     std::size_t terms = 0; ///< Numbers the unknown part of the address.
     std::size_t elementBytes = 0;
-    std::uint32_t start = 0;
+    Origin origin;                      ///< Only where arrays are kept apart.
+    CacheOp cacheOp = CacheOp::Default; ///< Of a global access.
+    std::uint64_t start = 0;
 
     auto operator<=>(const WindowKey&) const = default;
 };
@@ -54,7 +61,7 @@ struct Window {
     std::size_t elements = 0;
     std::vector<Member> members;
     unsigned wanted = 0;
-    bool spansBlocks = false;
+    unsigned wantedAtOnce = 0;   ///< By the members in the first one's block.
     ir::BlockId block = 0;       ///< Of the first member.
     std::vector<ir::Reg> values; ///< A register per element, once the window is being rewritten.
 
@@ -62,24 +69,28 @@ struct Window {
     std::optional<std::size_t> placeOf(const WindowKey& address, const Step& step) const {
         WindowKey moved = address;
         moved.start = key.start;
-        const std::uint32_t distance = address.start - key.start;
+        const std::uint64_t distance = address.start - key.start;
         const std::size_t element = distance / key.elementBytes;
-        const bool fits = moved == key && distance % key.elementBytes == 0 &&
+        const bool fits = moved == key && distance < kWindowBytes &&
+                          distance % key.elementBytes == 0 &&
                           element + step.elementCount() <= elements;
         return fits ? std::optional(element) : std::nullopt;
     }
 
-    void add(const Step& step, std::size_t element) {
+    void add(const Step& step, std::size_t element, ir::BlockId in) {
         members.push_back({&step, element});
-        wanted |= ((1U << step.elementCount()) - 1) << element;
+        const unsigned covered = ((1U << step.elementCount()) - 1) << element;
+        wanted |= covered;
+        wantedAtOnce |= in == block ? covered : 0;
     }
 };
 
-bool isMergeable(const Step& step) {
+bool isMergeable(const Step& step, Merging merging) {
     const int bytes = ir::bytesOf(step.type);
     return step.role == Step::Role::Adjustable && step.opcode != ir::Opcode::Atomic &&
-           (step.space == StateSpace::Shared || step.space == StateSpace::Local) && bytes >= 2 &&
-           (bytes >= 4 || !step.extendsResult);
+           (step.space == StateSpace::Shared || step.space == StateSpace::Local ||
+            (step.space == StateSpace::Global && merging == Merging::AsCompilerToo)) &&
+           bytes >= 2 && (bytes >= 4 || !step.extendsResult);
 }
 
 bool stopsAllMerging(const Step& step) {
@@ -90,9 +101,9 @@ bool stopsAllMerging(const Step& step) {
 
 class WindowFinder {
 public:
-    WindowFinder(const Flow& flow, const Arrays& arrays)
-        : flow(flow), arrays(arrays), bits(flow, arrays), forms(flow, bits, arrays),
-          openAfter(flow.code.blocks.size()) {}
+    WindowFinder(const Flow& flow, const Layout& arrays, Merging merging)
+        : flow(flow), arrays(arrays), merging(merging), bits(flow, arrays),
+          forms(flow, bits, arrays), openAfter(flow.code.blocks.size()) {}
 
     std::deque<Window> find() {
         for (const ir::BlockId block : flow.order()) {
@@ -119,6 +130,9 @@ private:
         if (predecessors.empty() || flow.startsLoop(block))
             return {};
         OpenWindows open = openAfter[predecessors[0]];
+        // The compiler, which merges the global ones, looks at one block at a time.
+        std::erase_if(open,
+                      [](const auto& entry) { return entry.first.space == StateSpace::Global; });
         for (const ir::BlockId other : predecessors) {
             std::erase_if(open, [&](const auto& entry) {
                 const auto found = openAfter[other].find(entry.first);
@@ -133,15 +147,19 @@ private:
             openLoads.clear();
             openStores.clear();
         }
-        if (!step.isAccess())
+        if (!step.isAccess() ||
+            (step.role == Step::Role::Silent && merging == Merging::AsCompilerToo))
             return;
         const auto mayAlias = [&](const auto& entry) {
-            return step.space == StateSpace::Generic || step.space == entry.first.space;
+            const WindowKey& open = entry.first;
+            if (open.space == StateSpace::Global && areDistinct(open.origin, step.origin))
+                return false;
+            return step.space == StateSpace::Generic || step.space == open.space;
         };
         const bool reads = step.opcode == ir::Opcode::Load || step.opcode == ir::Opcode::LoadMatrix;
-        if (!reads && step.space != StateSpace::Global)
+        if (!reads && (step.space != StateSpace::Global || merging == Merging::AsCompilerToo))
             std::erase_if(openLoads, mayAlias);
-        const bool mergeable = isMergeable(step);
+        const bool mergeable = isMergeable(step, merging);
         const WindowKey address = mergeable ? keyOf(step) : WindowKey{};
         OpenWindows& open = reads ? openLoads : openStores;
         const bool joined = mergeable && join(open, address, step);
@@ -153,9 +171,14 @@ private:
 
     WindowKey keyOf(const Step& step) {
         const LinearForm form = forms.of(step.operands[0]);
-        return {step.space, termNumbers.emplace(form.terms, termNumbers.size()).first->second,
+        const bool global = step.space == StateSpace::Global;
+        const std::uint64_t start = form.constant + step.offset;
+        return {step.space,
+                termNumbers.emplace(form.terms, termNumbers.size()).first->second,
                 static_cast<std::size_t>(ir::bytesOf(step.type)),
-                form.constant + static_cast<std::uint32_t>(step.offset)};
+                merging == Merging::AsCompilerToo ? step.origin : Origin{},
+                global ? step.cacheOp : CacheOp::Default,
+                global ? start : ir::extend(ir::Type::I32, start)};
     }
 
     bool join(OpenWindows& open, const WindowKey& address, const Step& step) const {
@@ -165,8 +188,7 @@ private:
             const auto element =
                 found == open.end() ? std::nullopt : found->second->placeOf(address, step);
             if (element) {
-                found->second->add(step, *element);
-                found->second->spansBlocks |= found->second->block != current;
+                found->second->add(step, *element, current);
                 return true;
             }
         }
@@ -176,13 +198,27 @@ private:
     /// With an index, a variable counts only as far as its own start is aligned.
     std::size_t provedAlignment(const Step& step, const KnownBits& known) const {
         int low = std::min(known.lowKnown(), std::countr_zero(kWindowBytes));
-        if (known.lowKnown() < 32 && step.origin.kind == Origin::Kind::Array)
+        const bool mayLeaveItsArray = known.lowKnown() >= 32 && merging != Merging::AsCompilerToo;
+        if (!mayLeaveItsArray && step.origin.kind == Origin::Kind::Array)
             low = std::min(low, std::countr_zero(arrays[step.origin.index].info.base));
         return std::size_t{1} << low;
     }
 
+    KnownBits knownBitsOf(const Step& access) {
+        const KnownBits known = bits.ofAddress(access);
+        const LinearForm form = forms.of(access.operands[0]);
+        std::uint64_t strides = kWindowBytes;
+        for (const auto& [unknown, coefficient] : form.terms)
+            strides |= coefficient;
+        const int low = std::countr_zero(strides);
+        if (merging == Merging::AsAssembler || low <= known.lowKnown())
+            return known;
+        const std::uint64_t mask = (std::uint64_t{1} << low) - 1;
+        return {mask, (form.constant + access.offset) & mask};
+    }
+
     void begin(OpenWindows& open, WindowKey address, const Step& step) {
-        const KnownBits known = bits.ofAddress(step);
+        const KnownBits known = knownBitsOf(step);
         const std::size_t bytes =
             std::min(kWindowElements * address.elementBytes, provedAlignment(step, known));
         WindowKey key = address;
@@ -190,13 +226,14 @@ private:
         Window window{key, bytes / key.elementBytes};
         if (const auto element = window.placeOf(address, step); element && window.elements > 1) {
             window.block = current;
-            window.add(step, *element);
+            window.add(step, *element, current);
             open[key] = &windows.emplace_back(std::move(window));
         }
     }
 
     const Flow& flow;
-    const Arrays& arrays;
+    const Layout& arrays;
+    Merging merging;
     BitAnalysis bits;
     LinearForms forms;
     ir::BlockId current = 0;
@@ -210,7 +247,7 @@ private:
 
 /// One piece of a window, addressed from one of its members.
 Step pieceOf(const Window& window, const Window::Member& from, std::size_t first, std::size_t count,
-             Arrays& arrays) {
+             Layout& arrays) {
     Step step = *from.step;
     step.results.clear();
     step.operands.resize(1);
@@ -221,6 +258,7 @@ Step pieceOf(const Window& window, const Window::Member& from, std::size_t first
     const Step& named = *std::ranges::find_if(window.members, inside)->step;
     step.range = named.range;
     step.statement = named.statement;
+    step.site = named.site;
     step.origin = named.origin;
     for (const Window::Member& member : window.members) {
         if (inside(member) && member.step->origin != step.origin)
@@ -232,9 +270,8 @@ Step pieceOf(const Window& window, const Window::Member& from, std::size_t first
         else
             step.operands.push_back(ir::Operand::reg(window.values[i]));
     }
-    if (step.opcode == ir::Opcode::Load &&
-        (window.spansBlocks || std::popcount(window.wanted) == 3))
-        step.mode = ir::kSpeculativeLoad;
+    if (step.opcode == ir::Opcode::Load)
+        step.mode = static_cast<std::uint8_t>(~window.wantedAtOnce >> first & ((1U << count) - 1));
     // A load may now cover words that nobody asked for, beyond either end of its array.
     if (step.opcode == ir::Opcode::Load && step.origin.kind == Origin::Kind::Array) {
         const std::size_t bytes = count * window.key.elementBytes;
@@ -247,7 +284,7 @@ Step pieceOf(const Window& window, const Window::Member& from, std::size_t first
 }
 
 /// Loads happen at the window's first member and stores at its last. The members become copies.
-void rewriteMember(Emitter& emit, Window& window, const Window::Member& member, Arrays& arrays) {
+void rewriteMember(Emitter& emit, Window& window, const Window::Member& member, Layout& arrays) {
     const Step& step = *member.step;
     const bool loads = step.opcode == ir::Opcode::Load;
     while (window.values.size() < window.elements)
@@ -292,8 +329,11 @@ void narrowLoads(Code& code) {
     });
 }
 
-void mergeAccesses(Code& code, const Job& job) {
-    std::deque<Window> windows = WindowFinder(Flow(code, job.control), job.arrays).find();
+void mergeAccesses(Code& code, Layout& arrays, Merging merging, int computeCapability,
+                   const Control& control) {
+    if (computeCapability < kFirstWithWideSharedAccesses)
+        return;
+    std::deque<Window> windows = WindowFinder(Flow(code, control), arrays, merging).find();
     std::unordered_map<const Step*, std::pair<Window*, const Window::Member*>> memberships;
     for (Window& window : windows) {
         if (!gainsByMerging(window))
@@ -303,10 +343,10 @@ void mergeAccesses(Code& code, const Job& job) {
     }
     rewriteSteps(code, [&](Emitter& emit, const Step& step) {
         if (const auto found = memberships.find(&step); found != memberships.end())
-            rewriteMember(emit, *found->second.first, *found->second.second, job.arrays);
+            rewriteMember(emit, *found->second.first, *found->second.second, arrays);
         else
             emit.emit(step);
     });
 }
 
-} // namespace warpscope::ptx
+} // namespace warpscope::passes

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "model/ptx/code/code.h"
+#include "model/ir/passes/draft/code.h"
 
-namespace warpscope::ptx {
+namespace warpscope::passes {
 
 std::vector<ir::BlockId> successorsOf(const ir::Terminator& terminator);
 
@@ -17,6 +17,8 @@ public:
         return predecessors[block];
     }
     bool startsLoop(ir::BlockId block) const;
+    /// Whether every path to the second block leads through the first.
+    bool dominates(ir::BlockId first, ir::BlockId second) const;
     /// Whether the register is written in one place, on every path to every read of it.
     bool isStable(ir::Reg reg) const { return stable[reg]; }
 
@@ -44,7 +46,6 @@ private:
     void findOrder();
     void findDominators();
     void findStableRegisters();
-    bool dominates(ir::BlockId first, ir::BlockId second) const;
     void countPass() const;
     void countWork(std::size_t amount) const;
 
@@ -60,4 +61,4 @@ private:
     mutable std::size_t work = 0;
 };
 
-} // namespace warpscope::ptx
+} // namespace warpscope::passes

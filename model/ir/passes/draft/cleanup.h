@@ -1,8 +1,8 @@
 #pragma once
 
-#include "model/ptx/code/code.h"
+#include "model/ir/passes/draft/code.h"
 
-namespace warpscope::ptx {
+namespace warpscope::passes {
 
 /// Drops unreachable code, and the copies that lowering leaves.
 void removeCopies(Code& code, const Control& control);
@@ -13,4 +13,4 @@ std::vector<bool> usedRegisters(const Code& code, bool loadsStay);
 /// Drops the steps that usedRegisters finds no need for.
 void removeUnused(Code& code, bool loadsStay);
 
-} // namespace warpscope::ptx
+} // namespace warpscope::passes

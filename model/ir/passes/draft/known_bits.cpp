@@ -1,10 +1,10 @@
-#include "model/ptx/assembler/known_bits.h"
+#include "model/ir/passes/draft/known_bits.h"
 
 #include "model/ir/evaluate.h"
 
 #include <algorithm>
 
-namespace warpscope::ptx {
+namespace warpscope::passes {
 namespace {
 
 constexpr std::uint64_t kEveryBit = ~std::uint64_t{0};
@@ -80,8 +80,10 @@ KnownBits knownResult(const Step& step, KnownBits a, KnownBits b, KnownBits c) {
 
 } // namespace
 
-BitAnalysis::BitAnalysis(const Flow& flow, const Arrays& arrays)
+BitAnalysis::BitAnalysis(const Flow& flow, const Layout& arrays)
     : arrays(arrays), registers(flow.code.registerCount) {
+    for (const ir::PointerParameter& pointer : flow.code.pointers)
+        registers[pointer.reg] = KnownBits{pointer.alignmentBytes - std::uint64_t{1}};
     // Of a variable, the assembler follows the alignment but not the remainder. Loops of fixed
     // count are excepted: NVRTC starts their pointers a few elements in, and nvcc does not.
     std::vector<bool> counted(registers.size());
@@ -131,4 +133,4 @@ KnownBits BitAnalysis::resultOf(const Step& step) const {
     return knownWhere(result.mask & lowestBits(8 * ir::bytesOf(step.type)), result.value);
 }
 
-} // namespace warpscope::ptx
+} // namespace warpscope::passes

@@ -1,12 +1,12 @@
-#include "model/ptx/code/cleanup.h"
+#include "model/ir/passes/draft/cleanup.h"
 
 #include "model/ir/evaluate.h"
-#include "model/ptx/code/flow.h"
+#include "model/ir/passes/draft/flow.h"
 
 #include <algorithm>
 #include <unordered_map>
 
-namespace warpscope::ptx {
+namespace warpscope::passes {
 namespace {
 
 /// Handwritten PTX uses a register again and again. Each value but a block's last gets its own.
@@ -140,4 +140,4 @@ void removeUnused(Code& code, bool loadsStay) {
     }
 }
 
-} // namespace warpscope::ptx
+} // namespace warpscope::passes

@@ -1,16 +1,24 @@
-#include "model/ptx/code/code.h"
+#include "model/ir/passes/draft/code.h"
 
+#include "model/base/wording.h"
 #include "model/ir/evaluate.h"
 
 #include <algorithm>
 #include <utility>
 
-namespace warpscope::ptx {
+namespace warpscope::passes {
+
+ir::Type unsignedOf(int bytes) {
+    using enum ir::Type;
+    return bytes <= 1 ? U8 : bytes <= 2 ? U16 : bytes <= 4 ? U32 : U64;
+}
 
 void Emitter::countStep() {
     // A copy of a function takes registers even for the instructions that it never reaches.
-    requireAtMost(std::max<std::size_t>(++emitted, code.registerCount / 4), kMaxLoweredSteps,
-                  "instructions in a kernel with its calls inlined", range);
+    if (std::max<std::size_t>(++emitted, code.registerCount / 4) > kMaxLoweredSteps)
+        throw InputError("the kernel has more than " + formatCount(kMaxLoweredSteps) +
+                             " instructions with its calls inlined",
+                         range, InputError::Kind::Limit);
 }
 
 ir::BlockId Emitter::newBlock() {
@@ -148,4 +156,4 @@ void rewriteSteps(Code& code, const std::function<void(Emitter&, const Step&)>& 
     }
 }
 
-} // namespace warpscope::ptx
+} // namespace warpscope::passes

@@ -1,0 +1,33 @@
+#pragma once
+
+// What NVIDIA's assembler, ptxas, does to memory instructions. The rules are read off the machine
+// code of CUDA 13.0, and docs/compiled.md lists them.
+
+#include "model/ir/passes/draft/code.h"
+#include "model/ir/passes/draft/layout.h"
+
+namespace warpscope::passes {
+
+/// Unrolls the short loops of fixed count that touch shared memory.
+void unrollLoops(Code& code, const Control& control);
+/// Shrinks a vector load to the elements that are used.
+void narrowLoads(Code& code);
+
+enum class Merging {
+    /// Shared and local accesses, by their offsets alone, so that two variables may share one.
+    AsAssembler,
+    /// The same for NVRTC's code. It builds one shared address on another, as 8t + 8t, where nvcc
+    /// computes 16t, so the alignment is taken from the sum.
+    AsAfterNvcc,
+    /// Global accesses as well, for code that no compiler has seen. Each stays within its array.
+    AsCompilerToo,
+};
+
+/// Joins adjacent accesses whose alignment can be proved.
+void mergeAccesses(Code& code, Layout& arrays, Merging merging, int computeCapability,
+                   const Control& control);
+/// Lets one lane speak for those that update one integer, and turns the shared atomics that the
+/// hardware lacks into loops.
+void rewriteAtomics(Code& code, int computeCapability, const Control& control);
+
+} // namespace warpscope::passes

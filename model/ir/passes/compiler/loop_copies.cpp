@@ -1,0 +1,236 @@
+// Rotation and unrolling. Both copy blocks with their registers unchanged, which never alters what
+// the code computes. `simplify` then tells the copies' values apart and folds their tests.
+
+#include "model/ir/passes/compiler/compiler.h"
+#include "model/ir/passes/compiler/loops.h"
+#include "model/ir/passes/draft/constant_run.h"
+
+#include <algorithm>
+#include <map>
+
+namespace warpscope::passes {
+namespace {
+
+// Sizes are in steps. The limits follow what CUDA 13.0 does to the kernels in tests/data.
+constexpr std::size_t kLargestRotatedTest = 200;
+constexpr std::size_t kLargestUnrolledLoop = 2500;
+constexpr std::size_t kLargestLoopUnrolledOnRequest = 20'000;
+constexpr std::size_t kLargestBodyUnrolledInPart = 400;
+constexpr std::size_t kLargestUnrolledKernel = 60'000;
+/// More copies would merge nothing further.
+constexpr std::uint32_t kTripsAtATime = 4;
+
+template <typename Test>
+std::size_t countSteps(const Code& code, std::span<const ir::BlockId> blocks, Test test) {
+    std::size_t count = 0;
+    for (const ir::BlockId id : blocks)
+        count += std::ranges::count_if(code.blocks[id].steps, test);
+    return count;
+}
+
+std::size_t sizeOf(const Code& code, std::span<const ir::BlockId> blocks) {
+    return blocks.size() +
+           countSteps(code, blocks, [](const Step& step) { return !step.isCopy(); });
+}
+
+/// A barrier or a shuffle, which lanes in different copies of a loop could not take part in.
+bool actsTogether(const Step& step) {
+    return step.opcode >= ir::Opcode::Shuffle && step.opcode <= ir::Opcode::Barrier;
+}
+
+/// Zero if it is not a constant up to `most`.
+std::size_t fixedTripsOf(const Flow& flow, const Loop& loop, std::size_t most) {
+    const ir::Terminator& end = flow.code.blocks[loop.latch].terminator;
+    RegisterValues values;
+    runOnConstants(flow.code.blocks[loop.before], values);
+    for (std::size_t trip = 1; trip <= most; ++trip) {
+        for (const ir::BlockId id : loop.blocks) {
+            if (flow.dominates(id, loop.latch)) {
+                runOnConstants(flow.code.blocks[id], values);
+                continue;
+            }
+            for (const Step& step : flow.code.blocks[id].steps)
+                for (const ir::Reg result : step.results)
+                    values.erase(result);
+        }
+        const auto condition = valueIn(values, end.condition);
+        if (!condition)
+            return 0;
+        if (((*condition & 1) != 0 ? end.target : end.otherwise) != loop.header)
+            return trip;
+    }
+    return 0;
+}
+
+struct BodyCopy {
+    ir::BlockId header = 0;
+    ir::BlockId latch = 0;
+};
+
+/// The copy goes on to `next` where the loop would repeat.
+BodyCopy copyBody(Code& code, const Loop& loop, ir::BlockId next) {
+    std::map<ir::BlockId, ir::BlockId> copies;
+    for (const ir::BlockId id : loop.blocks)
+        copies.emplace(id, code.blocks.size() + copies.size());
+    for (const ir::BlockId id : loop.blocks) {
+        CodeBlock copy = code.blocks[id];
+        for (ir::BlockId* target : {&copy.terminator.target, &copy.terminator.otherwise}) {
+            if (loop.contains(*target))
+                *target = *target == loop.header ? next : copies[*target];
+        }
+        code.blocks.push_back(std::move(copy));
+    }
+    return {copies[loop.header], copies[loop.latch]};
+}
+
+/// The compiler unrolls no loop whose stride is known only at run time.
+bool onlyCounts(const Step& step) {
+    if (ir::isFloat(step.type))
+        return false;
+    if (step.opcode == ir::Opcode::Add || step.opcode == ir::Opcode::Sub)
+        return !step.operands[1].isRegister();
+    return step.opcode == ir::Opcode::Move || step.opcode == ir::Opcode::Convert ||
+           (step.opcode >= ir::Opcode::Equal && step.opcode <= ir::Opcode::GreaterEqual);
+}
+
+/// The steps that a loop's test depends on, if they only count.
+std::optional<std::vector<Step>> countingStepsOf(const Flow& flow, const Loop& loop) {
+    std::set<std::uint64_t> needed{flow.code.blocks[loop.latch].terminator.condition.bits};
+    std::vector<Step> counting;
+    for (std::size_t known = 0; known != needed.size();) {
+        known = needed.size();
+        counting.clear();
+        for (const ir::BlockId id : loop.blocks) {
+            for (const Step& step : flow.code.blocks[id].steps) {
+                if (std::ranges::none_of(step.results, [&](auto r) { return needed.contains(r); }))
+                    continue;
+                if (!onlyCounts(step) || !flow.dominates(id, loop.latch))
+                    return std::nullopt;
+                counting.push_back(step);
+                for (const ir::Operand& operand : step.operands)
+                    if (operand.isRegister())
+                        needed.insert(operand.bits);
+            }
+        }
+    }
+    return counting;
+}
+
+/// Counts ahead in new registers, and yields whether the loop will repeat that many times.
+ir::Operand willRepeat(Emitter& emit, const std::vector<Step>& counting, const ir::Terminator& end,
+                       bool repeatsIfTrue, std::uint32_t times) {
+    std::map<std::uint64_t, ir::Operand> ahead;
+    const auto advance = [&](ir::Operand& operand) {
+        if (operand.isRegister() && ahead.contains(operand.bits))
+            operand = ahead[operand.bits];
+    };
+    ir::Operand all = literal(1);
+    for (std::uint32_t trip = 0; trip < times; ++trip) {
+        for (Step step : counting) {
+            std::ranges::for_each(step.operands, advance);
+            const ir::Reg result = step.results[0];
+            ahead[result] = emit.emit(std::move(step), 1)[0];
+        }
+        ir::Operand repeats = end.condition;
+        advance(repeats);
+        if (!repeatsIfTrue)
+            repeats = emit.op(ir::Opcode::Not, ir::Type::Bool, {repeats});
+        all = emit.op(ir::Opcode::And, ir::Type::Bool, {repeats, all});
+    }
+    return all;
+}
+
+/// The loop itself stays, for the trips that are left over.
+void unrollInPart(Code& code, const Loop& loop, const std::vector<Step>& counting,
+                  std::uint32_t copies) {
+    code.blocks[loop.latch].terminator.unroll = 1;
+    const ir::Terminator end = code.blocks[loop.latch].terminator;
+    const ir::BlockId gate = addBlockBefore(code, loop.header);
+    redirect(code.blocks[loop.before].terminator, loop.header, gate);
+    ir::BlockId first = copyBody(code, loop, gate).header;
+    for (std::uint32_t copy = 1; copy < copies; ++copy) {
+        const BodyCopy earlier = copyBody(code, loop, first);
+        code.blocks[earlier.latch].terminator = {ir::Terminator::Kind::Jump, {}, first};
+        first = earlier.header;
+    }
+    Emitter emit(code);
+    emit.block = gate;
+    emit.range = end.range;
+    const ir::Operand enough =
+        willRepeat(emit, counting, end, end.target == loop.header, copies - 1);
+    emit.branch(enough, first, addBlockBefore(code, loop.header));
+}
+
+/// Lets `unroll` change each loop that may gain. It is given the loop's pragma and size, and
+/// returns how many copies it made.
+template <typename Unroll>
+bool unrollEach(Code& code, const Control& control, Unroll unroll) {
+    const Flow flow(code, control);
+    const std::size_t before = sizeOf(code, flow.order());
+    std::size_t size = before;
+    for (const Loop& loop : loopsOf(flow)) {
+        const ir::Terminator end = code.blocks[loop.latch].terminator;
+        if (!loop.innermost || end.kind != ir::Terminator::Kind::Branch || end.unroll == 1 ||
+            size >= kLargestUnrolledKernel || countSteps(code, loop.blocks, &Step::isAccess) == 0)
+            continue;
+        const std::size_t bodySize = sizeOf(code, loop.blocks);
+        size += bodySize * unroll(flow, loop, end.unroll, bodySize);
+    }
+    return size != before;
+}
+
+} // namespace
+
+bool rotateLoops(Code& code, const Control& control) {
+    bool changed = false;
+    for (const Loop& loop : loopsOf(Flow(code, control))) {
+        const ir::Terminator repeat = code.blocks[loop.latch].terminator;
+        CodeBlock test = code.blocks[loop.header];
+        if (repeat.kind != ir::Terminator::Kind::Jump || loop.exiting.empty() ||
+            loop.exiting[0] != loop.header || test.steps.size() > kLargestRotatedTest ||
+            std::ranges::any_of(test.steps, actsTogether))
+            continue;
+        code.blocks[loop.header].terminator.unroll = repeat.unroll;
+        const ir::BlockId body = loop.blocks[1];
+        redirect(test.terminator, body, addBlockBefore(code, body));
+        redirect(code.blocks[loop.before].terminator, loop.header,
+                 static_cast<ir::BlockId>(code.blocks.size()));
+        code.blocks.push_back(std::move(test));
+        changed = true;
+    }
+    return changed;
+}
+
+bool unrollCountedLoops(Code& code, const Control& control) {
+    const auto unroll = [&](const Flow& flow, const Loop& loop, std::uint32_t asked,
+                            std::size_t size) {
+        const std::size_t most =
+            asked == 0 ? kLargestUnrolledLoop / size
+                       : std::min<std::size_t>(asked, kLargestLoopUnrolledOnRequest / size);
+        const std::size_t trips = fixedTripsOf(flow, loop, most);
+        ir::BlockId first = loop.header;
+        for (std::size_t trip = 0; trip < trips; ++trip)
+            first = copyBody(code, loop, first).header;
+        redirect(code.blocks[loop.before].terminator, loop.header, first);
+        return trips;
+    };
+    return unrollEach(code, control, unroll);
+}
+
+bool unrollLongLoops(Code& code, const Control& control) {
+    const auto unroll = [&](const Flow& flow, const Loop& loop, std::uint32_t asked,
+                            std::size_t size) -> std::size_t {
+        if (size > kLargestBodyUnrolledInPart || loop.exiting != std::vector{loop.latch} ||
+            countSteps(code, loop.blocks, actsTogether) != 0)
+            return 0;
+        const auto counting = countingStepsOf(flow, loop);
+        if (!counting)
+            return 0;
+        const std::uint32_t copies = asked == 0 ? kTripsAtATime : std::min(asked, kTripsAtATime);
+        unrollInPart(code, loop, *counting, copies);
+        return copies;
+    };
+    return unrollEach(code, control, unroll);
+}
+
+} // namespace warpscope::passes
