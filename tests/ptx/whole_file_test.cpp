@@ -123,7 +123,7 @@ private slots:
         QCOMPARE(runWith(Compiler::Auto, {"a[tid] = 1;"}).outline.compiler, Compiler::Builtin);
     }
 
-    void accessesOnOneLineAreToldApartByArray() {
+    void accessesOnOneLineAreToldApart() {
         const Run run =
             runCompiled("__global__ void k(int* a, int* b, int* c) { int i = threadIdx.x;\n"
                         "  a[i] += b[i + 1] * (c[i] + c[i + 64]);\n}" +
@@ -137,8 +137,8 @@ private slots:
             QVERIFY(ptx.section('\n', site.ptxLine - 1, site.ptxLine - 1).contains(".global"));
         }
         sites.sort();
-        QCOMPARE(sites.join(", "),
-                 "2:11 load b[i + 1], 2:23 load c[…], 2:3 load a[i], 2:3 store a[i]");
+        QCOMPARE(sites.join(", "), "2:11 load b[i + 1], 2:23 load c[i], 2:3 load a[i], 2:3 store "
+                                   "a[i], 2:30 load c[i + 64]");
     }
 
     void aMacroDoesNotMoveAStoreToAnotherAccess() {
