@@ -50,7 +50,7 @@ warpscope_add_suite(memory model_memory)
 warpscope_add_suite(program model_executor)
 warpscope_add_suite(platform model app_platform)
 warpscope_add_suite(source app_platform)
-warpscope_add_suite(ptx app_platform)
+warpscope_add_suite(ptx model app_platform)
 warpscope_add_suite(trace model app_platform)
 warpscope_add_suite(simulation app_platform)
 warpscope_add_suite(hardware model app_platform)
@@ -82,7 +82,7 @@ endforeach()
 
 find_package(Python3 3.10 COMPONENTS Interpreter)
 if(Python3_FOUND)
-    foreach(compiler builtin nvrtc)
+    foreach(compiler builtin optimised nvrtc)
         add_test(NAME hardware/accuracy_${compiler}
             COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/scripts/accuracy
                     --program $<TARGET_FILE:warpscope> --check ${compiler})

@@ -7,7 +7,7 @@ WhileCompiling draftWhileCompiling(const Run& soFar, const RunOptions& options) 
         return {};
     return [&soFar, &options](const std::stop_token& compiled) {
         const auto show = [&](Run draft) {
-            draft.scenario = soFar.scenario;
+            draft.scenario.overrides = soFar.scenario.overrides;
             draft.preamble = soFar.preamble;
             if (!draft.failed() && draft.recording && draft.recording->end() != 0)
                 options.onPreview(std::make_shared<const Run>(std::move(draft)));

@@ -84,6 +84,23 @@ private slots:
         QCOMPARE(reportIn(away, "t.svg")["counters"]["global.load.sectors"].toInt(), 8);
     }
 
+    void anExportNamesTheFrontEndThatMadeIt() {
+        const Scratch scratch;
+        const std::string kernel = "__global__ void k(float* a) { a[1] = a[0] + a[0]; }\n"
+                                   "//@ buffer float a[2]\n//@ launch k<<<1, 32>>>(a)\n";
+        scratch.write("k.cu", QByteArray::fromStdString(kernel));
+        warpscopeIn(scratch, "export k.cu -o k.svg");
+        const std::string used =
+            reportIn(scratch, "k.cu")["settings"]["compiler"].toString().toStdString();
+        QCOMPARE(extractScenario(readFile(scratch.path("k.svg"))).text,
+                 kernel + "//@ compiler " + used + "\n");
+        QCOMPARE(reportIn(scratch, "k.svg")["counters"]["global.load.requests"].toInt(), 1);
+        // An export that names none is from a time when kernels were shown as written.
+        scratch.write("old.svg", QByteArray::fromStdString(
+                                     "<svg>" + svgScenarioElement({.text = kernel}) + "</svg>"));
+        QCOMPARE(reportIn(scratch, "old.svg")["counters"]["global.load.requests"].toInt(), 2);
+    }
+
     void aCarriedFileStaysInItsFolder() {
         const Scratch scratch;
         const std::string element =

@@ -4,6 +4,7 @@
 #include "model/simulation/front_end_choice.h"
 #include "model/whatif/alike_runs.h"
 #include "tests/ptx/ptx_support.h"
+#include "tests/support/scratch_folder.h"
 
 using namespace warpscope;
 using namespace warpscope::test;
@@ -146,16 +147,14 @@ private slots:
         QVERIFY(messagesOf(run).contains("3: note: Nothing uses the value of a[8 * t]"));
     }
 
-    void whatNvrtcRefusesIsOptimised() {
-        // Only a real compiler minds a jump past an initialisation.
-        const Run run =
-            runByDefault(kernelWith(std::string("if (t > 99) goto end; ") + kQuad + "end:;"));
-        QCOMPARE(errorsOf(run), "");
+    void aCompilerThatFailsIsImitated() {
+        const ScratchFolder broken;
+        broken.write("libnvrtc.so", "not a library");
+        qputenv("WARPSCOPE_CUDA", broken.path().string().c_str());
+        const Run run = runByDefault(kernelWith(kQuad));
+        QCOMPARE(run.outline.compiler, Compiler::Optimised);
         QCOMPARE(counterOf(run, "shared.load.wavefronts"), 2U * 4);
-        // 64 KB of static shared memory is too much for the assembler, but only sm_75 is asked.
-        const Run undeclared = runByDefault(kernelWith(std::string(kQuad) + " c[t] += scale;"));
-        QCOMPARE(errorsOf(undeclared), "");
-        QCOMPARE(undeclared.outline.compiler, Compiler::Optimised);
+        QVERIFY(messagesOf(run).contains("note: NVRTC failed"));
     }
 
     void anotherTargetsRegistersDoNotLimitOccupancy() {

@@ -185,21 +185,6 @@ private slots:
         }
     }
 
-    void theLanguageTestsHoldAsOptimised() {
-        for (const auto& file :
-             std::filesystem::directory_iterator(projectPath("tests/source/language"))) {
-            if (file.path().extension() != ".cu")
-                continue;
-            std::string text = readFile(file.path());
-            constexpr std::string_view kInclude = "#include \"check.h\"";
-            text.replace(text.find(kInclude), kInclude.size(),
-                         readFile(file.path().parent_path() / "check.h"));
-            const Run run = runWith(Compiler::Optimised, {text});
-            QCOMPARE(errorsOf(run), "");
-            QCOMPARE(run.outline.compiler, Compiler::Optimised);
-        }
-    }
-
     void theFirstGpusMergeNothing() {
         const std::string text =
             readingShared("__shared__ float", "sum = s[2 * t] * s[2 * t + 1];");

@@ -30,6 +30,9 @@ private slots:
         scenario.overrides.grid = Dim3{1};
         scenario.overrides.block = Dim3{32};
         QCOMPARE(test::listed(simulate(scenario).diagnostics, Severity::Warning), "");
+        Scenario optimised = scenario;
+        optimised.overrides.settings.compiler = Compiler::Optimised;
+        QCOMPARE(test::listed(simulate(optimised).diagnostics, Severity::Error), "");
 
         const QStringList lines = text.split('\n');
         int checks = 0;

@@ -226,6 +226,37 @@ private slots:
         QVERIFY(!ptx.isVisible());
     }
 
+    void aTypedKernelEndsAsCompiledAtTheSameRequest() {
+        const auto kernel = [](int stride) {
+            return QString("__global__ void k(float* c, float* a) { int t = threadIdx.x; "
+                           "c[t] = a[%1 * t] * a[%1 * t]; }\n"
+                           "//@ buffer float a[4096]\n//@ buffer float c[128]\n"
+                           "//@ launch k<<<1, 128>>>(c, a)\n")
+                .arg(stride)
+                .toStdString();
+        };
+        WindowDriver user;
+        user.open(kernel(1));
+        user.session().goTo(5);
+        QObject watcher;
+        connect(&user.session(), &Session::resultChanged, &watcher, [&] {
+            // A draft may come first. It too is of the new text, and has one load a warp.
+            QCOMPARE(user.session().shownRun()->scenario.text, kernel(8));
+            QCOMPARE(user.session().shownRun()->recording->runLength(), 8U);
+            QCOMPARE(user.session().position(), 5U);
+        });
+        user.session().applyEdit(kernel(8));
+        user.settle();
+        QCOMPARE(user.session().shownRun()->outline.compiler,
+                 canCompile() ? Compiler::Nvrtc : Compiler::Optimised);
+        QCOMPARE(user.find<QComboBox>("Front end").currentText(),
+                 canCompile() ? "as compiled" : "as optimised");
+        QVERIFY(!user.find<CodeView>("PTX").isVisible());
+        if (canCompile())
+            user.click("Show PTX");
+        QCOMPARE(user.find<CodeView>("PTX").isVisible(), canCompile());
+    }
+
     void aTraceListsItsInstructionsAndItsArraysCanBeNamed() {
         const QTemporaryDir folder;
         QFile file(folder.filePath("run.csv"));

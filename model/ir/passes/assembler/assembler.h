@@ -8,6 +8,11 @@
 
 namespace warpscope::passes {
 
+/// A loop's weight is the number of its instructions, with each memory instruction counted twice.
+inline constexpr int kHeaviestLoopUnrolledInPart = 72;
+
+/// How many copies of its body a loop of fixed count gets.
+std::size_t unrollFactor(std::size_t trips, int weight);
 /// Unrolls the short loops of fixed count that touch shared memory.
 void unrollLoops(Code& code, const Control& control);
 /// Shrinks a vector load to the elements that are used.

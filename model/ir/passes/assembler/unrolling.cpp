@@ -32,15 +32,6 @@ int weightOf(const CodeBlock& loop) {
     return static_cast<int>(statements.size()) + accesses - 1;
 }
 
-/// How many copies of its body a loop gets. The limits are fitted to the machine code of loops of 2
-/// to 1024 trips and weights of 4 to 260. More than four copies would merge nothing further.
-std::size_t unrollFactor(std::size_t trips, int weight) {
-    const auto count = static_cast<int>(trips);
-    if (count * weight < 390 || (weight <= 70 && count * (weight - 8) <= 445))
-        return trips;
-    return weight <= 72 && trips % 4 == 0 ? 4 : 1;
-}
-
 class LoopUnroller {
 public:
     LoopUnroller(Code& code, const Control& control)
@@ -141,6 +132,15 @@ private:
 };
 
 } // namespace
+
+// The limits are fitted to the machine code of loops of 2 to 1024 trips and weights of 4 to 260.
+// More than four copies would merge nothing further.
+std::size_t unrollFactor(std::size_t trips, int weight) {
+    const auto count = static_cast<int>(trips);
+    if (count * weight < 390 || (weight <= 70 && count * (weight - 8) <= 445))
+        return trips;
+    return weight <= kHeaviestLoopUnrolledInPart && trips % 4 == 0 ? 4 : 1;
+}
 
 void unrollLoops(Code& code, const Control& control) {
     LoopUnroller(code, control).run();

@@ -1,6 +1,7 @@
 // Rotation and unrolling. Both copy blocks with their registers unchanged, which never alters what
 // the code computes. `simplify` then tells the copies' values apart and folds their tests.
 
+#include "model/ir/passes/assembler/assembler.h"
 #include "model/ir/passes/compiler/compiler.h"
 #include "model/ir/passes/compiler/loops.h"
 #include "model/ir/passes/draft/constant_run.h"
@@ -11,11 +12,9 @@
 namespace warpscope::passes {
 namespace {
 
-// Sizes are in steps. The limits follow what CUDA 13.0 does to the kernels in tests/data.
+// These sizes, in steps, only bound our own work.
 constexpr std::size_t kLargestRotatedTest = 200;
-constexpr std::size_t kLargestUnrolledLoop = 2500;
-constexpr std::size_t kLargestLoopUnrolledOnRequest = 20'000;
-constexpr std::size_t kLargestBodyUnrolledInPart = 400;
+constexpr std::size_t kLargestUnrolledLoop = 20'000;
 constexpr std::size_t kLargestUnrolledKernel = 60'000;
 /// More copies would merge nothing further.
 constexpr std::uint32_t kTripsAtATime = 4;
@@ -31,6 +30,29 @@ std::size_t countSteps(const Code& code, std::span<const ir::BlockId> blocks, Te
 std::size_t sizeOf(const Code& code, std::span<const ir::BlockId> blocks) {
     return blocks.size() +
            countSteps(code, blocks, [](const Step& step) { return !step.isCopy(); });
+}
+
+/// As the assembler would weigh the loop. Compiled code steps its addresses by constants, which
+/// weigh nothing, and fuses a float product with a sum.
+int compiledWeightOf(const Code& code, const Loop& loop) {
+    int halves = 0;
+    for (const ir::BlockId id : loop.blocks) {
+        for (const Step& step : code.blocks[id].steps) {
+            const bool sumOrProduct = step.opcode <= ir::Opcode::Mul;
+            if (step.isAccess())
+                halves += step.role == Step::Role::Silent ? 0 : 4;
+            else if (ir::isFloat(step.type))
+                halves += sumOrProduct ? 1 : 2;
+            else if (!sumOrProduct && step.opcode != ir::Opcode::Convert)
+                halves += 2;
+        }
+    }
+    return halves / 2;
+}
+
+/// The front end has put the array in registers, which holds only once the loop is unrolled.
+bool indexesRegisters(const Step& step) {
+    return step.role == Step::Role::Silent && step.operands[0].isRegister();
 }
 
 /// A barrier or a shuffle, which lanes in different copies of a loop could not take part in.
@@ -204,10 +226,12 @@ bool rotateLoops(Code& code, const Control& control) {
 bool unrollCountedLoops(Code& code, const Control& control) {
     const auto unroll = [&](const Flow& flow, const Loop& loop, std::uint32_t asked,
                             std::size_t size) {
-        const std::size_t most =
-            asked == 0 ? kLargestUnrolledLoop / size
-                       : std::min<std::size_t>(asked, kLargestLoopUnrolledOnRequest / size);
+        const std::size_t most = std::min<std::size_t>(asked == 0 ? ir::kUnrollFully : asked,
+                                                       kLargestUnrolledLoop / size);
         const std::size_t trips = fixedTripsOf(flow, loop, most);
+        if (asked == 0 && countSteps(code, loop.blocks, indexesRegisters) == 0 &&
+            unrollFactor(trips, compiledWeightOf(code, loop)) != trips)
+            return std::size_t{0};
         ir::BlockId first = loop.header;
         for (std::size_t trip = 0; trip < trips; ++trip)
             first = copyBody(code, loop, first).header;
@@ -220,7 +244,9 @@ bool unrollCountedLoops(Code& code, const Control& control) {
 bool unrollLongLoops(Code& code, const Control& control) {
     const auto unroll = [&](const Flow& flow, const Loop& loop, std::uint32_t asked,
                             std::size_t size) -> std::size_t {
-        if (size > kLargestBodyUnrolledInPart || loop.exiting != std::vector{loop.latch} ||
+        if ((asked == 0 && compiledWeightOf(code, loop) > kHeaviestLoopUnrolledInPart) ||
+            size * kTripsAtATime > kLargestUnrolledLoop ||
+            loop.exiting != std::vector{loop.latch} ||
             countSteps(code, loop.blocks, actsTogether) != 0)
             return 0;
         const auto counting = countingStepsOf(flow, loop);
