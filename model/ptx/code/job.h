@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/gpu/gpu.h"
+#include "model/ir/passes/draft/code.h"
 #include "model/ptx/code/arrays.h"
 
 namespace warpscope::ptx {
@@ -13,6 +14,7 @@ using passes::Emitter;
 using passes::literal;
 using passes::Origin;
 using passes::Step;
+using passes::unsignedOf;
 
 /// What stays the same while a module's kernels are translated.
 struct Job {

@@ -2,7 +2,9 @@
 
 // A PTX file as read, with every name resolved.
 
-#include "model/ir/passes/draft/code.h"
+#include "model/base/control.h"
+#include "model/ir/ir.h"
+#include "model/ir/passes/draft/state_space.h"
 
 #include <map>
 #include <optional>
@@ -17,7 +19,6 @@ void requireAtMost(std::uint64_t count, std::uint64_t limit, std::string_view no
                    const SourceRange& range = {});
 
 using passes::StateSpace;
-using passes::unsignedOf;
 
 /// "f32" or "f16x2". Bit types count as unsigned.
 struct DataType {

@@ -4,6 +4,7 @@
 // PTX is lowered to it, and the built-in front end's IR is lifted to it.
 
 #include "model/base/control.h"
+#include "model/ir/passes/draft/state_space.h"
 #include "model/ir/passes/specialise.h"
 
 #include <string_view>
@@ -12,8 +13,6 @@ namespace warpscope::passes {
 
 /// Of a kernel with its calls inlined, in IR instructions before any clean-up.
 inline constexpr std::size_t kMaxLoweredSteps = 1'000'000;
-
-enum class StateSpace : std::uint8_t { Generic, Global, Shared, Local, Constant, Param };
 
 /// The unsigned integer type of 1, 2, 4 or 8 bytes.
 ir::Type unsignedOf(int bytes);
