@@ -131,14 +131,14 @@ private slots:
                                const char* stores, const char* restriction = "") {
             addCase(rule, kernelAround(body, restriction), Space::Global, loads, stores);
         };
-        const char* sums = "for (int j = 0; j < n; ++j) c[t] += a[32 * j + t];";
+        const char* sums = "for (int j = 0; j < n - 2; ++j) c[t] += a[32 * j + t];";
         global("a repeated load is made once", "c[t] = a[t] > 0 ? a[t] : a[t] * a[t];", "1x4",
                "1x4");
         global("a store that may alias repeats it", "c[t] = a[t]; c[t + 32] = a[t];", "2x4", "2x4");
         global("but not behind restrict", "c[t] = a[t]; c[t + 32] = a[t];", "1x4", "2x4",
                "__restrict__");
-        global("a sum is loaded once and stored each trip", sums, "11x4", "10x4");
-        global("a sum behind restrict is stored once", sums, "11x4", "1x4", "__restrict__");
+        global("a sum is loaded once and stored each trip", sums, "9x4", "8x4");
+        global("a sum behind restrict is stored once", sums, "9x4", "1x4", "__restrict__");
         global("an invariant load leaves the loop",
                "float x = 0; for (int j = 0; j < n; ++j) x += a[32 * j + t] * a[at[t]]; c[t] = x;",
                "12x4", "1x4");

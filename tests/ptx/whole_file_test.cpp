@@ -146,10 +146,12 @@ private slots:
             runCompiled("#define AT(k) ((k) + (k) / 32)\n__global__ void k(int* a) {\n"
                         "if (threadIdx.x < 9) a[AT(threadIdx.x)] += a[AT(threadIdx.x + 64)];\n}" +
                         std::string(kOneWarp));
-        QCOMPARE(run.report.launches.at(0).sites.size(), 2U);
-        for (const SiteReport& each : run.report.launches[0].sites)
-            QCOMPARE(QString::fromStdString(each.site.text),
-                     each.site.op == Op::Store ? "a[AT(threadIdx.x)]" : "a[…]");
+        QStringList sites;
+        for (const SiteReport& each : run.report.launches.at(0).sites)
+            sites << QString("%1 %2").arg(nameOf(each.site.op), each.site.text.c_str());
+        sites.sort();
+        QCOMPARE(sites.join(", "), "load a[AT(threadIdx.x + 64)], load a[AT(threadIdx.x)], "
+                                   "store a[AT(threadIdx.x)]");
     }
 
     void statementsOnOneLineKeepTheirOwnAccesses() {
