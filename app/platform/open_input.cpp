@@ -7,9 +7,9 @@
 #include "app/platform/stand_in_files.h"
 #include "app/platform/temporary_file.h"
 #include "model/base/characters.h"
-#include "model/simulation/front_end_choice.h"
 #include "model/base/child_process.h"
 #include "model/base/wording.h"
+#include "model/simulation/front_end_choice.h"
 #include "model/trace/recognition.h"
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 #include "model/ptx/written_sites.h"
 
 #include "model/ir/passes/specialise.h"
-#include "model/ir/thread_probe.h"
+#include "model/ir/passes/thread_probe.h"
 
 #include <algorithm>
 #include <map>

@@ -200,7 +200,8 @@ std::string withFrontEndOfExport(const Scenario& exported) {
         Diagnostics ignored;
         if (preamble.settings.compiler.value_or(Compiler::Auto) != Compiler::Auto ||
             preamble.trace || looksLikePtx(exported.text) ||
-            translateAsWritten(exported, machineFor(exported, preamble.settings, ignored), ignored, {})
+            translateAsWritten(exported, machineFor(exported, preamble.settings, ignored), ignored,
+                               {})
                 .outline.snippet)
             return exported.text;
     } catch (const InputError&) {

@@ -1,4 +1,4 @@
-#include "model/ir/thread_probe.h"
+#include "model/ir/passes/thread_probe.h"
 
 #include "model/ir/evaluate.h"
 #include "model/ir/passes/specialise.h"
