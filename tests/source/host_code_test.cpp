@@ -121,6 +121,25 @@ private slots:
                "template <class T, int N> struct Plan { static constexpr int b = N / sizeof(T); "
                "void run(T* p) { t<T, N><<<2, b>>>(p, 7); } };\nPlan<int, 256> plan; plan.run(d);",
                "t<int, 256> 2 64 7");
+        addRow("a reference member",
+               "struct S { int& r; void set() { r = 64; } };\nint b = 32; S s{b}; s.set(); k<<<3, "
+               "b>>>(d, 7);",
+               "k 3 64 7");
+        addRow("a constructor before main",
+               "int b = 32; struct Once { Once() { b *= 2; } } once;\nk<<<3, b>>>(d, 7);",
+               "k 3 64 7");
+        addRow("tuples",
+               "int g = 1, b = 1; std::tie(g, b) = std::make_pair(3, 64); k<<<g, b>>>(d, "
+               "std::get<1>(std::make_tuple(6, 7)));",
+               "k 3 64 7");
+        addRow("a type's trait",
+               "template <class T> void run(T* p) { if (std::is_same<T, float>::value) k<<<1, "
+               "32>>>(p, 1); else k<<<3, 64>>>(p, 7); }\nrun(d);",
+               "k 3 64 7");
+        addRow("a map of kernels",
+               "std::map<std::string, void (*)(int*, int)> all = {{\"a\", k}, {\"b\", t<int, 2>}}; "
+               "all[\"b\"]<<<3, 64>>>(d, 7);",
+               "t<int, 2> 3 64 7");
         addRow("a vector",
                "std::vector<int> v(600); v.push_back(1); k<<<v.size() / 100, 32>>>(d, v.size());",
                "k 6 32 601");
@@ -202,6 +221,10 @@ private slots:
                "void first(int* p) {\n// Warm up.\nk<<<8, 64>>>(p, 2); }\nfirst(d); t<int, 2><<<8, "
                "64>>>(d, 3);",
                "t<int, 2> 8 64 3");
+        addRow(
+            "next to its warm-up",
+            "void both(int* p) {\n// warm-up\nk<<<1, 64>>>(p, 2);\nk<<<8, 64>>>(p, 3); }\nboth(d);",
+            "k 8 64 3");
         addRow("after an idle kernel",
                "__global__ void spin(long n) { while (clock64() < n) {} }\nspin<<<80, 256>>>(5); "
                "k<<<1, 32>>>(d, 7);",
@@ -249,6 +272,12 @@ private slots:
                "int which = atoi(argv[1]); switch (which) { case 3: k<<<2, 32>>>(d, 7); break; "
                "case 4: k<<<2, 64>>>(d, 7); }",
                "which=3/4");
+        addRow("one of two variables",
+               "int b = 32, c = 1; int* p = wide() ? &c : &b; *p = 64; k<<<2, b>>>(d, 7);",
+               "block=32");
+        addRow("a function in another file",
+               "int b = 32; void configure();\nconfigure(); k<<<2, b>>>(d, 7);", "block=32");
+        addRow("a thread", "std::thread worker([&] { k<<<2, 32>>>(d, 7); });", "grid=2 block=32");
         addRow("dead code", "bool on = false; if (on) k<<<2, 32>>>(d, 7);", "grid=2 block=32");
         addRow("an unknown entry of a table",
                "void (*table[])(int*, int) = {k, t<int, 2>};\ntable[choice()]<<<2, 32>>>(d, 7);",

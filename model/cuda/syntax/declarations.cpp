@@ -258,7 +258,12 @@ void Parser::functionBody(FunctionSyntax& function) {
     if (!is("{"))
         return;
     function.body = at;
-    function.visibleNames = declared;
+    // Host code only takes hints from them, and may have very many functions in one scope.
+    constexpr std::ptrdiff_t kMostHostNames = 256;
+    function.visibleNames.assign(
+        declared.end() -
+            (onHost ? std::min(std::ssize(declared), kMostHostNames) : std::ssize(declared)),
+        declared.end());
     at = closingBracket(at);
     advance();
 }

@@ -28,14 +28,21 @@ double threadsOf(const HostLaunch& launch) {
     return static_cast<double>(grid->count()) * static_cast<double>(block->count());
 }
 
-/// On its own line, or in a comment just above it.
+/// On its own line, or in a comment above it and the launches next to it.
 bool isCommentedAsWarmUp(const SourceUnit& unit, const HostLaunch& launch) {
+    constexpr int kMostLinesUp = 8;
     const Token& first = *launch.span.first;
-    const std::string& text = unit.files[first.file].text;
-    const auto lineAt = [&](int line) { return trimmed(textAt(text, {line, 1, line + 1, 1})); };
-    const std::string_view above = first.range.line > 1 ? lineAt(first.range.line - 1) : "";
-    return mentionsWarmUp(lineAt(first.range.line)) ||
-           ((above.starts_with("//") || above.starts_with("/*")) && mentionsWarmUp(above));
+    const std::string_view text = unit.files[first.file].text;
+    const int top = std::max(first.range.line - kMostLinesUp, 1);
+    std::string_view rest = textAt(text, {top, 1, first.range.line + 1, 1});
+    bool commented = false;
+    for (int number = top; number < first.range.line && !rest.empty(); ++number) {
+        const std::string_view line = trimmed(rest.substr(0, rest.find('\n')));
+        const bool isComment = line.starts_with("//") || line.starts_with("/*");
+        commented = isComment ? mentionsWarmUp(line) : commented && containsAnyOf(line, {"<<<"});
+        rest.remove_prefix(std::min(rest.find('\n'), rest.size() - 1) + 1);
+    }
+    return commented || mentionsWarmUp(rest);
 }
 
 bool hasToySize(const HostLaunch& launch, const HostLaunch& later) {

@@ -312,8 +312,18 @@ HostValue Follower::invoke(const Routine& routine, const Callable& callee, const
         initialiseMembers(routine);
     execute(program.bodyAt(syntax.body, syntax.visibleNames));
     paths.close(end, Flow::Return);
-    return now.returnsPlace ? memory.read(*now.result)
-                            : load(HostValue::place(now.result, now.result->type));
+    HostValue result = now.returnsPlace ? memory.read(*now.result)
+                                        : load(HostValue::place(now.result, now.result->type));
+    // What a helper reads differs from call to call, so the caller's variable is the better input.
+    if (result.isMissingItself &&
+        std::ranges::none_of(
+            arguments,
+            [&](const Passed& each) { return load(each.value).missing == result.missing; }) &&
+        result.missing > syntax.body) {
+        result.missing = nullptr;
+        result.isMissingItself = false;
+    }
+    return result;
 }
 
 void Follower::passArguments(const Routine& routine, const Arguments& arguments) {
@@ -362,9 +372,12 @@ void Follower::initialiseMembers(const Routine& constructor) {
                                : Arguments{});
     for (const Member& each : membersOf(type))
         for (const auto& [name, list] : initialisers)
-            if (name->is(each.name))
-                construct(memory.memberOf(self, each.name, each.type, each.token),
-                          evaluateAll(list->operands), list->sign->is("{"));
+            if (name->is(each.name)) {
+                Cell& part = memory.memberOf(self, each.name, each.type, each.token);
+                const Arguments values = evaluateAll(list->operands);
+                if (!each.isReference || values.size() != 1 || !bindReference(part, values[0]))
+                    construct(part, values, list->sign->is("{"));
+            }
 }
 
 /// It may write through any pointer, call any function that it is given, and take any variable by
@@ -373,6 +386,9 @@ HostValue Follower::callUnseen(const Call& call, const FunctionSyntax* prototype
     const Token* name = call.expr.operands[0]->span.last;
     const Doubt reason{Doubt::Cause::Call, name->file >= 0 ? name : memory.writer};
     course.missesLaunches = course.missesLaunches || program.mayLaunch(name, name + 1);
+    if (prototype != nullptr && prototype->body == nullptr)
+        for (Cell* variable : sharedVariables)
+            memory.doubt(*variable, reason);
     for (std::size_t k = 0; k < call.arguments.size() && running(); ++k) {
         const HostValue& passed = call.arguments[k].value;
         const HostValue value = load(passed);

@@ -65,14 +65,11 @@ void Follower::bindDeclared(const Declarator& declarator, const HostValue& varia
     if (declarator.boundNames.empty())
         return bind(declarator.name.text, variable);
     const HostValue whole = load(variable);
-    for (std::size_t k = 0; k < declarator.boundNames.size(); ++k) {
-        const Token& name = *declarator.boundNames[k];
-        if (whole.is(Kind::List) && k < whole.items->size())
-            bind(name.text, (*whole.items)[k].value);
-        else if (isKind(whole.type, HostType::Kind::Class) && k < membersOf(*whole.type).size())
-            bind(name.text, member(whole, *membersOf(*whole.type)[k].token));
-        else
-            bind(name.text, HostValue::place(&memory.make(nullptr, &name), nullptr));
+    for (std::size_t k = 0; const Token* name : declarator.boundNames) {
+        const HostValue part = partOf(whole, k++);
+        bind(name->text, part.is(Kind::Place)
+                             ? part
+                             : makeVariable(*name, *declarator.type, nullptr, part, false));
     }
 }
 
@@ -147,6 +144,7 @@ const HostType* Follower::typeOf(const TypeSyntax& syntax, const TypeSyntax* bas
         return arrayOf(typeOf(*syntax.inner, base, baseType),
                        syntax.expr != nullptr ? valueOf(*syntax.expr).asInteger().value_or(0) : 0);
     case TypeSyntax::Kind::Struct:
+    case TypeSyntax::Kind::Union:
         return defineClass(syntax);
     case TypeSyntax::Kind::Enum:
         return defineEnum(syntax);
@@ -269,7 +267,8 @@ const std::vector<Follower::Member>& Follower::membersOf(const HostType& type) {
             if (isData(*each))
                 members.push_back({declarator.name.text, declarator.name.token,
                                    typeOf(*declarator.type, each->base, base),
-                                   declarator.initialiser, &type});
+                                   declarator.initialiser, &type,
+                                   declarator.type->kind == TypeSyntax::Kind::Reference});
     }
     return entry->second = std::move(members);
 }

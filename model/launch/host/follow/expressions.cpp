@@ -73,6 +73,15 @@ HostValue Follower::evaluateNested(const Expr& expr) {
     case Expr::Kind::Assignment: {
         const HostValue value = valueOf(*expr.operands[1]);
         const std::string_view sign = expr.sign->text;
+        const Expr* container = expr.operands[0];
+        while (container->kind == Expr::Kind::Index || container->kind == Expr::Kind::Member) {
+            container = container->operands[0];
+            ++memory.work;
+        }
+        // The items of a list have no places of their own.
+        if (container != expr.operands[0] && container->kind == Expr::Kind::Name &&
+            valueOf(*container).is(Kind::List))
+            forget(evaluate(*container));
         return update(evaluate(*expr.operands[0]), sign.substr(0, sign.size() - 1), value);
     }
     case Expr::Kind::Comma:
@@ -113,6 +122,9 @@ Arguments Follower::evaluateAll(std::span<const Expr* const> expressions) {
 /// `place SIGN= operand`, or a plain assignment without a sign.
 HostValue Follower::update(const HostValue& place, std::string_view sign,
                            const HostValue& operand) {
+    for (std::size_t k = 0; place.is(Kind::List) && k < place.items->size(); ++k) // std::tie
+        if (Cell* tied = (*place.items)[k].source)
+            assign(HostValue::place(tied, tied->type), partOf(operand, k));
     assign(place, sign.empty() ? operand : calculator.binary(sign, load(place), operand));
     return place.is(Kind::Place) && place.offset.isFixed()
                ? place
@@ -141,8 +153,11 @@ HostValue Follower::evaluateBinary(const Expr& expr) {
     const HostValue left = valueOf(*expr.operands[0]);
     const HostValue right = evaluate(*expr.operands[1]);
     const Expr* leftmost = expr.operands[0];
-    while (expr.sign->is(">>") && leftmost->kind == Expr::Kind::Binary && leftmost->sign->is(">>"))
+    while (expr.sign->is(">>") && leftmost->kind == Expr::Kind::Binary &&
+           leftmost->sign->is(">>")) {
         leftmost = leftmost->operands[0];
+        ++memory.work;
+    }
     // A stream has a type that is not known, and is no constant from a missing header.
     const std::string& source = leftmost->name.text;
     const bool reads = expr.sign->is(">>") && left.type == nullptr &&
@@ -182,9 +197,11 @@ HostValue Follower::evaluateConditional(const Expr& expr) {
         return evaluate(*expr.operands[condition.bits != 0 ? 1 : 2]);
     Cell& result = memory.make(nullptr);
     std::array<HostValue, 2> arms;
+    std::array<HostValue, 2> places;
     const auto arm = [&](int k) {
         return [&, k] {
-            assign(HostValue::place(&result, nullptr), arms[k] = valueOf(*expr.operands[k + 1]));
+            places[k] = evaluate(*expr.operands[k + 1]);
+            assign(HostValue::place(&result, nullptr), arms[k] = load(places[k]));
         };
     };
     choose(condition, *expr.operands[0], arm(0), arm(1));
@@ -194,7 +211,16 @@ HostValue Follower::evaluateConditional(const Expr& expr) {
             {ir::Opcode::Select, type},
             {condition, calculator.convert(arms[0], type), calculator.convert(arms[1], type)});
     }
-    return load(HostValue::place(&result, result.type));
+    const auto isVariable = [](const HostValue& each) {
+        return each.is(Kind::Place) && each.cell != nullptr && !each.cell->isStorage;
+    };
+    if (!std::ranges::all_of(places, isVariable))
+        return load(HostValue::place(&result, result.type));
+    // It may yet be written to, which would change one of the two.
+    memory.otherTargets.insert({places[0].cell, places[1].cell});
+    HostValue either = HostValue::place(&result, result.type);
+    either.doubt = doubtOf(condition, *expr.operands[0]);
+    return either;
 }
 
 HostValue Follower::evaluateIndex(const Expr& expr) {
@@ -206,6 +232,12 @@ HostValue Follower::evaluateIndex(const Expr& expr) {
         base.is(Kind::Pointer) ? pointee(calculator.binary("+", base, index)) : HostValue{};
     if (base.is(Kind::List) && index.is(Kind::Number) && index.bits < base.items->size())
         element = (*base.items)[index.bits].value;
+    for (const Passed& entry :
+         base.is(Kind::List) ? std::span(*base.items) : std::span<const Passed>())
+        if (const HostValue key = partOf(entry.value, 0);
+            index.is(Kind::Text) && sameValue(key, index))
+            element = partOf(entry.value, 1); // A map.
+    memory.work += base.is(Kind::List) ? base.items->size() / 4 : 0;
     element.deriveFrom(index);
     return element;
 }
@@ -286,9 +318,12 @@ HostValue Follower::evaluateLambda(const Expr& expr) {
                                                      cell->name->is(each->name))
                 capture(*cell->name, each->value);
     }
-    return {.kind = Kind::Function,
-            .function =
-                &callables.emplace_back(Callable{"", false, {routine}, {}, now.names, now.self})};
+    const HostValue lambda{.kind = Kind::Function,
+                           .function = &callables.emplace_back(
+                               Callable{"", false, {routine}, {}, now.names, now.self})};
+    if (!rehearsing && paths.standing.detours == 0 && program.bodyMayLaunch(body))
+        launchingLambdas.push_back(lambda);
+    return lambda;
 }
 
 /// `->` on something unknown, such as a smart pointer, is taken for a `.`.

@@ -40,6 +40,7 @@ Follower::Follower(HostProgram& program, CourseOptions options)
     : program(program), c(program.c), options(std::move(options)) {}
 
 Course Follower::run() {
+    declareVariables();
     if (!program.looseStatements.empty())
         start([&] {
             for (const Stmt* statement : program.looseStatements)
@@ -67,6 +68,25 @@ Course Follower::run() {
     return std::move(course);
 }
 
+/// Their constructors run before main, whether or not it names them.
+void Follower::declareVariables() {
+    constexpr std::ptrdiff_t kLongestVariable = 500;
+    memory.writer = c.unit.tokens.data();
+    workLimit = kMostWork - kMostWorkFromOneStart;
+    for (const Item& item : c.unit.items) {
+        const bool variable = item.kind == Item::Kind::Data && !item.onDevice && !item.isTemplate &&
+                              !item.valueNames.empty() && item.begin->file == 0;
+        if (!variable || item.end - item.begin > kLongestVariable || program.main == nullptr ||
+            program.declarationOf(item) == nullptr)
+            continue;
+        for (const Binding* each = namesOf(item, {});
+             each != nullptr && !program.declarationOf(item)->isStatic; each = each->next)
+            if (each->value.is(Kind::Place) && each->value.cell != nullptr &&
+                !isKind(each->value.type, HostType::Kind::Pointer))
+                sharedVariables.insert(each->value.cell);
+    }
+}
+
 /// Each start finds the variables at file scope as they are initialised.
 void Follower::start(const std::function<void()>& follow) {
     const Memory::Mark before = memory.mark();
@@ -76,6 +96,15 @@ void Follower::start(const std::function<void()>& follow) {
     paths.flow = Flow::Running;
     paths.needsArguments = false;
     follow();
+    // One that was never called has most likely been handed to a library, as to std::thread.
+    for (const HostValue& lambda : std::exchange(launchingLambdas, {})) {
+        const Routine& routine = lambda.function->overloads[0];
+        if (activeCalls.contains(routine.syntax().body))
+            continue;
+        paths.flow = Flow::Running;
+        paths.standing = {1, {Doubt::Cause::Branch, routine.syntax().body}};
+        invoke(routine, *lambda.function, {}, *routine.syntax().body);
+    }
     course.missesLaunches = course.missesLaunches || memory.work >= workLimit;
     paths.standing = {};
     memory.undo(before);

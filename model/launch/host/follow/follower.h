@@ -41,6 +41,7 @@ private:
         const HostType* type = nullptr;
         const Expr* initialiser = nullptr;
         const HostType* owner = nullptr;
+        bool isReference = false;
     };
 
     /// How often a loop's variable is still to step.
@@ -68,6 +69,7 @@ private:
     };
 
     // follower.cpp
+    void declareVariables();
     void enter(const Item& item);
     void enter(const Routine& routine, const HostType* owner);
     void start(const std::function<void()>& follow);
@@ -89,6 +91,7 @@ private:
     void executeSwitch(const Stmt& statement);
     void executeReturn(const Stmt& statement);
     void skip(const Token* begin, const Token* end);
+    void doubtOtherTargets(const HostValue& pointer);
     void doubtChanges(const Memory::Mark& since, const Doubt& reason);
     Doubt doubtOf(const HostValue& condition, const Expr& test) const;
 
@@ -130,6 +133,9 @@ private:
     void assignElements(const HostValue& place, const Arguments& items);
     void copyObject(Cell& target, const Cell& source);
     void construct(Cell& object, const Arguments& arguments, bool braces);
+    bool bindReference(Cell& reference, const Passed& target);
+    HostValue partOf(const HostValue& whole, std::size_t index);
+    HostValue unwrapped(const HostValue& value);
     void constructMembers(Cell& object, const HostType& type, bool zeroed);
     HostValue temporary(const HostType* type, const Arguments& arguments, bool braces);
     void forget(const HostValue& place);
@@ -231,6 +237,8 @@ private:
     std::deque<Token> memberTokens; ///< For the members of vector types, which nobody has written.
     std::map<std::pair<const Item*, std::string>, const Binding*> itemNames;
     std::unordered_map<const Cell*, HostValue> initialValues; ///< Of variables at file scope.
+    std::set<Cell*> sharedVariables; ///< Those that functions in other files can change.
+    std::vector<HostValue> launchingLambdas;
     std::map<const Declarator*, HostValue> statics;
     std::map<std::string, HostValue> undeclaredNames;
     std::map<std::string, std::optional<HostValue>> inputs;

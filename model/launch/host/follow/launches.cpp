@@ -121,7 +121,7 @@ void Follower::launch(const Expr& expr, const HostValue& kernel,
                     .isCalledWarmUp = now.isWarmUp};
     made.standing.reach.add(derailed);
     for (const Passed& each : arguments) {
-        const HostValue value = load(each.value);
+        const HostValue value = unwrapped(load(each.value));
         addParts(value, made.arguments.emplace_back(LaunchArgument{each.expr, value.type}).parts);
     }
     const std::vector<LaunchArgument> passed = made.arguments;
@@ -174,8 +174,10 @@ void Follower::addParts(const HostValue& value, std::vector<LaunchPart>& parts) 
         return;
     }
     if (type == nullptr || !type->device || holdsUnion(*type->device) ||
-        scalarCountOf(*type->device) > kMaxValueScalars)
+        scalarCountOf(*type->device) > kMaxValueScalars) {
+        parts.emplace_back();
         return;
+    }
     const auto add = [&](const HostValue& place) {
         addParts(isKind(place.type, HostType::Kind::Array) ? place : load(place), parts);
     };

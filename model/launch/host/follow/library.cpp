@@ -41,7 +41,8 @@ bool takesValues(std::string_view name) {
 } // namespace
 
 HostValue Follower::argument(const Call& call, std::size_t index) {
-    return index < call.arguments.size() ? load(call.arguments[index].value) : HostValue{};
+    return index < call.arguments.size() ? unwrapped(load(call.arguments[index].value))
+                                         : HostValue{};
 }
 
 HostValue Follower::callUndeclared(const Call& call) {
@@ -70,11 +71,8 @@ HostValue Follower::callUndeclared(const Call& call) {
     }
     const std::string& written = call.expr.operands[0]->name.text;
     const bool standard = startsWithOneOf(written, {"std::", "thrust::", "torch::", "at::"}) &&
-                          !isOneOf(call.name, {"tie", "ref", "getline"});
+                          !isOneOf(call.name, {"ref", "getline"});
     callUnseen(call, nullptr, standard || takesValues(call.name));
-    if (call.name == "tie")
-        for (const Passed& each : call.arguments)
-            forget(each.value);
     return returnsStatus(call.name) ? HostValue::number(ir::Type::I32, 0) : HostValue{};
 }
 
@@ -91,8 +89,21 @@ std::optional<HostValue> Follower::callLibrary(const Call& call) {
                 {"move", "forward", "cref", "raw_pointer_cast", "device_pointer_cast", "string"}) &&
         call.arguments.size() == 1)
         return call.arguments[0].value;
-    if (name == "make_tuple")
+    if (name == "make_tuple" || name == "tie")
         return listOf(call.arguments);
+    if (name == "get" && call.templateArguments.size() == 1 &&
+        call.templateArguments[0].asInteger())
+        return partOf(argument(call, 0), call.templateArguments[0].bits);
+    if (name == "__same" && call.templateArguments.size() == 2) {
+        const auto isKnown = [](const HostValue& each) {
+            return each.type != nullptr && each.type->device;
+        };
+        return std::ranges::all_of(call.templateArguments, isKnown)
+                   ? HostValue::number(
+                         ir::Type::Bool,
+                         sameValue(call.templateArguments[0], call.templateArguments[1]) ? 1 : 0)
+                   : HostValue{};
+    }
     if (name == "__begin" || name == "__count") {
         const auto [first, count] =
             rangeOf(call.arguments.empty() ? HostValue{} : call.arguments[0].value);

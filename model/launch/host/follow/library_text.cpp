@@ -55,9 +55,17 @@ template <class T, class F> void generate(T* first, T* last, F next) {
     size_t count = last - first;
     for (size_t k = 0; k < count; ++k) first[k] = next();
 }
+template <class T, class F> void for_each(T* first, T* last, F act) {
+    size_t count = last - first;
+    for (size_t k = 0; k < count; ++k) act(first[k]);
+}
 template <class T> void copy(T* first, T* last, T* to) {
     memcpy(to, first, (last - first) * sizeof(T));
 }
+
+template <class A, class B> struct is_same { static constexpr bool value = __same<A, B>(); };
+template <class A, class B> constexpr bool is_same_v = __same<A, B>();
+template <class T> constexpr bool is_floating_point_v = __same<T, float>() || __same<T, double>();
 
 template <class A, class B> struct pair { A first; B second; };
 template <class A, class B> auto make_pair(A a, B b) { return pair<A, B>{a, b}; }

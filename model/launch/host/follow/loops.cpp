@@ -273,6 +273,8 @@ bool Follower::summarise(const Loop& loop, const std::optional<Count>& count) {
                 any = old;
                 any.offset.known = old.cell != value.cell;
                 any.doubt.add(unsure);
+                if (value.cell != nullptr && value.cell != old.cell)
+                    memory.otherTargets.insert(value.cell);
             }
             carried.emplace(cell, any);
             settled = false;

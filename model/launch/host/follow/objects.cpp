@@ -110,10 +110,13 @@ HostValue Follower::member(const HostValue& object, const Token& name) {
                      findInClass(type, {name.text, &name}, nullptr))
             return *shared;
     }
+    if (type != nullptr && type->definition != nullptr &&
+        type->definition->kind == TypeSyntax::Kind::Union)
+        return HostValue::place(nullptr, part.type);
     if (whole != nullptr && !whole->isStorage) {
         part.cell = &memory.memberOf(*whole, name.text, part.type, &name);
         part.offset = {};
-        return part;
+        return part.cell->value.is(Kind::Place) ? part.cell->value : part;
     }
     // An element whose index is not fixed has no cell, but its member still has an address.
     if (isKind(type, HostType::Kind::Class) && type->device)
@@ -125,6 +128,27 @@ HostValue Follower::member(const HostValue& object, const Token& name) {
     return part;
 }
 
+/// Of a pair, a tuple or a struct.
+HostValue Follower::partOf(const HostValue& whole, std::size_t index) {
+    if (whole.is(Kind::List) && index < whole.items->size())
+        return (*whole.items)[index].value;
+    if (isKind(whole.type, HostType::Kind::Class) && index < membersOf(*whole.type).size())
+        return member(whole, *membersOf(*whole.type)[index].token);
+    return {};
+}
+
+/// What an object's conversion operator gives, such as the pointer that it owns.
+HostValue Follower::unwrapped(const HostValue& value) {
+    if (!value.is(Kind::Object) || !isKind(value.type, HostType::Kind::Class) || value.type->device)
+        return value;
+    const Callable conversions{"", false,   methodsOf(*value.type, "operator"),
+                               {}, nullptr, value.cell};
+    const Routine* routine = closest(conversions.overloads, {}, {});
+    const bool callable = routine != nullptr && routine->syntax().body != nullptr &&
+                          activeCalls[routine->syntax().body] == 0;
+    return callable ? load(invoke(*routine, conversions, {}, *memory.writer)) : value;
+}
+
 HostValue Follower::converted(const HostValue& value, const HostType* type) {
     if (type == nullptr || type->kind == HostType::Kind::Array)
         return value;
@@ -132,6 +156,8 @@ HostValue Follower::converted(const HostValue& value, const HostType* type) {
         return value.is(Kind::Object) && derivesFrom(value.type, type)
                    ? value
                    : temporary(type, {{value}}, false);
+    if (const HostValue inner = unwrapped(value); value.is(Kind::Object) && !inner.is(Kind::Object))
+        return converted(inner, type);
     if (value.is(Kind::List))
         return converted(
             value.items->empty() ? HostValue::integer(0) : load(value.items->front().value), type);
@@ -148,8 +174,11 @@ HostValue Follower::converted(const HostValue& value, const HostType* type) {
 }
 
 HostValue Follower::listOf(Arguments items) {
-    for (Passed& item : items)
+    for (Passed& item : items) {
+        if (item.value.is(Kind::Place) && item.value.cell != nullptr && !item.value.cell->isStorage)
+            item.source = item.value.cell;
         item.value = load(item.value);
+    }
     return {.kind = Kind::List, .items = &lists.emplace_back(std::move(items))};
 }
 
@@ -158,6 +187,7 @@ void Follower::assign(const HostValue& place, const HostValue& source) {
         return;
     const DepthGuard guard(depth);
     HostValue value = load(source);
+    doubtOtherTargets(place);
     if (isKind(place.type, HostType::Kind::Array)) {
         if (value.is(Kind::List))
             assignElements(place, *value.items);
@@ -272,9 +302,19 @@ void Follower::construct(Cell& object, const Arguments& arguments, bool braces) 
                 &memory.memberOf(object, target.name, target.type, target.token), target.type);
             if (members.size() == 1 && part.cell->isStorage && !each.value.is(Kind::List))
                 return assignElements(part, arguments); // As std::array is initialised.
-            assign(part, each.value);
+            if (!target.isReference || !bindReference(*part.cell, each))
+                assign(part, each.value);
         }
     }
+}
+
+bool Follower::bindReference(Cell& reference, const Passed& target) {
+    const bool bound = target.value.is(Kind::Place) || target.source != nullptr;
+    if (bound)
+        memory.write(reference, target.source != nullptr
+                                    ? HostValue::place(target.source, target.source->type)
+                                    : target.value);
+    return bound;
 }
 
 void Follower::constructMembers(Cell& object, const HostType& type, bool zeroed) {
@@ -304,15 +344,26 @@ void Follower::forget(const HostValue& place) {
     memory.forget(cell != nullptr ? *cell : *place.cell);
 }
 
+/// All that can be reached from it through pointers.
 void Follower::forgetPointees(const HostValue& value) {
-    if (value.is(Kind::Pointer) && value.cell != nullptr)
-        memory.forget(*value.cell);
-    for (std::size_t k = 0; value.is(Kind::Object) && k < value.cell->members.size(); ++k) {
-        Cell* part = value.cell->members[k].second;
-        ++memory.work;
-        forgetPointees(part->members.empty() ? part->value
-                                             : HostValue{.kind = Kind::Object, .cell = part});
+    if (value.cell == nullptr || (!value.is(Kind::Pointer) && !value.is(Kind::Object)))
+        return;
+    doubtOtherTargets(value);
+    std::set<Cell*> targets;
+    if (value.is(Kind::Pointer))
+        targets.insert(value.cell);
+    for (std::vector<const Cell*> open{value.cell}; !open.empty(); ++memory.work) {
+        const Cell& cell = *open.back();
+        open.pop_back();
+        if (Cell* target = cell.value.cell; target != nullptr && targets.insert(target).second)
+            open.push_back(target);
+        for (const auto& entry : cell.members)
+            open.push_back(entry.second);
+        for (const auto& entry : cell.elements)
+            open.push_back(entry.second);
     }
+    for (Cell* target : targets)
+        memory.forget(*target);
 }
 
 } // namespace warpscope::source::host

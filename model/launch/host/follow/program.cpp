@@ -223,7 +223,8 @@ bool HostProgram::takesArguments(const std::string& kernel, std::size_t count) {
 }
 
 bool HostProgram::mayWriteThrough(const FunctionSyntax& kernel, std::size_t parameter) {
-    if (parameter >= kernel.parameters.size())
+    if (constexpr std::size_t kMostParameters = 64;
+        parameter >= std::min(kernel.parameters.size(), kMostParameters))
         return true;
     const ParameterSyntax& syntax = kernel.parameters[parameter];
     if (syntax.type->inner != nullptr && syntax.type->inner->isConst)

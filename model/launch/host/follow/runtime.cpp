@@ -89,7 +89,11 @@ Cell* Follower::symbolStorage(const Passed& symbol) {
         value.cell != nullptr && value.offset == Offset{} ? value.cell->name : nullptr;
     if (name == nullptr && !value.is(Kind::Text))
         return nullptr;
-    Cell*& storage = symbols[name != nullptr ? name->text : unquoted(value.text->text)];
+    constexpr std::size_t kMostSymbols = 128;
+    const std::string key = name != nullptr ? name->text : unquoted(value.text->text);
+    if (symbols.size() == kMostSymbols && !symbols.contains(key))
+        return nullptr;
+    Cell*& storage = symbols[key];
     if (const Override beforeStart(memory.isBeforeStart, true); storage == nullptr)
         storage = &memory.allocate(std::nullopt);
     return storage;

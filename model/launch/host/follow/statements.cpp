@@ -105,6 +105,16 @@ void Follower::executeFrom(const Stmt& block, std::size_t first) {
     }
 }
 
+/// A write through a pointer in doubt may change another variable, or another allocation.
+void Follower::doubtOtherTargets(const HostValue& pointer) {
+    if (!pointer.doubt.isSerious())
+        return;
+    memory.work += memory.otherTargets.size() / 8;
+    for (Cell* cell : memory.otherTargets)
+        if (cell->isStorage == pointer.cell->isStorage)
+            memory.doubt(*cell, pointer.doubt);
+}
+
 void Follower::doubtChanges(const Memory::Mark& since, const Doubt& reason) {
     for (auto [cell, value] : memory.changesSince(since)) {
         value.doubt.add(reason);
@@ -232,6 +242,7 @@ void Follower::executeReturn(const Stmt& statement) {
 void Follower::skip(const Token* begin, const Token* end) {
     const Doubt reason{Doubt::Cause::Unread, begin->file >= 0 ? begin : memory.writer};
     course.missesLaunches = course.missesLaunches || program.mayLaunch(begin, end);
+    memory.work += (end - begin) / 8;
     std::set<std::string_view> seen;
     for (const Token& token : std::span(begin, end)) {
         if (isOneOf(token.text, {"break", "continue", "goto"}) && !begin->is("{"))

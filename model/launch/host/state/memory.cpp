@@ -156,9 +156,11 @@ void Memory::copy(Cell& target, const Cell& source) {
 }
 
 void Memory::doubt(Cell& cell, const Doubt& reason) {
+    ++work;
     if (cell.isConst)
         return;
-    if (!cell.value.is(HostValue::Kind::Unset) && !cell.value.doubt.isSerious()) {
+    if (!cell.value.is(HostValue::Kind::Unset) &&
+        (reason.isSerious() ? !cell.value.doubt.isSerious() : !cell.value.doubt)) {
         HostValue value = cell.value;
         value.doubt.add(reason);
         write(cell, value);

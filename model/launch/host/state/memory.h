@@ -6,6 +6,7 @@
 #include "model/launch/host/state/contents.h"
 
 #include <map>
+#include <set>
 #include <unordered_map>
 
 namespace warpscope::source::host {
@@ -69,6 +70,8 @@ public:
 
     /// While it is set, cells are made as if they had always been there, with what is written now.
     bool isBeforeStart = false;
+    /// What a pointer or a reference in doubt may lead to, in place of what it seems to.
+    std::set<Cell*> otherTargets;
     const Token* writer = nullptr; ///< The statement that is being followed.
     std::size_t work = 0;
 

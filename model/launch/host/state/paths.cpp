@@ -125,6 +125,8 @@ const Standing& Paths::merge(Junction& junction) {
                                                                              : other.doubt);
                 continue;
             }
+            if (other.cell != nullptr && value.cell != nullptr && other.cell != value.cell)
+                memory.otherTargets.insert(other.cell);
             if (awaitsValue(*cell, value) && !arrival.standing.isRuledOut())
                 value = other;
             value.doubt.add(reason);

@@ -134,6 +134,7 @@ struct HostValue {
 struct Passed {
     HostValue value;
     const Expr* expr = nullptr;
+    Cell* source = nullptr; ///< The variable that an item of a list was read from.
 };
 
 using Arguments = std::vector<Passed>;
