@@ -46,8 +46,7 @@ public:
             });
             return made.empty() ? host::likeliestOf(all) : made;
         };
-        const FollowedLaunches followed =
-            withGuessedInputs(program, {{}, plain.course, select(*plain.course)}, select);
+        const FollowedLaunches followed = withGuessedInputs(program, plainWith(select), select);
         std::vector<LaunchRequest> requests;
         requests.reserve(followed.launches.size());
         for (const HostLaunch* launch : followed.launches)
@@ -95,7 +94,7 @@ public:
             const HostLaunch* real = host::realLaunch(unit, launchesOf(course, kernel));
             return real != nullptr ? Launches{real} : Launches{};
         };
-        FollowedLaunches followed{{}, plain.course, select(*plain.course)};
+        FollowedLaunches followed = plainWith(select);
         if (followed.launches.empty())
             followed = followLaunches(program, {.intoDeadCode = true}, select);
         if (followed.launches.empty()) {
@@ -135,6 +134,12 @@ public:
     }
 
 private:
+    FollowedLaunches plainWith(const LaunchSelector& select) const {
+        FollowedLaunches followed = plain;
+        followed.launches = select(*plain.course);
+        return followed;
+    }
+
     void adoptLastPreferences(const std::string& kernel) {
         host::adoptPreferences(unit, host::lastPreferencesFor(*plain.course, kernel));
     }

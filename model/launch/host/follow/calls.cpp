@@ -10,6 +10,8 @@ namespace {
 
 /// A function that launches nothing is given up after this much.
 constexpr std::size_t kMostWorkOfCall = 100'000;
+/// The same, once some call of it has been given up.
+constexpr std::size_t kMostWorkOfLongFunction = 2000;
 
 /// Fills the gaps in `values` from an argument of the type.
 void deduceFrom(const Declaration& declaration, const TypeSyntax& parameter, const HostType* type,
@@ -169,8 +171,10 @@ HostValue Follower::callValue(const HostValue& callee, const Call& call) {
     const Memory::Mark before = memory.mark();
     const Standing standing = paths.standing;
     if (!endless) {
-        const Override limit(
-            workLimit, launches ? workLimit : std::min(workLimit, memory.work + kMostWorkOfCall));
+        const std::size_t allowance =
+            longFunctions.contains(body) ? kMostWorkOfLongFunction : kMostWorkOfCall;
+        const Override limit(workLimit,
+                             launches ? workLimit : std::min(workLimit, memory.work + allowance));
         paths.standing.reach.add(callee.doubt);
         HostValue result = invoke(*routine, function, call.arguments, *call.expr.span.first);
         if (memory.work < workLimit) {
@@ -182,6 +186,7 @@ HostValue Follower::callValue(const HostValue& callee, const Call& call) {
             }
             return result;
         }
+        longFunctions.insert(body);
     }
     memory.undo(before);
     paths.flow = Flow::Running;
@@ -271,6 +276,7 @@ const Expr* Follower::defaultOf(std::span<const Routine> overloads, const Routin
 HostValue Follower::invoke(const Routine& routine, const Callable& callee, const Arguments& given,
                            const Token& caller) {
     const FunctionSyntax& syntax = routine.syntax();
+    const DepthGuard guard(depth);
     const DepthGuard recursion(activeCalls[syntax.body]);
     const Override writer(memory.writer, memory.writer);
     const bool isLambda = routine.declarator->name.text.empty();

@@ -273,16 +273,10 @@ const Binding* Follower::namesOf(const Item& item,
         if (!each->value.is(Kind::Type) || !isKind(type, HostType::Kind::Class) || type->device ||
             item.isTemplate || type->definition == nullptr)
             continue;
-        try { // Device code may know the class too, and then gives its layout.
-            const Override scope(c.scope, item.begin->file < 0 ? c.preludeScope : c.fileScope);
-            const Symbol* known = lookup(c, item.scope + std::string(each->name));
-            if (known != nullptr && known->kind == Symbol::Kind::Type &&
-                known->value.type.isRecord()) {
-                const_cast<HostType*>(type)->device = known->value.type;
-                recordTypes[known->value.type.record] = type;
-            }
-        } catch (const InputError&) {
-            continue;
+        if (std::optional<CType> layout = program.deviceTypeOf(item, each->name)) {
+            recordTypes[layout->record] = type;
+            // A class is named, perhaps by a typedef, only after it has been defined.
+            const_cast<HostType*>(type)->device = std::move(layout);
         }
     }
     return entry->second = now.names;

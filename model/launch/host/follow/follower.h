@@ -220,6 +220,7 @@ private:
     const Token* label = nullptr; ///< Where a goto leads.
     Doubt derailed;               ///< From here on, nothing is sure.
     std::set<const void*> glanced;
+    std::set<const Token*> longFunctions;              ///< By body.
     std::unordered_map<const Token*, int> activeCalls; ///< By body, also of those that have ended.
 
     /// The counters and trips of the loops that are being summarised, the outermost first.

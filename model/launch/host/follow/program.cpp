@@ -1,5 +1,6 @@
 #include "model/launch/host/follow/program.h"
 
+#include "model/cuda/lowering/names.h"
 #include "model/launch/host/follow/library_text.h"
 #include "model/tokens/operators.h"
 #include "model/tokens/token_patterns.h"
@@ -188,6 +189,19 @@ const Declaration* HostProgram::declarationOf(const Item& item) {
         return nullptr;
     }
     return entry->second;
+}
+
+std::optional<CType> HostProgram::deviceTypeOf(const Item& item, std::string_view name) {
+    const Override scope(c.scope, item.begin->file < 0 ? c.preludeScope : c.fileScope);
+    try {
+        const Symbol* known =
+            typesPassLimit ? nullptr : lookup(c, std::string(item.scope).append(name));
+        if (known != nullptr && known->kind == Symbol::Kind::Type && known->value.type.isRecord())
+            return known->value.type;
+    } catch (const InputError& error) {
+        typesPassLimit = error.kind == InputError::Kind::Limit;
+    }
+    return std::nullopt;
 }
 
 const Stmt& HostProgram::bodyAt(const Token* brace, std::span<const ScopedName> visibleNames) {

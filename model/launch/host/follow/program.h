@@ -17,6 +17,8 @@ public:
     std::vector<const Item*> membersNamed(std::string_view owner, std::string_view name) const;
     /// Null if it cannot be parsed.
     const Declaration* declarationOf(const Item& item);
+    /// A class that the item declares, as device code knows it. Nothing if it is beyond that.
+    std::optional<CType> deviceTypeOf(const Item& item, std::string_view name);
     const Stmt& bodyAt(const Token* brace, std::span<const ScopedName> visibleNames);
 
     /// Whether the tokens make a launch, or name something that may.
@@ -49,6 +51,7 @@ private:
     std::unordered_map<const Token*, bool> launchingBodies;
     std::unordered_map<const Token*, bool> writtenParameters;
     std::unordered_map<std::string, bool> writtenSymbols;
+    bool typesPassLimit = false;
 };
 
 } // namespace warpscope::source::host
