@@ -1,5 +1,6 @@
 // What a scenario reads: its own bytes, its headers, its data and the traces of a kernel list.
 
+#include "app/platform/disk_files.h"
 #include "app/platform/open_input.h"
 #include "model/base/diagnostic_codes.h"
 #include "model/launch/builtin_front_end.h"
@@ -75,6 +76,24 @@ private slots:
         const std::string text = "__global__ void k(float* a) {\nint i = threadIdx.x;\n" +
                                  lines.toStdString() + "\na[i] = 0; }\n//@ block 32\n//@ grid 1\n";
         QCOMPARE(outcomeOf(runPath(ScratchFolder().write("k.cu", text))), outcome);
+    }
+
+    /// Headers, data and traces are decoded in pieces, which may end anywhere in these lines.
+    void aLongFileReadsAsAShortOneDoes() {
+        const std::string line = "\xE9\n\xF0\x9D\x9B\xBC\xE3\x81*\xC3\xA9\n";
+        for (std::size_t shift = 0; shift < line.size(); ++shift) {
+            std::string bytes = "\xEF\xBB\xBF" + std::string(shift, ' ');
+            std::string text(shift, ' ');
+            for (int count = 0; count < 6000; ++count) {
+                bytes += line;
+                text += "\uFFFD\n𝛼\uFFFD\uFFFD*é\n";
+            }
+            for (int count = 0; count < 20'000; ++count) {
+                bytes += "日本 \n";
+                text += "日本 \n";
+            }
+            QVERIFY(readText(fileOfBytes("long", bytes), 1 << 20) == text);
+        }
     }
 
     void aHeaderThatExistsIsNeverGuessedAt_data() {
@@ -163,6 +182,7 @@ private slots:
         row("int w[]", "500\n1.000\n2.000\n", "thousands");
         row("int w[]", "1\u202F234\n5\u202F678\n", "thousands");
         row("int w[]", "1 234\t7\n5\t9\n", "thousands");
+        row("int w[]", "Lab 3\na,b\n4,5\n", "'a', which is not a value");
         row("int w[]", "1'234\n", "thousands");
         row("float w[]", "0,2.5\n1,7.5\n2,1.5\n", "may be an index");
         row("int w[]", "id,v\n1,9\n2,7\n", "may be an index");

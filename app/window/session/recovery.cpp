@@ -1,6 +1,5 @@
 #include "app/window/session/recovery.h"
 
-#include "app/platform/output_file.h"
 #include "app/window/session/log.h"
 #include "views/theme/qt_text.h"
 
@@ -98,13 +97,19 @@ void Recovery::writeCopy() {
                            {"export", document_.exportPath()},
                            {"base_digest", qtText(document_.baseDigest())},
                            {"include_folders", folders}};
-    try {
-        folder_.mkpath(".");
-        if (!lock_.isLocked())
-            lock_.tryLock();
-        writeOutputFile(stdPath(copyPath_), QJsonDocument(copy).toJson().toStdString());
-    } catch (const WriteError& error) {
-        logWarning(error.what());
+    folder_.mkpath(".");
+    if (!lock_.isLocked())
+        lock_.tryLock();
+    // QSaveFile would wait for the disk, while the user is typing.
+    QFile draft(copyPath_ + ".new");
+    std::error_code error;
+    if (draft.open(QIODevice::WriteOnly) && draft.write(QJsonDocument(copy).toJson()) >= 0 &&
+        draft.flush()) {
+        draft.close();
+        std::filesystem::rename(stdPath(draft.fileName()), stdPath(copyPath_), error);
+    } else {
+        logWarning("cannot copy the text for recovery: " + draft.errorString().toStdString());
+        draft.remove();
     }
 }
 

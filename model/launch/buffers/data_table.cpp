@@ -290,7 +290,8 @@ private:
         if (unheaded)
             layout_.headed.insert(layout_.headed.begin(), false);
 
-        if (commaHeadings_ && layout_.hasHeadings && rows_.mostColumns > layout_.headed.size())
+        if (commaHeadings_ && layout_.hasHeadings && rows_.mostColumns > layout_.headed.size() &&
+            (layout_.hasIndex || !startsWithWord(rows_.widest.text)))
             doubt(rows_.widest,
                   fmt::format("which is more columns than its {}, as if a comma stood inside a "
                               "number as a decimal comma or a thousands separator",
