@@ -5,14 +5,27 @@
 
 #include <QStringDecoder>
 
+#include <cstring>
+
 namespace warpscope {
 namespace {
 
-/// Small enough that a piece stays in the processor's cache.
-constexpr std::size_t kDecodedPieceBytes = std::size_t{32} << 10;
+constexpr std::size_t kDecodedPieceBytes = std::size_t{256} << 10;
 
 QStringConverter::Encoding encodingOf(std::string_view head) {
     return QStringConverter::encodingForData(QByteArrayView(head)).value_or(QStringConverter::Utf8);
+}
+
+/// Eight bytes at a time, since every byte of a trace passes through here.
+bool isAllAscii(std::string_view bytes) {
+    std::uint64_t bits = 0;
+    for (std::uint64_t word = 0; bytes.size() >= sizeof word; bytes.remove_prefix(sizeof word)) {
+        std::memcpy(&word, bytes.data(), sizeof word);
+        bits |= word;
+    }
+    for (const char byte : bytes)
+        bits |= static_cast<unsigned char>(byte);
+    return (bits & 0x8080'8080'8080'8080) == 0;
 }
 
 class DecodedStream final : public TextStream {
@@ -20,20 +33,22 @@ public:
     explicit DecodedStream(InputBytes bytes) : bytes_(std::move(bytes)) {}
 
     bool appendTo(std::string& text) override {
-        const std::string_view piece = nextPiece();
-        // Nearly every piece of a trace is plain UTF-8, which decoding would give back unchanged.
-        if (utf8_ && betweenCharacters_ && QByteArrayView(piece).isValidUtf8()) {
-            text += piece;
-            return !piece.empty();
-        }
+        const std::size_t kept = text.size();
+        appendPiece(text);
+        const std::string_view piece = std::string_view(text).substr(kept);
+        if (piece.empty())
+            return false;
+        // Nearly every piece of a trace is ASCII, which decoding would give back unchanged.
+        if (utf8_ && betweenCharacters_ && isAllAscii(piece))
+            return true;
         if (!decoder_.isValid()) {
             decoder_ = QStringDecoder(encodingOf(piece));
             utf8_ = !hasWideCharacters(piece);
         }
         const QByteArray utf8 = encoder_(QString(decoder_(QByteArrayView(piece))));
-        text.append(utf8.constData(), utf8.size());
         betweenCharacters_ = endsInAscii(piece);
-        return !piece.empty();
+        text.replace(kept, piece.size(), utf8.constData(), utf8.size());
+        return true;
     }
     double fractionRead() const override { return bytes_.fractionRead(); }
     bool cutOff() const override { return bytes_.cutOff(); }
@@ -44,19 +59,19 @@ private:
         return piece.empty() || static_cast<unsigned char>(piece.back()) < 0x80;
     }
 
-    /// It ends in ASCII if it can. Where a piece ends in a byte that only seems to start a
+    /// The piece ends in ASCII if it can. Where a piece ends in a byte that only seems to start a
     /// character, Qt 6.4 drops the first byte of the next, which may be a line's end.
-    std::string_view nextPiece() {
-        const std::span<char> room(buffer_);
-        std::size_t size = bytes_.read(room.first(kDecodedPieceBytes));
-        while (size < room.size() && !endsInAscii({room.data(), size}) &&
-               bytes_.read(room.subspan(size, 1)) == 1)
-            ++size;
-        return {room.data(), size};
+    void appendPiece(std::string& text) {
+        const std::size_t kept = text.size();
+        text.resize(kept + kDecodedPieceBytes);
+        text.resize(kept + bytes_.read(std::span(text).subspan(kept)));
+        char byte = 0;
+        while (text.size() < kept + 2 * kDecodedPieceBytes && !endsInAscii(text) &&
+               bytes_.read({&byte, 1}) == 1)
+            text += byte;
     }
 
     InputBytes bytes_;
-    std::string buffer_ = std::string(2 * kDecodedPieceBytes, '\0');
     bool utf8_ = false;
     bool betweenCharacters_ = true;
     // Both remember a character that is split between two pieces.

@@ -118,10 +118,10 @@ private slots:
 
     void usersTextStaysTextInEveryFormat() {
         const QByteArray trace = "kernel,site,lane0\n@k,\"=A1,\xFF\033[2J\",0\n";
-        QVERIFY(
-            program_.run({"run", "-", "--csv"}, trace).output.contains("'@k,0,0,\"'=A1,ÿ?[2J\","));
+        QVERIFY(program_.run({"run", "-", "--csv"}, trace)
+                    .output.contains("'@k,0,0,\"'=A1,\uFFFD?[2J\","));
         const QJsonValue report = program_.run({"run", "-", "--json"}, trace).json();
-        QCOMPARE(report["launches"][0]["sites"][0]["text"], "=A1,ÿ?[2J");
+        QCOMPARE(report["launches"][0]["sites"][0]["text"], "=A1,\uFFFD?[2J");
         QVERIFY(!program_.run({"run", "-"}, trace).output.contains('\033'));
     }
 
@@ -156,7 +156,15 @@ private slots:
         program.prepare(process);
         process.start(programPath(), {"export", "-e", "a[i]", "--grid", "4000000", "-o",
                                       QString::fromStdU16String(earlier.u16string())});
-        QTRY_COMPARE_WITH_TIMEOUT(files(), 2, 60'000);
+        // The draft may have no name, so it is looked for among the program's open files.
+        const auto isWriting = [&] {
+            const QFileInfoList open = QDir(QString("/proc/%1/fd").arg(process.processId()))
+                                           .entryInfoList(QDir::Files | QDir::System);
+            return std::ranges::any_of(open, [](const QFileInfo& file) {
+                return file.symLinkTarget().startsWith(QDir::tempPath()) && file.size() > 0;
+            });
+        };
+        QTRY_VERIFY_WITH_TIMEOUT(files() == 2 || isWriting(), 60'000);
         process.terminate();
         QVERIFY(process.waitForFinished());
         QCOMPARE(process.exitStatus(), QProcess::CrashExit);

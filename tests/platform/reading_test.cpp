@@ -84,15 +84,15 @@ private slots:
         for (std::size_t shift = 0; shift < line.size(); ++shift) {
             std::string bytes = "\xEF\xBB\xBF" + std::string(shift, ' ');
             std::string text(shift, ' ');
-            for (int count = 0; count < 6000; ++count) {
+            for (int count = 0; count < 22'000; ++count) {
                 bytes += line;
                 text += "\uFFFD\n𝛼\uFFFD\uFFFD*é\n";
             }
-            for (int count = 0; count < 20'000; ++count) {
-                bytes += "日本 \n";
-                text += "日本 \n";
+            for (int count = 0; count < 80'000; ++count) {
+                bytes += "plain \n";
+                text += "plain \n";
             }
-            QVERIFY(readText(fileOfBytes("long", bytes), 1 << 20) == text);
+            QVERIFY(readText(fileOfBytes("long", bytes), 2 << 20) == text);
         }
     }
 

@@ -33,8 +33,8 @@ public:
             throw WriteError(path, "it is a folder");
         refuseToReplaceInput(path);
         QFile file(staged(path));
-        if (!file.open(QIODevice::WriteOnly) || file.write(png.data(), std::ssize(png)) < 0 ||
-            !file.flush())
+        if (!file.open(QIODevice::WriteOnly) ||
+            file.write(png.data(), std::ssize(png)) != std::ssize(png) || !file.flush())
             throw WriteError(path, file.errorString().toStdString());
     }
 

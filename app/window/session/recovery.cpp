@@ -102,9 +102,9 @@ void Recovery::writeCopy() {
         lock_.tryLock();
     // QSaveFile would wait for the disk, while the user is typing.
     QFile draft(copyPath_ + ".new");
+    const QByteArray bytes = QJsonDocument(copy).toJson();
     std::error_code error;
-    if (draft.open(QIODevice::WriteOnly) && draft.write(QJsonDocument(copy).toJson()) >= 0 &&
-        draft.flush()) {
+    if (draft.open(QIODevice::WriteOnly) && draft.write(bytes) == bytes.size() && draft.flush()) {
         draft.close();
         std::filesystem::rename(stdPath(draft.fileName()), stdPath(copyPath_), error);
     } else {
