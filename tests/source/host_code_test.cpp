@@ -346,6 +346,9 @@ private slots:
             "k 8 8 64; k 1 8 8");
         addRow("an argument may change it", "k<<<2, argc > 1 ? atoi(argv[1]) : 32>>>(d, 7);",
                "k 2 32 7, not known");
+        addRow("an argument may change the second",
+               "k<<<2, 32>>>(d, 7); k<<<2, argc > 1 ? atoi(argv[1]) : 32>>>(d, 7);",
+               "k 2 32 7; k 2 32 7, not known");
         addRow("either of two", "if (wide()) k<<<2, 64>>>(d, 7); else k<<<4, 32>>>(d, 7);",
                "k 2 64 7; k 4 32 7, not known");
     }

@@ -13,18 +13,23 @@ constexpr std::ptrdiff_t kMostLaunchesOfSite = 48;
 constexpr std::array kPreferenceFields{&Preferences::bankSize, &Preferences::cacheConfig,
                                        &Preferences::carveOut};
 
+/// A value in doubt may turn out to be another, so it is not the same as one that is sure.
+bool surelySame(const HostValue& a, const HostValue& b) {
+    return sameValue(a, b) && a.doubt.cause == b.doubt.cause;
+}
+
 /// Floats and the identity of buffers make no difference, so the steps of a solver are one launch.
 bool samePart(const LaunchPart& a, const LaunchPart& b) {
     if (a.value.is(HostValue::Kind::Pointer) && b.value.is(HostValue::Kind::Pointer))
         return a.value.offset == b.value.offset && a.bytes == b.bytes;
     const bool real = isKind(a.value.type, HostType::Kind::Number) && ir::isFloat(a.value.scalar());
-    return real || sameValue(a.value, b.value);
+    return real || surelySame(a.value, b.value);
 }
 
 bool sameLaunch(const HostLaunch& a, const HostLaunch& b) {
-    return sameValue(a.kernel, b.kernel) && std::ranges::equal(a.grid, b.grid, sameValue) &&
-           std::ranges::equal(a.block, b.block, sameValue) &&
-           sameValue(a.sharedBytes, b.sharedBytes) &&
+    return surelySame(a.kernel, b.kernel) && std::ranges::equal(a.grid, b.grid, surelySame) &&
+           std::ranges::equal(a.block, b.block, surelySame) &&
+           surelySame(a.sharedBytes, b.sharedBytes) &&
            std::ranges::equal(a.arguments, b.arguments,
                               [](const LaunchArgument& x, const LaunchArgument& y) {
                                   return std::ranges::equal(x.parts, y.parts, samePart);
