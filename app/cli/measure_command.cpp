@@ -8,14 +8,27 @@
 namespace warpscope {
 namespace {
 
+/// A program that is built here and now reads larger buffers from a file, which is much quicker.
+constexpr std::uint64_t kQuicklyCompiledBytes = 64 << 10;
+
 int writeProgramTo(const std::string& path, const Invocation& invocation) {
     const Run run = predictForMeasuring(invocation.scenarios.front(), invocation.runOptions());
     if (printDiagnostics(run) != kExitDone)
         return kExitBadInput;
     const MeasureProgram program = writeMeasureProgram(run, invocation.control);
     printDiagnostics(program.diagnostics, run.scenario);
-    writeOutputFile(pathFromUtf8(path), program.text);
-    printRemark("Wrote " + path + ". Its first lines say how to build and profile it.");
+    OutputFile source(pathFromUtf8(path));
+    source.write(program.text);
+    std::string written = path;
+    if (!program.storedBuffers.empty()) {
+        OutputFile data(pathFromUtf8(path + ".data"));
+        writeStoredBuffers(
+            program, [&](std::string_view bytes) { data.write(bytes); }, invocation.control);
+        data.commit();
+        written += ", and its large buffers in " + path + ".data";
+    }
+    source.commit();
+    printRemark("Wrote " + written + ". Its first lines say how to build and profile it.");
     return kExitDone;
 }
 
@@ -28,7 +41,8 @@ int measureAndReport(const Invocation& invocation) {
         predictForMeasuring(invocation.scenarios.front(), invocation.runOptions(), &tools);
     if (printDiagnostics(run) != kExitDone)
         return kExitBadInput;
-    const MeasureProgram program = writeMeasureProgram(run, invocation.control);
+    const MeasureProgram program =
+        writeMeasureProgram(run, invocation.control, kQuicklyCompiledBytes);
     printDiagnostics(program.diagnostics, run.scenario);
     printRemark("Measuring on the " + tools.gpuName + ", against " + describeMachine(run));
 

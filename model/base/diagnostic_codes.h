@@ -13,7 +13,20 @@ inline constexpr std::string_view kLimit = "limit";
 inline constexpr std::string_view kUnsupported = "unsupported";
 
 // Traffic that is missing from the counters. Each of these makes the report incomplete.
+inline constexpr std::string_view kUncountedAddresses = "uncounted-addresses";
+inline constexpr std::string_view kUncountedBulkCopy = "uncounted-bulk-copy";
+inline constexpr std::string_view kUncountedCall = "uncounted-call";
+inline constexpr std::string_view kUncountedCallStack = "uncounted-call-stack";
+inline constexpr std::string_view kUncountedCluster = "uncounted-cluster";
+inline constexpr std::string_view kUncountedDeviceLaunch = "uncounted-device-launch";
+inline constexpr std::string_view kUncountedHeap = "uncounted-heap";
 inline constexpr std::string_view kUncountedInstruction = "uncounted-instruction";
+inline constexpr std::string_view kUncountedMatrixOperands = "uncounted-matrix-operands";
+inline constexpr std::string_view kUncountedPrefetch = "uncounted-prefetch";
+inline constexpr std::string_view kUncountedRecord = "uncounted-record";
+inline constexpr std::string_view kUncountedSpills = "uncounted-spills";
+inline constexpr std::string_view kUncountedTail = "uncounted-tail";
+inline constexpr std::string_view kUncountedTexture = "uncounted-texture";
 
 // What nobody gave.
 inline constexpr std::string_view kAssumedLaunch = "assumed-launch";
@@ -38,6 +51,27 @@ inline constexpr std::string_view kUndecodableText = "undecodable-text";
 // Which front end ran, and what it did.
 inline constexpr std::string_view kFrontEnd = "front-end";
 inline constexpr std::string_view kRemovedAccess = "removed-access";
+
+// Where the compiler puts data, and what of its output is simplified without losing traffic.
+inline constexpr std::string_view kArrayInLocalMemory = "array-in-local-memory";
+inline constexpr std::string_view kArrayInRegisters = "array-in-registers";
+inline constexpr std::string_view kCompileTarget = "compile-target";
+inline constexpr std::string_view kIgnoredCacheHint = "ignored-cache-hint";
+inline constexpr std::string_view kParameterInPlace = "parameter-in-place";
+inline constexpr std::string_view kPartialBarrier = "partial-barrier";
+inline constexpr std::string_view kUndeclaredName = "undeclared-name";
+inline constexpr std::string_view kUnknownResult = "unknown-result";
+inline constexpr std::string_view kUnusedLoad = "unused-load";
+
+// Traces and profiles.
+inline constexpr std::string_view kCutOffProfile = "cut-off-profile";
+inline constexpr std::string_view kIdleRow = "idle-row";
+inline constexpr std::string_view kMeasuringDifference = "measuring-difference";
+inline constexpr std::string_view kMisalignedAddress = "misaligned-address";
+inline constexpr std::string_view kTraceExcerpt = "trace-excerpt";
+inline constexpr std::string_view kTraceLayout = "trace-layout";
+inline constexpr std::string_view kTraceOrder = "trace-order";
+inline constexpr std::string_view kUntracedConstants = "untraced-constants";
 
 // Sampling.
 inline constexpr std::string_view kCheckedOnSample = "checked-on-sample";

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <type_traits>
 
 namespace warpscope {
@@ -14,6 +15,11 @@ constexpr std::common_type_t<Value, Unit> dividedUp(Value value, Unit unit) {
 template <typename Value, typename Unit>
 constexpr std::common_type_t<Value, Unit> roundedUp(Value value, Unit unit) {
     return dividedUp(value, unit) * unit;
+}
+
+/// The largest power of two that divides a number.
+constexpr std::uint64_t lowestBitOf(std::uint64_t value) {
+    return value & (0 - value);
 }
 
 } // namespace warpscope

@@ -193,6 +193,9 @@ bool BlockMemory::requestByLane(const CodeStep& step, Warp& warp, LaunchContext:
     }
     LaneMask lanes = 0;
     LaneMask strays = 0;
+    const bool partial = step.operation.opcode == Opcode::Load &&
+                         context_.code.details[warp.step].operands.size() > 1;
+    const Lanes partBytes = partial ? warp.lanesOf(step.operands[1]) : Lanes{};
     out.request.addresses = {};
     forEachLane(wanted, [&](int lane) {
         const std::uint64_t array = arrayOf(pointers[lane]);
@@ -205,11 +208,13 @@ bool BlockMemory::requestByLane(const CodeStep& step, Warp& warp, LaunchContext:
         std::uint64_t address = window.base + offset;
         if ((address & (bytes - 1)) != 0)
             failAccess(warp, lane, pointers[lane]);
-        if (offset >= window.bytes || offset + bytes > window.bytes) {
+        const std::uint64_t end =
+            offset + (partial ? std::min(bytes, extend(Type::U32, partBytes[lane])) : bytes);
+        if (offset >= window.bytes || end > window.bytes) {
             strays |= LaneMask{1} << lane;
             address &= window.space == Space::Global ? ~std::uint64_t{0} : kStrayOffsetMask;
         } else {
-            worker.reachedBytes[array] = std::max(worker.reachedBytes[array], offset + bytes);
+            worker.reachedBytes[array] = std::max(worker.reachedBytes[array], end);
         }
         out.request.addresses[lane] = address;
         lanes |= LaneMask{1} << lane;

@@ -96,18 +96,34 @@ void BlockMemory::write(Warp& warp, LaunchContext::Worker& worker, int lane, std
 
 void BlockMemory::runAtomic(const CodeStep& step, Warp& warp, LaunchContext::Worker& worker,
                             const Lanes& pointers) {
-    const Lanes operands = warp.lanesOf(step.operands[1]);
-    const Lanes desired = warp.lanesOf(step.operands[2]);
+    constexpr std::size_t kMostElements = 8;
+    const StepDetail& detail = context_.code.details[warp.step];
+    const auto operation = static_cast<AtomicOp>(step.operation.mode);
+    const bool swaps = operation == AtomicOp::CompareSwap;
+    const std::size_t elements = (detail.operands.size() - 1) / (swaps ? 2 : 1);
     const Type type = step.operation.type;
-    Lanes old{};
+    const std::size_t bytes = bytesOf(type);
+    std::array<Lanes, kMostElements> values;
+    std::array<Lanes, kMostElements> old;
+    for (std::size_t k = 1; k < detail.operands.size(); ++k) {
+        values[k - 1] = warp.lanesOf(detail.operands[k]);
+        old[k - 1] = {};
+    }
     forEachLane(warp.active, [&](int lane) {
-        old[lane] = read(warp, worker, lane, pointers[lane], bytesOf(type));
-        write(warp, worker, lane, pointers[lane], bytesOf(type),
-              combine(static_cast<AtomicOp>(step.operation.mode), type, old[lane], operands[lane],
-                      desired[lane]));
+        bool stores = true;
+        for (std::size_t k = 0; k < elements; ++k) {
+            old[k][lane] = read(warp, worker, lane, pointers[lane] + k * bytes, bytesOf(type));
+            // A swap of several elements takes place only if all are as expected.
+            stores = stores && (!swaps || elements == 1 || old[k][lane] == values[k][lane]);
+        }
+        for (std::size_t k = 0; k < elements; ++k)
+            write(warp, worker, lane, pointers[lane] + k * bytes, bytesOf(type),
+                  stores ? combine(operation, type, old[k][lane], values[k][lane],
+                                   swaps ? values[elements + k][lane] : 0)
+                         : old[k][lane]);
     });
-    if (!context_.code.details[warp.step].results.empty())
-        warp.assign(step.result, old, worker.arithmetic);
+    for (std::size_t k = 0; k < detail.results.size(); ++k)
+        warp.assign(detail.results[k], old[k], worker.arithmetic);
 }
 
 /// The usual load: every lane reads a global or constant array that has values.
@@ -163,7 +179,8 @@ void BlockMemory::moveValues(const CodeStep& step, Warp& warp, LaunchContext::Wo
                     [&](int lane) { values[lane] = values[std::countr_zero(warp.active)]; });
         warp.assign(detail.results[element], values, worker.arithmetic);
     }
-    for (std::size_t element = 0; element + 1 < detail.operands.size(); ++element) {
+    const std::size_t stored = detail.results.empty() ? detail.operands.size() - 1 : 0;
+    for (std::size_t element = 0; element < stored; ++element) {
         const Lanes values = warp.lanesOf(detail.operands[element + 1]);
         forEachPiece(element, [&](int lane, std::uint64_t pointer, int shift) {
             write(warp, worker, lane, pointer, bytes, values[lane] >> shift);

@@ -199,7 +199,8 @@ private:
         step.operation = {instruction.opcode, instruction.type, instruction.mode, instruction.from};
         step.kind = stepKindOf(step.operation);
         step.site = isAccess(instruction.opcode) ? instruction.site : kNoSite;
-        step.hasValues = !instruction.results.empty() || instruction.operands.size() > 1;
+        step.hasValues = !instruction.results.empty() ||
+                         (instruction.opcode != Opcode::Load && instruction.operands.size() > 1);
         detail.range = step.site == kNoSite ? instruction.range : kernel_.sites[step.site].range;
         detail.note = instruction.note;
         step.block = block;

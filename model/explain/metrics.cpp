@@ -84,7 +84,7 @@ std::vector<Metric> trafficMetrics() {
          }},
         trafficIn(&Traffic::l2ReadSectors, "l2.read.bytes", "Read from L2"),
         trafficIn(&Traffic::l2WriteSectors, "l2.write.bytes", "Written to L2"),
-        {"l2.hit_rate", "L2 hit rate", MetricUnit::Share, Higher,
+        {"l2.hit_rate", "L2 read hit rate", MetricUnit::Share, Higher,
          [](const RunSummary& run) {
              const Traffic traffic = run.counters.total().traffic;
              return quotientOf(traffic.l2ReadHitSectors, traffic.l2ReadSectors);

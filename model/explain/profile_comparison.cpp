@@ -48,17 +48,6 @@ using SimulatedMetrics = std::map<std::string, double>;
 /// The machine's GPU has both profilers' names.
 SimulatedMetrics simulatedMetrics(const Machine& machine, const LaunchReport& launch) {
     std::map<std::string, double> named = profilerMetrics(machine, {{launch}});
-    const auto addRate = [&](const char* name, std::uint64_t hits, std::uint64_t sectors) {
-        if (sectors > 0)
-            named[name] = 100 * static_cast<double>(hits) / static_cast<double>(sectors);
-    };
-    const Counters counters = launch.counters();
-    Tally inL1 = counters.of(Space::Global);
-    inL1 += counters.of(Space::Local);
-    addRate(kL1HitRateMetric, inL1.traffic.l1HitSectors, inL1.demand.sectors);
-    const Traffic all = counters.total().traffic;
-    addRate(kL2HitRateMetric, all.l2ReadHitSectors + all.l2WriteHitSectors,
-            all.l2ReadSectors + all.l2WriteSectors);
     named[kDurationMetric] = estimateTime(machine, launch).seconds;
 
     SimulatedMetrics metrics;

@@ -118,6 +118,8 @@ std::vector<FigureSpec> cacheFigures() {
     return {
         choice("coalescing", "Coalescing rule", &Gpu::coalescing,
                {"strict_half_warp", "half_warp_segments", "lines_with_replays", "sectors"}),
+        ifGiven(bytes("widest_global_access_bytes", "Widest global access",
+                      &Gpu::widestGlobalAccessBytes, 16, 32)),
         choice("global_caching", "L1 caches global loads", &Gpu::globalCaching,
                {"never", "on_request", "by_default"}),
         ifGiven(choice("global_stores", "Global stores at L1", &Gpu::globalStores,

@@ -31,7 +31,9 @@ std::shared_ptr<const Gpu> builtInGpu(std::size_t index) {
 }
 
 bool answersTo(const Gpu& gpu, const std::string& wanted) {
-    const auto matches = [&](const std::string& name) { return spellingKey(name) == wanted; };
+    const auto matches = [&](const std::string& name) {
+        return spellingKey(name) == wanted || spellingKey(name) == "sm" + wanted;
+    };
     return matches(gpu.name) || std::ranges::any_of(gpu.aliases, matches);
 }
 

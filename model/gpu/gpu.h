@@ -8,6 +8,9 @@
 
 namespace warpscope {
 
+/// The first compute capability that has a target such as sm_90a.
+inline constexpr int kFirstWithSpecificTarget = 90;
+
 enum class Basis { Documented, Measured, Simulator, Assumed };
 
 /// One figure of a GPU file as people read it, with where it comes from.
@@ -88,6 +91,7 @@ struct Gpu {
     int bankCount = 32;
 
     CoalescingRule coalescing = CoalescingRule::Sectors;
+    int widestGlobalAccessBytes = 0; ///< For each lane. Other spaces stop at 16.
     GlobalCaching globalCaching = GlobalCaching::Never;
     GlobalStorePolicy globalStores = GlobalStorePolicy::Invalidate;
     LocalCaching localCaching = LocalCaching::None;

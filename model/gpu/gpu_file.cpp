@@ -19,6 +19,7 @@ namespace {
 
 using Json = nlohmann::json;
 
+constexpr int kFirstWith32ByteAccesses = 100;
 constexpr int kMaxJsonDepth = 8;
 constexpr std::size_t kMaxQuotedBytes = 60;
 constexpr std::size_t kMaxNameBytes = 80;
@@ -231,6 +232,8 @@ void checkConsistency(const Gpu& gpu) {
             R"("bank_count" must be a power of two)");
     require(std::has_single_bit(static_cast<unsigned>(gpu.dramFetchBytes)),
             R"("dram_fetch_bytes" must be 32, 64 or 128)");
+    require(std::has_single_bit(static_cast<unsigned>(gpu.widestGlobalAccessBytes)),
+            R"("widest_global_access_bytes" must be 16 or 32)");
     require(gpu.l2UsableBytes <= gpu.l2Bytes, R"("l2_usable_bytes" is more than "l2_bytes")");
     require(gpu.l2Bytes == 0 || gpu.l2UsableBytes >= 128U * gpu.l2Ways,
             R"(L2 is too small for one set of "l2_ways" lines of 128 bytes)");
@@ -259,6 +262,8 @@ Gpu readGpu(Json file) {
     readFigures(file["figures"], gpu);
     if (gpu.l2UsableBytes == 0)
         gpu.l2UsableBytes = gpu.l2Bytes;
+    if (gpu.widestGlobalAccessBytes == 0)
+        gpu.widestGlobalAccessBytes = gpu.computeCapability >= kFirstWith32ByteAccesses ? 32 : 16;
     checkConsistency(gpu);
     return gpu;
 }

@@ -1,5 +1,6 @@
 #include "model/gpu/settings.h"
 
+#include "model/base/ascii.h"
 #include "model/base/wording.h"
 
 #include <fmt/format.h>
@@ -66,6 +67,16 @@ int offeredL1Kb(const Gpu& gpu, int wantedKb, Diagnostics& diagnostics) {
                          fmt::format("l1 {} is not on offer: the {} has {} KB of L1. Using {} KB.",
                                      wantedKb, gpu.name, fmt::join(sizes, ", "), chosen));
     return chosen;
+}
+
+std::string targetSuffixOf(std::string_view arch, const Gpu& gpu) {
+    const std::string key = spellingKey(arch);
+    for (const char* suffix : {"a", "f"}) {
+        const std::string target = std::to_string(gpu.computeCapability) + suffix;
+        if (key == target || key == "sm" + target)
+            return suffix;
+    }
+    return {};
 }
 
 std::string whyNoSplit(const Gpu& gpu) {
@@ -152,6 +163,7 @@ Machine configure(const Settings& settings, Diagnostics& diagnostics,
                       : findGpu(settings.arch ? std::string_view(*settings.arch) : kDefaultArch);
     const Gpu& gpu = *machine.gpu;
     machine.dlcm = gpu.globalCaching == GlobalCaching::ByDefault ? Dlcm::Ca : Dlcm::Cg;
+    machine.targetSuffix = targetSuffixOf(settings.arch.value_or(""), gpu);
     machine.scheduler = settings.scheduler.value_or(SchedulerPolicy::RoundRobin);
 
     const auto available = [&](std::string_view name, const auto& value) {

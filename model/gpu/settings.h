@@ -48,6 +48,8 @@ struct Machine {
     int bankBytes = 4;
     std::optional<int> l1Kb; ///< Empty: each launch gets the split that the driver would choose.
     SchedulerPolicy scheduler = SchedulerPolicy::RoundRobin;
+    /// "a" for sm_90a and "f" for sm_100f: code may use what only this GPU, or its family, has.
+    std::string targetSuffix;
 };
 
 /// The default GPU is sm_90, and `fromFile` takes the place of the one that the settings name. A

@@ -104,11 +104,12 @@ enum class Opcode : std::uint8_t {
     /// address or a branch.
     Unknown,
 
-    Load,  ///< Pointer. Each result takes the next element of `type`: a float4 has four.
+    /// Pointer. Each result takes the next element of `type`: a float4 has four. A second operand,
+    /// a U32, says that a lane reads only so many of the bytes, as with cp.async.
+    Load,
     Store, ///< Pointer, then the elements.
-    /// Pointer, value, and for CompareSwap (pointer, expected, desired). AtomicOp in `mode`. Its
-    /// request is
-    /// a reduction if it has no result or nothing reads it.
+    /// Pointer, then a value for each element. CompareSwap has the expected elements and then the
+    /// desired ones. AtomicOp in `mode`. Its request is a reduction if nothing reads its results.
     Atomic,
     /// ldmatrix: a pointer per row, and a U32 result per matrix (1, 2 or 4). `mode` 1 transposes.
     LoadMatrix,
@@ -225,6 +226,8 @@ struct Instruction {
     SourceRange range;
     std::string note;
     std::uint32_t flops = 0; ///< Per lane, for an Unknown. Float arithmetic is counted without it.
+    /// Set on an Unknown that moves data which is not counted. `note` is then the warning.
+    std::string_view uncountedCode;
 };
 
 struct Terminator {
@@ -260,6 +263,20 @@ struct PointerParameter {
     bool restricted = false;
 };
 
+/// A struct that is passed by value and read through its address, where the parameters lie.
+struct ParameterArray {
+    struct Member {
+        std::size_t parameter = 0; ///< Index in Kernel::parameters.
+        std::uint64_t offsetBytes = 0;
+        int bytes = 0;
+
+        bool operator==(const Member&) const = default;
+    };
+
+    ArrayId array = 0;
+    std::vector<Member> members; ///< By offset. Empty if its layout is not known.
+};
+
 struct Kernel {
     std::string name;
     std::vector<Block> blocks; ///< The first is the entry.
@@ -269,6 +286,7 @@ struct Kernel {
     std::uint64_t staticSharedBytes = 0;
     std::uint64_t localBytes = 0;
     int hardwareRegisters = 0; ///< From the assembler's report, or zero.
+    std::vector<ParameterArray> parameterArrays;
     std::vector<PointerParameter> pointers;
     std::uint64_t mostThreads = 0; ///< In a block, from __launch_bounds__ or .maxntid, or zero.
     Dim3 requiredBlock{0};         ///< From .reqntid. It has no threads if any block will do.
@@ -287,7 +305,8 @@ struct Array {
     /// Writes the initial bytes from an offset on, a page at a time. It may be called from any
     /// thread and may throw InputError. Without it the array holds zeros that nobody gave.
     std::function<void(std::uint64_t offsetBytes, std::span<std::byte> bytes)> fill;
-    bool declaredAsZeros = false; ///< By a buffer line without values, so none are guessed.
+    bool declaredAsZeros = false;  ///< By a buffer line without values, so none are guessed.
+    std::vector<ArrayId> pointees; ///< The arrays that its initial values point into.
 };
 
 struct Launch {

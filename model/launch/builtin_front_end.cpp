@@ -19,8 +19,7 @@ void sizeSharedArraysByUse(source::Context& c) {
 Translation translateAsWritten(const Scenario& scenario, const Machine& machine,
                                Diagnostics& diagnostics, const Control& control) {
     source::SourceUnit unit(scenario, diagnostics, control);
-    unit.gpu = machine.gpu.get();
-    unit.readCode(machine.gpu->computeCapability);
+    unit.readCode(machine);
     source::Context c(unit);
     ir::Program program;
     std::map<std::pair<const source::Function*, std::string>, std::shared_ptr<const ir::Kernel>>

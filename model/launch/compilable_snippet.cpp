@@ -14,17 +14,19 @@ namespace warpscope::source {
 namespace {
 
 // The comma operator lets a void expression pass untouched. The compiler drops the loads from an
-// array that nothing could have written, hence the store that never runs.
+// array that nothing could have written, hence the store that never runs. `measure` finds both
+// places by their comments.
 constexpr std::string_view kKeepAliveHelpers = R"(
 struct warpscope_keep {};
 template <class T> __device__ __forceinline__ void operator,(warpscope_keep, T value) {
     unsigned words[(sizeof(T) + 3) / 4] = {};
     memcpy(words, &value, sizeof(T));
-    for (unsigned k = 0; k < (sizeof(T) + 3) / 4; ++k) asm volatile("" :: "r"(words[k]));
+    for (unsigned k = 0; k < (sizeof(T) + 3) / 4; ++k)
+        asm volatile("// warpscope keeps %0;" :: "r"(words[k]));
 }
 template <class T> __device__ __forceinline__ void warpscope_escape(T& array) {
     unsigned never;
-    asm volatile("mov.u32 %0, 0;" : "=r"(never) : "l"(&array) : "memory");
+    asm volatile("mov.u32 %0, 0; // warpscope hides %0;" : "=r"(never) : "l"(&array) : "memory");
     if (never) ((char*)&array)[never] = 1;
 }
 )";

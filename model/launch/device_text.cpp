@@ -1,11 +1,13 @@
 #include "model/launch/device_text.h"
 
+#include "model/launch/portable_attributes.h"
 #include "model/tokens/token_patterns.h"
 #include "model/tokens/words.h"
 
 #include <fmt/format.h>
 
 #include <set>
+#include <utility>
 
 namespace warpscope::source {
 namespace {
@@ -37,12 +39,14 @@ public:
             line = 0;
             return;
         }
+        // The compiler's line information names only the first statement of each line it reads.
+        const bool afterStatement =
+            text.empty() || text.ends_with(';') || text.ends_with('{') || text.ends_with('}');
+        if (afterStatement)
+            pack(token.packBytes);
         const int wanted = std::max(token.range.line, 1);
         const bool behind = token.range.column < column && !token.fromMacro &&
                             token.range.column <= kFarthestColumn;
-        // The compiler's line information names only the first statement of each line it reads.
-        const bool afterStatement =
-            text.ends_with(';') || text.ends_with('{') || text.ends_with('}');
         if (token.file != file || wanted != line || behind || afterStatement)
             startLine(token.file, wanted);
         const bool joined =
@@ -59,6 +63,11 @@ public:
     void printBeforeNext(std::string_view word) {
         text.append("\n").append(word);
         line = 0;
+    }
+
+    void pack(int bytes) {
+        if (std::exchange(packBytes, bytes) != bytes)
+            printBeforeNext(bytes == 0 ? "#pragma pack()" : fmt::format("#pragma pack({})", bytes));
     }
 
     std::string text;
@@ -82,6 +91,7 @@ private:
     int line = 0;
     int column = 1;
     bool afterMacro = false;
+    int packBytes = 0;
 };
 
 } // namespace
@@ -111,9 +121,10 @@ std::string deviceText(SourceUnit& unit, const LaunchPlan& plan) {
             continue;
         if (isRealConstant(items[k]))
             printer.printBeforeNext("constexpr");
-        for (const Token& token : std::span(items[k].begin, items[k].end))
+        for (const Token& token : withPortableAttributes({items[k].begin, items[k].end}))
             printer.print(token);
     }
+    printer.pack(0);
     return printer.text + "\n";
 }
 

@@ -2,7 +2,9 @@
 
 #include "model/cuda/preprocess/macros.h"
 #include "model/launch/compilable_snippet.h"
+#include "model/launch/parameter_arrays.h"
 #include "model/launch/planner.h"
+#include "model/launch/uncounted_traffic.h"
 #include "model/tokens/words.h"
 
 #include <fmt/format.h>
@@ -98,6 +100,8 @@ Translation finishTranslation(SourceUnit& unit, ir::Program program) {
             applyCacheDirective(unit, directive, program.arrays);
     }
     warnOfUnusedDefines(unit);
+    fillParameterArrays(program);
+    warnOfUncountedTraffic(program, unit.diagnostics);
     return {std::move(program), std::move(outline)};
 }
 

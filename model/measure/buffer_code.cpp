@@ -1,7 +1,6 @@
 #include "model/measure/buffer_code.h"
 
 #include "model/base/wording.h"
-#include "model/measure/measure_program.h"
 
 #include <fmt/format.h>
 
@@ -49,25 +48,14 @@ const char* hostTypeOf(const ir::Array& array) {
 
 std::string embeddedValues(const ir::Array& array, const std::string& buffer,
                            const Control& control) {
-    constexpr std::uint64_t kPageBytes = 4096;
     constexpr std::size_t kBytesPerLine = 32;
-    if (array.info.bytes > kMaxEmbeddedBufferBytes)
-        throw InputError(fmt::format("the values of '{}' take {}, and at most {} can be written "
-                                     "into a program; fill it with an expression of i instead",
-                                     array.info.name, formatBytes(array.info.bytes),
-                                     formatBytes(kMaxEmbeddedBufferBytes)),
-                         array.info.declaration, InputError::Kind::Limit);
     std::string text = fmt::format("    warpscope_host::upload({}, \"", buffer);
-    std::vector<std::byte> page;
-    for (std::uint64_t offset = 0; offset < array.info.bytes; offset += kPageBytes) {
-        control.throwIfCancelled();
-        page.assign(std::min(kPageBytes, array.info.bytes - offset), {});
-        array.fill(offset, page);
+    forEachPageOf(array, control, [&](std::string_view page) {
         for (std::size_t at = 0; at < page.size(); ++at)
             fmt::format_to(std::back_inserter(text), "{}\\{:o}",
                            at % kBytesPerLine == 0 ? "\"\n        \"" : "",
-                           static_cast<unsigned>(page[at]));
-    }
+                           static_cast<unsigned char>(page[at]));
+    });
     return text + fmt::format("\", {}ull);\n", array.info.bytes);
 }
 
@@ -80,15 +68,28 @@ std::string commentText(std::string_view text) {
     return kept;
 }
 
+void forEachPageOf(const ir::Array& array, const Control& control,
+                   const std::function<void(std::string_view)>& visit) {
+    constexpr std::uint64_t kPageBytes = 64 << 10;
+    std::string page;
+    for (std::uint64_t offset = 0; offset < array.info.bytes; offset += kPageBytes) {
+        control.throwIfCancelled();
+        page.assign(std::min(kPageBytes, array.info.bytes - offset), '\0');
+        array.fill(offset, std::as_writable_bytes(std::span(page)));
+        visit(page);
+    }
+}
+
 std::string bufferLines(const source::SourceUnit& unit, const ir::Array& array, std::size_t number,
-                        const Run& run, Diagnostics& diagnostics) {
+                        const Run& run, std::uint64_t mostEmbeddedBytes,
+                        std::vector<ir::Array>& stored) {
     const std::string buffer = fmt::format("warpscope_buffer{}", number);
     const std::uint64_t bytes = array.size == ir::Array::Size::Fixed
                                     ? array.info.bytes
                                     : run.report.arrays.at(number).bytes;
     std::string allocation = fmt::format("    char* {} = warpscope_host::allocate({}ull); // {}\n",
                                          buffer, bytes, commentText(array.info.name));
-    if (!array.fill)
+    if (!array.fill || array.declaredAsZeros)
         return allocation;
     const std::optional<source::Tokens> initialiser = initialiserOf(unit, array);
     if (initialiser && isPlainExpression(*initialiser) && hostTypeOf(array) != nullptr)
@@ -97,16 +98,11 @@ std::string bufferLines(const source::SourceUnit& unit, const ir::Array& array, 
                    "    warpscope_host::fill<{}>({}, {}ull, [](long long i) {{ return {}; }});\n",
                    hostTypeOf(array), buffer, bytes / array.info.elementBytes,
                    source::spell(*initialiser));
-    // The user wrote no values that could be written otherwise, and they seldom matter.
-    if (array.info.bytes > kMaxEmbeddedBufferBytes && !initialiser) {
-        diagnostics.push_back(
-            {Severity::Warning, array.info.declaration,
-             fmt::format("the GPU gets zeros in '{}', since the host code's values take more than "
-                         "{}; if they decide addresses or branches, the counts will differ",
-                         array.info.name, formatBytes(kMaxEmbeddedBufferBytes))});
-        return allocation;
-    }
-    return allocation + embeddedValues(array, buffer, unit.control);
+    if (array.info.bytes <= mostEmbeddedBytes)
+        return allocation + embeddedValues(array, buffer, unit.control);
+    stored.push_back(array);
+    return allocation +
+           fmt::format("    warpscope_host::readStored({}, {}ull);\n", buffer, array.info.bytes);
 }
 
 } // namespace warpscope

@@ -28,6 +28,30 @@ inline void upload(char* buffer, const void* values, size_t bytes) {
     check(cudaMemcpy(buffer, values, bytes, cudaMemcpyHostToDevice), "filling a buffer");
 }
 
+inline std::FILE* dataFile = nullptr;
+
+inline void start(int count, char** words) {
+#ifdef WARPSCOPE_PCI_ORDER
+    // Numbers the GPUs as nvidia-smi does, so that the one that was predicted for is measured.
+    static char order[] = "CUDA_DEVICE_ORDER=PCI_BUS_ID";
+    putenv(order);
+#endif
+    if (count > 1) dataFile = std::fopen(words[1], "rb");
+}
+
+// The next bytes of the data file.
+inline void readStored(char* buffer, size_t bytes) {
+    std::vector<char> piece(1 << 24);
+    for (size_t done = 0; done < bytes; done += piece.size()) {
+        if (piece.size() > bytes - done) piece.resize(bytes - done);
+        if (!dataFile || std::fread(piece.data(), 1, piece.size(), dataFile) != piece.size()) {
+            std::fprintf(stderr, "Name the .data file that was written with this program.\n");
+            std::exit(1);
+        }
+        upload(buffer + done, piece.data(), piece.size());
+    }
+}
+
 template <typename Element, typename ValueAt>
 void fill(char* buffer, size_t count, ValueAt valueAt) {
     std::vector<Element> values(count);
@@ -76,15 +100,22 @@ inline constexpr std::string_view kPtxLoader = R"cuda(
 #error "Loading PTX needs the CUDA Toolkit 12.8 or later."
 #endif
 namespace warpscope_host {
-inline const void* kernelIn(const char* ptx, const char* symbol) {
-    static cudaLibrary_t library = nullptr;
-    if (library == nullptr)
-        check(cudaLibraryLoadData(&library, ptx, nullptr, nullptr, 0, nullptr, nullptr, 0),
-              "loading the PTX");
-    cudaKernel_t kernel = nullptr;
-    check(cudaLibraryGetKernel(&kernel, library, symbol), "finding the kernel");
-    return kernel;
-}
+struct Ptx {
+    cudaJit_CacheMode caching; // As -dlcm.
+    const char* text;
+    cudaLibrary_t library = nullptr;
+    cudaJitOption option = cudaJitCacheMode;
+    void* value = (void*)(size_t)caching;
+
+    const void* kernel(const char* symbol) {
+        if (library == nullptr)
+            check(cudaLibraryLoadData(&library, text, &option, &value, 1, nullptr, nullptr, 0),
+                  "loading the PTX");
+        cudaKernel_t found = nullptr;
+        check(cudaLibraryGetKernel(&found, library, symbol), "finding the kernel");
+        return found;
+    }
+};
 }
 )cuda";
 

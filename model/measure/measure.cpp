@@ -1,14 +1,17 @@
 #include "model/measure/measure.h"
 
 #include "model/base/child_process.h"
+#include "model/base/diagnostic_codes.h"
 #include "model/base/wording.h"
+#include "model/measure/cache_lines.h"
+#include "model/measure/visible_gpu.h"
 #include "model/ptx/compiled_front_end.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <charconv>
+#include <utility>
 
 namespace warpscope {
 namespace {
@@ -27,24 +30,6 @@ std::optional<std::filesystem::path> findCudaProgram(const std::string& name) {
     }
     auto found = findProgram(name, folders);
     return found ? found : findProgram(name, {"/usr/local/cuda/bin", "/opt/cuda/bin"});
-}
-
-/// Asks the driver's own program, which prints a line such as "NVIDIA H100, 9.0" for each GPU.
-bool findFirstGpu(MeasuringTools& tools, const Control& control) {
-    const auto program = findProgram("nvidia-smi");
-    if (!program)
-        return false;
-    const ChildResult result =
-        runChild({*program, {"--query-gpu=name,compute_cap", "--format=csv,noheader"}}, control);
-    std::string line = result.output.substr(0, result.output.find('\n'));
-    const std::size_t comma = line.rfind(", ");
-    if (!result.succeeded() || comma == std::string::npos)
-        return false;
-    tools.gpuName = line.substr(0, comma);
-    line.erase(0, comma + 2);
-    std::erase(line, '.');
-    std::from_chars(line.data(), line.data() + line.size(), tools.computeCapability);
-    return tools.computeCapability > 0;
 }
 
 /// The newest built-in GPU that is no newer.
@@ -106,8 +91,12 @@ MeasuringTools findMeasuringTools(const Control& control) {
         missing.emplace_back("nvcc (install the CUDA Toolkit, or set CUDA_PATH)");
     if (tools.ncu.empty())
         missing.emplace_back("Nsight Compute (put its ncu on the PATH)");
-    if (!findFirstGpu(tools, control))
+    if (const std::optional<VisibleGpu> gpu = findVisibleGpu(control)) {
+        tools.gpuName = gpu->name;
+        tools.computeCapability = gpu->computeCapability;
+    } else {
         missing.emplace_back("an NVIDIA GPU (nvidia-smi lists none)");
+    }
     if (!missing.empty())
         throw InputError(fmt::format("cannot measure on this computer. Missing: {}. With -o "
                                      "PROGRAM.cu, the program is written for another computer",
@@ -127,6 +116,10 @@ Run predictForMeasuring(Scenario scenario, const RunOptions& options, const Meas
         settings.compiler = Compiler::Nvrtc;
 
     Run run = simulate(scenario, options);
+    if (hasCacheLines(run) && run.outline.ptx.empty() && !run.fromTrace && canCompile()) {
+        settings.compiler = Compiler::Nvrtc;
+        run = simulate(scenario, options);
+    }
     // A sample may not reach the end of a buffer that is as large as the kernels reach.
     const auto undeclared = [](const ArrayInfo& array) {
         return array.space == Space::Global && array.assumed;
@@ -138,10 +131,10 @@ Run predictForMeasuring(Scenario scenario, const RunOptions& options, const Meas
         run = simulate(scenario, exact);
     }
     if (chooseCompiler && !canCompile())
-        run.diagnostics.push_back({Severity::Note,
-                                   {},
-                                   "NVRTC was not found, so the prediction is for the accesses as "
-                                   "written. The compiler may merge or remove some"});
+        run.diagnostics.push_back(noteOf(codes::kMeasuringDifference, {},
+                                         "NVRTC was not found, so the prediction is for the "
+                                         "accesses as written. The compiler may merge or remove "
+                                         "some"));
     return run;
 }
 
@@ -153,12 +146,20 @@ ProfileComparison measureOnGpu(const Run& run, const MeasureProgram& program,
 
     ChildCommand build{tools.nvcc, program.compilerFlags};
     build.arguments.insert(build.arguments.end(),
-                           {fmt::format("-arch=sm_{}", tools.computeCapability),
+                           {targetFlag(program, tools.computeCapability), "-DWARPSCOPE_PCI_ORDER",
                             utf8Of(source->path()), "-o", executable});
     runTool("nvcc", build, control);
 
     ChildCommand profile{tools.ncu, profilerArguments()};
-    profile.arguments.push_back(executable);
+    const auto data = run.scenario.files->temporaryFile("measure.data");
+    std::uint64_t written = 0;
+    writeStoredBuffers(
+        program,
+        [&](std::string_view bytes) {
+            data->writeAt(std::exchange(written, written + bytes.size()), bytes);
+        },
+        control);
+    profile.arguments.insert(profile.arguments.end(), {executable, utf8Of(data->path())});
     const InputFile readings =
         fileOfText("profile.csv", runTool("Nsight Compute", profile, control));
 

@@ -1,13 +1,13 @@
 #include "model/measure/measure_program.h"
 
 #include "model/base/ascii.h"
+#include "model/base/diagnostic_codes.h"
 #include "model/base/wording.h"
 #include "model/ir/passes/specialise.h"
-#include "model/launch/device_text.h"
 #include "model/measure/buffer_code.h"
+#include "model/measure/device_code.h"
 #include "model/measure/host_helpers.h"
-#include "model/ptx/compiled_front_end.h"
-#include "model/ptx/signatures.h"
+#include "model/ptx/nvrtc/stand_ins.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -20,9 +20,9 @@ namespace {
 
 std::string includeLines(const source::SourceUnit& unit, std::string_view code) {
     std::set<std::string> wanted(unit.skippedIncludes.begin(), unit.skippedIncludes.end());
-    // A framework's header, which is not at hand, may have brought it in.
-    if (code.find("nv_bfloat16") != std::string_view::npos)
-        wanted.insert("cuda_bf16.h");
+    // A framework's header, which is not at hand, may have brought these in.
+    for (std::string& header : ptx::impliedHeaders(source::tokenize(code), unit))
+        wanted.insert(std::move(header));
     std::string lines;
     for (const char* header : {"cassert", "cfloat", "climits", "cmath", "cstdint", "cstdio",
                                "cstdlib", "cstring", "vector", "cuda_fp16.h", "cuda_runtime.h"}) {
@@ -86,104 +86,23 @@ std::string launchLines(const source::PlannedLaunch& planned, const std::string&
     return text + "    });\n";
 }
 
-/// A snippet keeps its loads and arrays alive with assembly that does nothing. That holds them in
-/// the PTX, but the assembler sees through it, so here it gets something to do.
-std::string keptThroughTheAssembler(std::string text) {
-    constexpr std::array<std::pair<std::string_view, std::string_view>, 2> kStronger{{
-        {R"("" :: "r" ( words)",
-         R"("{ .reg .pred p; setp.eq.u32 p, %0, 0x9E3779B9; @p trap; }" :: "r" ( words)"},
-        {R"("mov.u32 %0, 0;")", R"("mov.u32 %0, %%nsmid; shr.u32 %0, %0, 16;")"},
-    }};
-    for (const auto& [weak, strong] : kStronger) {
-        if (const std::size_t at = text.find(weak); at != std::string::npos)
-            text.replace(at, weak.size(), strong);
-    }
-    return text;
-}
-
-/// What the program runs.
-struct DeviceCode {
-    source::LaunchPlan plan;
-    std::string text;
-    std::vector<std::string> kernels; ///< For each launch, how the host code names its kernel.
-};
-
-DeviceCode deviceCodeOfCuda(source::SourceUnit& unit, const Gpu& gpu) {
-    unit.gpu = &gpu;
-    unit.readCode(gpu.computeCapability);
-    DeviceCode code{source::planLaunches(unit)};
-    code.text = source::deviceText(unit, code.plan);
-    if (unit.snippet)
-        code.text = keptThroughTheAssembler(code.text);
-    for (const source::PlannedLaunch& launch : code.plan.launches)
-        code.kernels.push_back(launch.kernel.name);
-    return code;
-}
-
-/// A line of the program for each line of the text, none of which can end the literal.
-std::string stringLiteralOf(std::string_view text) {
-    std::string literal = "\"";
-    for (const unsigned char c : text) {
-        if (c == '\n')
-            literal += "\\n\"\n\"";
-        else if (c == '"' || c == '\\' || c == '?' || c > '~' || (c < ' ' && c != '\t'))
-            literal += fmt::format("\\{:03o}", c);
-        else
-            literal += static_cast<char>(c);
-    }
-    return literal + "\"";
-}
-
-DeviceCode deviceCodeOfPtx(source::SourceUnit& unit) {
-    const ptx::Module module = ptx::readModule(unit.scenario.text, unit.control);
-    if (module.addressBits != 64)
-        throw InputError("this PTX has 32-bit addresses, which no current driver loads");
-    const ptx::Signatures signatures = ptx::signaturesOf(module, unit);
-    DeviceCode code{source::planLaunches(unit, signatures.kernels),
-                    fmt::format("{}\nconst char warpscope_ptx[] =\n{};\n", kPtxLoader,
-                                stringLiteralOf(unit.scenario.text))};
-    for (const source::PlannedLaunch& launch : code.plan.launches) {
-        const ptx::Function& kernel = *signatures.functions.at(launch.kernel.name);
-        std::vector<std::uint64_t> bytes;
-        bytes.reserve(kernel.parameters.size());
-        for (const ptx::Value& parameter : kernel.parameters)
-            bytes.push_back(parameter.kind == ptx::Value::Kind::Variable
-                                ? module.variables[parameter.number].bytes
-                                : sizeof(std::uint64_t));
-        code.kernels.push_back(fmt::format("warpscope_host::kernelIn(warpscope_ptx, {}), {{{}}}",
-                                           stringLiteralOf(kernel.name), fmt::join(bytes, ", ")));
-    }
-    return code;
-}
-
 std::string headingOf(const Run& run, const MeasureProgram& program) {
+    const std::string target = program.targetSuffix.empty()
+                                   ? "-arch=native"
+                                   : targetFlag(program, run.machine.gpu->computeCapability);
     return fmt::format("// Written by warpscope from {}. To build and profile it:\n"
-                       "//   nvcc -arch=native {} PROGRAM.cu -o program\n"
-                       "//   ncu {} --log-file profile.csv ./program\n"
+                       "//   nvcc {} {} PROGRAM.cu -o program\n"
+                       "//   ncu {} --log-file profile.csv ./program{}\n"
                        "// Then give profile.csv to `warpscope run --measured`.\n\n",
-                       commentText(run.scenario.name), fmt::join(program.compilerFlags, " "),
-                       fmt::join(profilerArguments(), " "));
+                       commentText(run.scenario.name), target,
+                       fmt::join(program.compilerFlags, " "), fmt::join(profilerArguments(), " "),
+                       program.storedBuffers.empty() ? "" : " PROGRAM.cu.data");
 }
 
-void warnOfDifferences(const Run& run, Diagnostics& diagnostics) {
-    for (const ArrayInfo& array : run.report.arrays) {
-        if (array.cacheOp != CacheOp::Default)
-            diagnostics.push_back(
-                {Severity::Warning, array.declaration,
-                 fmt::format("the GPU will not see '//@ cache {} {}'; to measure it, write the "
-                             "accesses with intrinsics such as __ldcg",
-                             array.name, nameOf(array.cacheOp))});
-    }
-    if (run.preamble.settings.dlcm && looksLikePtx(run.scenario.text))
-        diagnostics.push_back({Severity::Warning,
-                               {},
-                               "the driver assembles PTX with its own -dlcm; to measure another, "
-                               "write ld.global.ca or ld.global.cg"});
-    if (run.report.launches.size() > 1)
-        diagnostics.push_back({Severity::Note,
-                               {},
-                               "the profiler empties L2 before each launch and the prediction does "
-                               "not, so later launches may measure more DRAM reads"});
+/// The front end turns to the "a" target by itself for code that needs it.
+std::string targetSuffixFor(const Run& run) {
+    const std::string specific = fmt::format(".target sm_{}a", run.machine.gpu->computeCapability);
+    return run.outline.ptx.find(specific) != std::string::npos ? "a" : run.machine.targetSuffix;
 }
 
 } // namespace
@@ -204,20 +123,27 @@ std::vector<std::string> profilerArguments() {
                     "l1tex__t_sectors_pipe_lsu_mem_local_op_ld_lookup_hit.sum",
                     "l1tex__m_xbar2l1tex_read_sectors.sum",
                     "lts__t_sectors_srcunit_tex_op_write.sum", "dram__sectors_read.sum",
-                    "gpu__time_duration.sum"});
+                    "l1tex__data_bank_conflicts_pipe_lsu_mem_shared.sum",
+                    "lts__t_sector_hit_rate.pct", "gpu__time_duration.sum"});
     return {"--csv",  "--print-units", "base",
             "--page", "raw",           "--clock-control",
             "none",   "--metrics",     fmt::format("{}", fmt::join(metrics, ","))};
 }
 
-MeasureProgram writeMeasureProgram(const Run& run, const Control& control) {
+std::string targetFlag(const MeasureProgram& program, int computeCapability) {
+    // With a suffix, -arch would also build for the plain target, which lacks its instructions.
+    return program.targetSuffix.empty() ? fmt::format("-arch=sm_{}", computeCapability)
+                                        : fmt::format("-gencode=arch=compute_{0}{1},code=sm_{0}{1}",
+                                                      computeCapability, program.targetSuffix);
+}
+
+MeasureProgram writeMeasureProgram(const Run& run, const Control& control,
+                                   std::uint64_t mostEmbeddedBytes) {
     if (run.fromTrace)
         throw InputError("measure needs CUDA source or PTX, and this is a trace");
     Diagnostics alreadyReported;
     source::SourceUnit unit(run.scenario, alreadyReported, control);
-    const DeviceCode code = looksLikePtx(run.scenario.text)
-                                ? deviceCodeOfPtx(unit)
-                                : deviceCodeOfCuda(unit, *run.machine.gpu);
+    const DeviceCode code = deviceCodeOf(run, unit);
     const source::LaunchPlan& plan = code.plan;
 
     MeasureProgram program;
@@ -225,18 +151,31 @@ MeasureProgram writeMeasureProgram(const Run& run, const Control& control) {
     program.compilerFlags = {"-std=c++17", "-w", "--expt-relaxed-constexpr"};
     if (run.preamble.settings.dlcm)
         program.compilerFlags.push_back(fmt::format("-Xptxas=-dlcm={}", nameOf(run.machine.dlcm)));
-    warnOfDifferences(run, program.diagnostics);
+    program.targetSuffix = targetSuffixFor(run);
+    if (run.report.launches.size() > 1)
+        program.diagnostics.push_back(
+            noteOf(codes::kMeasuringDifference, {},
+                   "the profiler empties L2 before each launch and the prediction does not, so "
+                   "later launches may measure more DRAM reads"));
 
-    std::string& text = program.text;
-    text = headingOf(run, program) + includeLines(unit, code.text);
-    text += fmt::format("{}\n{}\n", kHostHelpers, code.text);
-    text += "#line 1 \"launches\"\nint main() {\n";
+    std::string steps;
     for (std::size_t number = 0; number < plan.arrays.size(); ++number)
-        text += bufferLines(unit, plan.arrays[number], number, run, program.diagnostics);
+        steps += bufferLines(unit, plan.arrays[number], number, run, mostEmbeddedBytes,
+                             program.storedBuffers);
     for (std::size_t number = 0; number < plan.launches.size(); ++number)
-        text += launchLines(plan.launches[number], code.kernels[number], run);
-    text += "}\n";
+        steps += launchLines(plan.launches[number], code.kernels[number], run);
+    program.text = fmt::format(
+        "{}{}{}\n{}\n#line 1 \"launches\"\nint main(int count, char** words) "
+        "{{\n    warpscope_host::start(count, words);\n{}}}\n",
+        headingOf(run, program), includeLines(unit, code.text), kHostHelpers, code.text, steps);
     return program;
+}
+
+void writeStoredBuffers(const MeasureProgram& program,
+                        const std::function<void(std::string_view)>& write,
+                        const Control& control) {
+    for (const ir::Array& array : program.storedBuffers)
+        forEachPageOf(array, control, write);
 }
 
 } // namespace warpscope

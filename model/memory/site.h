@@ -17,6 +17,7 @@ struct Site {
     int ptxLine = 0; ///< As compiled only.
     /// Loads that a warp issues with this one before it must wait for any. Zero if unknown.
     int loadsInFlight = 0;
+    std::vector<int> ptxCopies; ///< Further lines of the PTX, where the compiler repeated it.
 };
 
 /// An array as people see it. Its place is in the addresses that requests carry.

@@ -1,5 +1,6 @@
 #include "model/ptx/compiled_front_end.h"
 
+#include "model/base/diagnostic_codes.h"
 #include "model/cuda/preprocess/snippet.h"
 #include "model/ptx/kernel_slots.h"
 #include "model/ptx/kernel_translation.h"
@@ -40,6 +41,7 @@ public:
             kernel = std::make_shared<const ir::Kernel>(
                 translateKernel(job, request, unit, names ? &*names : nullptr));
         launch.kernel = kernel;
+        symbols.push_back(function.name);
         program.launches.push_back(std::move(launch));
     }
 
@@ -47,6 +49,7 @@ public:
         Translation translation = source::finishTranslation(unit, std::move(program));
         translation.outline.compiler = Compiler::Nvrtc;
         translation.outline.ptx = std::move(ptx);
+        translation.outline.ptxSymbols = std::move(symbols);
         return translation;
     }
 
@@ -59,9 +62,9 @@ private:
             const source::ParameterSlot& slot = signature.scalars[i];
             if (static_cast<std::size_t>(slot.parameter) >= request.function.parameters.size())
                 throw InputError("the compiled kernel lacks this parameter", slot.range);
-            request.scalars.push_back({static_cast<std::size_t>(slot.parameter), slot.offsetBytes,
-                                       slot.type,
-                                       launch.arguments[i].kind == ir::Operand::Kind::Pointer});
+            request.scalars.push_back(
+                {static_cast<std::size_t>(slot.parameter), slot.offsetBytes, slot.type,
+                 launch.arguments[i].kind == ir::Operand::Kind::Pointer, names.has_value()});
             request.scalarNames.push_back(slot.name);
         }
         for (const Slot& slot : slotsOf(job.module, request.function)) {
@@ -87,6 +90,7 @@ private:
     Arrays arrays;
     Job job;
     std::optional<SourceNames> names;
+    std::vector<std::string> symbols;
     std::map<std::pair<const Function*, std::uint64_t>, std::shared_ptr<const ir::Kernel>> kernels;
 };
 
@@ -146,17 +150,16 @@ Translation translateCuda(source::SourceUnit& unit, const Machine& machine,
     if (!toolkit)
         throw InputError(missingToolkitMessage());
     const Gpu& gpu = *machine.gpu;
-    unit.gpu = &gpu;
-    unit.readCode(gpu.computeCapability);
+    unit.toolkitVersion = toolkit->version().value_or(unit.toolkitVersion);
+    unit.readCode(machine);
     source::LaunchPlan plan = source::planLaunches(unit);
     CompileResult compiled = compileUnit(unit, plan, gpu.computeCapability, *toolkit);
     if (compiled.target != gpu.computeCapability)
         addDiagnostic(
             unit.diagnostics,
-            {Severity::Note,
-             {},
-             fmt::format("compiled for sm_{}, the nearest target to {} that this NVRTC has",
-                         compiled.target, gpu.arch)});
+            noteOf(codes::kCompileTarget, {},
+                   fmt::format("compiled for sm_{}, the nearest target to {} that this NVRTC has",
+                               compiled.target, gpu.arch)));
     Module module = readCompiledModule(compiled.ptx, unit.control);
     const std::set<std::string> unsized = arraysWithoutSize(unit);
     for (Variable& variable : module.variables)

@@ -1,11 +1,14 @@
 #include "model/ptx/kernel_translation.h"
 
+#include "model/base/diagnostic_codes.h"
 #include "model/base/wording.h"
 #include "model/ir/passes/assembler/assembler.h"
 #include "model/ir/passes/draft/cleanup.h"
 #include "model/ir/passes/draft/origins.h"
+#include "model/ir/passes/wide_accesses.h"
 #include "model/ptx/lowering/lowering.h"
 #include "model/ptx/pointers.h"
+#include "model/ptx/signatures.h"
 #include "model/tokens/words.h"
 
 #include <fmt/format.h>
@@ -65,6 +68,7 @@ public:
                 code.pointers.push_back({code.parameters[i]});
         }
         traceOrigins(code, job.control);
+        describeParameters();
         describeArrays();
         assemble();
         formPointers(code, job.arrays);
@@ -98,13 +102,14 @@ private:
             if (step.opcode != ir::Opcode::Load || step.role != Step::Role::Adjustable ||
                 std::ranges::any_of(step.results, [&](ir::Reg reg) { return used[reg]; }))
                 return;
-            note(step.range, "nothing uses this value, so the assembler would drop the load; it is "
-                             "counted here");
+            note(codes::kUnusedLoad, step.range,
+                 "nothing uses this value, so the assembler would drop the load; it is "
+                 "counted here");
         });
     }
 
-    void note(const SourceRange& range, std::string message, Severity severity = Severity::Note) {
-        addDiagnostic(job.diagnostics, {severity, range, std::move(message)});
+    void note(std::string_view kind, const SourceRange& range, std::string message) {
+        addDiagnostic(job.diagnostics, noteOf(kind, range, std::move(message)));
     }
 
     void applyReport() {
@@ -112,14 +117,14 @@ private:
             return;
         const AssemblerReport& report = *request.report;
         if (report.spillStoreBytes + report.spillLoadBytes != 0)
-            note({},
-                 fmt::format(
-                     "the assembler spills registers of {} to local memory ({} of stores and "
-                     "{} of loads in its code). That traffic is not in the PTX, and is not "
-                     "counted",
-                     request.name, formatBytes(report.spillStoreBytes),
-                     formatBytes(report.spillLoadBytes)),
-                 Severity::Warning);
+            addDiagnostic(
+                job.diagnostics,
+                warningOf(codes::kUncountedSpills, {},
+                          fmt::format("the assembler spills registers of {} to local memory ({} of "
+                                      "stores and {} of loads in its code). That traffic is not in "
+                                      "the PTX, and is not counted",
+                                      request.name, formatBytes(report.spillStoreBytes),
+                                      formatBytes(report.spillLoadBytes))));
         if (report.stackBytes != 0 || job.arrays.localBytes() == 0 || unit.snippet)
             return;
         job.arrays[job.arrays.wholeSpace(StateSpace::Local)].info.inRegisters = true;
@@ -129,9 +134,31 @@ private:
                 return;
             step.role = Step::Role::Silent;
             if (!std::exchange(noted, true))
-                note(step.range, "the PTX has this array in local memory, but the assembler keeps "
-                                 "it in registers, so it makes no requests");
+                note(codes::kArrayInRegisters, step.range,
+                     "the PTX has this array in local memory, but the assembler keeps "
+                     "it in registers, so it makes no requests");
         });
+    }
+
+    /// Of the structs that are read through their address.
+    void describeParameters() {
+        const std::vector<Value>& formals = request.function.parameters;
+        for (const auto& [id, variable] : job.arrays.parameterArrays()) {
+            const auto parameter = static_cast<std::size_t>(
+                std::ranges::find(formals, variable, &Value::number) - formals.begin());
+            ArrayInfo& info = job.arrays[id].info;
+            info.name = genericNameOf({parameter});
+            ir::ParameterArray& array = parameterArrays.emplace_back(ir::ParameterArray{id});
+            for (std::size_t i = 0; i < request.scalars.size(); ++i) {
+                const Slot& slot = request.scalars[i];
+                if (slot.parameter != parameter || !slot.declared ||
+                    slot.offsetBytes + ir::bytesOf(slot.type) > info.bytes)
+                    continue;
+                array.members.push_back({i, slot.offsetBytes, ir::bytesOf(slot.type)});
+                const std::string& name = request.scalarNames[i];
+                info.name = name.substr(0, name.find_first_of(".["));
+            }
+        }
     }
 
     /// PTX declares bytes. The first access tells their type, and the source may tell more.
@@ -188,8 +215,10 @@ private:
         if (added && names)
             place->second = names->findAccess(access.range, array, op, known);
         else if (added)
-            place->second = {access.range, fmt::format("{} {}", access.statement.mnemonic, array)};
-        const SourceNames::Found& found = place->second;
+            place->second = {access.range, array, {}, true};
+        SourceNames::Found found = place->second;
+        if (found.inlinePtx)
+            found.text = fmt::format("{} {}", access.statement.mnemonic, array);
         const std::size_t width = ir::bytesOf(access.type) *
                                   (op == Op::Load || op == Op::Store ? access.elementCount() : 1);
         const auto site = sites.try_emplace({access.statement.range, found.text, access.opcode,
@@ -214,13 +243,16 @@ private:
                     step.site = siteOf(step, kernel);
                     step.range = kernel.sites[step.site].range;
                 }
-                if (step.role != Step::Role::Fence)
+                if (step.role != Step::Role::Fence || !step.uncountedCode.empty())
                     kernel.blocks.back().instructions.push_back(
                         std::move(static_cast<ir::Instruction&>(step)));
             }
         }
         kernel.mostThreads = request.function.mostThreads;
         kernel.requiredBlock = request.function.requiredBlock;
+        if (job.gpu.widestGlobalAccessBytes == ir::kWidestInEverySpace)
+            ir::halveWideAccesses(kernel, [](const ir::Instruction&) { return true; });
+        kernel.parameterArrays = std::move(parameterArrays);
         kernel.staticSharedBytes = job.arrays.staticSharedBytes();
         if (job.arrays.localBytes() != 0) {
             const ArrayInfo& pool = job.arrays[job.arrays.wholeSpace(StateSpace::Local)].info;
@@ -235,6 +267,7 @@ private:
     const source::SourceUnit& unit;
     const SourceNames* names;
     Code code;
+    std::vector<ir::ParameterArray> parameterArrays;
     std::set<std::string> known;
     std::map<std::tuple<SourceRange, std::string, Op>, SourceNames::Found> places;
     std::map<std::tuple<SourceRange, std::string, ir::Opcode, bool, CacheOp, std::size_t>,

@@ -94,6 +94,19 @@ std::span<const source::Token> SourceNames::tokensAround(const SourceRange& plac
     return {first, last};
 }
 
+std::optional<SourceRange> SourceNames::asmStatementOf(std::span<const source::Token> part) const {
+    if (part.empty())
+        return std::nullopt;
+    for (const source::Token* at = &part.back();
+         &part.back() - at < kMaxStatementTokens && !endsStatement(*at); --at) {
+        if (source::isOneOf(at->text, {"asm", "__asm", "__asm__"}))
+            return source::spanning(at->range, part.back().range);
+        if (at == tokens.data())
+            break;
+    }
+    return std::nullopt;
+}
+
 SourceNames::Mention SourceNames::mentionAt(const source::Token* name) const {
     const source::Token* end = name + 1;
     bool subscripted = false;
@@ -158,6 +171,8 @@ SourceNames::Found SourceNames::findAccess(const SourceRange& statement, const s
     const auto sameName = [&](const Mention& each) { return each.name->is(found[0].name->text); };
     if (found.empty() || !std::ranges::all_of(found, sameName)) {
         const auto part = tokensAround(statement);
+        if (const std::optional<SourceRange> whole = asmStatementOf(part))
+            return {*whole, array, {}, true};
         const SourceRange range =
             part.empty() ? statement : source::spanning(part.front().range, part.back().range);
         return {range, array.empty() ? spelling(range) : array};

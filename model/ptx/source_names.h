@@ -18,7 +18,8 @@ public:
     struct Found {
         SourceRange range;
         std::string text;
-        std::string name; ///< Of the array or pointer, if it is certain.
+        std::string name;       ///< Of the array or pointer, if it is certain.
+        bool inlinePtx = false; ///< The source has no words for the access but its instruction.
     };
 
     /// `known` holds the names of all of the kernel's arrays. Any other may be an alias of `array`.
@@ -36,6 +37,8 @@ private:
 
     /// Those of the statement, without the head of an if or a loop on an earlier line.
     std::span<const source::Token> tokensAround(const SourceRange& place) const;
+    /// The whole asm statement that some tokens lie in, if they do.
+    std::optional<SourceRange> asmStatementOf(std::span<const source::Token> part) const;
     Mention mentionAt(const source::Token* name) const;
     std::vector<Mention> mentionsIn(std::span<const source::Token> part, const std::string& array,
                                     Op op, const std::set<std::string>& known) const;

@@ -1,5 +1,7 @@
 #include "model/ptx/written_arrays.h"
 
+#include "model/base/diagnostic_codes.h"
+
 #include <algorithm>
 
 namespace warpscope::ptx {
@@ -76,8 +78,11 @@ private:
             return;
         if (inMemory.size() == 1)
             describe(*pool, *inMemory[0]);
+        // Where the assembler spills, an array that belongs in registers may be part of it.
+        const bool spills =
+            std::ranges::count(diagnostics, codes::kUncountedSpills, &Diagnostic::code) != 0;
         for (const ir::Array& source : declared) {
-            if (source.info.space != Space::Local)
+            if (source.info.space != Space::Local || (spills && source.info.inRegisters))
                 continue;
             adoptNotesAt(source.info.declaration);
             if (source.info.inRegisters)
@@ -104,7 +109,7 @@ private:
 
     void adoptNotesAt(const SourceRange& range) {
         for (const Diagnostic& note : written.diagnostics) {
-            if (range.line != 0 && note.range == range &&
+            if (range.line != 0 && note.range == range && note.code != codes::kUncountedSpills &&
                 std::ranges::count(diagnostics, note.message, &Diagnostic::message) == 0)
                 diagnostics.push_back(note);
         }

@@ -165,6 +165,8 @@ void joinAlikeSites(ir::Program& compiled) {
                     {site.range, site.text, site.op, site.cacheOp, site.bytes}, numbers.size());
                 if (added)
                     kernel.sites.push_back(site);
+                else if (site.ptxLine != kernel.sites[entry->second].ptxLine)
+                    kernel.sites[entry->second].ptxCopies.push_back(site.ptxLine);
                 access.site = entry->second;
                 access.range = site.range;
             }

@@ -79,7 +79,8 @@ struct Outline {
     /// The bank size and the split that host code asks for, where the GPU offers the choice and no
     /// flag or directive makes it.
     Settings hostSettings;
-    std::string ptx; ///< As compiled only.
+    std::string ptx;                     ///< As compiled only.
+    std::vector<std::string> ptxSymbols; ///< Of each launch's kernel.
 };
 
 struct Translation {

@@ -26,7 +26,8 @@ struct Token {
     bool startsLine = false;
     bool spaceBefore = false;
     bool fromMacro = false;
-    bool expandable = true; ///< False for a macro's name met inside its own expansion.
+    bool expandable = true;     ///< False for a macro's name met inside its own expansion.
+    std::uint8_t packBytes = 0; ///< The `#pragma pack` that is in force here, or zero.
 
     bool is(std::string_view spelling) const { return text == spelling; }
     bool isIdentifier() const { return kind == TokenKind::Identifier; }

@@ -6,6 +6,7 @@
 #include "model/base/wording.h"
 #include "model/trace/accel_sim_header.h"
 #include "model/trace/accel_sim_line.h"
+#include "model/trace/left_out.h"
 #include "model/trace/read_trace.h"
 #include "model/trace/trace_limits.h"
 
@@ -28,15 +29,6 @@ int flopsPerLane(std::string_view name) {
 bool waitsAtBarrier(std::string_view opcode) {
     return opcode.starts_with("BAR") && opcodeName(opcode) == "BAR" &&
            !opcode.starts_with("BAR.ARV");
-}
-
-const char* remarkOnUntraced(std::string_view name) {
-    if (name == "LDC")
-        return "the tracer gives no addresses for constant loads (LDC), so they are not counted";
-    if (name == "TEX" || name == "TLD" || name == "TEXS" || name == "TLDS" || name == "TLD4" ||
-        name == "SULD" || name == "SUST")
-        return "texture and surface instructions are not modelled, so they are not counted";
-    return nullptr;
 }
 
 class AccelSimReader {
@@ -181,17 +173,18 @@ private:
             return Effect::None;
         if (!instruction_.hasAddresses) {
             launch_.work.flops += flopsPerLane(opcode) * std::popcount(instruction_.mask);
-            if (const char* remark = remarkOnUntraced(opcodeName(opcode)))
-                reading_.remark(lines_, Severity::Note, remark, opcode);
+            remarkOnLeftOut(reading_, lines_, opcode, false);
             return waitsAtBarrier(opcode) ? Effect::Barrier : Effect::None;
         }
         SassInstruction* known = knownInstruction();
         if (known == nullptr) {
-            reading_.remark(lines_, Severity::Warning, unknownOpcodeMessage(opcode), opcode);
+            remarkOnLeftOut(reading_, lines_, opcode, true);
             return Effect::None;
         }
         traced_.request.mask = instruction_.mask;
         known->complete(traced_.request, launch_.header.windows, reading_.sink);
+        if (isAtNull(traced_.request))
+            remarkOnNullAddresses(reading_, lines_);
         return Effect::Request;
     }
 
@@ -231,7 +224,7 @@ private:
             pages);
         const std::uint64_t blocks = launch_.header.launch.grid->count();
         if (launch_.blocks < blocks && !cutOff_)
-            reading_.remark(lines_, Severity::Note,
+            reading_.remark(lines_, Severity::Note, codes::kTraceExcerpt,
                             fmt::format("the trace holds {} of the launch's {}",
                                         formatCount(launch_.blocks), counted(blocks, "block")));
     }
@@ -239,7 +232,7 @@ private:
     /// False if the trace has ended instead.
     bool at(Line kind, const char* expected) {
         if (kind_ == Line::End && !std::exchange(cutOff_, true))
-            reading_.remark(lines_, Severity::Warning,
+            reading_.remark(lines_, Severity::Warning, codes::kUncountedTail,
                             "the trace is cut off inside a block, and was read up to here");
         if (kind_ != kind && kind_ != Line::End)
             throw lines_.error(fmt::format("expected {}", expected));
@@ -279,6 +272,7 @@ private:
         }
         if (found != announced && kind_ != Line::End)
             reading_.remark(lines_, Severity::Warning,
+                            found < announced ? codes::kUncountedRecord : codes::kTraceLayout,
                             "the warp above has another number of instructions than its 'insts' "
                             "line says, so the trace may be damaged");
     }

@@ -22,7 +22,7 @@ void readHostCopy(const LineReader& lines, TraceReading& reading) {
     if (base && bytes)
         reading.sink.noteAllocation(*base, *bytes);
     else
-        reading.remark(lines, Severity::Warning,
+        reading.remark(lines, Severity::Warning, codes::kTraceLayout,
                        "expected MemcpyHtoD,0xADDRESS,BYTES; this copy is ignored");
 }
 

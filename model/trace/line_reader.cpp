@@ -89,7 +89,9 @@ Diagnostic LineReader::diagnostic(Severity severity, const std::string& message,
 InputError LineReader::error(const std::string& message, std::string_view part,
                              InputError::Kind kind) const {
     InputError failure(message, {}, kind);
+    const std::string_view code = failure.diagnostic.code;
     failure.diagnostic = diagnostic(Severity::Error, message, part);
+    failure.diagnostic.code = code;
     return failure;
 }
 

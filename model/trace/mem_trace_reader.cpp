@@ -5,6 +5,7 @@
 #include "model/base/rounding.h"
 #include "model/base/wording.h"
 #include "model/trace/kernel_name.h"
+#include "model/trace/left_out.h"
 #include "model/trace/read_trace.h"
 #include "model/trace/sass_opcode.h"
 #include "model/trace/token_cursor.h"
@@ -113,6 +114,8 @@ public:
             else if (line.find(" - grid_launch_id ") != std::string_view::npos)
                 remarkDamaged();
         }
+        if (nullRecords_ > 0 && addressedRecords_ == 0)
+            remarkOnNullAddresses(reading_, lines_);
         beginAnnouncedBefore(announced_.end());
         if (launch_)
             reading_.sink.endLaunch({});
@@ -140,7 +143,7 @@ private:
     }
 
     void remarkDamaged() {
-        reading_.remark(lines_, Severity::Warning,
+        reading_.remark(lines_, Severity::Warning, codes::kUncountedRecord,
                         "this record is damaged and is left out: it needs a CTA, a warp, an opcode "
                         "and 32 addresses (did the program print into it?)");
     }
@@ -182,7 +185,7 @@ private:
             found = announced_.find(key.second + (*idsAhead_ ? 1 : 0));
         }
         if (!keys_.insert(key).second && found == announced_.end())
-            return reading_.remark(lines_, Severity::Warning,
+            return reading_.remark(lines_, Severity::Warning, codes::kTraceOrder,
                                    "launches overlap here, and their records are replayed as part "
                                    "of the latest one");
         currentKey_ = key;
@@ -242,10 +245,12 @@ private:
         enterLaunchOf(*record);
         SassInstruction* instruction = knownInstruction(record->opcode);
         if (instruction == nullptr)
-            return reading_.remark(lines_, Severity::Warning, unknownOpcodeMessage(record->opcode),
-                                   record->opcode);
+            return remarkOnLeftOut(reading_, lines_, record->opcode, true);
         placeWarp(*record);
         instruction->complete(traced_.request, {}, reading_.sink);
+        // An instruction that no lane ran reads as all zeros too, so one such record tells nothing.
+        if (traced_.request.space == Space::Global)
+            ++(isAtNull(traced_.request) ? nullRecords_ : addressedRecords_);
         reading_.sink.serve(traced_);
     }
 
@@ -257,6 +262,8 @@ private:
     std::optional<LaunchKey> currentKey_;
     std::optional<Launch> launch_;
     TracedRequest traced_;
+    std::uint64_t nullRecords_ = 0; ///< These two count global accesses.
+    std::uint64_t addressedRecords_ = 0;
 };
 
 } // namespace

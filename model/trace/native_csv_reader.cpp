@@ -113,7 +113,7 @@ private:
         firstLaneAt_ = *std::ranges::min_element(lanes);
         if (const auto absent = std::ranges::count(lanes, kNoColumn); absent > 0)
             reading_.remark(
-                lines_, Severity::Warning,
+                lines_, Severity::Warning, codes::kTraceLayout,
                 fmt::format("the header lacks {} of the 32 lane columns, so those lanes "
                             "are inactive",
                             absent));
@@ -155,7 +155,7 @@ private:
         }
         if (isShort)
             reading_.remark(
-                lines_, Severity::Warning,
+                lines_, Severity::Warning, codes::kTraceLayout,
                 "this row has fewer cells than the header, and the rest count as empty");
         sawShortRow_ = sawShortRow_ || isShort;
         return true;
@@ -226,7 +226,7 @@ private:
                                    text);
             if ((*address & (request.bytes - 1U)) != 0)
                 reading_.remark(
-                    lines_, Severity::Warning,
+                    lines_, Severity::Warning, codes::kMisalignedAddress,
                     "this address is not a multiple of the width, so a GPU would fault; "
                     "addresses count bytes, not elements",
                     text);
@@ -246,7 +246,7 @@ private:
             reading_.sink.endLaunch({});
         if (!key.empty() && key != launchKey_ &&
             !earlierLaunches_.insert(std::hash<std::string_view>()(key)).second)
-            reading_.remark(lines_, Severity::Warning,
+            reading_.remark(lines_, Severity::Warning, codes::kTraceOrder,
                             "this launch was left earlier; rows replay in file order, so it counts "
                             "as another launch",
                             key);
@@ -288,14 +288,14 @@ private:
     void readRow() {
         if (isRowOfTotals())
             return reading_.remark(
-                lines_, Severity::Warning,
+                lines_, Severity::Warning, codes::kTraceLayout,
                 "this row looks like a spreadsheet's total, and is left out; if it "
                 "is a request, give it a space or an op");
         Request& request = traced_.request;
         readKind(request);
         readAddresses(request);
         if (request.mask == 0)
-            return reading_.remark(lines_, Severity::Note,
+            return reading_.remark(lines_, Severity::Note, codes::kIdleRow,
                                    "this row has no active lane, so it is no request");
         traced_.block = number(BlockColumn, kMaxTracedIndex).value_or(0);
         traced_.warp = number(WarpColumn, kMaxTracedIndex).value_or(0);
@@ -304,7 +304,7 @@ private:
         traced_.barriersPassed =
             static_cast<std::uint32_t>(number(BarriersColumn, ~std::uint32_t{0}).value_or(0));
         if (traced_.warp >= kMaxWarpsPerTracedBlock)
-            reading_.remark(lines_, Severity::Note,
+            reading_.remark(lines_, Severity::Note, codes::kTraceLayout,
                             "a block has at most 32 warps, so this one is shown modulo 32",
                             cell(WarpColumn));
         enterLaunch();

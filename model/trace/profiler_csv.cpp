@@ -2,6 +2,7 @@
 
 #include "model/base/ascii.h"
 #include "model/base/characters.h"
+#include "model/base/diagnostic_codes.h"
 #include "model/base/wording.h"
 #include "model/trace/profiler_number.h"
 #include "model/trace/recognition.h"
@@ -96,9 +97,12 @@ private:
     void readRow() {
         const CsvCells& cells = csv_.cells();
         const std::size_t needed = metricName_ == kNoColumn ? headings_.size() : metricValue_ + 1;
-        if (csv_.endsInQuote() || (lines_.unterminated() && cells.size() < needed))
-            return profile_.diagnostics.push_back(lines_.diagnostic(
+        if (csv_.endsInQuote() || (lines_.unterminated() && cells.size() < needed)) {
+            profile_.diagnostics.push_back(lines_.diagnostic(
                 Severity::Warning, "the file is cut off in this line, and was read up to it"));
+            profile_.diagnostics.back().code = codes::kCutOffProfile;
+            return;
+        }
         if (csv_.cell(kernel_).empty() && profile_.launches.empty() && cells.size() > 1)
             units_.assign(cells.begin(), cells.end());
         if (csv_.cell(kernel_).empty() || csv_.cell(kernel_) == headings_[kernel_] ||

@@ -13,21 +13,29 @@ constexpr std::string_view kCutOffRemark =
 
 } // namespace
 
-void TraceReading::remark(const LineReader& lines, Severity severity, std::string_view message,
-                          std::string_view part) {
-    auto earlier = std::ranges::find(diagnostics, message, &Diagnostic::message);
+void TraceReading::remark(const LineReader& lines, Severity severity, std::string_view code,
+                          std::string_view message, std::string_view part) {
+    const auto findEarlier = [&] {
+        return std::ranges::find_if(diagnostics, [&](const Diagnostic& each) {
+            return each.code == code && each.message == message;
+        });
+    };
+    auto earlier = findEarlier();
     if (earlier == diagnostics.end() && diagnostics.size() >= kMaxDistinctRemarks) {
         message = kFurtherRemarks;
-        earlier = std::ranges::find(diagnostics, message, &Diagnostic::message);
+        earlier = findEarlier();
     }
-    if (earlier == diagnostics.end())
-        diagnostics.push_back(lines.diagnostic(severity, std::string(message), part));
-    else
+    if (earlier != diagnostics.end()) {
         ++earlier->count;
+        return;
+    }
+    diagnostics.push_back(lines.diagnostic(severity, std::string(message), part));
+    diagnostics.back().code = code;
 }
 
 void TraceReading::remarkCutOff(const LineReader& lines) {
-    remark(lines, Severity::Warning, kCutOffRemark, lines.line().substr(lines.line().size()));
+    remark(lines, Severity::Warning, codes::kUncountedTail, kCutOffRemark,
+           lines.line().substr(lines.line().size()));
 }
 
 TraceFormat formatOfTrace(const InputFile& file, const Control& control) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/base/diagnostic_codes.h"
 #include "model/trace/line_reader.h"
 #include "model/trace/recognition.h"
 #include "model/trace/trace_sink.h"
@@ -20,8 +21,8 @@ struct TraceReading {
     const Files* files = nullptr; ///< Where the warps that wait their turn may be put aside.
 
     /// Reports at `part` of the current line. Repeats are counted at the first place.
-    void remark(const LineReader& lines, Severity severity, std::string_view message,
-                std::string_view part = {});
+    void remark(const LineReader& lines, Severity severity, std::string_view code,
+                std::string_view message, std::string_view part = {});
     /// For a last line that is incomplete.
     void remarkCutOff(const LineReader& lines);
 };

@@ -1,7 +1,5 @@
 #include "model/trace/sass_opcode.h"
 
-#include "model/base/characters.h"
-#include "model/base/wording.h"
 #include "model/trace/trace_limits.h"
 
 #include <algorithm>
@@ -11,7 +9,7 @@ namespace {
 
 using Addressing = MemoryOpcode::Addressing;
 
-constexpr std::array<std::pair<std::string_view, MemoryOpcode>, 16> kMemoryOpcodes{{
+constexpr std::array<std::pair<std::string_view, MemoryOpcode>, 17> kMemoryOpcodes{{
     {"LDG", {Space::Global, Op::Load}},
     {"STG", {Space::Global, Op::Store}},
     {"ATOMG", {Space::Global, Op::Atomic}},
@@ -21,6 +19,7 @@ constexpr std::array<std::pair<std::string_view, MemoryOpcode>, 16> kMemoryOpcod
     {"STS", {Space::Shared, Op::Store}},
     {"ATOMS", {Space::Shared, Op::Atomic}},
     {"LDSM", {Space::Shared, Op::Matrix}},
+    {"STSM", {Space::Shared, Op::Store}},
     {"LDL", {Space::Local, Op::Load}},
     {"STL", {Space::Local, Op::Store}},
     {"LDC", {Space::Constant, Op::Load}},
@@ -45,15 +44,27 @@ constexpr std::array<std::pair<std::string_view, CacheOp>, 11> kCacheModifiers{{
     {".CI.", CacheOp::Nc},
 }};
 
-std::uint8_t widthOfModifiers(std::string_view modifiers) {
+/// The bytes that a modifier such as 64, U8, F32x4 or BF16x8 stands for, or zero.
+int bytesOfModifier(std::string_view modifier) {
     constexpr std::array<std::string_view, 6> widths{"8", "16", "32", "64", "128", "256"};
+    modifier.remove_prefix(modifier.starts_with("BF")           ? 2
+                           : modifier.find_first_of("USF") == 0 ? 1
+                                                                : 0);
+    const std::size_t times = modifier.find_first_of("xX");
+    const std::string_view count = times == modifier.npos ? "1" : modifier.substr(times + 1);
+    const auto* width = std::ranges::find(widths, modifier.substr(0, times));
+    if (width == widths.end() || count.size() != 1 || count.find_first_of("1248") != 0)
+        return 0;
+    return std::min((1 << (width - widths.begin())) * (count[0] - '0'), kSectorBytes);
+}
+
+std::uint8_t widthOfModifiers(std::string_view modifiers) {
     while (!modifiers.empty()) {
         modifiers.remove_prefix(1);
-        std::string_view modifier = opcodeName(modifiers);
+        const std::string_view modifier = opcodeName(modifiers);
         modifiers.remove_prefix(modifier.size());
-        modifier.remove_prefix(modifier.find_first_of("USF") == 0 ? 1 : 0);
-        if (const auto* width = std::ranges::find(widths, modifier); width != widths.end())
-            return static_cast<std::uint8_t>(1 << (width - widths.begin()));
+        if (const int bytes = bytesOfModifier(modifier); bytes != 0)
+            return static_cast<std::uint8_t>(bytes);
     }
     return 4;
 }
@@ -104,8 +115,9 @@ std::optional<MemoryOpcode> decodeMemoryOpcode(std::string_view opcode) {
     MemoryOpcode decoded = known->second;
     const std::string modifiers = std::string(opcode.substr(name.size())) + ".";
     const auto has = [&](std::string_view part) { return modifiers.find(part) != modifiers.npos; };
-    decoded.bytes = decoded.op == Op::Matrix ? 16 : widthOfModifiers(modifiers);
-    if (decoded.op == Op::Matrix)
+    const bool matrix = name == "LDSM" || name == "STSM";
+    decoded.bytes = matrix ? 16 : widthOfModifiers(modifiers);
+    if (matrix)
         decoded.addressedLanes = has(".4.") ? kAllLanes : has(".2.") ? 0xFFFF : 0xFF;
     const auto* modifier =
         std::ranges::find_if(kCacheModifiers, [&](const auto& each) { return has(each.first); });
@@ -115,11 +127,6 @@ std::optional<MemoryOpcode> decodeMemoryOpcode(std::string_view opcode) {
         decoded.cacheOp = CacheOp::Cas;
     decoded.spins = has(".SPIN.");
     return decoded;
-}
-
-std::string unknownOpcodeMessage(std::string_view opcode) {
-    return "the memory instruction " + printable(clipped(opcodeName(opcode), 24)) +
-           " is not modelled, and is left out of the counters";
 }
 
 void SassInstruction::complete(Request& request, const AddressWindows& windows, TraceSink& sink) {

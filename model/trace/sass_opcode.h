@@ -19,15 +19,13 @@ struct MemoryOpcode {
     CacheOp cacheOp = CacheOp::Default;
     std::uint8_t bytes = 4;
     bool spins = false; ///< The compare-and-swap of a loop, which serves one lane per bank.
-    LaneMask addressedLanes = kAllLanes; ///< LDSM takes eight row addresses per matrix.
+    LaneMask addressedLanes = kAllLanes; ///< LDSM and STSM take eight rows per matrix.
 };
 
 /// Nothing for an opcode that we do not model.
 std::optional<MemoryOpcode> decodeMemoryOpcode(std::string_view opcode);
 /// The part before the first dot.
 std::string_view opcodeName(std::string_view opcode);
-/// The warning for a memory instruction that decodeMemoryOpcode does not know.
-std::string unknownOpcodeMessage(std::string_view opcode);
 
 /// Where shared and local memory appear among generic addresses. Zero if that is not known.
 struct AddressWindows {

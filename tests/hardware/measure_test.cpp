@@ -81,6 +81,7 @@ private slots:
         toolkit_ = std::make_unique<QTemporaryDir>(QDir::tempPath() + "/a toolkit; XXXXXX");
         QVERIFY(QDir(toolkit_->path()).mkdir("bin"));
         qputenv("WARPSCOPE_CUDA", toolkit_->path().toUtf8());
+        qunsetenv("CUDA_VISIBLE_DEVICES");
         qputenv("PATH", toolkit_->filePath("bin").toUtf8());
     }
 
@@ -111,23 +112,76 @@ private slots:
             QString::fromStdString(writeMeasureProgram(run).text).contains("dim3(64, 1, 1), 512,"));
     }
 
-    void aLargeBufferFromHostCodeGetsZerosAndAWarning() {
-        const Run run = predictForMeasuring(
-            {"__global__ void k(int* a) { a[threadIdx.x] = 0; }\nint main() { const int n = 1 << "
-             "24; int* h = (int*)malloc(4 * n); int* d; cudaMalloc(&d, 4 * n); for (int i = 0; i < "
-             "n; ++i) h[i] = rand() % 9; cudaMemcpy(d, h, 4 * n, cudaMemcpyHostToDevice); k<<<1, "
-             "32>>>(d); }"},
-            {});
-        const MeasureProgram program = writeMeasureProgram(run);
-        QVERIFY(QString::fromStdString(program.text).contains("allocate(67108864ull)"));
-        QVERIFY(program.diagnostics.at(0).message.starts_with("the GPU gets zeros in 'a'"));
+    void aLargeBufferIsReadFromADataFile() {
+        const Run run =
+            predictForMeasuring({"a[threadIdx.x] = b[0] + c[0]\n//@ buffer int a[8] = "
+                                 "random(1, 1)\n//@ buffer short b[40000] = random(258, "
+                                 "258)\n//@ buffer char c[99] = random(7, 7)"},
+                                {});
+        const MeasureProgram program = writeMeasureProgram(run, {}, 64);
+        const QString text = QString::fromStdString(program.text);
+        for (const char* part : {"./program PROGRAM.cu.data", "upload(warpscope_buffer0",
+                                 "readStored(warpscope_buffer1, 80000ull)"})
+            QVERIFY2(text.contains(part), part);
+        QByteArray data;
+        writeStoredBuffers(program, [&](std::string_view bytes) { data += QByteArrayView(bytes); });
+        QCOMPARE(data, QByteArray("\2\1").repeated(40000) + QByteArray(99, 7));
     }
 
-    void bfloatsGetTheirHeader() {
-        const Run run =
-            predictForMeasuring({"__global__ void k(__nv_bfloat16* a) { a[0] = a[1]; }"}, {});
-        QVERIFY(QString::fromStdString(writeMeasureProgram(run).text)
-                    .contains("#include <cuda_bf16.h>"));
+    void cacheLinesAreWrittenIntoThePtx() {
+        const Run run = predictForMeasuring({R"(.version 8.0
+.target sm_90
+.address_size 64
+.entry k(.param .u64 to, .param .u64 from) { .reg .u64 %p, %q; .reg .u32 %r;
+ld.param.u64 %p, [to]; ld.param.u64 %q, [from];
+ld.global.nc.u32 %r, [%q];
+st.global.u32 [%p], %r; ret; }
+//@ buffer int a[4]
+//@ buffer int b[4]
+//@ cache a cg
+//@ launch k<<<1, 1>>>(b, a)
+//@ launch k<<<1, 1>>>(a, b)
+)"},
+                                            {});
+        const QStringList texts = QString::fromStdString(writeMeasureProgram(run).text)
+                                      .split("warpscope_host::Ptx warpscope_ptx");
+        QCOMPARE(texts.size(), 3);
+        QVERIFY(texts[1].contains("ld.global.u32.cg %r") && texts[1].contains("st.global.u32 ["));
+        QVERIFY(texts[2].contains("ld.global.nc.u32 %r") &&
+                texts[2].contains("st.global.u32.cg ["));
+    }
+
+    void aCacheLineThatCannotReachTheGpuIsRefused() {
+        const Run run = predictForMeasuring({"a[threadIdx.x]\n//@ cache a cg"}, {});
+        QVERIFY_THROWS_EXCEPTION(InputError, writeMeasureProgram(run));
+    }
+
+    void theGpuIsTheFirstVisibleOne() {
+        addAllTools();
+        addTool("nvidia-smi", R"(if [ "$1" = -L ]; then
+echo 'GPU 0: Old (UUID: GPU-aa11)'; echo 'GPU 1: New (UUID: GPU-bb22)'
+echo '  MIG 1g.10gb Device 0: (UUID: MIG-cc33)'
+else echo 'Old, 7.5'; echo 'New, 9.0'; fi)");
+        for (const auto& [visible, name] : {std::pair{"0", "Old"},
+                                            {"1,0", "New"},
+                                            {"GPU-bb", "New"},
+                                            {"GPU-aa11,GPU-bb22", "Old"},
+                                            {"MIG-cc33", "New"}}) {
+            qputenv("CUDA_VISIBLE_DEVICES", visible);
+            QCOMPARE(findMeasuringTools().gpuName, name);
+        }
+        for (const char* visible : {"", "-1", "2", "GPU-dd"}) {
+            qputenv("CUDA_VISIBLE_DEVICES", visible);
+            QVERIFY2(refusal().contains("leaves no GPU"), visible);
+        }
+    }
+
+    void impliedHeadersAreIncluded() {
+        const Run run = predictForMeasuring(
+            {"__global__ void k(__nv_bfloat16* a, cuComplex* b) { a[0] = a[1]; b[0] = b[1]; }"},
+            {});
+        const QString text = QString::fromStdString(writeMeasureProgram(run).text);
+        QVERIFY(text.contains("#include <cuda_bf16.h>") && text.contains("#include <cuComplex.h>"));
     }
 
     void aSnippetsLoadsOutliveTheAssembler() {

@@ -1,3 +1,4 @@
+#include "model/base/diagnostic_codes.h"
 #include "tests/source/scenarios.h"
 
 using namespace warpscope;
@@ -29,7 +30,11 @@ private slots:
         scenario.overrides.kernel = kernel.toStdString();
         scenario.overrides.grid = Dim3{1};
         scenario.overrides.block = Dim3{32};
-        QCOMPARE(test::listed(simulate(scenario).diagnostics, Severity::Warning), "");
+        Diagnostics found = simulate(scenario).diagnostics;
+        const auto callStacks = std::erase_if(
+            found, [](const Diagnostic& each) { return each.code == codes::kUncountedCallStack; });
+        QCOMPARE(callStacks, kernel == "recursion" ? 1U : 0U);
+        QCOMPARE(test::listed(found, Severity::Warning), "");
         Scenario optimised = scenario;
         optimised.overrides.settings.compiler = Compiler::Optimised;
         QCOMPARE(test::listed(simulate(optimised).diagnostics, Severity::Error), "");

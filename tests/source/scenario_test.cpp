@@ -355,7 +355,7 @@ private slots:
         Diagnostics diagnostics;
         const Control control;
         source::SourceUnit unit(scenario, diagnostics, control);
-        unit.readCode(90);
+        unit.readCode(Machine{findGpu("sm_90")});
         QString text = QString::fromStdString(source::deviceText(unit, source::planLaunches(unit)));
         // The access keeps its line and column.
         QVERIFY(text.contains(QRegularExpression(R"(#line 4 "snippet"\n.{30}a\[N\])")));

@@ -135,9 +135,9 @@ private slots:
     }
 
     void unknownMemoryOpcodesAreCounted() {
-        const std::string line = "0010 ffffffff 0 STSM.16.M88.4 1 R2 4 1 0x0 16 \n";
+        const std::string line = "0010 ffffffff 0 STAS.128 1 R2 4 1 0x0 16 \n";
         const QString messages = messagesOf(runBytes(oneWarp(line + line + line)));
-        QVERIFY2(messages.contains("STSM") && messages.contains("×3"), qPrintable(messages));
+        QVERIFY2(messages.contains("STAS") && messages.contains("×3"), qPrintable(messages));
     }
 
     void noWarpPassesABarrierBeforeTheOthersReachIt() {

@@ -93,7 +93,7 @@ constexpr std::array kCounterFigures{
                   trafficOf<&Traffic::l2ReadSectors>, nullptr, hasTraffic<&Traffic::l2ReadSectors>,
                   "32-byte sectors that the SMs asked of L2, hits and misses alike.",
                   "l2_read_transactions", "lts__t_sectors_srcunit_tex_op_read"},
-    CounterFigure{"l2_hit_rate", "L2 hit rate", FigureUnit::Share, l2HitRateOf, nullptr,
+    CounterFigure{"l2_hit_rate", "L2 read hit rate", FigureUnit::Share, l2HitRateOf, nullptr,
                   hasTraffic<&Traffic::l2ReadSectors>,
                   "The share of the sectors read from L2 that it already held.",
                   "l2_l1_read_hit_rate, l2_tex_read_hit_rate", "lts__t_sector_op_read_hit_rate"},

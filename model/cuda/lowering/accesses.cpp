@@ -1,6 +1,10 @@
 #include "model/cuda/lowering/accesses.h"
 
+#include "model/base/rounding.h"
+#include "model/cuda/lowering/parameters.h"
 #include "model/cuda/lowering/type_resolution.h"
+#include "model/cuda/lowering/value_flow.h"
+#include "model/ir/passes/wide_accesses.h"
 
 namespace warpscope::source {
 namespace {
@@ -24,9 +28,62 @@ struct Piece {
     }
 };
 
-std::vector<Piece> piecesOf(const CType& type, std::span<const ScalarPart> scalars) {
-    constexpr std::uint64_t kWidestAccess = 16;
-    const std::uint64_t width = std::min(alignmentOf(type), kWidestAccess);
+std::uint64_t pieceBytesOf(const Context& c, const CType& type) {
+    const int widest =
+        c.unit.gpu != nullptr ? c.unit.gpu->widestGlobalAccessBytes : ir::kWidestInEverySpace;
+    return std::min<std::uint64_t>(accessAlignmentOf(type), widest);
+}
+
+/// A number that packing has put off its alignment moves in fragments.
+std::uint64_t fragmentBytesOf(const ScalarPart& scalar, std::uint64_t pieceBytes) {
+    return lowestBitOf(sizeOf(scalar.type) | scalar.offsetBytes | pieceBytes);
+}
+
+std::vector<ScalarPart> fragmentsOf(std::span<const ScalarPart> scalars, std::uint64_t pieceBytes) {
+    std::vector<ScalarPart> fragments;
+    for (const ScalarPart& scalar : scalars) {
+        const std::uint64_t bytes = fragmentBytesOf(scalar, pieceBytes);
+        for (std::uint64_t done = 0; done < sizeOf(scalar.type); done += bytes)
+            fragments.push_back(
+                {scalar.offsetBytes + done,
+                 bytes == sizeOf(scalar.type) ? scalar.type : CType::of(unsignedOfBytes(bytes))});
+    }
+    return fragments;
+}
+
+std::vector<Operand> joinFragments(Context& c, std::span<const ScalarPart> scalars,
+                                   std::uint64_t pieceBytes, std::span<const Operand> fragments) {
+    std::vector<Operand> parts;
+    auto next = fragments.begin();
+    for (const ScalarPart& scalar : scalars) {
+        const std::uint64_t bytes = fragmentBytesOf(scalar, pieceBytes);
+        const ir::Type whole = unsignedOfBytes(sizeOf(scalar.type));
+        const auto widened = [&] { return c.code.convert(whole, unsignedOfBytes(bytes), *next++); };
+        Operand value = bytes == sizeOf(scalar.type) ? *next++ : widened();
+        for (std::uint64_t done = bytes; done < sizeOf(scalar.type); done += bytes)
+            value = c.code.binary(ir::Opcode::Or, whole, value,
+                                  c.code.binary(ir::Opcode::ShiftLeft, whole, widened(),
+                                                Operand::constant(8 * done)));
+        parts.push_back(value);
+    }
+    return parts;
+}
+
+std::vector<Operand> splitIntoFragments(Context& c, std::span<const ScalarPart> scalars,
+                                        std::uint64_t pieceBytes, std::span<const Operand> parts) {
+    std::vector<Operand> fragments;
+    for (std::size_t k = 0; k < scalars.size(); ++k) {
+        const std::uint64_t size = sizeOf(scalars[k].type);
+        const std::uint64_t bytes = fragmentBytesOf(scalars[k], pieceBytes);
+        fragments.push_back(parts[k]);
+        for (std::uint64_t done = bytes; done < size; done += bytes)
+            fragments.push_back(c.code.binary(ir::Opcode::ShiftRight, unsignedOfBytes(size),
+                                              parts[k], Operand::constant(8 * done)));
+    }
+    return fragments;
+}
+
+std::vector<Piece> piecesOf(std::span<const ScalarPart> scalars, std::uint64_t width) {
     std::vector<Piece> pieces;
     while (!scalars.empty()) {
         Piece piece{scalars[0].offsetBytes / width * width, {}, scalars[0].type.scalar};
@@ -79,10 +136,14 @@ std::uint32_t siteFor(Context& c, const Value& object, Op op) {
 
 std::vector<Operand> load(Context& c, const Value& object) {
     requireComplete(c, object.type, *object.span.first);
-    const std::uint32_t site = siteFor(c, object, Op::Load);
     const std::vector<ScalarPart> scalars = scalarPartsOf(object.type);
+    if (std::optional<std::vector<Operand>> passed = parameterValuesAt(c, object, scalars))
+        return *passed;
+    const std::uint32_t site = siteFor(c, object, Op::Load);
+    const std::uint64_t width = pieceBytesOf(c, object.type);
+    const std::vector<ScalarPart> fragments = fragmentsOf(scalars, width);
     std::vector<Operand> parts;
-    for (const Piece& piece : piecesOf(object.type, scalars)) {
+    for (const Piece& piece : piecesOf(fragments, width)) {
         ir::Instruction access{.opcode = ir::Opcode::Load,
                                .type = piece.word,
                                .operands = {piece.address(c, object)},
@@ -98,23 +159,41 @@ std::vector<Operand> load(Context& c, const Value& object) {
                                 : c.code.binary(ir::Opcode::ShiftRight, piece.word, word, shift));
         }
     }
-    return parts;
+    return joinFragments(c, scalars, width, parts);
 }
 
 void store(Context& c, const Value& object, std::span<const Operand> parts) {
+    if (standsForParameter(c, object, parts))
+        return;
     const std::uint32_t site = siteFor(c, object, Op::Store);
     const std::vector<ScalarPart> scalars = scalarPartsOf(object.type);
-    for (const Piece& piece : piecesOf(object.type, scalars)) {
+    const std::uint64_t width = pieceBytesOf(c, object.type);
+    const std::vector<ScalarPart> fragments = fragmentsOf(scalars, width);
+    const std::vector<Operand> values = splitIntoFragments(c, scalars, width, parts);
+    for (const Piece& piece : piecesOf(fragments, width)) {
         std::vector<Operand> operands(piece.wordCount + 1);
         operands[0] = piece.address(c, object);
         for (const ScalarPart& part : piece.scalars)
-            packInto(c, piece, part, parts[&part - scalars.data()],
+            packInto(c, piece, part, values[&part - fragments.data()],
                      operands[1 + piece.wordOf(part)]);
         c.code.emit({.opcode = ir::Opcode::Store,
                      .type = piece.word,
                      .operands = std::move(operands),
                      .site = site});
     }
+}
+
+void splitWideAccesses(Context& c) {
+    if (c.unit.gpu->widestGlobalAccessBytes == ir::kWidestInEverySpace)
+        return;
+    std::set<const ir::Instruction*> narrow;
+    for (const ValueFlow::Use& use : ValueFlow(c.code).usesOf([&](ir::ArrayId array) {
+             return array < c.arrays.size() && c.arrays[array].info.space != Space::Global;
+         }))
+        if (use.operand == 0)
+            narrow.insert(use.effect);
+    ir::halveWideAccesses(c.code.kernel,
+                          [&](const ir::Instruction& access) { return narrow.contains(&access); });
 }
 
 } // namespace warpscope::source

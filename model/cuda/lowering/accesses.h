@@ -1,6 +1,7 @@
 #pragma once
 
-// Loads and stores as written: a struct moves in pieces as wide as its alignment, up to 16 bytes.
+// Loads and stores as written: a struct moves in pieces as wide as its alignment, up to the
+// GPU's widest access.
 
 #include "model/cuda/lowering/context.h"
 
@@ -12,5 +13,9 @@ std::uint32_t siteFor(Context& c, const Value& object, Op op);
 /// An operand per scalar part.
 std::vector<Operand> load(Context& c, const Value& object);
 void store(Context& c, const Value& object, std::span<const Operand> parts);
+
+/// Only global memory has accesses of 32 bytes. Halves those of the finished kernel that may reach
+/// another space.
+void splitWideAccesses(Context& c);
 
 } // namespace warpscope::source

@@ -1,5 +1,6 @@
 #include "model/cuda/lowering/context.h"
 
+#include "model/base/diagnostic_codes.h"
 #include "model/base/wording.h"
 #include "model/cuda/lowering/names.h"
 #include "model/cuda/preprocess/prelude.h"
@@ -82,6 +83,12 @@ void fail(const Context& c, Span at, const std::string& message) {
     fail(c, whole, message);
 }
 
+void failAsUndeclared(const Context& c, const Token& at, const std::string& message) {
+    InputError error = c.unit.errorAt(visibleToken(c, at), message);
+    error.diagnostic.code = codes::kUndeclaredName;
+    throw InputError(error);
+}
+
 void failUnsupported(const Context& c, const Token& at, const std::string& what) {
     throw unsupportedAt(c.unit, visibleToken(c, at), what);
 }
@@ -89,7 +96,7 @@ void failUnsupported(const Context& c, const Token& at, const std::string& what)
 void keepError(Context& c, const InputError& error) {
     const Diagnostic& added = error.diagnostic;
     // One declaration mends every use of a name.
-    const bool anywhere = added.message.find("is not declared") != std::string::npos;
+    const bool anywhere = added.code == codes::kUndeclaredName;
     const auto repeats = [&](const InputError& kept) {
         return kept.diagnostic.message == added.message &&
                (anywhere || kept.diagnostic.range == added.range);

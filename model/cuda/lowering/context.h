@@ -141,6 +141,8 @@ struct KernelStorage {
     std::map<std::pair<const void*, std::string>, ir::ArrayId> arrays; ///< By owner and type.
     std::vector<Placement> placements;
     std::size_t objectsInMemory = 0;
+    /// The arrays that start as a kernel's parameter, but need a copy for each thread.
+    std::set<ir::ArrayId> copiedParameters;
 };
 
 struct RandomSource {
@@ -241,6 +243,7 @@ private:
 [[noreturn]] void fail(const Context& c, const Token& at, const std::string& message,
                        InputError::Kind kind = InputError::Kind::Invalid);
 [[noreturn]] void fail(const Context& c, Span at, const std::string& message);
+[[noreturn]] void failAsUndeclared(const Context& c, const Token& at, const std::string& message);
 [[noreturn]] void failUnsupported(const Context& c, const Token& at, const std::string& what);
 /// Adds to the kernel's errors, unless they have it already.
 void keepError(Context& c, const InputError& error);

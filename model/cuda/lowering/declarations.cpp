@@ -181,8 +181,10 @@ void declareDeclarators(Context& c, const Declaration& declaration) {
         } else if (base && declaration.kind == Declaration::Kind::Alias) {
             if (base->isRecord() && base->record->name.empty())
                 base->record->name = c.scope->path + declarator.name.text;
-            declareType(c, declarator.name.text,
-                        resolveDeclared(c, *declarator.type, *declaration.base, *base));
+            declareType(
+                c, declarator.name.text,
+                alignedByTypedef(c, resolveDeclared(c, *declarator.type, *declaration.base, *base),
+                                 declaration, declarator));
         } else {
             declareVariable(
                 c, declaration, declarator,

@@ -1,3 +1,4 @@
+#include "model/base/rounding.h"
 #include "model/cuda/lowering/accesses.h"
 #include "model/cuda/lowering/conversions.h"
 #include "model/cuda/lowering/expressions.h"
@@ -48,13 +49,34 @@ Value targetOf(Context& c, const IntrinsicCall& call, CacheOp cacheOp) {
     return object;
 }
 
+/// atomicAdd on float2, float4, half2 and nv_bfloat162.
+Value callVectorAtomic(Context& c, const IntrinsicCall& call, const Value& object,
+                       ir::AtomicOp op) {
+    const CType type = decayed(object.type);
+    if (op != ir::AtomicOp::Add ||
+        !isOneOf(nameOf(type), {"float2", "float4", "__half2", "__nv_bfloat162"}))
+        failUnsupported(c, *call.expr.sign, "This atomic on a struct");
+    Value value = convert(c, call.arguments[1], type);
+    ir::Instruction atomic{.opcode = ir::Opcode::Atomic,
+                           .type = type.record->fields[0].type.scalar,
+                           .operands = {object.parts[0]},
+                           .site = siteFor(c, object, Op::Atomic)};
+    for (Operand& part : value.parts) {
+        atomic.results.push_back(c.code.newRegister());
+        atomic.operands.push_back(std::exchange(part, Operand::reg(atomic.results.back())));
+    }
+    c.code.emit(std::move(atomic));
+    value.span = call.expr.span;
+    return value;
+}
+
 Value callAtomic(Context& c, const IntrinsicCall& call, ir::AtomicOp op) {
     const bool swaps = op == ir::AtomicOp::CompareSwap;
     const std::size_t count = swaps ? 3 : 2;
     requireArguments(c, call, count, count);
     const Value object = targetOf(c, call, swaps ? CacheOp::Cas : CacheOp::Default);
     if (object.type.isRecord())
-        failUnsupported(c, *call.expr.sign, "An atomic on a vector");
+        return callVectorAtomic(c, call, object, op);
     const ir::Type type = object.type.scalar;
     const bool takesFloats = op == ir::AtomicOp::Add || op == ir::AtomicOp::Exchange;
     if (!object.type.isScalar() || ir::bytesOf(type) < 2 || (ir::isFloat(type) && !takesFloats))
@@ -89,8 +111,8 @@ Value copyBytes(Context& c, const IntrinsicCall& call) {
             c, *call.expr.sign,
             fmt::format("memcpy of other than a constant size up to {} bytes", kLongestCopy));
     const std::uint64_t width =
-        std::min({alignmentOf(*to.type.element), alignmentOf(*from.type.element),
-                  bytes.bits & (0 - bytes.bits), std::uint64_t{8}});
+        std::min({accessAlignmentOf(*to.type.element), accessAlignmentOf(*from.type.element),
+                  lowestBitOf(bytes.bits), std::uint64_t{8}});
     const CType words = CType::arrayOf(CType::of(unsignedOfBytes(width)), bytes.bits / width);
     store(c, Value::at(words, to.parts[0], call.expr.span),
           load(c, Value::at(words, from.parts[0], call.expr.span)));

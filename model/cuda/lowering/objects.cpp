@@ -1,5 +1,6 @@
 #include "model/cuda/lowering/objects.h"
 
+#include "model/base/rounding.h"
 #include "model/base/wording.h"
 #include "model/cuda/lowering/accesses.h"
 #include "model/cuda/lowering/storage.h"
@@ -22,6 +23,8 @@ Value partOf(Context& c, const Value& whole, CType type, std::uint64_t offsetByt
     Value part = whole;
     part.type = withQualifiers(std::move(type), whole.type.isConst, whole.type.isVolatile);
     if (whole.kind == Value::Kind::Memory) {
+        part.type = alignedAtMost(std::move(part.type),
+                                  lowestBitOf(accessAlignmentOf(whole.type) | offsetBytes));
         part.parts[0] = c.code.binary(ir::Opcode::Add, ir::Type::U64, whole.parts[0],
                                       Operand::constant(offsetBytes));
     } else {

@@ -1,6 +1,8 @@
 #include "model/cuda/lowering/register_arrays.h"
 
+#include "model/base/diagnostic_codes.h"
 #include "model/cuda/lowering/storage.h"
+#include "model/cuda/lowering/value_flow.h"
 #include "model/tokens/words.h"
 
 #include <fmt/format.h>
@@ -8,31 +10,19 @@
 namespace warpscope::source {
 namespace {
 
-using RegisterGraph = std::vector<std::vector<ir::Reg>>;
-
-std::vector<bool> reachedFrom(const RegisterGraph& graph, std::vector<ir::Reg> open) {
-    std::vector<bool> reached(graph.size());
-    while (!open.empty()) {
-        const ir::Reg reg = open.back();
-        open.pop_back();
-        if (!reached[reg])
-            open.insert(open.end(), graph[reg].begin(), graph[reg].end());
-        reached[reg] = true;
-    }
-    return reached;
-}
+constexpr std::uint64_t kRegisterBytes = 4;
 
 class ThreadArrayPlacer {
 public:
-    explicit ThreadArrayPlacer(Context& c)
-        : c(c), kernel(c.code.kernel), pointerFlow(kernel.registerCount) {}
+    ThreadArrayPlacer(Context& c, int registerLimit)
+        : c(c), flow(c.code), registerLimit(registerLimit) {}
 
     void run() {
-        findVarying();
         for (const Placement& placement : c.storage.placements)
             if (c.arrays[placement.array].info.space == Space::Local)
                 examine(placement);
         separateMixedAccesses();
+        wantedRegisters = registersOfArrays();
         for (auto& [access, arrays] : targets)
             if (!reasons.contains(arrays[0]))
                 access->site = ir::kNoSite;
@@ -42,77 +32,30 @@ public:
     }
 
 private:
-    void findVarying() {
-        // The regions are nodes too, after the registers.
-        const auto nodeOf = [&](RegionId region) { return kernel.registerCount + region; };
-        RegisterGraph flow(kernel.registerCount + c.code.regions.size());
-        std::vector<ir::Reg> sources = kernel.parameters;
-        for (ir::Block& block : kernel.blocks)
-            for (ir::Instruction& instruction : block.instructions)
-                link(instruction, flow, sources);
-        for (RegionId id = 0; id < c.code.regions.size(); ++id) {
-            if (c.code.regions[id].opaque)
-                sources.push_back(nodeOf(id));
-            for (const Operand& condition : c.code.regions[id].conditions)
-                if (condition.isRegister())
-                    flow[condition.bits].push_back(nodeOf(id));
-        }
-        for (const auto& [reg, innermost] : c.code.guardedAssignments)
-            for (RegionId id = innermost; id > c.code.registerRegions[reg];
-                 id = c.code.regions[id].parent)
-                flow[nodeOf(id)].push_back(reg);
-        varying = reachedFrom(flow, sources);
-    }
-
-    void link(ir::Instruction& instruction, RegisterGraph& flow, std::vector<ir::Reg>& sources) {
-        if (!ir::isPure(instruction.opcode)) {
-            sources.insert(sources.end(), instruction.results.begin(), instruction.results.end());
-            effects.push_back(&instruction);
-            return;
-        }
-        const ir::Reg result = instruction.results[0];
-        const bool mayPoint =
-            ir::bytesOf(ir::resultType({instruction.opcode, instruction.type})) == 8;
-        for (const Operand& operand : instruction.operands) {
-            if (operand.isRegister())
-                flow[operand.bits].push_back(result);
-            if (operand.isRegister() && mayPoint)
-                pointerFlow[operand.bits].push_back(result);
-            if (operand.kind == Operand::Kind::Pointer && mayPoint)
-                pointerSources[arrayOf(operand)].push_back(result);
-        }
-    }
-
     void examine(const Placement& placement) {
-        constexpr std::uint64_t kRegisterFileBytes = 255 * 4; // A thread has at most 255 registers.
+        constexpr std::uint64_t kRegisterFileBytes =
+            255 * kRegisterBytes; // A thread has at most 255 registers.
         const ir::ArrayId array = placement.array;
-        c.steps += effects.size() / 16;
+        c.steps += flow.effectCount() / 16;
         if (placement.name != nullptr)
             const Step step(c, *placement.name);
         if (placement.staysInMemory)
             reasons[array] = "as a snippet's local arrays always are";
         else if (c.arrays[array].info.bytes > kRegisterFileBytes)
             reasons[array] = "since it is larger than a thread's 255 registers";
-        const std::vector<bool> pointing = reachedFrom(pointerFlow, pointerSources[array]);
-        for (ir::Instruction* effect : effects)
-            for (std::size_t k = 0; k < effect->operands.size(); ++k) {
-                const Operand operand = effect->operands[k];
-                if (operand.isRegister()
-                        ? pointing[operand.bits]
-                        : operand.kind == Operand::Kind::Pointer && arrayOf(operand) == array)
-                    noteUse(array, *effect, k);
-            }
+        for (const ValueFlow::Use& use : flow.usesOf(array))
+            noteUse(array, use);
     }
 
-    void noteUse(ir::ArrayId array, ir::Instruction& effect, std::size_t operand) {
-        const bool access = operand == 0 && (effect.opcode == ir::Opcode::Load ||
-                                             effect.opcode == ir::Opcode::Store);
+    void noteUse(ir::ArrayId array, const ValueFlow::Use& use) {
+        ir::Instruction& effect = *use.effect;
+        const bool access = use.isAddressOf(ir::Opcode::Load) || use.isAddressOf(ir::Opcode::Store);
         if (access)
             targets[&effect].push_back(array);
         if (!access)
             reasons.try_emplace(
                 array, fmt::format("since its address escapes on line {}", effect.range.line));
-        else if (effect.operands[0].isRegister() && varying[effect.operands[0].bits])
+        else if (flow.varies(effect.operands[0]))
             reasons.try_emplace(
                 array, fmt::format("since the index on line {} is not known at compile time",
                                    effect.range.line));
@@ -120,16 +63,16 @@ private:
 
     /// An access that may reach either registers or memory needs everything in memory.
     void separateMixedAccesses() {
-        std::vector<ir::Reg> elsewhere;
-        for (const auto& [array, sources] : pointerSources)
-            if (array >= c.arrays.size() || c.arrays[array].info.space != Space::Local)
-                elsewhere.insert(elsewhere.end(), sources.begin(), sources.end());
-        const std::vector<bool> pointsElsewhere = reachedFrom(pointerFlow, elsewhere);
+        std::set<const ir::Instruction*> reachElsewhere;
+        for (const ValueFlow::Use& use : flow.usesOf([&](ir::ArrayId array) {
+                 return array >= c.arrays.size() || c.arrays[array].info.space != Space::Local;
+             }))
+            if (use.operand == 0)
+                reachElsewhere.insert(use.effect);
         for (std::size_t known = ~std::size_t{0}; known != reasons.size();) {
             known = reasons.size();
             for (const auto& [access, arrays] : targets) {
-                const Operand address = access->operands[0];
-                if ((address.isRegister() && pointsElsewhere[address.bits]) ||
+                if (reachElsewhere.contains(access) ||
                     std::ranges::any_of(arrays,
                                         [&](ir::ArrayId each) { return reasons.contains(each); }))
                     for (const ir::ArrayId array : arrays)
@@ -138,39 +81,58 @@ private:
         }
     }
 
+    std::uint64_t registersOfArrays() const {
+        std::uint64_t bytes = 0;
+        for (const Placement& placement : c.storage.placements) {
+            const ArrayInfo& info = c.arrays[placement.array].info;
+            if (info.space == Space::Local && !info.extents.empty() &&
+                !reasons.contains(placement.array))
+                bytes += info.bytes;
+        }
+        return bytes / kRegisterBytes;
+    }
+
     void conclude(const Placement& placement) {
         ArrayInfo& info = c.arrays[placement.array].info;
         const auto reason = reasons.find(placement.array);
         info.inRegisters = reason == reasons.end();
         if (placement.name == nullptr || info.assumed || (info.inRegisters && info.extents.empty()))
             return;
-        c.unit.report(
-            Severity::Note, *placement.name,
-            inQuotes(info.name) +
-                (info.inRegisters
-                     ? " is in registers and makes no requests, since its indices are constant "
-                       "once fixed-count loops are unrolled."
-                     : " is in local memory, " + reason->second + "."));
+        const std::string name = inQuotes(info.name);
+        if (!info.inRegisters)
+            c.unit.report(Severity::Note, *placement.name,
+                          name + " is in local memory, " + reason->second + ".",
+                          codes::kArrayInLocalMemory);
+        else if (wantedRegisters >= static_cast<std::uint64_t>(registerLimit))
+            c.unit.report(Severity::Warning, *placement.name,
+                          fmt::format("{} belongs in registers, but the kernel's arrays need {} of "
+                                      "them and a thread may have {}. The traffic of the spills "
+                                      "is not counted.",
+                                      name, wantedRegisters, registerLimit),
+                          codes::kUncountedSpills);
+        else
+            c.unit.report(Severity::Note, *placement.name,
+                          name + " is in registers, since its indices are constant once "
+                                 "fixed-count loops are unrolled.",
+                          codes::kArrayInRegisters);
     }
 
     Context& c;
-    ir::Kernel& kernel;
-    RegisterGraph pointerFlow;
-    std::map<ir::ArrayId, std::vector<ir::Reg>> pointerSources;
-    std::vector<ir::Instruction*> effects;
-    std::vector<bool> varying;
+    ValueFlow flow;
+    int registerLimit;
+    std::uint64_t wantedRegisters = 0;
     std::map<ir::Instruction*, std::vector<ir::ArrayId>> targets;
     std::map<ir::ArrayId, std::string> reasons; ///< Why each array that is in memory is there.
 };
 
 } // namespace
 
-void placeThreadArrays(Context& c) {
+void placeThreadArrays(Context& c, int registerLimit) {
     const auto isLocal = [&](const Placement& each) {
         return c.arrays[each.array].info.space == Space::Local;
     };
     if (std::ranges::any_of(c.storage.placements, isLocal))
-        ThreadArrayPlacer(c).run();
+        ThreadArrayPlacer(c, registerLimit).run();
 }
 
 } // namespace warpscope::source

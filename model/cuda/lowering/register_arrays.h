@@ -10,6 +10,6 @@ namespace warpscope::source {
 
 /// Decides for each of the kernel's local arrays, says so in a note, and takes the sites from the
 /// accesses that stay in registers.
-void placeThreadArrays(Context& c);
+void placeThreadArrays(Context& c, int registerLimit);
 
 } // namespace warpscope::source

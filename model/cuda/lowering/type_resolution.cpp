@@ -28,15 +28,48 @@ constexpr std::array<std::pair<std::string_view, ir::Type>, 12> kVectorElements{
     {"double", ir::Type::F64},
 }};
 
-std::uint64_t requestedAlignment(Context& c, const Expr* expr) {
+/// Zero if the attributes ask for none.
+std::uint64_t requestedAlignment(Context& c, const Attributes& attributes) {
     constexpr std::int64_t kLargestAlignment = 1 << 16;
-    if (expr == nullptr)
-        return 1;
-    const std::int64_t bytes = constantInteger(c, *expr, "An alignment");
-    if (bytes < 1 || bytes > kLargestAlignment ||
-        !std::has_single_bit(static_cast<std::uint64_t>(bytes)))
-        fail(c, expr->span, "An alignment is a power of two, up to 65536.");
-    return bytes;
+    constexpr std::int64_t kBareAlignment = 16;
+    std::int64_t largest = 0;
+    for (const Expr* expr : attributes.alignments) {
+        const std::int64_t bytes =
+            expr != nullptr ? constantInteger(c, *expr, "An alignment") : kBareAlignment;
+        if (bytes < 0 || bytes > kLargestAlignment ||
+            std::popcount(static_cast<std::uint64_t>(bytes)) > 1)
+            fail(c, expr->span, "An alignment is a power of two, up to 65536.");
+        largest = std::max(largest, bytes);
+    }
+    return largest;
+}
+
+std::uint64_t requestedAlignment(Context& c, const Declaration& declaration,
+                                 const Declarator& declarator) {
+    return std::max(requestedAlignment(c, declaration.attributes),
+                    requestedAlignment(c, declarator.attributes));
+}
+
+/// Packing lowers the alignment of a member's type, but not one that the member itself asks for.
+std::uint64_t memberAlignment(Context& c, const TypeSyntax& record, const CType& type,
+                              const Declaration& member, const Declarator& declarator) {
+    std::uint64_t bytes = alignmentOf(type);
+    if (record.attributes.packed || member.attributes.packed || declarator.attributes.packed)
+        bytes = 1;
+    else if (record.token->packBytes != 0)
+        bytes = std::min<std::uint64_t>(bytes, record.token->packBytes);
+    return std::max(bytes, requestedAlignment(c, member, declarator));
+}
+
+/// The type of a packed enum.
+ir::Type narrowestHolding(std::int64_t least, std::int64_t most) {
+    using enum ir::Type;
+    for (const ir::Type type : {U8, I8, U16, I16, U32, I32}) {
+        const auto holds = [&](std::uint64_t bits) { return ir::extend(type, bits) == bits; };
+        if (holds(least) && holds(most))
+            return type;
+    }
+    return I64;
 }
 
 void checkSize(const Context& c, double bytes, const Token& at) {
@@ -46,7 +79,7 @@ void checkSize(const Context& c, double bytes, const Token& at) {
              InputError::Kind::Limit);
 }
 
-void addFields(Context& c, Record& record, const Declaration& member) {
+void addFields(Context& c, const TypeSyntax& syntax, Record& record, const Declaration& member) {
     const CType base = resolveType(c, *member.base);
     const auto add = [&](Field field, std::uint64_t alignment) {
         c.scope->symbols[field.name].kind = Symbol::Kind::Field;
@@ -56,7 +89,7 @@ void addFields(Context& c, Record& record, const Declaration& member) {
     if (member.declarators.empty() && base.isRecord() && base.record->name.empty()) {
         for (const auto& [name, symbol] : base.record->scope->symbols)
             c.scope->symbols.emplace(name, symbol);
-        add({"", base}, alignmentOf(base));
+        add({"", base}, memberAlignment(c, syntax, base, member, {}));
     }
     for (const Declarator& declarator : member.declarators) {
         const CType type = resolveDeclared(c, *declarator.type, *member.base, base);
@@ -64,7 +97,7 @@ void addFields(Context& c, Record& record, const Declaration& member) {
             failUnsupported(c, *declarator.name.token, "A member that is a reference");
         requireComplete(c, type, *declarator.name.token);
         add({declarator.name.text, type, 0, 0, declarator.initialiser},
-            alignmentFor(c, type, member, declarator));
+            memberAlignment(c, syntax, type, member, declarator));
     }
 }
 
@@ -86,12 +119,12 @@ CType defineRecord(Context& c, const TypeSyntax& syntax) {
                 declareMemberFunction(c, record, *member);
             else if (member->kind == Declaration::Kind::Plain && !member->isStatic &&
                      !member->isFriend)
-                addFields(c, record, *member);
+                addFields(c, syntax, record, *member);
             else if (!member->isFriend)
                 declare(c, *member);
         }
     }
-    record.finish(requestedAlignment(c, syntax.expr));
+    record.finish(requestedAlignment(c, syntax.attributes));
     if (!name.empty()) {
         declareType(c, name, CType::of(record));
         declarePending(c, outer, name + "::");
@@ -106,12 +139,16 @@ CType defineEnum(Context& c, const TypeSyntax& syntax) {
     Scope& outer = *c.scope;
     Scope& members = c.newScope(&outer);
     std::uint64_t next = 0;
+    std::int64_t least = 0;
+    std::int64_t most = 0;
     for (const Enumerator& enumerator : syntax.enumerators) {
         const Override inside(c.scope, &members);
         if (enumerator.value != nullptr)
             next = constantInteger(c, *enumerator.value, "An enumerator");
         if (syntax.inner == nullptr && ir::extend(type.scalar, next) != next)
             type.scalar = next >> 32 == 0 ? ir::Type::U32 : ir::Type::I64;
+        least = std::min(least, static_cast<std::int64_t>(next));
+        most = std::max(most, static_cast<std::int64_t>(next));
         const std::string& name = enumerator.name->text;
         declareValue(c, name,
                      Value::of(type, Operand::constant(ir::extend(type.scalar, next++)),
@@ -119,6 +156,8 @@ CType defineEnum(Context& c, const TypeSyntax& syntax) {
         if (!syntax.isScoped)
             outer.symbols[name] = members.symbols[name];
     }
+    if (syntax.attributes.packed && syntax.inner == nullptr)
+        type.scalar = narrowestHolding(least, most);
     if (!syntax.name.text.empty())
         declareType(c, syntax.name.text, type, &members);
     return type;
@@ -245,8 +284,14 @@ void requireComplete(const Context& c, const CType& type, const Token& at) {
 
 std::uint64_t alignmentFor(Context& c, const CType& type, const Declaration& declaration,
                            const Declarator& declarator) {
-    return std::max({alignmentOf(type), requestedAlignment(c, declaration.expr),
-                     requestedAlignment(c, declarator.alignment)});
+    return std::max(alignmentOf(type), requestedAlignment(c, declaration, declarator));
+}
+
+CType alignedByTypedef(Context& c, CType type, const Declaration& declaration,
+                       const Declarator& declarator) {
+    if (const std::uint64_t bytes = requestedAlignment(c, declaration, declarator); bytes != 0)
+        type.declaredAlignment = static_cast<std::uint32_t>(bytes);
+    return type;
 }
 
 const std::vector<std::string>& builtInTypeNames() {

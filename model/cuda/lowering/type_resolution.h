@@ -18,6 +18,9 @@ void requireComplete(const Context& c, const CType& type, const Token& at);
 /// The larger of the type's own alignment and those that are asked for.
 std::uint64_t alignmentFor(Context& c, const CType& type, const Declaration& declaration,
                            const Declarator& declarator);
+/// The type that a typedef names, with any alignment that its attributes give it.
+CType alignedByTypedef(Context& c, CType type, const Declaration& declaration,
+                       const Declarator& declarator);
 
 /// The vector types, __half and __nv_bfloat16.
 const std::vector<std::string>& builtInTypeNames();

@@ -11,6 +11,16 @@ std::uint64_t unionWordBytes(const Record& record) {
     return std::min<std::uint64_t>(record.alignment, 8);
 }
 
+std::uint64_t ownAlignmentOf(const CType& element) {
+    return element.isRecord() ? element.record->alignment : sizeOf(element);
+}
+
+CType withElement(const CType& array, CType element) {
+    CType result = CType::arrayOf(std::move(element), array.count);
+    result.declaredAlignment = array.declaredAlignment;
+    return result;
+}
+
 void appendScalarParts(const CType& type, std::uint64_t offset, const std::string& path,
                        std::vector<ScalarPart>& parts) {
     if (scalarCountOf(type) == 0)
@@ -61,6 +71,7 @@ void Record::addField(Field field, std::uint64_t fieldAlignment) {
     scalarCount += scalarCountOf(field.type);
     depth = std::max(depth, field.type.depth + 1);
     holdsUnion = holdsUnion || source::holdsUnion(field.type);
+    holdsArray = holdsArray || source::holdsArray(field.type);
     const CType& inner = innermost(field.type);
     needsConstruction = needsConstruction || field.initialiser != nullptr ||
                         (inner.isRecord() && inner.record->needsConstruction);
@@ -85,8 +96,14 @@ std::uint64_t sizeOf(const CType& type) {
 }
 
 std::uint64_t alignmentOf(const CType& type) {
+    if (type.declaredAlignment != 0)
+        return type.declaredAlignment;
+    return type.isArray() ? alignmentOf(*type.element) : ownAlignmentOf(type);
+}
+
+std::uint64_t accessAlignmentOf(const CType& type) {
     const CType& inner = innermost(type);
-    return inner.isRecord() ? inner.record->alignment : sizeOf(inner);
+    return inner.packedAlignment != 0 ? inner.packedAlignment : ownAlignmentOf(inner);
 }
 
 std::uint64_t scalarCountOf(const CType& type) {
@@ -112,11 +129,24 @@ bool holdsUnion(const CType& type) {
     return inner.isRecord() && inner.record->holdsUnion;
 }
 
+bool holdsArray(const CType& type) {
+    return type.isArray() || (type.isRecord() && type.record->holdsArray);
+}
+
 CType withQualifiers(CType type, bool isConst, bool isVolatile) {
     if (type.isArray() && (isConst || isVolatile))
-        return CType::arrayOf(withQualifiers(*type.element, isConst, isVolatile), type.count);
+        return withElement(type, withQualifiers(*type.element, isConst, isVolatile));
     type.isConst = type.isConst || isConst;
     type.isVolatile = type.isVolatile || isVolatile;
+    return type;
+}
+
+CType alignedAtMost(CType type, std::uint64_t bytes) {
+    if (bytes >= accessAlignmentOf(type))
+        return type;
+    if (type.isArray())
+        return withElement(type, alignedAtMost(*type.element, bytes));
+    type.packedAlignment = static_cast<std::uint32_t>(bytes);
     return type;
 }
 
@@ -124,6 +154,7 @@ CType decayed(CType type) {
     if (type.isArray())
         return CType::pointerTo(*type.element);
     type.isConst = type.isVolatile = type.isReference = false;
+    type.packedAlignment = 0;
     return type;
 }
 

@@ -23,6 +23,10 @@ struct CType {
     std::uint64_t count = 0; ///< Of an array's elements, or zero if it is not known.
     std::shared_ptr<const CType> element;
     const Record* record = nullptr;
+    /// From a typedef's attribute. It places members and variables, but nvcc does not let it
+    /// change the width of an access. Zero keeps the type's own.
+    std::uint32_t declaredAlignment = 0;
+    std::uint32_t packedAlignment = 0; ///< Of a member that packing has put off its alignment.
 
     static CType of(ir::Type scalar) { return {Kind::Scalar, scalar}; }
     static CType of(const Record& record);
@@ -49,6 +53,7 @@ struct Record {
     mutable std::string name; ///< A typedef names a struct that has no tag.
     bool isUnion = false;
     bool holdsUnion = false;
+    bool holdsArray = false;
     bool needsConstruction = false; ///< It or a member has a constructor or an initialiser.
     bool complete = false;
     int depth = 0;
@@ -71,13 +76,18 @@ struct ScalarPart {
 
 std::uint64_t sizeOf(const CType& type);
 std::uint64_t alignmentOf(const CType& type);
+/// How far the compiler trusts an object's address to be aligned.
+std::uint64_t accessAlignmentOf(const CType& type);
 std::uint64_t scalarCountOf(const CType& type);
 std::vector<ScalarPart> scalarPartsOf(const CType& type);
 /// What an array of any rank holds. Any other type is returned.
 const CType& innermost(const CType& type);
 bool holdsUnion(const CType& type);
+bool holdsArray(const CType& type);
 
 CType withQualifiers(CType type, bool isConst, bool isVolatile);
+/// The type of a member whose address is only known to be a multiple of `bytes`.
+CType alignedAtMost(CType type, std::uint64_t bytes);
 /// The type of a copy: without const, volatile or reference, and an array as a pointer.
 CType decayed(CType type);
 /// Apart from const, volatile and reference.

@@ -124,11 +124,11 @@ Value unknownName(Context& c, const Name& name) {
     const bool lowerCase = lowercased(name.text) == name.text;
     if (c.onHost || usedAsVariable || (!hint.empty() && (lowerCase || !c.unit.lacksHeader)) ||
         isOneOf(name.text, {"i", "j", "idx", "tid", "index"}))
-        fail(c, token,
-             inQuotes(name.text) + " is not declared." +
-                 (!hint.empty()        ? hint
-                  : c.unit.lacksHeader ? " It may be in a header that was not found."
-                                       : ""));
+        failAsUndeclared(c, token,
+                         inQuotes(name.text) + " is not declared." +
+                             (!hint.empty()        ? hint
+                              : c.unit.lacksHeader ? " It may be in a header that was not found."
+                                                   : ""));
     return remembered(inputValue(c, token, plausibleValue(name.text, c.blockWidth),
                                  lowerCase ? Severity::Warning : Severity::Note));
 }

@@ -9,6 +9,13 @@ typedef long int64_t, ptrdiff_t, intptr_t, ssize_t, clock_t;
 typedef unsigned char uint8_t, uchar; typedef unsigned short uint16_t, ushort;
 typedef unsigned uint32_t, uint; typedef unsigned long uint64_t, size_t, uintptr_t, ulong;
 
+struct __align__(32) double4_32a { double x, y, z, w; };
+struct __align__(32) long4_32a { long x, y, z, w; };
+struct __align__(32) ulong4_32a { unsigned long x, y, z, w; };
+typedef long4_32a longlong4_32a; typedef ulong4_32a ulonglong4_32a;
+typedef double4 double4_16a; typedef long4 long4_16a; typedef ulong4 ulong4_16a;
+typedef longlong4 longlong4_16a; typedef ulonglong4 ulonglong4_16a;
+
 struct dim3 {
     unsigned x, y, z;
     dim3(unsigned vx = 1, unsigned vy = 1, unsigned vz = 1) : x(vx), y(vy), z(vz) {}
@@ -272,27 +279,6 @@ template <class T, class Combine> T reduce(thread_group tile, T value, Combine c
 )";
 
 } // namespace
-
-std::span<const std::pair<std::string_view, std::string_view>> predefinedMacros() {
-    static constexpr std::array<std::pair<std::string_view, std::string_view>, 15> macros{{
-        {"__linux__", "1"},
-        {"__x86_64__", "1"},
-        {"__LP64__", "1"},
-        {"__CUDACC__", "1"},
-        {"__NVCC__", "1"},
-        {"__cplusplus", "201703L"},
-        {"__CUDACC_VER_MAJOR__", "12"},
-        {"__CUDACC_VER_MINOR__", "0"},
-        {"CUDA_VERSION", "12000"},
-        {"CUDART_VERSION", "12000"},
-        {"__CUDA_RUNTIME_H__", ""},
-        {"__FILE__", "\"\""},
-        {"__func__", "\"\""},
-        {"NULL", "nullptr"},
-        {"__builtin_align__(n)", "__align__(n)"},
-    }};
-    return macros;
-}
 
 const std::vector<Item>& preludeItems() {
     static const Tokens tokens = [] {

@@ -4,7 +4,8 @@
 #include "model/base/diagnostic_codes.h"
 #include "model/base/wording.h"
 #include "model/cuda/preprocess/macros.h"
-#include "model/cuda/preprocess/prelude.h"
+#include "model/cuda/preprocess/pragmas.h"
+#include "model/cuda/preprocess/predefined_macros.h"
 #include "model/cuda/preprocess/undecodable_bytes.h"
 #include "model/scenario/sandbox.h"
 #include "model/tokens/integer_expression.h"
@@ -47,14 +48,11 @@ public:
     explicit Preprocessor(SourceUnit& unit) : unit(unit), macros(*unit.macros) {}
 
     void run() {
-        for (const auto& [name, body] : predefinedMacros())
-            macros.define(std::string(name), body);
-        macros.define("__CUDA_ARCH__", std::to_string(unit.computeCapability * 10));
+        definePredefinedMacros(unit);
         for (const auto& [name, text] : unit.inputs.given())
             macros.define(name, text);
         Token end = readFile({unit.scenario.name, unit.scenario.text, {}}, {});
-        Tokens expanded = std::move(unit.tokens);
-        unit.tokens = withPragmaOperators(expanded);
+        obeyPragmas(unit);
         unit.tokens.push_back(std::move(end));
         for (const Parameter& constant : constants)
             if (macros.wasUsed(constant.name))
@@ -177,7 +175,7 @@ private:
     void pragma(const OpenFile& file, Line line) {
         if (line[0].is("once"))
             readOnce.insert(file.path);
-        if (!line[0].is("unroll"))
+        if (!isOneOf(line[0].text, {"unroll", "pack"}))
             return;
         Tokens words;
         macros.expand(line, words);
@@ -187,29 +185,11 @@ private:
         unit.tokens.push_back(std::move(token));
     }
 
-    /// Turns _Pragma("unroll") into the token that #pragma unroll gives.
-    static Tokens withPragmaOperators(Tokens& tokens) {
-        Tokens result;
-        result.reserve(tokens.size() + 1);
-        for (std::size_t at = 0; at < tokens.size(); ++at) {
-            if (!tokens[at].is("_Pragma") || at + 3 >= tokens.size() ||
-                tokens[at + 2].kind != TokenKind::String) {
-                result.push_back(std::move(tokens[at]));
-                continue;
-            }
-            Token& string = tokens[at + 2];
-            string.kind = TokenKind::Pragma;
-            string.text = string.text.substr(1, string.text.size() - 2);
-            if (string.text.starts_with("unroll"))
-                result.push_back(std::move(string));
-            at += 3;
-        }
-        return result;
-    }
-
     bool conditionHolds(const OpenFile& file, const Token& name, Line line) {
         if (line.empty())
             throw unit.errorAt(name, fmt::format("#{} needs a condition.", name.text));
+        for (const Token& word : line)
+            noteMissingTargetMacro(unit, word);
         if (name.is("ifdef") || name.is("ifndef"))
             return isDefined(line[0].text) == name.is("ifdef");
         Tokens expanded;
@@ -226,7 +206,8 @@ private:
         return *value != 0;
     }
 
-    /// Replaces defined(X) and __has_include(...) by their values, and the other __has_ tests by 0.
+    /// Replaces defined(X) and __has_include(...) by their values, and the other __has_ tests by 0,
+    /// but for the attributes that decide a layout.
     Tokens withQueriesAnswered(const OpenFile& file, Line line) const {
         Tokens result;
         for (std::size_t at = 0; at < line.size(); ++at) {
@@ -240,9 +221,12 @@ private:
             const std::size_t start = at;
             while (bracketed && at < line.size() && !line[at].is(")"))
                 ++at;
-            const bool holds = defined ? isDefined(line[start].text)
-                                       : result.back().text == "__has_include" &&
-                                             headerExists(file, line.subspan(start, at - start));
+            const bool holds =
+                defined ? isDefined(line[start].text)
+                : result.back().is("__has_attribute")
+                    ? isOneOf(line[start].text, {"aligned", "__aligned__", "packed", "__packed__"})
+                    : result.back().text == "__has_include" &&
+                          headerExists(file, line.subspan(start, at - start));
             result.back().text = holds ? "1" : "0";
         }
         return result;

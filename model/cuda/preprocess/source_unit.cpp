@@ -126,8 +126,10 @@ SourceUnit::SourceUnit(const Scenario& scenario, Diagnostics& diagnostics, const
 
 SourceUnit::~SourceUnit() = default;
 
-void SourceUnit::readCode(int capability) {
-    computeCapability = capability;
+void SourceUnit::readCode(const Machine& machine) {
+    gpu = machine.gpu.get();
+    computeCapability = gpu->computeCapability;
+    targetSuffix = machine.targetSuffix;
     noteUndecodableProse(*this);
     preprocess(*this);
     checkBracketDepth(*this);
@@ -162,9 +164,11 @@ InputError SourceUnit::errorAt(const Token& token, const std::string& message,
                       token.file > 0 ? files[token.file].name : "");
 }
 
-void SourceUnit::report(Severity severity, const Token& token, const std::string& message) const {
+void SourceUnit::report(Severity severity, const Token& token, const std::string& message,
+                        std::string_view code) const {
     Diagnostic diagnostic = errorAt(token, message).diagnostic;
     diagnostic.severity = severity;
+    diagnostic.code = code;
     const bool repeated = std::ranges::any_of(diagnostics, [&](const Diagnostic& earlier) {
         return earlier.range == diagnostic.range && earlier.message == message;
     });

@@ -33,7 +33,7 @@ struct SourceUnit {
     ~SourceUnit();
 
     /// Preprocesses the text as CUDA C++ or as a snippet, and finds its items.
-    void readCode(int capability);
+    void readCode(const Machine& machine);
     /// A directive's argument, with macros expanded and an End token.
     Tokens expanded(const Directive& directive) const;
 
@@ -41,7 +41,8 @@ struct SourceUnit {
     SourceRange inputRange(const Token& token) const;
     InputError errorAt(const Token& token, const std::string& message,
                        InputError::Kind kind = InputError::Kind::Invalid) const;
-    void report(Severity severity, const Token& token, const std::string& message) const;
+    void report(Severity severity, const Token& token, const std::string& message,
+                std::string_view code = {}) const;
 
     const Scenario& scenario;
     Diagnostics& diagnostics;
@@ -60,6 +61,9 @@ struct SourceUnit {
     HostFindings host;
     bool snippet = false;
     int computeCapability = 0;
+    std::string targetSuffix;
+    /// As CUDART_VERSION has it. The built-in front end follows this toolkit's rules.
+    int toolkitVersion = 13000;
     const Gpu* gpu = nullptr; ///< If set, it answers what host code asks about the device.
 };
 

@@ -123,7 +123,7 @@ Declarator Parser::declarator(const TypeSyntax* type, bool named) {
         return result;
     }
     result.isPack = onHost && accept("...");
-    attributes(result.alignment);
+    attributes(result.attributes);
     const bool nested = is("(") && (at[1].is("*") || at[1].is("&"));
     const Token* inner = nullptr;
     if (nested) { // The extents after the parentheses apply first.
@@ -149,7 +149,7 @@ Declarator Parser::declarator(const TypeSyntax* type, bool named) {
         expect(")");
         at = inner;
     }
-    attributes(result.alignment);
+    attributes(result.attributes);
     return result;
 }
 
@@ -202,7 +202,9 @@ Declarator Parser::parameterDeclarator() {
     specifiers(specified);
     if (specified.base == nullptr)
         expected("a type");
-    return declarator(specified.base, false);
+    Declarator result = declarator(specified.base, false);
+    result.isGridConstant = specified.isGridConstant;
+    return result;
 }
 
 const TypeSyntax* Parser::typeName() {
@@ -227,7 +229,8 @@ void Parser::functionTail(Declarator& result) {
                                        parameter.name.text,
                                        parameter.type,
                                        {nullptr, accept("=") ? initialiser() : nullptr},
-                                       parameter.isPack});
+                                       parameter.isPack,
+                                       parameter.isGridConstant});
         if (onHost && is("(")) // A function, as in `void kernel(int*)`.
             at = skipGroup(at);
     }
@@ -237,7 +240,7 @@ void Parser::functionTail(Declarator& result) {
     accept("noexcept");
     while (onHost && (accept("mutable") || accept("override") || accept("final"))) {
     }
-    attributes(result.alignment);
+    attributes(result.attributes);
     if (accept("->"))
         result.type = typeName();
     functionBody(function);

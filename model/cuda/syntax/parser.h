@@ -122,7 +122,8 @@ private:
 
     // type_specifiers.cpp
     TypeSyntax& makeType(TypeSyntax::Kind kind, const TypeSyntax* inner = nullptr);
-    void attributes(const Expr*& alignment);
+    void attributes(Attributes& result);
+    void attribute(Attributes& result, const Token* word);
     bool storageSpecifier(Declaration& result);
     void specifiers(Declaration& result, std::string_view enclosingStruct = {});
     TypeSyntax* typeSpecifier();

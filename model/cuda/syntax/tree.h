@@ -70,6 +70,12 @@ struct Expr {
     const Declaration* declaration = nullptr; ///< Of a lambda's function.
 };
 
+/// What attributes say of the layout.
+struct Attributes {
+    std::vector<const Expr*> alignments; ///< The largest holds. Null stands for a bare `aligned`.
+    bool packed = false;
+};
+
 struct Enumerator {
     const Token* name = nullptr;
     const Expr* value = nullptr;
@@ -99,10 +105,11 @@ struct TypeSyntax {
     bool isScoped = false; ///< enum class
     Name name;
     const TypeSyntax* inner = nullptr; ///< The pointee, the element, or an enum's underlying type.
-    const Expr* expr = nullptr;        ///< The extent, decltype's operand, or a struct's alignment.
+    const Expr* expr = nullptr;        ///< The extent, or decltype's operand.
     std::vector<const Declaration*> members;
     std::vector<Enumerator> enumerators;
     std::vector<const TypeSyntax*> bases; ///< In host code only.
+    Attributes attributes;                ///< Of a definition.
 };
 
 /// Of a function or of a template. A template's type parameter has no `type`.
@@ -112,6 +119,7 @@ struct ParameterSyntax {
     const TypeSyntax* type = nullptr;
     TemplateArgument fallback;
     bool isPack = false; ///< In host code only.
+    bool isGridConstant = false;
 };
 
 /// A name in scope, and whether it is a type.
@@ -133,10 +141,11 @@ struct Declarator {
     Name name;
     const TypeSyntax* type = nullptr; ///< For a function, of its result.
     const Expr* initialiser = nullptr;
-    const Expr* alignment = nullptr;
+    Attributes attributes;
     std::optional<FunctionSyntax> function;
     std::vector<const Token*> boundNames; ///< Of `auto [a, b]`, in host code only.
     bool isPack = false;
+    bool isGridConstant = false; ///< Of a parameter.
 };
 
 struct Declaration {
@@ -151,12 +160,14 @@ struct Declaration {
     bool isFriend = false;
     bool isKernel = false;
     bool onDevice = false;
+    bool isGridConstant = false;
     std::optional<Space> space; ///< From __shared__ or __constant__.
     std::vector<ParameterSyntax> templateParameters;
     const TypeSyntax* base = nullptr; ///< What the declarators build on.
-    const Expr* expr = nullptr;       ///< The alignment, or what is asserted.
+    const Expr* expr = nullptr;       ///< What is asserted.
     std::vector<Declarator> declarators;
     Name target; ///< Of a using declaration or a namespace alias.
+    Attributes attributes;
 };
 
 struct Stmt {

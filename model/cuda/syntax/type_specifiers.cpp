@@ -10,26 +10,36 @@ TypeSyntax& Parser::makeType(TypeSyntax::Kind kind, const TypeSyntax* inner) {
     return type;
 }
 
-/// Skips attributes, and keeps an alignment.
-void Parser::attributes(const Expr*& alignment) {
+/// Skips attributes, and keeps those that decide a layout.
+void Parser::attributes(Attributes& result) {
     for (const Token* end = skipAttribute(at); end != at; end = skipAttribute(at)) {
-        const auto isAlignment = [](const Token& token) {
-            return isOneOf(token.text, {"__align__", "alignas", "aligned", "__aligned__", "align"});
-        };
-        if (std::any_of(at, end, [](const Token& token) { return token.is("packed"); }))
-            unsupported("A packed struct");
-        const Token* word = std::find_if(at, end, isAlignment);
-        if (word != end && word[1].is("(")) {
-            at = word + 2;
-            if (startsType(at)) {
-                Expr& query = makeExpr(Expr::Kind::AlignOf, word, word);
-                query.type = typeName();
-                alignment = &query;
-            } else {
-                alignment = conditional();
-            }
-        }
+        if (is("__align__") || is("alignas"))
+            attribute(result, at);
+        else if (is("__attribute__") || is("__declspec") || is("["))
+            for (const Token* word = std::min(at + (is("__attribute__") ? 3 : 2), end);
+                 word < end && !closesBracket(*word); word = skipGroup(word))
+                attribute(result, word);
         at = end;
+    }
+}
+
+void Parser::attribute(Attributes& result, const Token* word) {
+    if (isOneOf(word->text, {"vector_size", "__vector_size__", "mode", "__mode__"}))
+        throw unsupportedAt(unit, *word, "The attribute " + inQuotes(word->text));
+    result.packed = result.packed || isOneOf(word->text, {"packed", "__packed__"});
+    if (!isOneOf(word->text, {"__align__", "alignas", "aligned", "__aligned__", "align"}))
+        return;
+    if (!word[1].is("(")) {
+        result.alignments.push_back(nullptr);
+        return;
+    }
+    at = word + 2;
+    if (startsType(at)) {
+        Expr& query = makeExpr(Expr::Kind::AlignOf, word, word);
+        query.type = typeName();
+        result.alignments.push_back(&query);
+    } else {
+        result.alignments.push_back(conditional());
     }
 }
 
@@ -53,6 +63,7 @@ bool Parser::storageSpecifier(Declaration& result) {
     result.isConstexpr = result.isConstexpr || is("constexpr");
     result.isFriend = result.isFriend || is("friend");
     result.isKernel = result.isKernel || is("__global__");
+    result.isGridConstant = result.isGridConstant || is("__grid_constant__");
     result.onDevice = result.onDevice || is("__device__") || is("__managed__");
     advance();
     if (at->kind == TokenKind::String) // extern "C"
@@ -69,7 +80,7 @@ void Parser::specifiers(Declaration& result, std::string_view enclosingStruct) {
     bool isConst = false;
     bool isVolatile = false;
     for (;;) {
-        attributes(result.expr);
+        attributes(result.attributes);
         if (storageSpecifier(result))
             continue;
         if (is("const") || is("volatile"))
@@ -148,7 +159,7 @@ TypeSyntax* Parser::arithmeticType(const std::vector<const Token*>& words) {
 TypeSyntax* Parser::structSpecifier() {
     TypeSyntax& type = makeType(is("union") ? TypeSyntax::Kind::Union : TypeSyntax::Kind::Struct);
     advance();
-    attributes(type.expr);
+    attributes(type.attributes);
     if (isName(*at))
         type.name = name();
     accept("final");
@@ -172,7 +183,7 @@ TypeSyntax* Parser::structSpecifier() {
         else if (!accept(";"))
             type.members.push_back(declaration(type.name.text.empty() ? "{" : type.name.text));
     }
-    attributes(type.expr);
+    attributes(type.attributes);
     return &type;
 }
 
@@ -181,6 +192,7 @@ TypeSyntax* Parser::enumSpecifier() {
     TypeSyntax& type = makeType(TypeSyntax::Kind::Enum);
     advance();
     type.isScoped = accept("class") || accept("struct");
+    attributes(type.attributes);
     if (isName(*at)) {
         type.name = name();
         declare(type.name.text, true);
@@ -197,6 +209,7 @@ TypeSyntax* Parser::enumSpecifier() {
         type.enumerators.push_back({&word, accept("=") ? conditional() : nullptr});
     }
     expect("}");
+    attributes(type.attributes);
     return &type;
 }
 

@@ -14,6 +14,13 @@ bool storesValues(Opcode opcode) {
     return opcode == Opcode::Store || opcode == Opcode::Atomic || opcode == Opcode::StoreMatrix;
 }
 
+/// Those that decide an access's request, which come first.
+std::size_t addressingOperands(const Instruction& instruction) {
+    if (instruction.opcode == Opcode::Load)
+        return instruction.operands.size();
+    return isAccess(instruction.opcode) ? 1 : 0;
+}
+
 bool overlapInShared(const Array& a, const Array& b) {
     const auto reaches = [](const Array& lower, const Array& upper) {
         return lower.size != Array::Size::Fixed ||
@@ -54,6 +61,8 @@ private:
                     return;
                 ofArray_[array].set(array % ArraySet().size());
                 named.push_back(array);
+                for (const ArrayId pointee : arrays[array].pointees)
+                    inMemory_.set(pointee % ArraySet().size());
             });
         }
         for (const std::size_t a : named)
@@ -154,7 +163,7 @@ public:
                     instruction.results = {kernel_.registerCount++};
                 } else if (!needsValues(instruction)) {
                     instruction.results.clear();
-                    instruction.operands.resize(isAccess(instruction.opcode) ? 1 : 0);
+                    instruction.operands.resize(addressingOperands(instruction));
                 } else if (storesValues(instruction.opcode)) {
                     written |= pointsTo_.reachedBy(instruction);
                 }
@@ -215,8 +224,8 @@ private:
             if (!stays(*each))
                 continue;
             matters = true;
-            if (isAccess(each->opcode))
-                need(each->operands[0]);
+            for (std::size_t index = 0; index < addressingOperands(*each); ++index)
+                need(each->operands[index]);
             if (checksDivisor(*each))
                 need(each->operands[1]);
             if (!needsValues(*each))

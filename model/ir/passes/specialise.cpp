@@ -199,8 +199,10 @@ std::pair<Op, int> operationAndWidth(const Instruction& access, const std::vecto
     // The hardware has no reduction that exchanges.
     const auto kind = static_cast<AtomicOp>(access.mode);
     const bool exchanges = kind == AtomicOp::Exchange || kind == AtomicOp::CompareSwap;
-    const bool read = !access.results.empty() && reads[access.results[0]] > 0;
-    return {read || exchanges ? Op::Atomic : Op::Reduce, elementBytes};
+    const bool read = std::ranges::any_of(access.results, [&](Reg reg) { return reads[reg] > 0; });
+    const int elements =
+        static_cast<int>(access.operands.size() - 1) / (kind == AtomicOp::CompareSwap ? 2 : 1);
+    return {read || exchanges ? Op::Atomic : Op::Reduce, elementBytes * elements};
 }
 
 /// Gives each site an entry per operation and width.

@@ -11,7 +11,8 @@ namespace {
 
 /// How deep a recursive function with local variables may go.
 constexpr std::uint64_t kMaxRecursiveFrames = 64;
-constexpr std::uint64_t kMaxFrameBytes = 512 << 10; ///< CUDA's own limit.
+constexpr std::uint64_t kMaxFrameBytes = 512 << 10;    ///< CUDA's own limit.
+constexpr std::uint64_t kMaxParameterBytes = 32 << 10; ///< Also CUDA's.
 constexpr std::size_t kMaxModuleArrays = 4096;
 constexpr std::uint64_t kDynamicSharedAlignment = 16;
 
@@ -51,6 +52,7 @@ Arrays::Arrays(const Module& module, std::vector<ir::Array>& arrays)
 void Arrays::beginKernel(std::uint64_t launchSharedBytes) {
     sharedArrays.clear();
     localPlaces.clear();
+    parameters.clear();
     wholeSpaces.clear();
     sharedBytes = 0;
     dynamicBytes = launchSharedBytes;
@@ -134,6 +136,18 @@ ir::Operand Arrays::reserveLocal(std::uint64_t bytes, std::uint64_t alignment) {
     frameBytes = offset + bytes;
     requireAtMost(frameBytes, kMaxFrameBytes, "bytes of local memory for each thread");
     return ir::Operand::pointer(wholeSpace(StateSpace::Local), static_cast<std::int64_t>(offset));
+}
+
+ir::Operand Arrays::addressOfParameter(std::size_t index, Space space) {
+    for (const auto& [id, variable] : parameters) {
+        if (variable == index && arrays[id].info.space == space)
+            return ir::Operand::pointer(id);
+    }
+    requireAtMost(module.variables[index].bytes, kMaxParameterBytes, "bytes in a parameter");
+    const ir::ArrayId id = add(module.variables[index].name, space, module.variables[index].bytes);
+    parameters[id] = index;
+    reachedByPointers.insert(id);
+    return ir::Operand::pointer(id);
 }
 
 std::uint64_t Arrays::reserveFrames() {

@@ -15,6 +15,11 @@ public:
     /// A pointer operand. Outside global memory it stands for an offset: see offsetOf.
     ir::Operand addressOf(std::size_t variable);
     ir::Operand reserveLocal(std::uint64_t bytes, std::uint64_t alignment);
+    /// Where a kernel's parameter lies. That is constant memory, but a generic pointer reaches it
+    /// through global memory. Either way the operand is a pointer, and never an offset.
+    ir::Operand addressOfParameter(std::size_t variable, Space space);
+    /// The current kernel's, with their variables.
+    const std::map<ir::ArrayId, std::size_t>& parameterArrays() const { return parameters; }
     /// Makes room for recursion, and returns how far each call moves the frame.
     std::uint64_t reserveFrames();
     /// Places the shared variables, once all that the kernel uses are known.
@@ -46,6 +51,7 @@ private:
 
     std::map<std::size_t, ir::ArrayId> sharedArrays;
     std::map<std::size_t, ir::Operand> localPlaces;
+    std::map<ir::ArrayId, std::size_t> parameters;
     std::map<StateSpace, ir::ArrayId> wholeSpaces;
     std::uint64_t sharedBytes = 0;
     std::uint64_t dynamicBase = 0;

@@ -33,6 +33,7 @@ struct Slot {
     std::uint64_t offsetBytes = 0;
     ir::Type type = ir::Type::U32;
     bool pointer = false;
+    bool declared = false; ///< The source gave it, and with it every member of its parameter.
 };
 
 } // namespace warpscope::ptx

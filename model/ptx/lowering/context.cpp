@@ -1,6 +1,8 @@
 #include "model/ptx/lowering/context.h"
 
+#include "model/base/diagnostic_codes.h"
 #include "model/base/wording.h"
+#include "model/ptx/lowering/uncounted.h"
 #include "model/ptx/syntax/operand_reader.h"
 
 #include <fmt/format.h>
@@ -24,6 +26,22 @@ const std::shared_ptr<ParameterStore>& Frame::storeOf(std::size_t variable) {
     if (!store)
         store = std::make_shared<ParameterStore>();
     return store;
+}
+
+bool Frame::isWrittenOnce(std::uint64_t reg) {
+    if (writes.empty()) {
+        writes.resize(function.registers.size());
+        for (const Statement& statement : function.statements) {
+            if (statement.operands.empty() || statement.operands[0].kind == Value::Kind::Address)
+                continue;
+            const Value& target = statement.operands[0];
+            for (const Value& each : target.items.empty() ? std::span(&target, 1) : target.items) {
+                if (each.kind == Value::Kind::Register)
+                    ++writes[each.number];
+            }
+        }
+    }
+    return writes[reg] == 1;
 }
 
 InputError Context::malformed(std::string_view problem) const {
@@ -60,6 +78,8 @@ int Context::registerBytes(const Value& value) const {
 ir::Operand Context::read(const Value& value, ir::Type type) {
     switch (value.kind) {
     case Value::Kind::Register: {
+        if (const auto held = parameterAt(value); held && isKernelParameter(held->number))
+            return addressOfKernelParameter(*held, Space::Constant);
         const auto reg = ir::Operand::reg(frame.firstRegister + static_cast<ir::Reg>(value.number));
         if (value.negated)
             return emit.op(type == ir::Type::Bool ? ir::Opcode::Not : ir::Opcode::Negate, type,
@@ -87,8 +107,10 @@ ir::Operand Context::addressOfVariable(const Value& value) {
     if (value.offset < -kMaxVariableOffset || value.offset > kMaxVariableOffset)
         throw malformed("has an offset far outside its variable");
     ir::Operand address;
-    if (variable.space == StateSpace::Param) {
-        // A parameter that has an address needs a copy in memory.
+    if (isKernelParameter(value.number)) {
+        address = job.arrays.addressOfParameter(value.number, Space::Constant);
+    } else if (variable.space == StateSpace::Param) {
+        // A function's parameter that has an address needs a copy in memory.
         address = job.arrays.reserveLocal(variable.bytes, variable.alignment);
         for (const auto& [offset, cell] : frame.storeOf(value.number)->cells()) {
             Step store = emit.draft(ir::Opcode::Store, unsignedOf(cell.bytes),
@@ -142,7 +164,6 @@ void Context::write(const Value& target, ir::Operand value, ir::Type type) {
         held = type;
     else if (ir::bytesOf(held) > ir::bytesOf(type))
         value = emit.convert(held, ir::isFloat(type) ? unsignedOf(ir::bytesOf(type)) : type, value);
-    frame.parameterAddresses.erase(target.number);
     emit.assign(frame.firstRegister + static_cast<ir::Reg>(target.number), value, held);
 }
 
@@ -186,11 +207,24 @@ Step Context::access(ir::Opcode opcode, ir::Type type, const Value& address, Sta
         base.kind == Value::Kind::Variable ? job.module.variables[base.number].space : space;
     step.offset = offset;
     step.narrowAddress = base.kind == Value::Kind::Register && registerBytes(base) < 8;
-    if (step.space == StateSpace::Param) {
+    if (step.space == StateSpace::Param && (frame.function.isKernel || has("param::entry"))) {
+        step.space = StateSpace::Global; // As there, the address is a pointer to its array.
+    } else if (step.space == StateSpace::Param) {
         step.space = StateSpace::Local;
         step.role = Step::Role::Silent;
     }
     return step;
+}
+
+bool Context::isKernelParameter(std::size_t variable) const {
+    return frame.function.isKernel &&
+           std::ranges::count(frame.function.parameters, variable, &Value::number) != 0;
+}
+
+ir::Operand Context::addressOfKernelParameter(const Value& parameter, Space space) {
+    ir::Operand address = job.arrays.addressOfParameter(parameter.number, space);
+    address.bits += parameter.offset;
+    return address;
 }
 
 std::optional<Value> Context::parameterAt(const Value& address) const {
@@ -244,19 +278,36 @@ void Context::fence() {
     emit.emit(std::move(step));
 }
 
-void Context::warn(const std::string& message, Severity severity) const {
-    addDiagnostic(job.diagnostics, {severity, emit.range, message});
+void Context::report(Diagnostic (*make)(std::string_view, const SourceRange&, std::string),
+                     std::string_view code, std::string message) const {
+    addDiagnostic(job.diagnostics, make(code, emit.range, std::move(message)));
+}
+
+void Context::leaveUncounted(std::string_view code, std::string warning) {
+    Step step = emit.draft(ir::Opcode::Unknown, ir::Type::U64, registersRead(0));
+    step.role = Step::Role::Fence;
+    step.note = std::move(warning);
+    step.uncountedCode = code;
+    emit.emit(std::move(step));
 }
 
 void Context::unmodelled() {
-    const bool touchesMemory = std::ranges::any_of(
-        statement.operands, [](const Value& value) { return value.kind == Value::Kind::Address; });
     const std::string name = quotedName(statement.mnemonic);
-    warn(fmt::format("the PTX instruction {} is not modelled: {}", name,
-                     touchesMemory ? "its memory traffic is not counted, and it moves no data"
-                                   : "its result may not decide an address or a branch"));
-    fence();
-    if (operandCount() > 0 && operand(0).kind != Value::Kind::Address)
+    const bool yields = operandCount() > 0 && (operand(0).kind == Value::Kind::Register ||
+                                               operand(0).kind == Value::Kind::List);
+    if (const std::optional<UncountedKind> kind = uncountedKindOf(statement)) {
+        leaveUncounted(kind->code,
+                       fmt::format("{} is not modelled, so the traffic of {} is not counted",
+                                   kind->subject, name));
+    } else {
+        fence();
+        if (yields)
+            report(warningOf, codes::kUnknownResult,
+                   fmt::format("the PTX instruction {} is not modelled, so its result may not "
+                               "decide an address or a branch",
+                               name));
+    }
+    if (yields)
         yieldUnknown("the result of " + name);
 }
 

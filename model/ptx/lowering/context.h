@@ -17,10 +17,13 @@ struct Frame {
     ir::Reg carry = 0;
     std::optional<ir::Reg> localShift; ///< How far recursion has moved its local variables.
     std::map<std::size_t, std::shared_ptr<ParameterStore>> parameters; ///< By variable.
-    /// The registers that hold a parameter's address, with the variable and offset.
+    /// The registers that only ever hold a parameter's address, with the variable and offset.
     std::unordered_map<std::uint64_t, Value> parameterAddresses;
 
     const std::shared_ptr<ParameterStore>& storeOf(std::size_t variable);
+    bool isWrittenOnce(std::uint64_t reg);
+
+    std::vector<int> writes; ///< By register, once needed.
 };
 
 class Context {
@@ -54,10 +57,19 @@ public:
     /// The parameter, and the offset in it, that an address names outright.
     std::optional<Value> parameterAt(const Value& address) const;
 
+    /// Whether the variable is a parameter of the kernel, which nothing can write.
+    bool isKernelParameter(std::size_t variable) const;
+    /// The address of such a parameter, from `parameterAt`.
+    ir::Operand addressOfKernelParameter(const Value& parameter, Space space);
+
     /// Gives the first operand a value that is an error to branch on or to use in an address.
     void yieldUnknown(const std::string& what, std::uint32_t flops = 0);
     void fence();
-    void warn(const std::string& message, Severity severity = Severity::Warning) const;
+    void report(Diagnostic (*make)(std::string_view, const SourceRange&, std::string),
+                std::string_view code, std::string message) const;
+    /// Marks a place where data moves without being counted. The warning is given if a launch may
+    /// reach it.
+    void leaveUncounted(std::string_view code, std::string warning);
     void unmodelled();
     InputError malformed(std::string_view problem) const;
 

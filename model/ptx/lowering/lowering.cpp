@@ -5,6 +5,7 @@
 #include "model/base/wording.h"
 #include "model/ptx/lowering/context.h"
 #include "model/ptx/lowering/recursion.h"
+#include "model/ptx/lowering/uncounted.h"
 
 #include <fmt/format.h>
 
@@ -313,8 +314,10 @@ private:
         if (callee.name == "__assertfail")
             return fail("an assertion failed");
         const std::string name = clipped(sourceNameOf(callee.name), 80);
-        if (callee.name != "vprintf")
-            c.warn(fmt::format("'{}' is defined elsewhere: what it does is not modelled", name));
+        if (const std::optional<UncountedKind> kind = uncountedKindOfCall(name))
+            c.leaveUncounted(
+                kind->code, fmt::format("{} is not modelled, so the traffic of '{}' is not counted",
+                                        kind->subject, name));
         Step unknown = emit.draft(ir::Opcode::Unknown, ir::Type::U64, {});
         unknown.note = fmt::format("the result of '{}'", name);
         for (const auto& store : stores.returns)

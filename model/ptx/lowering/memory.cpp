@@ -1,5 +1,6 @@
 // Loads, stores, atomics, asynchronous copies and texture fetches.
 
+#include "model/base/diagnostic_codes.h"
 #include "model/ptx/lowering/context.h"
 
 #include <algorithm>
@@ -15,6 +16,7 @@ using ir::Type;
 
 constexpr int kFirstReadOnlyPathCapability = 35;
 constexpr int kWidestAccessBytes = 32;
+constexpr int kWidestAtomicBytes = 16;
 
 bool isOrdered(const Context& c) {
     return c.has("volatile") || c.has("relaxed") || c.has("acquire") || c.has("release") ||
@@ -59,9 +61,17 @@ Layout layoutOf(const Context& c, std::size_t values) {
             perElement, values / perElement};
 }
 
+void notePrefetchSize(const Context& c) {
+    if (c.has("L2::128B") || c.has("L2::256B"))
+        c.report(noteOf, codes::kIgnoredCacheHint,
+                 "the L2 prefetch size is not modelled; where lanes use only part of a line, the "
+                 "GPU reads more from DRAM");
+}
+
 Step plainAccess(Context& c, ir::Opcode opcode, Type type, const Value& address) {
     Step step = c.access(opcode, type, address, c.statement.space());
     step.cacheOp = cacheOperatorOf(c);
+    notePrefetchSize(c);
     if (step.role == Step::Role::Plain && !isOrdered(c))
         step.role = Step::Role::Adjustable;
     return step;
@@ -106,93 +116,103 @@ void lowerStore(Context& c) {
     c.emit.emit(std::move(store));
 }
 
-/// The IR's atomics take one value, so a vector makes one request that changes nothing, and then
-/// updates each element silently.
-void lowerVectorAtomic(Context& c, const Step& atomic, std::size_t first) {
+/// A vector of floats, packed halves, or the two words of a .b128.
+void lowerVectorAtomic(Context& c, Step atomic, std::size_t first) {
     const DataType type = c.type();
     const int bytes = ir::bytesOf(type.scalar);
-    std::vector<Operand> values;
-    for (const Operand& word : c.readAll(c.items(first + 1), unsignedOf(type.bytes()))) {
-        const auto parts = c.emit.unpack(word, type.packed, bytes);
-        values.insert(values.end(), parts.begin(), parts.end());
+    const int packed = type.bytes() > 8 ? 1 : type.packed;
+    const Type held = unsignedOf(bytes * packed);
+    const bool swaps = atomic.cacheOp == CacheOp::Cas;
+    const std::size_t elements = c.items(first + 1).size() * packed;
+    if (!std::has_single_bit(elements) || elements * bytes > kWidestAtomicBytes || bytes < 2 ||
+        (swaps && (bytes != 8 || c.items(first + 2).size() * packed != elements)))
+        throw c.malformed("updates a number of values that no instruction can");
+    for (std::size_t list = first + 1; list <= first + (swaps ? 2 : 1); ++list) {
+        for (const Operand& word : c.readAll(c.items(list), held)) {
+            const auto parts = c.emit.unpack(word, packed, bytes);
+            atomic.operands.insert(atomic.operands.end(), parts.begin(), parts.end());
+        }
     }
-    Step request = atomic;
-    request.type = unsignedOf(bytes * static_cast<int>(values.size()));
-    request.mode = static_cast<std::uint8_t>(ir::AtomicOp::Or);
-    request.operands.push_back(literal(0));
-    c.emit.emit(std::move(request));
-
-    std::vector<Operand> before;
-    for (std::size_t i = 0; i < values.size(); ++i) {
-        Step update = atomic;
-        update.role = Step::Role::Silent;
-        update.offset += static_cast<std::int64_t>(i) * bytes;
-        update.operands.push_back(values[i]);
-        before.push_back(c.emit.emit(std::move(update), 1)[0]);
-    }
+    const std::vector<Operand> before = c.emit.emit(std::move(atomic), first * elements);
     std::vector<Operand> results;
-    for (std::size_t i = 0; i < before.size(); i += type.packed)
-        results.push_back(c.emit.pack(std::span(before).subspan(i, type.packed), bytes));
+    for (std::size_t i = 0; i < before.size(); i += packed)
+        results.push_back(c.emit.pack(std::span(before).subspan(i, packed), bytes));
     if (first == 1)
-        c.writeAll(c.items(0), results, unsignedOf(type.bytes()));
+        c.writeAll(c.items(0), results, held);
 }
 
 /// atom and red
 void lowerAtomic(Context& c) {
-    if (c.has("async") || c.type().bytes() > 8)
+    if (c.has("async"))
         return c.unmodelled();
     const std::size_t first = c.statement.opcode() == "atom" ? 1 : 0;
     const Type type = c.type().scalar;
     const ir::AtomicOp operation = atomicOperationOf(c);
     Step atomic = c.access(Atomic, type, c.operand(first), c.statement.space());
     atomic.mode = static_cast<std::uint8_t>(operation);
+    if (operation == ir::AtomicOp::CompareSwap)
+        atomic.cacheOp = CacheOp::Cas;
     if (c.type().packed > 1 || c.items(first + 1).size() > 1)
-        return lowerVectorAtomic(c, atomic, first);
+        return lowerVectorAtomic(c, std::move(atomic), first);
     atomic.role = Step::Role::Adjustable;
     atomic.operands.push_back(c.in(first + 1, type));
-    if (operation == ir::AtomicOp::CompareSwap) {
-        atomic.cacheOp = CacheOp::Cas;
+    if (operation == ir::AtomicOp::CompareSwap)
         atomic.operands.push_back(c.in(first + 2, type));
-    }
     const std::vector<Operand> before = c.emit.emit(std::move(atomic), first);
     if (first == 1)
         c.out(before[0], type);
 }
 
-/// Whether cp.async reads its source, or only writes zeros.
-std::optional<Operand> copyReadsSource(Context& c) {
+/// How many of its bytes cp.async reads: its src-size, or none of them if ignore-src holds.
+Operand sourceBytesOf(Context& c, int copyBytes) {
     if (c.operandCount() < (c.has("L2::cache_hint") ? 5U : 4U))
-        return std::nullopt;
+        return literal(copyBytes);
     if (c.registerBytes(c.operand(3)) == 1)
-        return c.emit.op(Not, Bool, {c.in(3, Bool)});
-    return c.emit.convert(Bool, U32, c.in(3, U32));
+        return c.emit.op(Select, U32, {c.in(3, Bool), literal(0), literal(copyBytes)});
+    return c.in(3, U32);
 }
 
-/// cp.async is a global load and a shared store, and is complete at once.
+/// cp.async is a global load and a shared store, and is complete at once. It writes zeros for the
+/// bytes that it does not read, and a lane that reads none takes no part in the load.
 void lowerCopy(Context& c) {
-    if (!c.has("async") || c.has("bulk") || c.has("reduce"))
-        return c.unmodelled();
     if (c.has("commit_group") || c.has("wait_group") || c.has("wait_all"))
         return c.fence();
+    if (!c.has("async") || c.has("bulk") || c.has("reduce"))
+        return c.unmodelled();
     if (c.has("mbarrier"))
         return lowerCopyArrival(c);
-    const std::uint64_t bytes = c.operand(2).number;
-    if (c.operand(2).kind != Value::Kind::Integer || (bytes != 4 && bytes != 8 && bytes != 16))
+    const std::uint64_t size = c.operand(2).number;
+    if (c.operand(2).kind != Value::Kind::Integer || (size != 4 && size != 8 && size != 16))
         throw c.malformed("copies 4, 8 or 16 bytes");
+    const int bytes = static_cast<int>(size);
     Step load = c.access(Load, U32, c.operand(1), StateSpace::Global);
     Step store = c.access(Store, U32, c.operand(0), StateSpace::Shared);
     load.cacheOp = cacheOperatorOf(c);
-    const std::optional<Operand> reads = copyReadsSource(c);
-    for (std::uint64_t word = 0; word < bytes / 4; ++word) {
+    notePrefetchSize(c);
+    for (int done = 0; done < bytes; done += 4)
         load.results.push_back(c.emit.newRegister());
-        store.operands.push_back(Operand::reg(load.results.back()));
-        if (reads)
-            c.emit.assign(load.results.back(), literal(0), U32);
-    }
-    if (reads)
-        c.emit.when(*reads, [&] { c.emit.emit(load); });
-    else
+
+    const Operand sourceBytes = sourceBytesOf(c, bytes);
+    const bool whole = sourceBytes == literal(bytes);
+    if (whole) {
         c.emit.emit(load);
+    } else {
+        load.operands.push_back(sourceBytes);
+        for (const ir::Reg word : load.results)
+            c.emit.assign(word, literal(0), U32);
+        c.emit.when(c.emit.convert(Bool, U32, sourceBytes), [&] { c.emit.emit(load); });
+    }
+    for (int done = 0; done < bytes; done += 4) {
+        Operand word = Operand::reg(load.results[done / 4]);
+        if (!whole) {
+            const Operand left = c.emit.op(
+                Max, I32, {c.emit.op(Sub, I32, {sourceBytes, literal(done)}), literal(0)});
+            const Operand unread =
+                c.emit.op(ShiftLeft, U32, {literal(-1), c.emit.op(Mul, U32, {left, literal(8)})});
+            word = c.emit.op(And, U32, {word, c.emit.op(Not, U32, {unread})});
+        }
+        store.operands.push_back(word);
+    }
     c.emit.emit(std::move(store));
 }
 
@@ -224,7 +244,7 @@ void lowerTexture(Context& c) {
 }
 
 void lowerCachePolicy(Context& c) {
-    c.warn("L2 eviction policies are not modelled", Severity::Note);
+    c.report(noteOf, codes::kIgnoredCacheHint, "L2 eviction policies are not modelled");
     c.out(literal(0), U64);
 }
 

@@ -20,9 +20,14 @@ void lowerMove(Context& c) {
     const std::size_t parts = std::max(targets.size(), sources.size());
     if (targets.size() == sources.size()) {
         const Type held = type.packed == 1 ? type.scalar : unsignedOf(type.bytes());
-        const std::optional<Value> parameter = c.parameterAt(sources[0]);
-        c.writeAll(targets, c.readAll(sources, held), held);
-        if (parameter && targets[0].kind == Value::Kind::Register)
+        std::optional<Value> parameter = c.parameterAt(sources[0]);
+        if (parameter && (parts > 1 || targets[0].kind != Value::Kind::Register ||
+                          !c.frame.isWrittenOnce(targets[0].number)))
+            parameter.reset();
+        // A kernel's parameter gets an array only when something computes with its address.
+        if (!parameter || !c.isKernelParameter(parameter->number))
+            c.writeAll(targets, c.readAll(sources, held), held);
+        if (parameter)
             c.frame.parameterAddresses[targets[0].number] = *parameter;
         return;
     }
@@ -97,6 +102,12 @@ void lowerConvert(Context& c) {
 /// cvta and isspacep, which wait for the pass that knows the arrays.
 void lowerSpaceOperation(Context& c) {
     const bool tests = c.statement.opcode() == "isspacep";
+    if (!tests && c.statement.space() == StateSpace::Param) {
+        const std::optional<Value> parameter = c.parameterAt(c.operand(1));
+        const bool generic = parameter && c.isKernelParameter(parameter->number) && !c.has("to");
+        return c.out(generic ? c.addressOfKernelParameter(*parameter, Space::Global) : c.in(1, U64),
+                     U64);
+    }
     Step step = c.emit.draft(Move, tests ? Bool : U64, {c.in(1, U64)});
     step.space = c.statement.space();
     if (step.space == StateSpace::Param)

@@ -1,5 +1,6 @@
 // What threads do together: shuffles, votes, barriers, and the registers that say who they are.
 
+#include "model/base/diagnostic_codes.h"
 #include "model/ptx/lowering/context.h"
 
 #include <fmt/format.h>
@@ -106,7 +107,8 @@ void lowerBarrier(Context& c) {
     if (c.has("warp"))
         return c.emit.emit(c.emit.draft(WarpSync, U32, {}));
     if (c.operandCount() > (c.has("red") ? 3U : 1U)) {
-        c.warn("a barrier for part of a block is modelled as one for the whole block");
+        c.report(warningOf, codes::kPartialBarrier,
+                 "a barrier for part of a block is modelled as one for the whole block");
         // Warps reach these from different places, and the executor tells barriers apart by place.
         c.emit.range = {};
     }
@@ -197,7 +199,7 @@ std::optional<Operand> unmodelledRegister(Context& c, std::string_view name) {
         return std::nullopt;
     Step step = c.emit.draft(Unknown, U64, {});
     step.note = fmt::format("the special register {}", name);
-    c.warn(step.note + " is not modelled");
+    c.report(warningOf, codes::kUnknownResult, step.note + " is not modelled");
     return c.emit.emit(std::move(step), 1)[0];
 }
 

@@ -1,5 +1,6 @@
 #include "model/ptx/nvrtc/compilation.h"
 
+#include "model/base/diagnostic_codes.h"
 #include "model/base/wording.h"
 #include "model/launch/device_text.h"
 #include "model/ptx/nvrtc/compiler_log.h"
@@ -115,13 +116,33 @@ void placeAssemblerErrors(Diagnostics& errors, const std::string& ptx) {
 
 /// The preprocessor knows only the sandbox, and has reported the toolkit's headers as missing.
 void withdrawNotesOnToolkitHeaders(source::SourceUnit& unit, std::string_view prelude) {
-    for (const std::string& header : unit.skippedIncludes) {
-        if (prelude.find("<" + header + ">") == std::string_view::npos)
-            continue;
-        const std::string note = source::inQuotes(header) + " was not found";
-        std::erase_if(unit.diagnostics,
-                      [&](const Diagnostic& each) { return each.message.starts_with(note); });
-    }
+    std::erase_if(unit.diagnostics, [&](const Diagnostic& each) {
+        const auto isSupplied = [&](const std::string& header) {
+            return prelude.find("<" + header + ">") != std::string_view::npos &&
+                   each.message.starts_with(source::inQuotes(header));
+        };
+        return each.code == codes::kMissingInclude &&
+               std::ranges::any_of(unit.skippedIncludes, isSupplied);
+    });
+}
+
+/// Instructions such as wgmma assemble only for the target that is specific to one GPU.
+CompileResult compileForFittingTarget(const Toolkit& toolkit, CompileRequest request,
+                                      source::SourceUnit& unit) {
+    CompileResult plain = compileWithNvrtc(toolkit, request, unit.control);
+    const bool failedInAssembler = !plain.succeeded && !plain.ptx.empty();
+    if (!failedInAssembler || request.computeCapability < kFirstWithSpecificTarget ||
+        std::exchange(request.targetSuffix, "a") == "a")
+        return plain;
+    CompileResult specific = compileWithNvrtc(toolkit, request, unit.control);
+    if (!specific.succeeded)
+        return plain;
+    addDiagnostic(unit.diagnostics,
+                  noteOf(codes::kCompileTarget, {},
+                         fmt::format("compiled for sm_{}a, since the code has instructions that "
+                                     "only that target has",
+                                     specific.target)));
+    return specific;
 }
 
 bool usesCpp20(const source::Tokens& code) {
@@ -148,6 +169,7 @@ CompileResult compileUnit(source::SourceUnit& unit, const source::LaunchPlan& pl
     refuseDirectives(text);
 
     CompileRequest request{{}, computeCapability};
+    request.targetSuffix = unit.targetSuffix;
     std::string named = text;
     for (const source::PlannedLaunch& launch : plan.launches) {
         request.kernels.push_back(launch.kernel.name);
@@ -160,7 +182,7 @@ CompileResult compileUnit(source::SourceUnit& unit, const source::LaunchPlan& pl
     const auto blockWidth = static_cast<std::int64_t>(plan.launches.at(0).launch.block.x);
     for (int round = 1;; ++round) {
         request.source = prelude + text + "\n";
-        CompileResult result = compileWithNvrtc(toolkit, request, unit.control);
+        CompileResult result = compileForFittingTarget(toolkit, request, unit);
         if (result.succeeded)
             return result;
         Diagnostics errors = errorsInLog(result.log, kInputName);

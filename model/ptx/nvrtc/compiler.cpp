@@ -81,7 +81,8 @@ std::string helperInput(const Toolkit& toolkit, const CompileRequest& request) {
                                      "--ptxas-options=-v"};
     for (const std::filesystem::path& folder : toolkit.includeFolders)
         options.push_back("-I" + utf8Of(std::filesystem::absolute(folder)));
-    return joinFields({joinFields(libraries), std::to_string(request.computeCapability),
+    return joinFields({joinFields(libraries),
+                       std::to_string(request.computeCapability) + request.targetSuffix,
                        request.source, joinFields(options), joinFields(request.kernels)});
 }
 

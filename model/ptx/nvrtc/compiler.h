@@ -16,6 +16,7 @@ struct CompileRequest {
     int computeCapability = 0;
     std::vector<std::string> kernels; ///< As C++ names: "add<float>".
     int standard = 17;                ///< Of C++.
+    std::string targetSuffix;         ///< The "a" of sm_90a.
 };
 
 struct CompileResult {

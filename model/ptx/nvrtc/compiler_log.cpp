@@ -1,6 +1,7 @@
 #include "model/ptx/nvrtc/compiler_log.h"
 
 #include "model/base/characters.h"
+#include "model/base/diagnostic_codes.h"
 #include "model/base/wording.h"
 #include "model/tokens/words.h"
 
@@ -39,7 +40,7 @@ std::optional<Diagnostic> errorOnLine(std::string_view line) {
     const std::size_t colon = line.find(": ", word);
     if (line.starts_with(' ') || colon == kAbsent || line.ends_with("aborted due to errors"))
         return std::nullopt;
-    Diagnostic error;
+    Diagnostic error{.code = codes::kInvalid};
     error.message = clipped(printable(line.substr(colon + 2)), kMaxLogMessageBytes);
     if (const std::size_t close = line.rfind("): ", word); close != kAbsent) {
         error.range = wholeLine(numberBefore(line, close));

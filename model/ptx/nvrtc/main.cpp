@@ -90,7 +90,10 @@ Texts serve(const Texts& request) {
         std::filesystem::current_path(pathFromUtf8(path).parent_path());
     }
     const Nvrtc nvrtc(library.value());
-    const std::string target = std::to_string(nvrtc.nearestTarget(std::stoi(request.at(1))));
+    // A suffix, as in "90a", belongs to that very target.
+    const int wanted = std::stoi(request.at(1));
+    const int nearest = nvrtc.nearestTarget(wanted);
+    const std::string target = nearest == wanted ? request.at(1) : std::to_string(nearest);
     const Texts names = splitFields(request.at(4));
     Texts options = splitFields(request.at(3));
     options.push_back("-arch=sm_" + target);

@@ -196,13 +196,20 @@ std::string includeLine(std::string_view header, const Toolkit& toolkit) {
     return toolkit.hasHeader(std::string(header)) ? fmt::format("#include <{}>\n", header) : "";
 }
 
+std::vector<std::string> headersImpliedBy(const Words& used) {
+    std::vector<std::string> headers;
+    for (const HeaderNeed& need : kImpliedHeaders) {
+        if (hasAnyOf(used, need.words))
+            headers.emplace_back(need.header);
+    }
+    return headers;
+}
+
 std::string toolkitIncludes(const Words& used, const source::SourceUnit& unit,
                             const Toolkit& toolkit) {
     std::string text;
-    for (const HeaderNeed& need : kImpliedHeaders) {
-        if (hasAnyOf(used, need.words))
-            text += includeLine(need.header, toolkit);
-    }
+    for (const std::string& header : headersImpliedBy(used))
+        text += includeLine(header, toolkit);
     for (const std::string& header : unit.skippedIncludes) {
         const auto needed = [&](const HeaderNeed& need) {
             return header.starts_with(need.header) && hasAnyOf(used, need.words);
@@ -259,6 +266,11 @@ std::map<std::string, std::string> textureReferences(const source::SourceUnit& u
         }
     }
     return types;
+}
+
+std::vector<std::string> impliedHeaders(const source::Tokens& code,
+                                        const source::SourceUnit& unit) {
+    return headersImpliedBy(undeclaredWords(code, unit));
 }
 
 std::string standInsFor(const source::Tokens& code, const source::SourceUnit& unit,

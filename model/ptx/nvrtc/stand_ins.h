@@ -8,6 +8,9 @@ namespace warpscope::ptx {
 /// The element type of each `texture<T> name;` in the file, by name.
 std::map<std::string, std::string> textureReferences(const source::SourceUnit& unit);
 
+/// The toolkit's headers whose names the code uses, whether or not it includes them itself.
+std::vector<std::string> impliedHeaders(const source::Tokens& code, const source::SourceUnit& unit);
+
 /// What must come before `code` in place of the includes that were skipped. NVRTC has no standard
 /// headers, and the toolkit's are slow, so this holds only what the code names.
 std::string standInsFor(const source::Tokens& code, const source::SourceUnit& unit,

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <regex>
 
 namespace warpscope::ptx {
 namespace {
@@ -94,6 +95,16 @@ bool Toolkit::hasHeader(const std::string& name) const {
         std::error_code ignored;
         return std::filesystem::is_regular_file(folder / name, ignored);
     });
+}
+
+std::optional<int> Toolkit::version() const {
+    // libnvrtc-builtins.so.12.8, or nvrtc-builtins64_128.dll
+    static const std::regex pattern(R"(builtins(?:\.so\.|64_)(\d\d)\.?(\d))");
+    const std::string name = utf8Of(libraries.front().filename());
+    std::smatch found;
+    if (!std::regex_search(name, found, pattern))
+        return std::nullopt;
+    return 1000 * std::stoi(found[1]) + 10 * std::stoi(found[2]);
 }
 
 std::optional<Toolkit> findToolkit() {

@@ -14,6 +14,8 @@ struct Toolkit {
 
     /// Whether a plain name such as "cuda/barrier" is a file in one of the include folders.
     bool hasHeader(const std::string& name) const;
+    /// As CUDART_VERSION has it, from the name that NVRTC knows its helpers by.
+    std::optional<int> version() const;
 };
 
 /// WARPSCOPE_CUDA names the only folder to look in, and "none" hides every toolkit. Without it the

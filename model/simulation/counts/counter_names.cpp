@@ -113,11 +113,10 @@ void putL1Metrics(Metrics& metrics, const Counters& counters, Space space, Op op
                tally.traffic.l1HitSectors, tally.demand.sectors);
 }
 
-void putBankMetrics(Metrics& metrics, const Demand& demand, const char* opName) {
-    putCount(metrics, fmt::format("l1tex__data_pipe_lsu_wavefronts_mem_shared_op_{}.sum", opName),
+void putBankMetrics(Metrics& metrics, const Demand& demand, const char* suffix) {
+    putCount(metrics, fmt::format("l1tex__data_pipe_lsu_wavefronts_mem_shared{}.sum", suffix),
              demand.transactions);
-    putCount(metrics,
-             fmt::format("l1tex__data_bank_conflicts_pipe_lsu_mem_shared_op_{}.sum", opName),
+    putCount(metrics, fmt::format("l1tex__data_bank_conflicts_pipe_lsu_mem_shared{}.sum", suffix),
              demand.transactions - demand.idealTransactions);
 }
 
@@ -138,6 +137,40 @@ Demand sharedAtomicsOf(const Gpu& gpu, const Report& report) {
     return atomics;
 }
 
+void putAllBankMetrics(Metrics& metrics, const Gpu& gpu, const Report& report) {
+    const Counters counters = report.counters();
+    const Demand loads =
+        plus(counters.of(Space::Shared, Op::Load), counters.of(Space::Shared, Op::Matrix)).demand;
+    const Demand stores = counters.of(Space::Shared, Op::Store).demand;
+    Demand all = sharedAtomicsOf(gpu, report);
+    putBankMetrics(metrics, all, "_op_atom");
+    putBankMetrics(metrics, loads, "_op_ld");
+    putBankMetrics(metrics, stores, "_op_st");
+    all += loads;
+    all += stores;
+    putBankMetrics(metrics, all, "");
+    const Demand matrices = counters.of(Space::Shared, Op::Matrix).demand;
+    putCount(metrics, "smsp__sass_l1tex_data_bank_conflicts_pipe_lsu_mem_shared_op_ldsm.sum",
+             matrices.transactions - matrices.idealTransactions);
+}
+
+/// L2 takes a store without fetching its sector, so Nsight Compute counts every store as a hit. An
+/// atomic misses when it makes DRAM deliver.
+void putHitRates(Metrics& metrics, const Gpu& gpu, const Counters& counters) {
+    const Tally inL1 = plus(counters.of(Space::Global), counters.of(Space::Local));
+    putPercent(metrics, "l1tex__t_sector_hit_rate.pct", inL1.traffic.l1HitSectors,
+               inL1.demand.sectors);
+    const Traffic all = counters.total().traffic;
+    const std::uint64_t atomicMisses = atomicsOf(counters, Space::Global).traffic.dramReadSectors *
+                                       kSectorBytes / gpu.dramFetchBytes;
+    putPercent(metrics, "lts__t_sector_hit_rate.pct",
+               all.l2ReadHitSectors + all.l2WriteSectors + all.l2AtomicSectors -
+                   std::min(all.l2AtomicSectors, atomicMisses),
+               l2SectorsOf(all));
+    putPercent(metrics, "lts__t_sector_op_read_hit_rate.pct", all.l2ReadHitSectors,
+               all.l2ReadSectors);
+}
+
 void addNsightComputeMetrics(Metrics& metrics, const Machine& machine, const Report& report) {
     const Counters counters = report.counters();
     for (const Space space : {Space::Global, Space::Local}) {
@@ -146,12 +179,8 @@ void addNsightComputeMetrics(Metrics& metrics, const Machine& machine, const Rep
     }
     putL1Metrics(metrics, counters, Space::Global, Op::Atomic, "atom");
     putL1Metrics(metrics, counters, Space::Global, Op::Reduce, "red");
-    putBankMetrics(
-        metrics,
-        plus(counters.of(Space::Shared, Op::Load), counters.of(Space::Shared, Op::Matrix)).demand,
-        "ld");
-    putBankMetrics(metrics, counters.of(Space::Shared, Op::Store).demand, "st");
-    putBankMetrics(metrics, sharedAtomicsOf(*machine.gpu, report), "atom");
+    putAllBankMetrics(metrics, *machine.gpu, report);
+    putHitRates(metrics, *machine.gpu, counters);
     // These leave out the passes that the hardware loses to arbitration, as we do.
     for (const auto& [op, name] :
          {std::pair{Op::Load, "ld"}, {Op::Store, "st"}, {Op::Matrix, "ldsm"}})

@@ -313,7 +313,8 @@ void narrowLoads(Code& code) {
     rewriteSteps(code, [&](Emitter& emit, const Step& step) {
         const bool vector = step.opcode == ir::Opcode::Load &&
                             step.role == Step::Role::Adjustable && step.results.size() > 1 &&
-                            step.results.size() <= kWindowElements;
+                            step.results.size() <= kWindowElements &&
+                            step.results.size() * ir::bytesOf(step.type) <= kWindowBytes;
         unsigned wanted = 0;
         for (std::size_t i = 0; vector && i < step.results.size(); ++i)
             wanted |= used[step.results[i]] ? 1U << i : 0;

@@ -41,8 +41,9 @@ Locations::Locations(const Flow& flow, const Layout& arrays) : arrays(arrays) {
         for (const Step& step : flow.code.blocks[block].steps) {
             if (step.isAccess()) {
                 const LinearForm form = forms.of(step.operands[0]);
-                const std::size_t elements =
-                    step.opcode == ir::Opcode::Atomic ? 1 : step.elementCount();
+                const std::size_t elements = step.opcode == ir::Opcode::Atomic
+                                                 ? std::max<std::size_t>(step.results.size(), 1)
+                                                 : step.elementCount();
                 locations[&step] = {step.space,
                                     step.origin,
                                     bases.emplace(form.terms, bases.size()).first->second,

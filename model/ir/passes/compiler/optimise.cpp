@@ -27,7 +27,9 @@ Step::Role roleOf(const ir::Instruction& instruction, CacheOp cacheOp) {
         return Step::Role::Silent;
     const bool ordinary = cacheOp == CacheOp::Default || cacheOp == CacheOp::Nc ||
                           instruction.opcode == ir::Opcode::Atomic;
-    return ordinary ? Step::Role::Adjustable : Step::Role::Plain;
+    const bool vectorAtomic =
+        instruction.opcode == ir::Opcode::Atomic && instruction.results.size() > 1;
+    return ordinary && !vectorAtomic ? Step::Role::Adjustable : Step::Role::Plain;
 }
 
 Code draftOf(const ir::Kernel& kernel) {

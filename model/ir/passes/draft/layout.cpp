@@ -19,7 +19,8 @@ std::optional<std::uint64_t> Layout::offsetOf(const ir::Operand& pointer) const 
     if (pointer.kind != ir::Operand::Kind::Pointer)
         return std::nullopt;
     const auto id = static_cast<ir::ArrayId>(ir::arrayOf(pointer.bits));
-    if (id >= arrays.size() || arrays[id].info.space == Space::Global)
+    if (id >= arrays.size() || arrays[id].info.space == Space::Global ||
+        reachedByPointers.contains(id))
         return std::nullopt;
     return arrays[id].info.base + pointer.bits - ir::pointerTo(id);
 }

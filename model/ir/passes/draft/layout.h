@@ -3,6 +3,7 @@
 #include "model/ir/ir.h"
 
 #include <optional>
+#include <set>
 
 namespace warpscope::passes {
 
@@ -22,6 +23,7 @@ public:
 protected:
     std::vector<ir::Array>& arrays;
     std::uint64_t dynamicBytes;
+    std::set<ir::ArrayId> reachedByPointers; ///< As global ones are, whatever their space.
 };
 
 } // namespace warpscope::passes
