@@ -15,8 +15,8 @@ namespace {
 
 /// Starting threads costs more than a launch this small.
 constexpr std::uint64_t kStepsBeforeThreads = 500'000;
-/// Of the progress bar, for the exact part of a launch that may be sampled.
-constexpr double kProgressBeforeSampling = 0.1;
+/// A launch whose length is unknown shows half its progress after so many steps.
+constexpr double kStepsForHalfProgress = 4e9;
 /// After so many times its size has come in, nothing in L2 is left from before.
 constexpr double kFillsToForgetL2 = 2;
 
@@ -87,30 +87,31 @@ private:
         const RunOptions& options = stage_.options;
         const bool ordered = code_.facts.writesGlobalValues;
         Scheduler scheduler = collector_.makeScheduler([this](int sm) { return makeSlot(sm); });
-        const auto runRound = [&] {
+        const auto runRound = [&](double leastProgress) {
             if (!collector_.runRound(scheduler, !ordered && steps() > kStepsBeforeThreads))
                 return false;
             loops_.afterRound(slots_, steps());
-            showProgress(shareRun());
+            showProgress(std::max(shareRun(), leastProgress));
             return true;
         };
-        RunningLaunch running{
-            context_,
-            stage_.run.machine,
-            collector_.launch(),
-            collector_.pipeline(),
-            loops_,
-            options.control,
-            number_ + 1 == stage_.program.launches.size(),
-            runRound,
-            [this](double share) { showProgress(kProgressBeforeSampling * share); }};
+        RunningLaunch running{context_,
+                              stage_.run.machine,
+                              collector_.launch(),
+                              collector_.pipeline(),
+                              loops_,
+                              options.control,
+                              number_ + 1 == stage_.program.launches.size(),
+                              runRound,
+                              [this, furthest = 0.0](double share) mutable {
+                                  furthest = std::max(furthest, share);
+                                  showProgress(kProgressOfExactPart +
+                                               (1 - kProgressOfExactPart) * furthest);
+                              }};
         l2Sectors_ = running.l2Sectors();
-        const SamplingBudget budget(
-            options.effort,
-            std::max(stage_.effortLeft, 1.0 / static_cast<double>(stage_.program.launches.size())));
+        const SamplingBudget budget(options.effort, stage_.effortLeft);
         if (options.exact || options.computeResults || options.onRequest || ordered) {
             admitInFull(stage_.run, launch_, ordered);
-            while (runRound()) {
+            while (runRound(0)) {
             }
         } else {
             estimate_ = runOrSample(running, budget);
@@ -118,21 +119,21 @@ private:
         stage_.effortLeft -= running.steps() / SamplingBudget(options.effort, 1).worthFinishing;
     }
 
-    /// By the warps that have finished, or by the instructions if blocks are long.
+    /// By the warps that have finished, or by the instructions if blocks are long. The length of a
+    /// work queue is unknown until it is empty, so there the share only creeps toward the end.
     double shareRun() const {
         const ir::Effort effort = context_.effort();
         const auto blocks = static_cast<double>(launch_.grid.count());
         const double byWarps = static_cast<double>(effort.finishedWarps) /
                                (blocks * collector_.launch().shape.warpsPerBlock());
-        const double instructions = blocks * loops_.blockInstructions();
-        return std::max(byWarps, instructions > 0
-                                     ? static_cast<double>(effort.instructions) / instructions
-                                     : 0);
+        if (const double instructions = blocks * loops_.blockInstructions(); instructions > 0)
+            return std::max(byWarps, static_cast<double>(effort.instructions) / instructions);
+        const auto done = static_cast<double>(steps());
+        return byWarps > 0 ? byWarps : done / (done + kStepsForHalfProgress);
     }
 
-    void showProgress(double share) {
-        progress_ = std::clamp(share, progress_, 1.0);
-        stage_.options.control.progress((static_cast<double>(number_) + progress_) /
+    void showProgress(double share) const {
+        stage_.options.control.progress((static_cast<double>(number_) + std::min(share, 1.0)) /
                                         static_cast<double>(stage_.program.launches.size()));
     }
 
@@ -215,7 +216,7 @@ private:
     LoopWatch loops_;
     std::vector<ir::BlockExecutor*> slots_;
     std::uint64_t nextBlock_ = 0;
-    double progress_ = 0;
+
     double l2Sectors_ = 0;
     std::optional<LaunchEstimate> estimate_;
 };

@@ -1,18 +1,13 @@
 #pragma once
 
 // The lines of global memory that each block of a surveyed launch touches, and when, worked out
-// without running it. A block's touches of one line in a short time are merged, since all but the
-// first would hit in L1 or L2. Blocks that touch the same lines at the same times share a list.
+// without running it. Blocks that touch the same lines at the same times share a list.
 
+#include "model/simulation/sampling/line_walks.h"
 #include "model/simulation/sampling/running_launch.h"
 #include "model/simulation/survey/launch_survey.h"
 
 namespace warpscope {
-
-struct TimedLine {
-    LineAccess line; ///< Its account is its site.
-    float time = 0;  ///< From the block's start, in the events of one warp.
-};
 
 struct BlockLines {
     std::uint64_t firstBlock = 0;

@@ -163,9 +163,10 @@ void Estimate::doubtSpread(const std::vector<Tallies>& withoutEachPart) {
     const double parts = realOf(withoutEachPart.size());
     for (auto& [name, counts] : values) {
         counts.resize(withoutEachPart.size());
-        double mean = 0;
+        // From the first, so that equal counts have no spread at all.
+        double mean = counts.front();
         for (const double count : counts)
-            mean += count / parts;
+            mean += (count - counts.front()) / parts;
         double squares = 0;
         for (const double count : counts)
             squares += (count - mean) * (count - mean);

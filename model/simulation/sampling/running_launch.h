@@ -6,6 +6,9 @@
 
 namespace warpscope {
 
+/// The progress shown when the exact part ends and the estimating begins.
+inline constexpr double kProgressOfExactPart = 0.6;
+
 /// A launch that is being run exactly, as the sampler sees it.
 struct RunningLaunch {
     ir::LaunchContext& context;
@@ -15,9 +18,9 @@ struct RunningLaunch {
     LoopWatch& loops;
     const Control& control;
     bool isLast = true; ///< No later launch inherits its L2.
-    /// Returns false once the launch is over.
-    std::function<bool()> runRound;
-    /// Tells the share of the sampler's work that is done.
+    /// Shows at least this much progress. Returns false once the launch is over.
+    std::function<bool(double)> runRound;
+    /// Tells how far a part of the estimating has got, from 0 to 1.
     std::function<void(double)> showProgress;
 
     double steps() const { return static_cast<double>(context.effort().steps + pipeline.steps()); }

@@ -10,7 +10,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 namespace warpscope {
 namespace {
@@ -28,7 +27,8 @@ constexpr std::uint64_t kFewestBlocksToSample = 16;
 constexpr double kSideShare = 0.3;
 /// Beyond this, counters would overflow.
 constexpr double kMostSteps = 1e17;
-constexpr double kToTheEnd = std::numeric_limits<double>::infinity();
+/// Of the budget, for each of many launches. A shorter exact part would support no estimate.
+constexpr double kLeastShare = 0.15;
 
 class Sampler {
 public:
@@ -38,19 +38,20 @@ public:
           coarse_(launch, survey_, atStart_) {}
 
     std::optional<LaunchEstimate> run() {
-        if (!runExactlyTo(budget_.exactSteps, true))
+        if (!runExactlyTo(budget_.exactSteps))
             return std::nullopt;
         std::optional<LaunchEstimate> estimate = forecast() ? estimateLaunch() : std::nullopt;
         if (estimate)
             estimate->estimate.reconcile();
         else
-            runExactlyTo(kToTheEnd, false);
+            while (!over_)
+                over_ = !launch_.runRound(0);
         return estimate;
     }
 
 private:
     /// Returns false if the launch is over.
-    bool runExactlyTo(double steps, bool showsProgress) {
+    bool runExactlyTo(double steps) {
         const double halfway = (launch_.steps() + steps) / 2;
         Tallies earlier = launch_.pipeline.tallies();
         double stepsEarlier = launch_.steps();
@@ -59,9 +60,8 @@ private:
                 earlier = launch_.pipeline.tallies();
                 stepsEarlier = launch_.steps();
             }
-            if (showsProgress)
-                launch_.showProgress(launch_.steps() / steps);
-            over_ = !launch_.runRound();
+            over_ = !launch_.runRound(kProgressOfExactPart *
+                                      std::min(1.0, launch_.steps() / budget_.exactSteps));
         }
         lately_ = plusScaled(launch_.pipeline.tallies(), earlier, -1);
         stepsLately_ = launch_.steps() - stepsEarlier;
@@ -107,7 +107,7 @@ private:
         if (!survey_.complete())
             sample_.value().extendTo(allowance() / 4);
         // Stretches are the run itself, so they come first where they are cheap.
-        const bool stretchesFirst = planStretches().leastSteps() <= 2 * budget_.exactSteps;
+        const bool stretchesFirst = planStretches().leastSteps() <= budget_.worthFinishing;
         std::optional<Estimate> stretched = stretchesFirst ? byStretches() : std::nullopt;
         std::optional<Estimate> coarse;
         if (!isTrusted(stretched) && survey_.complete() && !over_)
@@ -169,7 +169,7 @@ private:
                    kFillsToWarmL2 * launch_.l2Sectors();
         };
         for (int part = 0; part < 4 && !filled(); ++part)
-            runExactlyTo(launch_.steps() + plan.warmingSteps() / 2, true);
+            runExactlyTo(launch_.steps() + plan.warmingSteps() / 2);
         return filled() && !over_;
     }
 
@@ -194,7 +194,7 @@ private:
 
     /// The last resort: the rest fares as the exact part did lately, or else as lone blocks do.
     std::optional<LaunchEstimate> roughly() {
-        if (!runExactlyTo(std::max(launch_.steps(), allowance() / 2) + 1, true))
+        if (!runExactlyTo(std::max(launch_.steps(), allowance() / 2) + 1))
             return std::nullopt;
         if (!sample_ && 4 * typicalBlockSteps() <= allowance())
             sample_.emplace(launch_).extendTo(kSideShare * budget_.exactSteps);
@@ -257,7 +257,7 @@ private:
 // Searches and sweeps ask for little effort because they need many answers soon, so their patience
 // falls faster than their samples shrink.
 SamplingBudget::SamplingBudget(double effort, double share)
-    : exactSteps(200e6 * effort * share), worthFinishing(450e6 * effort * share),
+    : exactSteps(150e6 * effort * std::max(share, kLeastShare)), worthFinishing(3 * exactSteps),
       estimateSteps(6e9 * effort * std::sqrt(std::min(effort, 1.0))),
       patience(std::max(worthFinishing, 24e9 * std::min(effort * effort, 1.0))) {}
 

@@ -19,7 +19,7 @@ double Stretches::Plan::warmingSteps() const {
 }
 
 double Stretches::Plan::measuredSteps() const {
-    return std::max(fillSteps / 2, kMeasuredWaves * waveSteps);
+    return std::max(fillSteps / 4, kMeasuredWaves * waveSteps);
 }
 
 double Stretches::Plan::leastSteps() const {

@@ -173,12 +173,11 @@ std::optional<WarpEvent> BlockSurveyor::runStep(ir::Warp& warp) {
         spent_ += kStepsToFollow;
         follow(step, warp);
     }
-    WarpRequest request;
-    const std::optional<WarpEvent> event = executor_.step(warp, request);
+    const std::optional<WarpEvent> event = executor_.step(warp, issued_);
     if (event == WarpEvent::Request && limits_.requests > 0) {
         spent_ += kStepsToKeepRequest;
-        request.fillAddresses();
-        pending_.first = request.request;
+        issued_.fillAddresses();
+        pending_.first = issued_.request;
         pending_.time = notes_->events;
         requests_.push_back(pending_);
     }

@@ -129,7 +129,8 @@ private:
     std::vector<WarpNotes> warps_;
     WarpNotes* notes_ = nullptr; ///< Of the running warp.
     BlockWork leapt_;            ///< Work that the executor has not counted for this block.
-    RepeatedRequest pending_;
+    WarpRequest issued_;
+    RepeatedRequest pending_; ///< Of the step that is being run.
     std::vector<RepeatedRequest> requests_;
 };
 

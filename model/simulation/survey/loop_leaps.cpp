@@ -88,7 +88,7 @@ bool BlockSurveyor::beginTest(Loop& loop, const ir::Warp& warp) {
         kBlockAxes + static_cast<int>(std::ranges::count_if(
                          notes_->loops, [](const Loop& outer) { return outer.axis.has_value(); }));
     std::optional<std::vector<std::uint64_t>> deltas = deltasOf(loop, warp);
-    // Strides are not followed while no axis is open, but those of closed axes are never read.
+
     if (!deltas || axis == kMaxAxes)
         return false;
     loop.deltas = std::move(*deltas);

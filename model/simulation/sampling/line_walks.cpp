@@ -1,0 +1,172 @@
+#include "model/simulation/sampling/line_walks.h"
+
+#include "model/ir/passes/specialise.h"
+#include "model/memory/sectors.h"
+#include "model/simulation/survey/launch_survey.h"
+
+#include <algorithm>
+#include <set>
+
+namespace warpscope {
+namespace {
+
+/// Touches of a line are merged within so many events of a warp.
+constexpr std::uint64_t kMergedEvents = 32;
+// Rough ratios of host time.
+constexpr double kStepsToMakeWalk = 100;
+constexpr double kStepsToMakeTouch = 40;
+
+/// A load takes whole sectors, so a gap too short to hold one is no gap.
+std::uint64_t longestGapFor(Op op) {
+    return op == Op::Store ? 0 : kSectorBytes - 1;
+}
+
+/// Their offsets are addresses.
+std::vector<Walk> walksOf(const RepeatedRequest& repeated) {
+    const Request& request = repeated.first;
+    Walk common{.site = request.site, .time = countNear(repeated.time)};
+    for (int axis = kBlockAxes; axis < kMaxAxes; ++axis)
+        if (repeated.counts[axis] > 1)
+            common.loops.push_back(
+                {repeated.strides[axis], repeated.counts[axis], countNear(repeated.periods[axis])});
+    std::vector<std::uint64_t> addresses;
+    forEachLane(request.mask, [&](int lane) { addresses.push_back(request.addresses[lane]); });
+    std::ranges::sort(addresses);
+    std::vector<Walk> walks;
+    for (const std::uint64_t address : addresses) {
+        if (walks.empty() ||
+            address > walks.back().offset + walks.back().bytes + longestGapFor(request.op))
+            walks.emplace_back(common).offset = address;
+        walks.back().bytes = address + request.bytes - walks.back().offset;
+    }
+    return walks;
+}
+
+LineBytes bytesBetween(std::uint64_t first, std::uint64_t end) {
+    LineBytes bytes{};
+    for (std::uint64_t sector = 0; sector < bytes.size(); ++sector) {
+        const auto below = [start = sector * kSectorBytes](std::uint64_t offset) {
+            return (std::uint64_t{1} << (std::clamp(offset, start, start + kSectorBytes) - start)) -
+                   1;
+        };
+        bytes[sector] = static_cast<std::uint32_t>(below(end) & ~below(first));
+    }
+    return bytes;
+}
+
+SectorMask sectorsIn(const LineBytes& bytes) {
+    unsigned sectors = 0;
+    for (int sector = 0; sector < kSectorsPerLine; ++sector)
+        sectors |= bytes[sector] != 0 ? 1U << sector : 0;
+    return static_cast<SectorMask>(sectors);
+}
+
+} // namespace
+
+void LineWalker::noteSite(Request request) {
+    const auto [entry, added] =
+        sites_.try_emplace(request.site, SiteKind{request.op, request.cacheOp});
+    if (!added || request.op != Op::Load)
+        return;
+    request.mask &= 0 - request.mask;
+    measureFootprint(caches_.machine(), request, footprint_);
+    entry->second.fetchBytes *= static_cast<int>(countSectors(footprint_.lines.front().moved));
+}
+
+std::vector<WalkGroup> LineWalker::groupsOf(const std::vector<RepeatedRequest>& requests) {
+    using BlockStrides = decltype(WalkGroup::strides);
+    // A set, since the warps of a block often make the very same request.
+    std::map<std::pair<std::uint64_t, BlockStrides>, std::set<Walk>> sorted;
+    for (const RepeatedRequest& request : requests) {
+        if (request.first.space != Space::Global)
+            continue;
+        noteSite(request.first);
+        BlockStrides strides{};
+        for (int axis = 0; axis < kBlockAxes; ++axis)
+            strides[axis] = request.counts[axis] > 1 ? request.strides[axis] : 0;
+        for (Walk& each : walksOf(request)) {
+            spent_ += kStepsToMakeWalk;
+            std::set<Walk>& group = sorted[{ir::arrayOf(each.offset), strides}];
+            group.insert(std::move(each));
+        }
+    }
+    std::vector<WalkGroup> groups;
+    for (const auto& [key, walks] : sorted) {
+        WalkGroup& group = groups.emplace_back(
+            WalkGroup{walks.begin()->offset, key.second, {walks.begin(), walks.end()}});
+        for (Walk& each : group.walks)
+            each.offset -= group.address;
+    }
+    return groups;
+}
+
+/// Touches the bytes in every turn of the walk's loops, from this one inward.
+void LineWalker::touchAll(const Walk& walk, std::size_t loop, std::uint64_t address,
+                          std::uint64_t bytes, std::uint64_t time) {
+    if (loop == walk.loops.size()) {
+        for (std::uint64_t start = lineOf(address);
+             start - lineOf(address) < address % kLineBytes + bytes; start += kLineBytes) {
+            const std::uint64_t first = start == lineOf(address) ? address - start : 0;
+            touches_.push_back(
+                {start, time, walk.site, bytesBetween(first, address + bytes - start)});
+            spent_ += kStepsToMakeTouch;
+        }
+        return;
+    }
+    const auto [stride, count, period] = walk.loops[loop];
+    const std::uint64_t distance = magnitudeOf(stride);
+    // Turns of the innermost loop that creep along one sector are taken together.
+    std::uint64_t together = 1;
+    if (loop + 1 == walk.loops.size() && distance <= bytes + longestGapFor(sites_.at(walk.site).op))
+        together = std::max<std::uint64_t>(
+            1, std::min(kMergedEvents / period, distance == 0 ? count : kSectorBytes / distance));
+    for (std::uint64_t turn = 0; turn < count && !gaveUp(); turn += together) {
+        const std::uint64_t growth = (std::min(together, count - turn) - 1) * distance;
+        touchAll(walk, loop + 1, address + turn * stride - (stride == distance ? 0 : growth),
+                 bytes + growth, time + turn * period);
+    }
+}
+
+/// Loads of further sectors stay apart, since DRAM may have brought those along.
+bool LineWalker::absorbs(const Touch& earlier, const Touch& later) const {
+    if (earlier.line != later.line || later.time - earlier.time > kMergedEvents)
+        return false;
+    const Op op = sites_.at(earlier.site).op;
+    return op == sites_.at(later.site).op &&
+           (op == Op::Store || (sectorsIn(later.bytes) & ~sectorsIn(earlier.bytes)) == 0);
+}
+
+TimedLine LineWalker::timedLineOf(const Touch& touch) {
+    const SiteKind& kind = sites_.at(touch.site);
+    const SectorMask sectors = widenedTo(kind.fetchBytes, sectorsIn(touch.bytes));
+    footprint_.op = kind.op;
+    footprint_.cacheOp = kind.cacheOp;
+    footprint_.lines.assign(1, {touch.line, touch.bytes, sectors, sectors});
+    caches_.plan(footprint_, touch.site, route_);
+    return {route_.lines.front(), static_cast<float>(touch.time)};
+}
+
+std::vector<TimedLine> LineWalker::linesOf(const std::vector<Walk>& walks, std::uint64_t address) {
+    if (!gaveUp())
+        touches_.clear();
+    for (const Walk& each : walks)
+        touchAll(each, 0, address + each.offset, each.bytes, each.time);
+    if (gaveUp())
+        return {};
+    std::sort(touches_.begin(), touches_.end());
+    std::vector<Touch> merged;
+    for (const Touch& each : touches_) {
+        if (merged.empty() || !absorbs(merged.back(), each))
+            merged.push_back(each);
+        for (int sector = 0; sector < kSectorsPerLine; ++sector)
+            merged.back().bytes[sector] |= each.bytes[sector];
+    }
+    std::ranges::stable_sort(merged, {}, &Touch::time);
+    std::vector<TimedLine> lines;
+    lines.reserve(merged.size());
+    for (const Touch& each : merged)
+        lines.push_back(timedLineOf(each));
+    return lines;
+}
+
+} // namespace warpscope
