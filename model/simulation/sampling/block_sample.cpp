@@ -33,7 +33,9 @@ void BlockSample::extendTo(double steps) {
     };
     for (; picks_ < blocks && (picks_ < kFewestPicks || spent() < steps); ++picks_) {
         place_ = (place_ + stride) % blocks;
-        const LoneSm::Result block = sm_.run({&place_, 1}, std::numeric_limits<double>::infinity());
+        const LoneSm::Start start{place_};
+        const LoneSm::Result block =
+            sm_.run({&start, 1}, 0, 1, std::numeric_limits<double>::infinity());
         work_.add(block.work, 1);
         sum_ = plusScaled(std::move(sum_), block.tallies, 1);
         const std::size_t group = picks_ < kPickGroups ? picks_ : ir::mixBits(picks_) % kPickGroups;

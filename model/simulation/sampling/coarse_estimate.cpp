@@ -20,17 +20,20 @@ constexpr double kTicksToFillL2 = 16;
 constexpr double kStepsPerResidentTick = 3;
 constexpr double kStepsPerCoarseLine = 10;
 
-constexpr std::array kUnevenPaces{0.03, 0.1};
+constexpr double kSlightlyUnevenPace = 0.03;
+constexpr double kVeryUnevenPace = 0.1;
 /// Local memory is left out, which will do while it takes so little of L2.
 constexpr double kMostLocalShare = 0.05;
 /// The two runs are not at quite the same place when they are compared.
 constexpr double kToleratedMismatch = 0.05;
-constexpr double kLeastSmError = 0.01;
+constexpr double kLeastSmError = 0.015;
 constexpr double kLeastCoarseError = 0.02;
 constexpr double kErrorOfUnfinishedBlocks = 0.25;
 
 constexpr double kFewestLoneSms = 4;
-constexpr double kMostLoneSms = 16;
+constexpr double kMostLoneSms = 32;
+/// If the first few SMs differ too much, this many times the steps are spent on others.
+constexpr double kMoreLoneSmSteps = 16;
 
 double missesOf(const Traffic& traffic, std::uint64_t Traffic::*field) {
     return static_cast<double>(
@@ -76,26 +79,56 @@ std::optional<Estimate> CoarseEstimator::estimate(Estimate estimate, const Talli
 
     const double knownShare = requestsOf(estimate.known()) / requestsOf(estimate.tallies);
     const SetTraffic traffic = runCoarsely(*lines, knownShare, 0, 0);
+    const Evenness evenness = evennessOf(estimate.known());
+    if (evenness != Evenness::InStep)
+        dealFinely(mostSteps / 8);
+    const Estimate demand = estimate;
     estimateSms(estimate, lately, smSteps, mostSteps);
+    if (estimate.worstTrafficError() > kTrustedError && mostSteps / 8 > 2 * smSteps) {
+        estimate = demand;
+        estimateSms(estimate, lately, std::min(kMoreLoneSmSteps * smSteps, mostSteps / 8),
+                    mostSteps);
+    }
     if (sets == 0)
         return estimate;
     estimateL2(estimate, traffic);
-    for (std::size_t pace = 0; pace < kUnevenPaces.size() && !keepsStep(estimate.known()); ++pace)
+    const auto doubtPace = [&](double unevenness, std::uint64_t seed) {
         estimate.doubt(
-            withL2(estimate,
-                   totalOf(runCoarsely(*lines, knownShare, kUnevenPaces[pace], pace + 1).later)));
+            withL2(estimate, totalOf(runCoarsely(*lines, knownShare, unevenness, seed).later)));
+    };
+    if (evenness != Evenness::InStep)
+        doubtPace(kSlightlyUnevenPace, 1);
+    if (evenness == Evenness::Ragged)
+        doubtPace(kVeryUnevenPace, 2);
     return estimate;
 }
 
-/// Blocks of one length stay in step, unless turns end early for sending too much to L2.
-bool CoarseEstimator::keepsStep(const Tallies& known) const {
-    const std::vector<BlockBox>& boxes = survey_.boxes();
+CoarseEstimator::Evenness CoarseEstimator::evennessOf(const Tallies& known) const {
+    const auto allAlike = [&boxes = survey_.boxes()](double BlockBox::*field) {
+        return std::ranges::all_of(
+            boxes, [&](const BlockBox& box) { return box.*field == boxes.front().*field; });
+    };
+    // A turn that sends much to L2 ends early, which holds its SM back.
     const auto [demand, traffic] = sumOf(known);
-    return launch_.machine.scheduler == SchedulerPolicy::RoundRobin &&
-           traffic.l2ReadSectors + traffic.l2WriteSectors + traffic.l2AtomicSectors <
-               demand.requests &&
-           std::ranges::all_of(
-               boxes, [&](const BlockBox& box) { return box.events == boxes.front().events; });
+    const bool turnsAreWhole =
+        traffic.l2ReadSectors + traffic.l2WriteSectors + traffic.l2AtomicSectors < demand.requests;
+    if (launch_.machine.scheduler != SchedulerPolicy::RoundRobin || !turnsAreWhole ||
+        !allAlike(&BlockBox::duration))
+        return Evenness::Ragged;
+    return allAlike(&BlockBox::events) ? Evenness::InStep : Evenness::Edges;
+}
+
+void CoarseEstimator::dealFinely(double mostSteps) {
+    const double residentEvents = survey_.work().events * launch_.report.occupancy.blocksPerSm;
+    const double tickEvents = std::max<double>(Scheduler::kEventsPerTurn,
+                                               kStepsPerResidentTick * residentEvents / mostSteps);
+    const BlockLines none{.firstUses = std::vector<std::size_t>(boxOfBlock_.size() + 1)};
+    if (tickEvents >= tickEventsFor(none, 1))
+        return;
+    CoarseRun run(launch_, survey_, boxOfBlock_, none);
+    for (LineQueue unused; run.tick(tickEvents, unused);)
+        launch_.control.throwIfCancelled();
+    blocksBySm_ = run.blocksBySm();
 }
 
 /// Of each SM.
@@ -180,9 +213,10 @@ void CoarseEstimator::estimateSms(Estimate& estimate, const Tallies& lately, dou
     const std::uint64_t count =
         countNear(std::clamp(steps / waveSteps, kFewestLoneSms, kMostLoneSms));
     const double stepsEach = steps / static_cast<double>(count);
-    const double mostEach = std::min(mostSteps / static_cast<double>(2 * count), 8 * steps);
+    const double mostEach = std::min(mostSteps / static_cast<double>(count), 8 * steps);
     const std::size_t length = atOnce * countNear(std::max(1.0, stepsEach / waveSteps / 2));
 
+    const bool inStep = evennessOf(estimate.known()) == Evenness::InStep;
     LoneSm sm(launch_);
     std::vector<Tallies> parts;
     bool cutShort = false;
@@ -191,32 +225,39 @@ void CoarseEstimator::estimateSms(Estimate& estimate, const Tallies& lately, dou
         const double within = static_cast<double>(ir::mixBits(part + 1) >> 40) / (1 << 24);
         const std::uint64_t block =
             survey_.blockAtShare((static_cast<double>(part) + within) / static_cast<double>(count));
-        const auto home = std::ranges::find_if(blocksBySm_, [block](const auto& blocks) {
-            return std::ranges::binary_search(blocks, block);
+        const auto home = std::ranges::find_if(blocksBySm_, [block](const auto& starts) {
+            return std::ranges::binary_search(starts, block, {}, &BlockStart::block);
         });
         if (home == blocksBySm_.end())
             continue;
-        // From the start of the block's wave, since blocks that start together share the most.
-        const std::size_t first =
-            static_cast<std::size_t>(std::ranges::lower_bound(*home, block) - home->begin()) /
-            atOnce * atOnce;
-        const std::span<const std::uint64_t> blocks(*home);
-        LoneSm::Result result =
-            sm.run(blocks.subspan(first, std::min(length, blocks.size() - first)), mostEach);
-        estimate.requestsRun += requestsOf(result.tallies);
+        const std::span<const BlockStart> starts(*home);
+        const auto place = static_cast<std::size_t>(
+            std::ranges::lower_bound(starts, block, {}, &BlockStart::block) - starts.begin());
+        const auto measureAfter = [&](std::size_t warming) {
+            const std::size_t first = place / atOnce * atOnce;
+            warming = std::min(warming, first);
+            std::vector<LoneSm::Start> blocks;
+            for (const BlockStart& start :
+                 starts.subspan(first - warming, std::min(warming + length + atOnce,
+                                                          starts.size() - first + warming)))
+                blocks.push_back(
+                    {start.block, blocks.size() < atOnce
+                                      ? countNear(start.time - starts[first - warming].time)
+                                      : 0});
+            return sm.run(blocks, warming, length, mostEach);
+        };
+        // Blocks that start at different times need others before them, to be as far apart.
+        LoneSm::Result result = measureAfter(inStep ? 0 : length);
         // If they have hardly filled L1, it matters that earlier blocks would have left it warm.
-        if (const std::size_t earlier = std::min(length, first);
-            earlier > 0 && !result.cutShort &&
-            static_cast<double>(sumOf(result.tallies).traffic.l2ReadSectors) < 4 * l1Sectors) {
-            sm.run(blocks.subspan(first - earlier, earlier), mostEach);
-            result = sm.run(blocks.subspan(first, std::min(length, blocks.size() - first)),
-                            mostEach, true);
-        }
+        if (inStep && !result.cutShort &&
+            static_cast<double>(sumOf(result.tallies).traffic.l2ReadSectors) < 4 * l1Sectors)
+            result = measureAfter(length);
+        estimate.requestsRun += requestsOf(result.tallies);
         cutShort |= result.cutShort;
         parts.push_back(std::move(result.tallies));
     }
     estimate.follow(parts, fields);
-    estimate.doubt(estimate.following(lately, fields), keepsStep(estimate.known()) ? 0.5 : 1);
+    estimate.doubt(estimate.following(lately, fields), 0.5);
     estimate.doubtShare(fields, cutShort ? kErrorOfUnfinishedBlocks : kLeastSmError);
 }
 

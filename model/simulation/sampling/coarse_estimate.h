@@ -32,10 +32,18 @@ private:
         std::vector<Tallies> later; ///< By group of sets.
     };
 
+    enum class Evenness {
+        InStep, ///< All blocks take the same time, so they start and end in waves.
+        Edges,  ///< Their warps do, but some blocks have fewer.
+        Ragged,
+    };
+
     double tickEventsFor(const BlockLines& lines, double setShare) const;
     SetTraffic runCoarsely(const BlockLines& lines, double knownShare, double unevenness,
                            std::uint64_t seed);
-    bool keepsStep(const Tallies& known) const;
+    Evenness evennessOf(const Tallies& known) const;
+    /// In single rounds if that is affordable, since it decides which blocks share an L1.
+    void dealFinely(double mostSteps);
     void estimateSms(Estimate& estimate, const Tallies& lately, double steps, double mostSteps);
     Tallies withL2(const Estimate& estimate, const Tallies& later) const;
     void estimateL2(Estimate& estimate, const SetTraffic& traffic) const;
@@ -45,8 +53,8 @@ private:
     const Hierarchy& atStart_;
     std::vector<std::uint32_t> boxOfBlock_;
     std::uint32_t setStride_ = 1;
-    // From the run at an even pace.
-    std::vector<std::vector<std::uint64_t>> blocksBySm_;
+
+    std::vector<std::vector<BlockStart>> blocksBySm_;
     std::uint64_t firstBlockLeftInL2_ = 0;
 };
 

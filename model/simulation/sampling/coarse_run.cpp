@@ -1,6 +1,7 @@
 #include "model/simulation/sampling/coarse_run.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace warpscope {
 
@@ -9,7 +10,7 @@ CoarseRun::CoarseRun(const RunningLaunch& launch, const LaunchSurvey& survey,
                      double unevenness, std::uint64_t seed)
     : boxes_(survey.boxes()), boxOfBlock_(boxOfBlock), lines_(lines), unevenness_(unevenness),
       seed_(seed), blocksPerSm_(launch.report.occupancy.blocksPerSm), next_(lines.firstBlock),
-      sms_(launch.machine.gpu->smCount), blocksBySm_(sms_.size()) {}
+      sms_(launch.machine.gpu->smCount), clocks_(sms_.size()), blocksBySm_(sms_.size()) {}
 
 void CoarseRun::dealBlocks() {
     for (bool dealt = true; std::exchange(dealt, false);) {
@@ -27,7 +28,7 @@ void CoarseRun::dealBlocks() {
                 sms_[sm].emplace_back(Resident{block, &box, 1 + unevenness_ * chance});
             for (const std::uint32_t list : lines_.usedBy(block))
                 resident.linesLeft.emplace_back(lines_.lists[list]);
-            blocksBySm_[sm].push_back(block);
+            blocksBySm_[sm].push_back({block, clocks_[sm]});
         }
     }
 }
@@ -35,10 +36,12 @@ void CoarseRun::dealBlocks() {
 bool CoarseRun::tick(double events, LineQueue& lines) {
     dealBlocks();
     bool busy = false;
-    for (std::vector<Resident>& residents : sms_) {
+    for (std::size_t sm = 0; sm < sms_.size(); ++sm) {
+        std::vector<Resident>& residents = sms_[sm];
         double warps = 0;
         for (const Resident& resident : residents)
             warps += resident.box->events / resident.box->duration;
+        clocks_[sm] += warps > 0 ? events / warps : 0;
         for (Resident& resident : residents) {
             const BlockBox& box = *resident.box;
             const double until =

@@ -8,6 +8,11 @@
 
 namespace warpscope {
 
+struct BlockStart {
+    std::uint64_t block = 0;
+    double time = 0; ///< On its SM's clock, which counts the events of one warp.
+};
+
 class CoarseRun {
 public:
     /// Each block's pace is off by up to `unevenness`, as a share, in a way that the seed fixes.
@@ -22,7 +27,7 @@ public:
     /// Every block before it has ended.
     std::uint64_t oldestBlock() const;
     /// For each SM, the blocks that it has started, without those that do nothing.
-    const std::vector<std::vector<std::uint64_t>>& blocksBySm() const { return blocksBySm_; }
+    const std::vector<std::vector<BlockStart>>& blocksBySm() const { return blocksBySm_; }
 
 private:
     struct Resident {
@@ -43,7 +48,8 @@ private:
     std::size_t blocksPerSm_;
     std::uint64_t next_;
     std::vector<std::vector<Resident>> sms_;
-    std::vector<std::vector<std::uint64_t>> blocksBySm_;
+    std::vector<double> clocks_; ///< By SM.
+    std::vector<std::vector<BlockStart>> blocksBySm_;
     double eventsDone_ = 0;
 };
 

@@ -12,6 +12,9 @@ namespace warpscope {
 using Tallies = std::vector<Tally>; ///< By site.
 using TrafficFields = std::span<std::uint64_t Traffic::*const>;
 
+/// The most that traffic to L2 and DRAM may be off, in an estimate that is trusted.
+inline constexpr double kTrustedError = 0.1;
+
 /// What an SM's own caches decide, and what L2 does.
 inline constexpr std::array kSmTraffic{&Traffic::l1HitSectors, &Traffic::l2ReadSectors,
                                        &Traffic::l2WriteSectors, &Traffic::l2AtomicSectors};

@@ -10,6 +10,11 @@ namespace warpscope {
 /// does not.
 class LoneSm {
 public:
+    struct Start {
+        std::uint64_t block = 0;
+        std::uint64_t delay = 0; ///< Events for which each of its warps stays idle.
+    };
+
     struct Result {
         Tallies tallies;
         BlockWork work; ///< Its steps include the caches'.
@@ -18,9 +23,12 @@ public:
 
     explicit LoneSm(RunningLaunch& launch) : launch_(launch), pipeline_(launch.machine, 1) {}
 
-    /// Runs the blocks in order, as many at once as the SM holds, until they end or the steps are
-    /// spent. L1 starts empty unless it is kept from the last run.
-    Result run(std::span<const std::uint64_t> blocks, double mostSteps, bool keepsL1 = false);
+    /// Runs the blocks in order, as many at once as the SM holds, from an empty L1. It measures
+    /// from the start of the block after the first `warming`, to the start of the block `measured`
+    /// later. Without such a block, it measures to the end. It stops early once the steps are
+    /// spent.
+    Result run(std::span<const Start> blocks, std::size_t warming, std::size_t measured,
+               double mostSteps);
 
 private:
     RunningLaunch& launch_;

@@ -14,13 +14,12 @@
 namespace warpscope {
 namespace {
 
-constexpr double kTrustedError = 0.1;
 /// More stretches are run, while they are affordable, until the error is this small.
 constexpr double kWantedError = 0.07;
 constexpr double kLeastStretchError = 0.01;
 constexpr double kL2DoubtOfTrustedEstimate = 0.05;
-constexpr double kRoughSmError = 0.5;
-constexpr double kRoughL2Error = 1;
+constexpr double kErrorOfOneStretch = 0.5;
+constexpr double kErrorOfAGuess = 1;
 /// A sample of so few blocks would be most of them.
 constexpr std::uint64_t kFewestBlocksToSample = 16;
 /// Of the exact part's steps, for the first survey, the sample of blocks, and the lone SMs.
@@ -60,6 +59,7 @@ private:
                 earlier = launch_.pipeline.tallies();
                 stepsEarlier = launch_.steps();
             }
+            ++rounds_;
             over_ = !launch_.runRound(kProgressOfExactPart *
                                       std::min(1.0, launch_.steps() / budget_.exactSteps));
         }
@@ -158,8 +158,9 @@ private:
         const double blockSteps = work_.steps / blocks;
         return {launch_.l2Sectors() * stepsLately_ /
                     std::max(sectorsBroughtIn(sumOf(lately_).traffic), 1.0),
-                typicalBlockSteps() * static_cast<double>(launch_.wave()), blockSteps,
-                blockAtShare};
+                std::max(typicalBlockSteps() * static_cast<double>(launch_.wave()),
+                         launch_.steps() / rounds_),
+                blockSteps, blockAtShare};
     }
 
     /// Until L2 is full nothing is written back, so the known part must reach that far.
@@ -200,14 +201,18 @@ private:
             sample_.emplace(launch_).extendTo(kSideShare * budget_.exactSteps);
         Tallies pattern = sample_ ? sample_->tallies() : Tallies();
         pattern.resize(launch_.report.sites.size());
-        for (std::size_t site = 0; site < lately_.size(); ++site)
-            if (lately_[site].demand.requests > 0)
+        bool sawEverySite = true;
+        for (std::size_t site = 0; site < pattern.size(); ++site) {
+            if (site < lately_.size() && lately_[site].demand.requests > 0)
                 pattern[site] = lately_[site];
+            else
+                sawEverySite = false;
+        }
         Estimate estimate = demand();
         estimate.tallies = estimate.following(pattern, Traffic::kFields);
         keepWithinReason(estimate.tallies);
-        estimate.doubtShare(kSmTraffic, kRoughSmError);
-        estimate.doubtShare(kL2Traffic, kRoughL2Error);
+        estimate.doubtShare(kSmTraffic, sawEverySite ? kErrorOfOneStretch : kErrorOfAGuess);
+        estimate.doubtShare(kL2Traffic, kErrorOfAGuess);
         return LaunchEstimate{std::move(estimate), work_, survey_.complete(), false, 1};
     }
 
@@ -248,6 +253,7 @@ private:
     std::optional<Stretches> stretches_;
     BlockWork work_;
     bool over_ = false;
+    double rounds_ = 0;
     Tallies lately_; ///< Of the later half of the last exact run.
     double stepsLately_ = 0;
 };

@@ -13,7 +13,7 @@ class Stretches {
 public:
     struct Plan {
         double fillSteps = 0; ///< That are expected to fill L2.
-        double waveSteps = 0;
+        double waveSteps = 0; ///< Of the blocks that run at once, or of a round if that is more.
         double blockSteps = 0;
         /// The block at which this share of the work that is left is done.
         std::function<std::uint64_t(double)> blockAtShare;

@@ -1,5 +1,5 @@
 // A later launch finds the end of the output in L2, and not its start.
-#define BLOCKS (60000 + 7 * CHANCE)
+#define BLOCKS (58000 + 7 * CHANCE)
 __global__ void k(float* c, const float* a, int first) {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
     c[first * 256 + i] += a[first * 256 + i];

@@ -7,4 +7,4 @@ __global__ void k(float* c, const float* a, const float* b) {
 //@ buffer float a[N]
 //@ buffer float b[N]
 //@ buffer float c[N]
-//@ launch k<<<(N + 255) / 256, 256>>>(c, a, b)
+//@ launch k<<<(N + 511) / 512, 512>>>(c, a, b)
