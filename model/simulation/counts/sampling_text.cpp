@@ -24,13 +24,13 @@ double worstErrorOf(const Sampling& sampling, std::string_view prefix) {
 } // namespace
 
 std::string samplingText(const Sampling& sampling) {
-    return fmt::format("{} Transactions are {}, L2 traffic is {} and DRAM traffic is {}.",
-                       sampling.fractionRun < 1
-                           ? fmt::format("Sampled: {:.2g}% of the requests ran.",
-                                         std::min(100 * sampling.fractionRun, 99.0))
-                           : "It ran in full, from the L2 that a sampled launch left.",
-                       boundText(sampling.relativeError), boundText(worstErrorOf(sampling, "l2.")),
-                       boundText(worstErrorOf(sampling, "dram.")));
+    return fmt::format(
+        "{} Transactions are {}, L2 traffic is {} and DRAM traffic is {}.",
+        sampling.fractionRun < 1
+            ? fmt::format("Sampled: {:.2g}% of the requests ran.", 100 * sampling.fractionRun)
+            : "It ran in full, from the L2 that a sampled launch left.",
+        boundText(sampling.relativeError), boundText(worstErrorOf(sampling, "l2.")),
+        boundText(worstErrorOf(sampling, "dram.")));
 }
 
 Sampling worstSamplingOf(const Report& report) {

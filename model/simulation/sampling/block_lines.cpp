@@ -2,6 +2,7 @@
 
 #include "model/memory/sectors.h"
 
+#include <map>
 #include <unordered_map>
 
 namespace warpscope {

@@ -215,7 +215,8 @@ void Estimate::reconcile() {
 }
 
 Sampling Estimate::sampling() const {
-    Sampling sampling{std::min(1.0, requestsRun / std::max(requestsOf(tallies), 1.0))};
+    // Some requests run twice, and 1 would say that none was left out.
+    Sampling sampling{std::min(0.99, requestsRun / std::max(requestsOf(tallies), 1.0))};
     double transactions = 0;
     for (const auto& [name, count] : countersOf(tallies)) {
         const auto known = errors_.find(name);

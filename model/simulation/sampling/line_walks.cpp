@@ -5,6 +5,7 @@
 #include "model/simulation/survey/launch_survey.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 namespace warpscope {
@@ -22,9 +23,9 @@ std::uint64_t longestGapFor(Op op) {
 }
 
 /// Their offsets are addresses.
-std::vector<Walk> walksOf(const RepeatedRequest& repeated) {
+std::vector<Walk> walksOf(const RepeatedRequest& repeated, std::uint32_t kind) {
     const Request& request = repeated.first;
-    Walk common{.site = request.site, .time = countNear(repeated.time)};
+    Walk common{.kind = kind, .time = countNear(repeated.time)};
     for (int axis = kBlockAxes; axis < kMaxAxes; ++axis)
         if (repeated.counts[axis] > 1)
             common.loops.push_back(
@@ -63,14 +64,18 @@ SectorMask sectorsIn(const LineBytes& bytes) {
 
 } // namespace
 
-void LineWalker::noteSite(Request request) {
-    const auto [entry, added] =
-        sites_.try_emplace(request.site, SiteKind{request.op, request.cacheOp});
-    if (!added || request.op != Op::Load)
-        return;
-    request.mask &= 0 - request.mask;
-    measureFootprint(caches_.machine(), request, footprint_);
-    entry->second.fetchBytes *= static_cast<int>(countSectors(footprint_.lines.front().moved));
+std::uint32_t LineWalker::kindOf(Request request) {
+    const auto number = static_cast<std::uint32_t>(
+        std::ranges::find(kinds_, request.site, &SiteKind::site) - kinds_.begin());
+    if (number < kinds_.size())
+        return number;
+    SiteKind& kind = kinds_.emplace_back(SiteKind{request.site, request.op, request.cacheOp});
+    if (request.op == Op::Load) {
+        request.mask &= 0 - request.mask;
+        measureFootprint(caches_.machine(), request, footprint_);
+        kind.fetchBytes *= static_cast<int>(countSectors(footprint_.lines.front().moved));
+    }
+    return number;
 }
 
 std::vector<WalkGroup> LineWalker::groupsOf(const std::vector<RepeatedRequest>& requests) {
@@ -80,11 +85,10 @@ std::vector<WalkGroup> LineWalker::groupsOf(const std::vector<RepeatedRequest>& 
     for (const RepeatedRequest& request : requests) {
         if (request.first.space != Space::Global)
             continue;
-        noteSite(request.first);
         BlockStrides strides{};
         for (int axis = 0; axis < kBlockAxes; ++axis)
             strides[axis] = request.counts[axis] > 1 ? request.strides[axis] : 0;
-        for (Walk& each : walksOf(request)) {
+        for (Walk& each : walksOf(request, kindOf(request.first))) {
             spent_ += kStepsToMakeWalk;
             std::set<Walk>& group = sorted[{ir::arrayOf(each.offset), strides}];
             group.insert(std::move(each));
@@ -108,7 +112,7 @@ void LineWalker::touchAll(const Walk& walk, std::size_t loop, std::uint64_t addr
              start - lineOf(address) < address % kLineBytes + bytes; start += kLineBytes) {
             const std::uint64_t first = start == lineOf(address) ? address - start : 0;
             touches_.push_back(
-                {start, time, walk.site, bytesBetween(first, address + bytes - start)});
+                {start, time, walk.kind, bytesBetween(first, address + bytes - start)});
             spent_ += kStepsToMakeTouch;
         }
         return;
@@ -117,7 +121,7 @@ void LineWalker::touchAll(const Walk& walk, std::size_t loop, std::uint64_t addr
     const std::uint64_t distance = magnitudeOf(stride);
     // Turns of the innermost loop that creep along one sector are taken together.
     std::uint64_t together = 1;
-    if (loop + 1 == walk.loops.size() && distance <= bytes + longestGapFor(sites_.at(walk.site).op))
+    if (loop + 1 == walk.loops.size() && distance <= bytes + longestGapFor(kinds_[walk.kind].op))
         together = std::max<std::uint64_t>(
             1, std::min(kMergedEvents / period, distance == 0 ? count : kSectorBytes / distance));
     for (std::uint64_t turn = 0; turn < count && !gaveUp(); turn += together) {
@@ -131,18 +135,18 @@ void LineWalker::touchAll(const Walk& walk, std::size_t loop, std::uint64_t addr
 bool LineWalker::absorbs(const Touch& earlier, const Touch& later) const {
     if (earlier.line != later.line || later.time - earlier.time > kMergedEvents)
         return false;
-    const Op op = sites_.at(earlier.site).op;
-    return op == sites_.at(later.site).op &&
+    const Op op = kinds_[earlier.kind].op;
+    return op == kinds_[later.kind].op &&
            (op == Op::Store || (sectorsIn(later.bytes) & ~sectorsIn(earlier.bytes)) == 0);
 }
 
 TimedLine LineWalker::timedLineOf(const Touch& touch) {
-    const SiteKind& kind = sites_.at(touch.site);
+    const SiteKind& kind = kinds_[touch.kind];
     const SectorMask sectors = widenedTo(kind.fetchBytes, sectorsIn(touch.bytes));
     footprint_.op = kind.op;
     footprint_.cacheOp = kind.cacheOp;
     footprint_.lines.assign(1, {touch.line, touch.bytes, sectors, sectors});
-    caches_.plan(footprint_, touch.site, route_);
+    caches_.plan(footprint_, kind.site, route_);
     return {route_.lines.front(), static_cast<float>(touch.time)};
 }
 

@@ -6,8 +6,6 @@
 #include "model/memory/hierarchy.h"
 #include "model/simulation/survey/block_surveyor.h"
 
-#include <map>
-
 namespace warpscope {
 
 struct TimedLine {
@@ -27,7 +25,7 @@ struct Walk {
 
     std::uint64_t offset = 0;
     std::uint64_t bytes = 0;
-    std::uint32_t site = 0;
+    std::uint32_t kind = 0; ///< Its site, as the walker numbers them.
     std::uint64_t time = 0;
     std::vector<Loop> loops; ///< The outermost first.
 
@@ -57,6 +55,7 @@ public:
 
 private:
     struct SiteKind {
+        std::uint32_t site = 0;
         Op op = Op::Load;
         CacheOp cacheOp = CacheOp::Default;
         int fetchBytes = kSectorBytes; ///< That L1 asks L2 for, when one lane misses.
@@ -65,13 +64,13 @@ private:
     struct Touch {
         std::uint64_t line = 0;
         std::uint64_t time = 0;
-        std::uint32_t site = 0;
+        std::uint32_t kind = 0;
         LineBytes bytes{};
 
         auto operator<=>(const Touch&) const = default;
     };
 
-    void noteSite(Request request);
+    std::uint32_t kindOf(Request request);
     void touchAll(const Walk& walk, std::size_t loop, std::uint64_t address, std::uint64_t bytes,
                   std::uint64_t time);
     bool absorbs(const Touch& earlier, const Touch& later) const;
@@ -81,7 +80,8 @@ private:
     double mostSteps_;
     std::size_t mostLines_;
     double spent_ = 0;
-    std::map<std::uint32_t, SiteKind> sites_;
+    /// In the order met, since the launch's own numbers can depend on its threads.
+    std::vector<SiteKind> kinds_;
     std::vector<Touch> touches_;
     Footprint footprint_;
     Route route_;

@@ -12,9 +12,9 @@ namespace warpscope {
 namespace {
 
 // Rough ratios of host time, in the executor's steps.
-constexpr double kStepsToRun = 6;
-constexpr double kStepsToFollow = 30;
-constexpr double kStepsToMoveValues = 150;
+constexpr double kStepsToRun = 14;
+constexpr double kStepsToFollow = 22;
+constexpr double kStepsToMoveValues = 100;
 constexpr double kStepsToKeepRequest = 60;
 
 constexpr int kStepsPerSurveyTurn = 4096;
