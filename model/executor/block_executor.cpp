@@ -9,6 +9,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <type_traits>
 
 namespace warpscope::ir {
 namespace {
@@ -69,8 +70,9 @@ WARPSCOPE_NOT_INLINED void BlockExecutor::compute(const CodeStep& step, Warp& wa
 }
 
 /// The usual arithmetic of a loop. It is scattered if this is anything else.
-inline WarpValue BlockExecutor::computeQuickly(const CodeStep& step, const Warp& warp,
-                                               const WarpArithmetic& arithmetic) {
+[[gnu::always_inline]] inline WarpValue
+BlockExecutor::computeQuickly(const CodeStep& step, const Warp& warp,
+                              const WarpArithmetic& arithmetic) {
     const WarpValue& a = warp.value(step.operands[0]);
     if (step.kind == CodeStep::Kind::Linear)
         return arithmetic.linearAsBefore(warp.step, a, warp.value(step.operands[2]));
@@ -82,7 +84,8 @@ inline WarpValue BlockExecutor::computeQuickly(const CodeStep& step, const Warp&
 
 /// The usual branch: the warp is whole, stays whole, and need not give way. Returns whether this
 /// was one.
-inline bool BlockExecutor::branchTogether(const CodeStep& step, Warp& warp, Worker& worker) {
+[[gnu::always_inline]] inline bool BlockExecutor::branchTogether(const CodeStep& step, Warp& warp,
+                                                                 Worker& worker) {
     if (step.kind > CodeStep::Kind::Branch || !warp.waiting.empty())
         return false;
     const LaneMask taken = step.kind == CodeStep::Kind::Jump
@@ -111,45 +114,50 @@ inline bool BlockExecutor::branchTogether(const CodeStep& step, Warp& warp, Work
     }
 }
 
-[[gnu::always_inline]] inline std::optional<WarpEvent>
-BlockExecutor::runStep(const CodeStep& step, Warp& warp, Worker& worker, WarpRequest& request) {
-    if (step.kind <= CodeStep::Kind::Pure) {
-        const WarpValue result = computeQuickly(step, warp, worker.arithmetic);
-        if (result.pattern != nullptr)
-            warp.assign(step.result, result, worker.arithmetic);
-        else
-            compute(step, warp, worker.arithmetic);
-        ++warp.step;
-    } else if (step.kind == CodeStep::Kind::Access) {
-        if (memory_.accessAsBefore(step, warp, worker, request) ||
-            memory_.access(step, warp, worker, request))
-            return WarpEvent::Request;
-    } else if (step.kind == CodeStep::Kind::Special) {
-        warp.assign(step.result, special(static_cast<SpecialRegister>(step.operation.mode), warp),
-                    worker.arithmetic);
-        ++warp.step;
-    } else if (step.kind == CodeStep::Kind::Other) {
-        runOther(step, warp, worker.arithmetic);
-        ++warp.step;
-    } else if (!branchTogether(step, warp, worker)) {
-        return branch(step, warp, worker);
+template <typename Event>
+[[gnu::always_inline]] inline Event BlockExecutor::run(Warp& warp, Worker& worker,
+                                                       WarpRequest& request) {
+    const CodeStep* const steps = code_.steps.data();
+    for (;;) {
+        const CodeStep& step = steps[warp.step];
+        if (step.kind <= CodeStep::Kind::Pure) {
+            const WarpValue result = computeQuickly(step, warp, worker.arithmetic);
+            if (result.pattern != nullptr)
+                warp.assign(step.result, result, worker.arithmetic);
+            else
+                compute(step, warp, worker.arithmetic);
+            ++warp.step;
+        } else if (step.kind == CodeStep::Kind::Access) {
+            if (memory_.accessAsBefore(step, warp, worker, request) ||
+                memory_.access(step, warp, worker, request))
+                return WarpEvent::Request;
+        } else if (step.kind == CodeStep::Kind::Special) {
+            warp.assign(step.result,
+                        special(static_cast<SpecialRegister>(step.operation.mode), warp),
+                        worker.arithmetic);
+            ++warp.step;
+        } else if (step.kind == CodeStep::Kind::Other) {
+            runOther(step, warp, worker.arithmetic);
+            ++warp.step;
+        } else if (!branchTogether(step, warp, worker)) {
+            if (const std::optional<WarpEvent> event = branch(step, warp, worker))
+                return *event;
+        }
+        if constexpr (!std::is_same_v<Event, WarpEvent>)
+            return std::nullopt;
     }
-    return std::nullopt;
 }
 
 WarpEvent BlockExecutor::advance(int warpNumber, int workerNumber, WarpRequest& request) {
     Worker& worker = context_.worker(workerNumber);
-    Warp& warp = warps_[warpNumber];
     lastWorker_ = &worker;
     worker.arithmetic.extraSteps = kStepsPerRequest;
     yieldAtSteps_ = steps_ + kStepsBetweenYields;
+    Warp& warp = warps_[warpNumber];
     wake(warp, worker);
-    for (const CodeStep* const steps = code_.steps.data();;) {
-        if (const auto event = runStep(steps[warp.step], warp, worker, request)) {
-            steps_ += worker.arithmetic.extraSteps;
-            return *event;
-        }
-    }
+    const auto event = run<WarpEvent>(warp, worker, request);
+    steps_ += worker.arithmetic.extraSteps;
+    return event;
 }
 
 Warp& BlockExecutor::wake(int warp) {
@@ -160,7 +168,7 @@ Warp& BlockExecutor::wake(int warp) {
 }
 
 std::optional<WarpEvent> BlockExecutor::step(Warp& warp, WarpRequest& request) {
-    return runStep(code_.steps[warp.step], warp, *lastWorker_, request);
+    return run<std::optional<WarpEvent>>(warp, *lastWorker_, request);
 }
 
 void BlockExecutor::computeByLane(const CodeStep& step, Warp& warp,
@@ -190,7 +198,8 @@ void BlockExecutor::checkDivisor(const CodeStep& step, const Warp& warp) const {
         fail(warp, zeros & warp.active, "division by zero");
 }
 
-inline WarpValue BlockExecutor::special(SpecialRegister which, const Warp& warp) const {
+[[gnu::always_inline]] inline WarpValue BlockExecutor::special(SpecialRegister which,
+                                                               const Warp& warp) const {
     switch (which) {
     case SpecialRegister::ThreadX:
     case SpecialRegister::ThreadY:

@@ -50,8 +50,9 @@ private:
     };
 
     inline void wake(Warp& warp, Worker& worker);
-    inline std::optional<WarpEvent> runStep(const CodeStep& step, Warp& warp, Worker& worker,
-                                            WarpRequest& request);
+    /// To the next event. If `Event` is an optional one, it stops after one instruction.
+    template <typename Event>
+    inline Event run(Warp& warp, Worker& worker, WarpRequest& request);
     static inline WarpValue computeQuickly(const CodeStep& step, const Warp& warp,
                                            const WarpArithmetic& arithmetic);
     void compute(const CodeStep& step, Warp& warp, WarpArithmetic& arithmetic) const;

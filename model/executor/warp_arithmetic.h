@@ -21,7 +21,8 @@ inline bool fitsType(Type type, std::uint64_t extendedBase, const Pattern& patte
 
 /// An integer comparison. It is scattered unless lane 0 speaks for all, because the two ranges move
 /// together or lie apart.
-inline WarpValue compareRanges(const Operation& operation, const WarpValue& a, const WarpValue& b) {
+[[gnu::always_inline]] inline WarpValue compareRanges(const Operation& operation,
+                                                      const WarpValue& a, const WarpValue& b) {
     const std::uint64_t left = extend(operation.type, a.base);
     const std::uint64_t right = extend(operation.type, b.base);
     const auto difference = static_cast<std::int64_t>(left - right);

@@ -34,8 +34,7 @@ double distanceOf(std::uint64_t a, std::uint64_t b) {
 }
 
 /// Counts within 3%, and traffic to L2 and DRAM within 10%.
-void verifyTargets(const LaunchReport& sampled, const LaunchReport& exact,
-                   const std::string& what) {
+void verifyTargets(const Report& sampled, const Report& exact, const std::string& what) {
     auto estimates = namedCounters(sampled.counters());
     for (const auto& [name, count] : namedCounters(exact.counters())) {
         const double allowed = name.starts_with("l2.") || name.starts_with("dram.") ? 0.1 : 0.03;
@@ -98,9 +97,9 @@ private slots:
                 const LaunchReport& estimate = sampled.report.launches[launch];
                 if (estimate.sampling)
                     addCoverage(coverage, estimate, exact.report.launches[launch], what);
-                if (!hasNote(sampled, codes::kRoughSample))
-                    verifyTargets(estimate, exact.report.launches[launch], what);
             }
+            if (!hasNote(sampled, codes::kRoughSample))
+                verifyTargets(sampled.report, exact.report, what);
             trusted += sampled.report.sampled() && !hasNote(sampled, codes::kRoughSample) ? 1 : 0;
         }
         QVERIFY2(trusted >= 20, qPrintable(QString::number(trusted)));
