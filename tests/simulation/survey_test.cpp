@@ -121,9 +121,10 @@ struct Surveyed {
 Surveyed surveyOf(const Run& run, Compiler compiler) {
     Diagnostics ignored;
     const Control control;
-    ir::Program program = (compiler == Compiler::Nvrtc ? translateAsCompiled : translateAsWritten)(
-                              run.scenario, run.machine, ignored, control)
-                              .program;
+    ir::Program program =
+        compiler == Compiler::Nvrtc
+            ? translateAsCompiled(run.scenario, run.machine, ignored, control).program
+            : translateAsWritten(run.scenario, run.machine, ignored, control).program;
     ir::placeArrays(program.arrays);
     const ir::Code code = ir::assemble(program, ir::SliceGoal::Addresses).front();
     ir::MemoryImage image(program.arrays, ir::MemoryImage::Ungiven::Zeros);
