@@ -135,9 +135,8 @@ void LineWalker::touchAll(const Walk& walk, std::size_t loop, std::uint64_t addr
 bool LineWalker::absorbs(const Touch& earlier, const Touch& later) const {
     if (earlier.line != later.line || later.time - earlier.time > kMergedEvents)
         return false;
-    const Op op = kinds_[earlier.kind].op;
-    return op == kinds_[later.kind].op &&
-           (op == Op::Store || (sectorsIn(later.bytes) & ~sectorsIn(earlier.bytes)) == 0);
+    return kinds_[earlier.kind].op == Op::Store ||
+           (sectorsIn(later.bytes) & ~sectorsIn(earlier.bytes)) == 0;
 }
 
 TimedLine LineWalker::timedLineOf(const Touch& touch) {
@@ -150,25 +149,42 @@ TimedLine LineWalker::timedLineOf(const Touch& touch) {
     return {route_.lines.front(), static_cast<float>(touch.time)};
 }
 
+void LineWalker::mergeTouches() {
+    std::sort(touches_.begin(), touches_.end());
+    // For each operation, since loads and stores of a line often alternate.
+    std::array<Touch*, kOpCount> latest{};
+    std::size_t kept = 0;
+    for (const Touch each : touches_) {
+        Touch*& earlier = latest[static_cast<int>(kinds_[each.kind].op)];
+        if (earlier == nullptr || !absorbs(*earlier, each)) {
+            earlier = &touches_[kept++];
+            *earlier = each;
+        }
+        for (int sector = 0; sector < kSectorsPerLine; ++sector)
+            earlier->bytes[sector] |= each.bytes[sector];
+    }
+    touches_.resize(kept);
+}
+
 std::vector<TimedLine> LineWalker::linesOf(const std::vector<Walk>& walks, std::uint64_t address) {
     if (!gaveUp())
         touches_.clear();
-    for (const Walk& each : walks)
+    // The copies of an unrolled access touch the same lines, so merging on the way makes room.
+    std::size_t mergeAt = mostLines_ / 4;
+    for (const Walk& each : walks) {
         touchAll(each, 0, address + each.offset, each.bytes, each.time);
-    if (gaveUp())
-        return {};
-    std::sort(touches_.begin(), touches_.end());
-    std::vector<Touch> merged;
-    for (const Touch& each : touches_) {
-        if (merged.empty() || !absorbs(merged.back(), each))
-            merged.push_back(each);
-        for (int sector = 0; sector < kSectorsPerLine; ++sector)
-            merged.back().bytes[sector] |= each.bytes[sector];
+        if (gaveUp())
+            return {};
+        if (touches_.size() >= mergeAt) {
+            mergeTouches();
+            mergeAt = touches_.size() + mostLines_ / 4;
+        }
     }
-    std::ranges::stable_sort(merged, {}, &Touch::time);
+    mergeTouches();
+    std::ranges::stable_sort(touches_, {}, &Touch::time);
     std::vector<TimedLine> lines;
-    lines.reserve(merged.size());
-    for (const Touch& each : merged)
+    lines.reserve(touches_.size());
+    for (const Touch& each : touches_)
         lines.push_back(timedLineOf(each));
     return lines;
 }

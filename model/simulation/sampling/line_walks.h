@@ -74,6 +74,7 @@ private:
     void touchAll(const Walk& walk, std::size_t loop, std::uint64_t address, std::uint64_t bytes,
                   std::uint64_t time);
     bool absorbs(const Touch& earlier, const Touch& later) const;
+    void mergeTouches();
     TimedLine timedLineOf(const Touch& touch);
 
     const Hierarchy& caches_;
