@@ -1,5 +1,6 @@
 // `measure` against stand-ins for nvcc, Nsight Compute and the driver, so that it needs no GPU.
 
+#include "app/platform/disk_files.h"
 #include "model/measure/measure.h"
 #include "tests/support/test.h"
 
@@ -53,6 +54,7 @@ class MeasureTest : public QObject {
 
     static Scenario gatherScenario() {
         Scenario scenario{kGatherScenario, "gather.cu"};
+        scenario.files = diskFiles();
         scenario.overrides.settings.compiler = Compiler::Builtin;
         scenario.overrides.settings.dlcm = Dlcm::Cg;
         return scenario;

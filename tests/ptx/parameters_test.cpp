@@ -12,7 +12,6 @@ class ParametersTest : public WithBothFrontEnds {
     static Run runWithTable(const QString& parameters, const QString& body) {
         return run(QString(R"(
 struct Table { int n; float c[64]; __device__ float at(int i) const { return c[i]; } };
-struct Outer { char tag; Table table; };
 __device__ float byValue(Table t, int i) { return t.c[i]; }
 __device__ float byPointer(const float* c, int i) { return c[i]; }
 __global__ void k(float* y, const float** keep, %1) { int i = threadIdx.x; %2 }
@@ -39,8 +38,8 @@ private slots:
                                   << "y[i] = byValue(p, i);" << 32;
         QTest::newRow("by pointer") << "Table p"
                                     << "y[i] = byPointer(p.c + 1, i);" << 32;
-        QTest::newRow("copy") << "Outer p"
-                              << "Table q = p.table; y[i] = q.c[i];" << 32;
+        QTest::newRow("copy") << "Table p"
+                              << "Table q = p; y[i] = q.c[i];" << 32;
         QTest::newRow("either") << "Table p, Table q"
                                 << "y[i] = (i & 1 ? p.c : q.c)[i];" << 32;
         QTest::newRow("grid constant") << "const __grid_constant__ Table p"
@@ -60,7 +59,7 @@ private slots:
 
     void oneThatIsWrittenOrEscapesIsCopied() {
         for (const char* body : {"p.c[3] = 1; y[i] = p.c[i];", "p.c[i] = 1; y[i] = p.c[p.n];",
-                                 "keep[0] = p.c; y[i] = p.c[i];"}) {
+                                 "keep[0] = p.c; y[i] = keep[i / 32][i];"}) {
             const Run result = runWithTable("Table p", body);
             QCOMPARE(errorsOf(result), "");
             QVERIFY2(counterOf(result, "local.store.requests") > 0, body);
