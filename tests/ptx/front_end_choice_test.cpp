@@ -147,6 +147,21 @@ private slots:
         QVERIFY(messagesOf(run).contains("3: note: Nothing uses the value of a[8 * t]"));
     }
 
+    void cooperativeGroupsRunWithTheBlockAloneOrWithTiles() {
+        for (const char* rank :
+             {"block.thread_rank()", "cg::tiled_partition<32>(block).thread_rank()"}) {
+            const Run run = runByDefault(kernelWith(
+                fmt::format(
+                    "cg::thread_block block = cg::this_thread_block(); __shared__ float s[64];"
+                    "s[t] = a[8 * {}]; cg::sync(block); c[t] = s[63 - t];",
+                    rank),
+                "#include <cooperative_groups.h>\nnamespace cg = cooperative_groups;\n"));
+            QCOMPARE(messagesOf(run, Severity::Warning), "");
+            QCOMPARE(run.outline.compiler, usualFrontEnd());
+            QCOMPARE(counterOf(run, "global.load.sectors"), 2U * 32);
+        }
+    }
+
     void aCompilerThatFailsIsImitated() {
         const ScratchFolder broken;
         broken.write("libnvrtc.so", "not a library");

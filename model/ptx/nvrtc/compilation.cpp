@@ -3,6 +3,7 @@
 #include "model/base/diagnostic_codes.h"
 #include "model/base/wording.h"
 #include "model/launch/device_text.h"
+#include "model/ptx/nvrtc/block_group.h"
 #include "model/ptx/nvrtc/compiler_log.h"
 #include "model/ptx/nvrtc/stand_ins.h"
 #include "model/scenario/name_meanings.h"
@@ -180,6 +181,12 @@ CompileResult compileUnit(source::SourceUnit& unit, const source::LaunchPlan& pl
     std::string prelude = standInsFor(code, unit, toolkit);
     withdrawNotesOnToolkitHeaders(unit, prelude);
     const auto blockWidth = static_cast<std::int64_t>(plan.launches.at(0).launch.block.x);
+    if (const std::optional<std::string> brief = withBlockGroupOnly(prelude)) {
+        request.source = *brief + text + "\n";
+        if (CompileResult result = compileWithNvrtc(toolkit, request, unit.control);
+            result.succeeded)
+            return result;
+    }
     for (int round = 1;; ++round) {
         request.source = prelude + text + "\n";
         CompileResult result = compileForFittingTarget(toolkit, request, unit);

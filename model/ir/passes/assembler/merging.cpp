@@ -277,7 +277,7 @@ Step pieceOf(const Window& window, const Window::Member& from, std::size_t first
         const std::size_t bytes = count * window.key.elementBytes;
         if (arrays[step.origin.index].info.base % bytes != 0 && (window.wanted >> first & 1) == 0)
             step.origin = {Origin::Kind::Several};
-        else
+        else if (step.mode != 0)
             arrays.padTo(step.origin.index, bytes);
     }
     return step;
