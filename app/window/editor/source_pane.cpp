@@ -263,14 +263,12 @@ void SourcePane::present() {
 
 void SourcePane::presentPtx() {
     const RunPointer& shown = session_.shownRun();
-    const RunPointer& latest = session_.latestRun();
     const auto hasPtx = [](const RunPointer& run) {
         return run && !run->outline.ptx.empty() && !looksLikePtx(run->scenario.text);
     };
     // While a draft is shown, the earlier PTX stays, so that the pane does not come and go.
-    const bool awaited = shown && shown != latest &&
-                         shown->outline.compiler == Compiler::Optimised && !showsPtx_->isHidden() &&
-                         session_.activity() == Session::Activity::Running;
+    const bool awaited = shown && shown->outline.compiler == Compiler::Optimised &&
+                         !showsPtx_->isHidden() && shown != session_.run();
     showsPtx_->setVisible(hasPtx(shown) || awaited);
     ptx_->setVisible(!showsPtx_->isHidden() && showsPtx_->isChecked());
     const bool current = hasPtx(shown) && !ptx_->isHidden();

@@ -58,8 +58,9 @@ AssumptionPrompt::AssumptionPrompt(Session& session) : session_(session), rows_(
 
 void AssumptionPrompt::present() {
     const RunPointer& run = session_.latestRun();
-    // A preview has tried no guesses yet, and a slip in an answer must leave its row to be mended.
-    if (run && (run->preview || run->failed()))
+    // A preview or a draft has tried no guesses yet, and a slip in an answer must leave its row to
+    // be mended.
+    if (run && run != session_.run())
         return;
     std::vector<const Assumption*> deciding;
     if (run)

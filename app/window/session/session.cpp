@@ -138,10 +138,6 @@ void Session::stopWorker() {
     destination_.reset();
     if (activity_ != Activity::Refining)
         playback_.pause();
-    if (activity_ == Activity::Running && sameRequests(shownRun(), scenario())) {
-        latestRun_ = shownRun(); // The draft stays, and must be labelled as one.
-        emit resultChanged();
-    }
     if (activity_ == Activity::Running)
         emit remarked(tr("The run was cancelled. Run ▸ Run Again starts it over."));
     setState(Activity::Idle, shownRun() && shownRun()->scenario.text != document_.text());
@@ -240,11 +236,11 @@ void Session::takePreview(const RunPointer& run) {
     aimAtWorstAccess(*run);
     const RequestIndex wanted = destination_.value_or(position());
     beforeToggle_ = nullptr;
-    // A whole run here is a draft, made while the compiler works. Its notes would only flash by.
-    if (run->preview || !latestRun_)
-        latestRun_ = run;
+    latestRun_ = run;
     show(run);
-    destination_ = wanted == position() ? std::nullopt : std::optional(wanted);
+    // Where typing has led meanwhile is the place to keep.
+    const bool reached = run->recording && run->recording->contains(wanted);
+    destination_ = reached ? std::nullopt : std::optional(wanted);
     setState(activity_, false);
 }
 
