@@ -131,10 +131,11 @@ Run predictForMeasuring(Scenario scenario, const RunOptions& options, const Meas
         run = simulate(scenario, exact);
     }
     if (chooseCompiler && !canCompile())
-        run.diagnostics.push_back(noteOf(codes::kMeasuringDifference, {},
-                                         "NVRTC was not found, so the prediction is for the "
-                                         "accesses as written. The compiler may merge or remove "
-                                         "some"));
+        run.diagnostics.push_back(
+            noteOf(codes::kMeasuringDifference, {},
+                   fmt::format("NVRTC was not found, so the prediction is for the accesses {}. The "
+                               "compiler's may differ",
+                               labelOf(run.outline.compiler))));
     return run;
 }
 
