@@ -101,6 +101,7 @@ std::uint32_t LaunchContext::reportSite(std::uint32_t site, std::size_t array) {
 
 void LaunchContext::report(Finding::Kind kind, Finding finding,
                            const std::function<std::string()>& describe) {
+    finding.kind = kind;
     const std::scoped_lock lock(mutex_);
     const auto [entry, added] = (runsApart ? findingsApart_ : findings_)
                                     .try_emplace({finding.diagnostic.range, kind}, finding);

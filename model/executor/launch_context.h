@@ -22,6 +22,7 @@ struct Finding {
     std::uint64_t block = 0;
     int warp = 0;
     std::optional<std::uint64_t> ordinal; ///< Among that warp's requests.
+    Kind kind = Kind::OutOfBounds;        ///< Set when it is reported.
 };
 
 /// Sums over warps, so the same for any number of threads.

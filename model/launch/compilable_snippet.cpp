@@ -141,9 +141,7 @@ private:
     }
 
     std::string inputText(const Token& name) {
-        const auto use = c.snippetNames.find(name.text);
-        const bool sizesArray = use != c.snippetNames.end() && use->second.sizesArray;
-        const Value value = inputValue(c, name, sizesArray ? kAssumedExtent : 1);
+        const Value value = snippetInput(c, name);
         return value.type.isInteger()
                    ? std::to_string(static_cast<std::int64_t>(value.parts[0].bits))
                    : c.unit.inputs.given().at(name.text);

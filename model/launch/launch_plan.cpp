@@ -1,9 +1,10 @@
 #include "model/launch/launch_plan.h"
 
 #include "model/cuda/preprocess/macros.h"
+#include "model/launch/assume/guesser.h"
 #include "model/launch/compilable_snippet.h"
+#include "model/launch/lowered_launches.h"
 #include "model/launch/parameter_arrays.h"
-#include "model/launch/planner.h"
 #include "model/launch/uncounted_traffic.h"
 #include "model/tokens/words.h"
 
@@ -69,7 +70,32 @@ void warnOfUnusedDefines(SourceUnit& unit) {
 } // namespace
 
 LaunchPlan planLaunches(SourceUnit& unit) {
-    return planLaunches(unit, {});
+    LoweredLaunches lowered = lowerLaunches(unit);
+    Context& c = *lowered.context;
+    LaunchPlan plan{.launches = std::move(lowered.launches), .isGuessed = !lowered.failure};
+    c.restartCode();
+    c.steps = 0;
+    if (lowered.failure)
+        for (const PlannedLaunch& planned : plan.launches)
+            declareVariablesOf(c, planned.kernel.name.substr(0, planned.kernel.name.find('<')));
+    // The compiler has its own errors, and may know the names that were assumed.
+    unit.inputs.takeBack(lowered.beforeLowering);
+    plan.variables = deviceVariablesIn(c);
+    assume::Guesser guesser(unit, c.arrays, plan.variables);
+    for (PlannedLaunch& planned : plan.launches) {
+        if (!lowered.failure)
+            guesser.complete(planned);
+        planned.launch.kernel = nullptr;
+    }
+    c.arrays.resize(lowered.bufferCount);
+    // What they pointed to is gone. The compiled kernel's uses will make it anew.
+    for (ir::Array& array : c.arrays)
+        if (!std::exchange(array.pointees, {}).empty())
+            array.fill = nullptr;
+    if (unit.snippet)
+        plan.snippetTokens = compilableSnippet(c, plan.launches);
+    plan.arrays = std::move(c.arrays);
+    return plan;
 }
 
 LaunchPlan planLaunches(SourceUnit& unit, std::span<const KernelSignature> kernels) {
@@ -80,8 +106,6 @@ LaunchPlan planLaunches(SourceUnit& unit, std::span<const KernelSignature> kerne
     LaunchPlan plan;
     for (ResolvedLaunch& launch : resolveLaunches(c, kernels))
         plan.launches.push_back(std::move(launch.planned));
-    if (unit.snippet)
-        plan.snippetTokens = compilableSnippet(c, plan.launches);
     plan.arrays = std::move(c.arrays);
     return plan;
 }

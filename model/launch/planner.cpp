@@ -1,6 +1,5 @@
 #include "model/launch/planner.h"
 
-#include "model/base/diagnostic_codes.h"
 #include "model/base/wording.h"
 #include "model/cuda/lowering/constants.h"
 #include "model/cuda/lowering/expressions.h"
@@ -13,8 +12,6 @@
 
 namespace warpscope::source {
 namespace {
-
-constexpr std::size_t kMostSizeParameters = 64;
 
 std::vector<KernelParameter> parametersOfSignature(Context& c, const KernelSignature& signature) {
     std::vector<KernelParameter> parameters;
@@ -132,43 +129,35 @@ private:
     }
 
     ResolvedLaunch resolve(LaunchRequest request) {
-        const bool complete = request.origin == LaunchRequest::Origin::Directive;
-        const KernelIndexing indexing =
-            complete ? KernelIndexing() : KernelIndexing(unit, request.kernel);
         ResolvedLaunch resolved;
         PlannedLaunch& planned = resolved.planned;
         planned.launch.range = request.range;
         planned.launch.block = block           ? *block
                                : request.block ? *request.block
-                                               : defaultBlock(unit, indexing);
+                                               : defaultBlock(unit, request.kernel);
+        planned.launch.grid = grid ? *grid : request.grid.value_or(Dim3{});
         // Host code sizes shared memory for its own block.
         if (request.origin == LaunchRequest::Origin::HostCode &&
             (!request.block || request.block->count() != planned.launch.block.count()))
             request.sharedBytes.reset();
         planned.launch.dynamicSharedBytes = request.sharedBytes.value_or(0);
         planned.sharedBytesKnown = request.sharedBytes.has_value();
+        // A snippet's one warp is no guess.
+        planned.gaps = {.block = !block && !request.block && !unit.snippet,
+                        .grid = !grid && !request.grid && !unit.snippet,
+                        .sharedBytes = !request.sharedBytes && !unit.snippet,
+                        .inHostCode = request.origin == LaunchRequest::Origin::HostCode};
         c.blockWidth =
             static_cast<std::int64_t>(std::clamp<std::uint64_t>(planned.launch.block.x, 1, 1024));
         if (signatures.empty()) {
             resolved.kernel = chooseKernel(c, request);
             planned.kernel.name = request.kernel + resolved.kernel.bound.arguments;
             addDefaultArguments(resolved.kernel, request);
-            if (!block && !request.block)
-                planned.launch.block =
-                    fittedBlock(c, indexing, resolved.kernel, planned.launch.block);
-            std::vector<KernelParameter> parameters = parametersOf(c, resolved.kernel);
-            for (KernelParameter& parameter :
-                 std::span(parameters).first(std::min(parameters.size(), kMostSizeParameters)))
-                parameter.usedAsSize = indexing.usesAsSize(parameter.name);
-            bindArguments(c, parameters, request, request.grid && request.block && !grid && !block,
-                          planned);
+            bindArguments(c, parametersOf(c, resolved.kernel), request,
+                          request.grid && request.block && !grid && !block, planned);
         } else {
             bindToSignature(request, planned);
         }
-        planned.launch.grid = grid           ? *grid
-                              : request.grid ? *request.grid
-                                             : defaultGrid(c, indexing, resolved.kernel, planned);
-        noteShape(request, planned.launch);
         return resolved;
     }
 
@@ -195,37 +184,6 @@ private:
                              request.range);
         bindArguments(c, parametersOfSignature(c, signature), request, false, planned);
         planned.kernel = signature;
-    }
-
-    void noteShape(const LaunchRequest& request, const ir::Launch& launch) const {
-        const bool assumedGrid = !grid && !request.grid;
-        const bool assumedBlock = !block && !request.block;
-        const bool fromHost = request.origin == LaunchRequest::Origin::HostCode;
-        const std::string gridText = "--grid " + sidesOf(launch.grid, ",");
-        const std::string blockText = "--block " + sidesOf(launch.block, ",");
-        if (assumedGrid && !unit.snippet)
-            unit.inputs.record(
-                {Assumption::Kind::Grid, "grid", sidesOf(launch.grid, ","), {}, request.range});
-        if (const Dim3& sides = launch.block; assumedBlock && !unit.snippet)
-            unit.inputs.record({Assumption::Kind::Block,
-                                "block",
-                                sidesOf(sides, ","),
-                                {sidesOf(sides.y > 1 ? Dim3{sides.x * 2, sides.y / 2, sides.z}
-                                                     : Dim3{(sides.x + 1) / 2},
-                                         ",")},
-                                request.range});
-        if ((assumedGrid || assumedBlock) && !unit.snippet)
-            unit.diagnostics.push_back(noteOf(
-                codes::kAssumedLaunch, request.range,
-                fmt::format(
-                    "Assumed {}, since {}. Give other values with the flags or a '//@ launch' "
-                    "line.",
-                    assumedGrid && assumedBlock ? gridText + " " + blockText
-                    : assumedGrid               ? gridText
-                                                : blockText,
-                    fromHost
-                        ? "this launch depends on values that are known only when the program runs"
-                        : "no launch was found")));
     }
 
     Context& c;

@@ -84,18 +84,38 @@ DeviceCode codeAsPtx(const Run& run, const ptx::Module& module, source::LaunchPl
     return code;
 }
 
+/// Where the guesses were made from compiled code, the plan lacks them.
+source::LaunchPlan withGuesses(source::LaunchPlan plan, const Run& run, const Control& control) {
+    if (plan.isGuessed || run.outline.assumptions.empty())
+        return plan;
+    Diagnostics alreadyReported;
+    const ir::Program program =
+        translateAsCompiled(run.scenario, run.machine, alreadyReported, control).program;
+    for (std::size_t k = 0; k < plan.launches.size(); ++k) {
+        ir::Launch& launch = plan.launches[k].launch;
+        const ir::Launch& guessed = program.launches[k];
+        launch.grid = guessed.grid;
+        launch.block = guessed.block;
+        std::copy_n(guessed.arguments.begin(), launch.arguments.size(), launch.arguments.begin());
+    }
+    std::copy_n(program.arrays.begin(), plan.arrays.size(), plan.arrays.begin());
+    return plan;
+}
+
 } // namespace
 
 DeviceCode deviceCodeOf(const Run& run, source::SourceUnit& unit) {
     if (looksLikePtx(run.scenario.text)) {
         const ptx::Module module = ptx::readModule(run.outline.ptx, unit.control);
-        return codeAsPtx(run, module,
-                         source::planLaunches(unit, ptx::signaturesOf(module, unit).kernels));
+        return codeAsPtx(
+            run, module,
+            withGuesses(source::planLaunches(unit, ptx::signaturesOf(module, unit).kernels), run,
+                        unit.control));
     }
     if (!run.outline.ptx.empty())
         unit.toolkitVersion = ptx::findToolkit().value().version().value_or(unit.toolkitVersion);
     unit.readCode(run.machine);
-    source::LaunchPlan plan = source::planLaunches(unit);
+    source::LaunchPlan plan = withGuesses(source::planLaunches(unit), run, unit.control);
     if (!hasCacheLines(run))
         return codeAsSource(unit, std::move(plan));
     if (run.outline.ptx.empty())

@@ -159,9 +159,13 @@ MeasureProgram writeMeasureProgram(const Run& run, const Control& control,
                    "later launches may measure more DRAM reads"));
 
     std::string steps;
-    for (std::size_t number = 0; number < plan.arrays.size(); ++number)
-        steps += bufferLines(unit, plan.arrays[number], number, run, mostEmbeddedBytes,
-                             program.storedBuffers);
+    for (std::size_t number = 0; number < plan.arrays.size(); ++number) {
+        // Guessed values go on for as far as the kernel reaches.
+        ir::Array array = plan.arrays[number];
+        if (array.size != ir::Array::Size::Fixed && array.info.bytes == 0)
+            array.info.bytes = run.report.arrays.at(number).bytes;
+        steps += bufferLines(unit, array, number, run, mostEmbeddedBytes, program.storedBuffers);
+    }
     for (std::size_t number = 0; number < plan.launches.size(); ++number)
         steps += launchLines(plan.launches[number], code.kernels[number], run);
     program.text = fmt::format(

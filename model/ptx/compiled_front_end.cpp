@@ -2,12 +2,12 @@
 
 #include "model/base/diagnostic_codes.h"
 #include "model/cuda/preprocess/snippet.h"
+#include "model/launch/assume/guesser.h"
 #include "model/ptx/kernel_slots.h"
 #include "model/ptx/kernel_translation.h"
 #include "model/ptx/nvrtc/compilation.h"
 #include "model/ptx/nvrtc/stand_ins.h"
 #include "model/ptx/signatures.h"
-#include "model/ptx/syntax/operand_reader.h"
 #include "model/ptx/written_sites.h"
 
 #include <fmt/format.h>
@@ -21,27 +21,29 @@ namespace {
 class ProgramBuilder {
 public:
     ProgramBuilder(source::SourceUnit& unit, const Machine& machine, const Module& module,
-                   std::vector<ir::Array> buffers, std::optional<int> sourceFile)
-        : unit(unit), program{std::move(buffers)},
+                   source::LaunchPlan& plan, std::optional<int> sourceFile)
+        : unit(unit), program{std::move(plan.arrays)},
+          guesser(unit, program.arrays, std::move(plan.variables)),
           arrays(module, program.arrays), job{module,           *machine.gpu, arrays,
                                               unit.diagnostics, unit.control, sourceFile} {
         if (sourceFile)
             names.emplace(unit.scenario.text);
     }
 
-    void add(const source::PlannedLaunch& planned, const Function& function,
+    void add(source::PlannedLaunch planned, const Function& function,
              std::optional<AssemblerReport> report = {}) {
-        ir::Launch launch = planned.launch;
+        ir::Launch& launch = planned.launch;
         KernelRequest request{function, planned.kernel.name};
-        request.dynamicSharedBytes = launch.dynamicSharedBytes;
+        request.dynamicSharedBytes = planned.sharedBytesKnown ? launch.dynamicSharedBytes : 0;
         request.report = report;
-        bindArguments(planned.kernel, request, launch);
-        auto& kernel = kernels[{&function, launch.dynamicSharedBytes}];
+        bindArguments(planned, request);
+        auto& kernel = kernels[{&function, request.dynamicSharedBytes}];
         if (!kernel)
             kernel = std::make_shared<const ir::Kernel>(
                 translateKernel(job, request, unit, names ? &*names : nullptr));
         launch.kernel = kernel;
         symbols.push_back(function.name);
+        guesser.complete(planned);
         program.launches.push_back(std::move(launch));
     }
 
@@ -56,8 +58,9 @@ public:
 private:
     /// The plan knows nothing of a parameter whose type is beyond the built-in language. What the
     /// PTX reads of it becomes a buffer or an input.
-    void bindArguments(const source::KernelSignature& signature, KernelRequest& request,
-                       ir::Launch& launch) {
+    void bindArguments(source::PlannedLaunch& planned, KernelRequest& request) {
+        const source::KernelSignature signature = planned.kernel;
+        ir::Launch& launch = planned.launch;
         for (std::size_t i = 0; i < signature.scalars.size(); ++i) {
             const source::ParameterSlot& slot = signature.scalars[i];
             if (static_cast<std::size_t>(slot.parameter) >= request.function.parameters.size())
@@ -75,18 +78,17 @@ private:
             const std::string name = genericNameOf(slot);
             request.scalars.push_back(slot);
             request.scalarNames.push_back(name);
-            launch.arguments.push_back(slot.pointer ? arrays.newBuffer(name) : assumed(name, slot));
+            planned.kernel.scalars.push_back(
+                {name, static_cast<int>(slot.parameter), slot.offsetBytes, slot.type});
+            if (!slot.pointer)
+                planned.gaps.arguments.push_back(launch.arguments.size());
+            launch.arguments.push_back(slot.pointer ? arrays.newBuffer(name) : ir::Operand{});
         }
-    }
-
-    ir::Operand assumed(const std::string& name, const Slot& slot) {
-        const Value value{Value::Kind::Integer,
-                          static_cast<std::uint64_t>(unit.inputs.assume(name, 1, {}))};
-        return ir::Operand::constant(literalBits(value, slot.type));
     }
 
     source::SourceUnit& unit;
     ir::Program program;
+    assume::Guesser guesser;
     Arrays arrays;
     Job job;
     std::optional<SourceNames> names;
@@ -95,10 +97,11 @@ private:
 };
 
 Translation translatePtx(source::SourceUnit& unit, const Machine& machine) {
+    unit.gpu = machine.gpu.get();
     const Module module = readModule(unit.scenario.text, unit.control);
     const Signatures signatures = signaturesOf(module, unit);
     source::LaunchPlan plan = source::planLaunches(unit, signatures.kernels);
-    ProgramBuilder builder(unit, machine, module, std::move(plan.arrays), std::nullopt);
+    ProgramBuilder builder(unit, machine, module, plan, std::nullopt);
     for (const source::PlannedLaunch& launch : plan.launches)
         builder.add(launch, *signatures.functions.at(launch.kernel.name));
     Translation translation = builder.finish(unit.scenario.text);
@@ -132,18 +135,6 @@ std::set<std::string> arraysWithoutSize(const source::SourceUnit& unit) {
     return names;
 }
 
-/// A buffer with the name of a `__constant__` or `__device__` array fills it, as the host would.
-void fillVariablesFromBuffers(std::span<ir::Array> arrays, std::size_t buffers) {
-    for (ir::Array& variable : arrays.subspan(buffers)) {
-        for (const ir::Array& buffer : arrays.first(buffers)) {
-            const Space space = variable.info.space;
-            if (buffer.info.name == variable.info.name && buffer.fill &&
-                (space == Space::Global || space == Space::Constant))
-                variable.fill = buffer.fill;
-        }
-    }
-}
-
 Translation translateCuda(source::SourceUnit& unit, const Machine& machine,
                           const WrittenForm* written) {
     const std::optional<Toolkit> toolkit = findToolkit();
@@ -164,9 +155,7 @@ Translation translateCuda(source::SourceUnit& unit, const Machine& machine,
     const std::set<std::string> unsized = arraysWithoutSize(unit);
     for (Variable& variable : module.variables)
         variable.unsized = variable.unsized || unsized.contains(sourceNameOf(variable.name));
-    const std::size_t bufferCount = plan.arrays.size();
-    ProgramBuilder builder(unit, machine, module, std::move(plan.arrays),
-                           inputFileOf(module).value_or(-1));
+    ProgramBuilder builder(unit, machine, module, plan, inputFileOf(module).value_or(-1));
     for (std::size_t i = 0; i < plan.launches.size(); ++i) {
         const Function* function = module.findFunction(compiled.symbols[i]);
         if (!function || !function->defined)
@@ -179,11 +168,6 @@ Translation translateCuda(source::SourceUnit& unit, const Machine& machine,
         builder.add(plan.launches[i], *function, report);
     }
     Translation translation = builder.finish(std::move(compiled.ptx));
-    for (ir::Array& variable : std::span(translation.program.arrays).subspan(bufferCount))
-        if (const auto copied = unit.host.symbolValues.find(variable.info.name);
-            copied != unit.host.symbolValues.end() && variable.info.space != Space::Shared)
-            variable.fill = copied->second;
-    fillVariablesFromBuffers(translation.program.arrays, bufferCount);
     if (written != nullptr && !unit.snippet)
         describeArraysAsWritten(translation, *written, unit.diagnostics);
     if (written != nullptr)

@@ -100,6 +100,8 @@ std::int64_t Inputs::assume(const std::string& name, std::int64_t fallback,
         throw InputError(fmt::format("More than the limit of {} names have no value.", kMaxInputs),
                          range, InputError::Kind::Limit);
     const std::optional<std::int64_t> value = givenInteger(name);
+    const auto before = takenBack.find(name);
+    fallback = before == takenBack.end() ? fallback : before->second.first;
     if (!value) {
         diagnostics.push_back(
             {.severity = severity,
@@ -111,6 +113,8 @@ std::int64_t Inputs::assume(const std::string& name, std::int64_t fallback,
         Assumption assumption{.name = name, .value = std::to_string(fallback), .range = range};
         for (const std::int64_t other : alternatives)
             assumption.alternatives.push_back(std::to_string(other));
+        if (before != takenBack.end())
+            assumption.alternatives = before->second.second.alternatives;
         record(std::move(assumption));
     }
     offer(name, value.value_or(fallback), Parameter::Origin::Assumed, range);
@@ -122,6 +126,18 @@ void Inputs::record(Assumption assumption) {
             return earlier.kind == assumption.kind && earlier.name == assumption.name;
         }))
         guesses.push_back(std::move(assumption));
+}
+
+void Inputs::takeBack(Mark mark) {
+    for (const Assumption& guess : std::span(guesses).subspan(mark.guesses)) {
+        const auto slider = std::ranges::find(sliders, guess.name, &Parameter::name);
+        if (guess.kind != Assumption::Kind::Value || slider == sliders.end())
+            continue;
+        takenBack[guess.name] = {slider->value, guess};
+        sliders.erase(slider);
+    }
+    guesses.resize(mark.guesses);
+    diagnostics.resize(std::min(diagnostics.size(), mark.diagnostics));
 }
 
 void Inputs::offer(const std::string& name, std::int64_t value, Parameter::Origin origin,

@@ -32,6 +32,15 @@ public:
     void record(Assumption assumption);
     const std::vector<Assumption>& assumptions() const { return guesses; }
 
+    struct Mark {
+        std::size_t guesses = 0;
+        std::size_t diagnostics = 0;
+    };
+    Mark mark() const { return {guesses.size(), diagnostics.size()}; }
+    /// Drops the guesses and the diagnostics since the mark. A name that is assumed again gets the
+    /// value that it had.
+    void takeBack(Mark mark);
+
 private:
     void readParam(const Directive& directive);
     std::optional<std::int64_t> integerOf(std::span<const Token> tokens) const;
@@ -40,6 +49,7 @@ private:
     std::map<std::string, std::string> texts;
     std::vector<Parameter> sliders;
     std::vector<Assumption> guesses;
+    std::map<std::string, std::pair<std::int64_t, Assumption>> takenBack;
 };
 
 } // namespace warpscope::source

@@ -26,9 +26,11 @@ constexpr std::int64_t kWidthOfBlock = -1;
 constexpr std::array<Naming, 23> kNamings{{
     {Meaning::WarpSize, 32, "warp", "size threads", ""},
     {Meaning::Pitch, kAssumedSize, "pitch ld lda ldb ldc ldd ldx ldy ldm leading", "", ""},
-    {Meaning::Step, 1, "stride strides dilation inc incx incy step", "", ""},
+    {Meaning::Pitch, kAssumedSize, "stride strides step",
+     "row rows line token batch seq head plane slice channel", ""},
+    {Meaning::Step, 1, "stride strides inc incx incy step", "", ""},
     {Meaning::Offset, 1, "offset off start begin base first", "", ""},
-    {Meaning::Margin, 1, "radius halo pad padding border", "", ""},
+    {Meaning::Margin, 1, "radius halo dilation pad padding border", "", ""},
     {Meaning::Margin, 1, "half", "width height", ""},
     {Meaning::Size, kAssumedSize, "blocks tiles", "num n", ""},
     {Meaning::Tile, kWidthOfBlock, "tile block thread threads bdim tpb", "", "bs bc br"},
@@ -46,7 +48,6 @@ constexpr std::array<Naming, 23> kNamings{{
     {Meaning::Size, kAssumedSize, "size sz count len length num numel total n", "", ""},
     {Meaning::Size, kAssumedSize, "elem elems elements dim dims depth", "", "k nz ni nj nk nnz"},
     {Meaning::Size, kAssumedSize, "hidden features vocab", "", ""},
-    {Meaning::Size, kAssumedSize, "param", "", ""}, // All that PTX says of a parameter.
 }};
 
 /// Words that say nothing, but are often run together with one that does, as in `seqlen`.

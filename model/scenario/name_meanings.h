@@ -17,7 +17,7 @@ enum class Meaning {
     Columns, ///< width, cols
     Rows,    ///< height, rows
     Pitch,   ///< pitch, lda: the distance between rows
-    Step,    ///< stride, dilation, incx: between elements or between rows
+    Step,    ///< stride, incx: between elements or between rows
     Batch,
     Channels,
     Heads,
@@ -26,7 +26,7 @@ enum class Meaning {
     Tile, ///< TILE, BLOCK_SIZE, threads
     WarpSize,
     Window, ///< The side of a convolution's mask.
-    Margin, ///< Its radius or padding.
+    Margin, ///< Its radius, padding or dilation.
     Groups,
     Repeats,
     Offset,

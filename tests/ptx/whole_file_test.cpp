@@ -30,7 +30,8 @@ __global__ void k(float* out) { View<float, 4> v{out}; auto put = [&](int i) { v
      "global.store.sectors", 16},
     {"a struct by value", R"(
 template <class T> struct Span { int stride; T* p; };
-__global__ void k(Span<float> s) { s.p[threadIdx.x * s.stride] = 1; })",
+__global__ void k(Span<float> s) { s.p[threadIdx.x * s.stride] = 1; }
+//@ param param_0 = 1)",
      "global.store.sectors", 4},
     {"constants computed from others", R"(
 const float kHalf = 0.5f; static const double kTwo = 1 / kHalf;

@@ -257,8 +257,8 @@ private slots:
     }
 
     void onlyDataThatDecidesSomethingMustBeGiven() {
-        QVERIFY(complaintsOf(
-                    runText("__global__ void k(float* a, int* at) { a[at[threadIdx.x]] = 0; }"))
+        QVERIFY(complaintsOf(runText("__global__ void k(float* a, int* at) { a[at[threadIdx.x]] = "
+                                     "0; }\n//@ buffer int at[256]"))
                     .find("values in 'at', which nobody gave") != std::string::npos);
         QCOMPARE(complaintsOf(runText("__global__ void k(float* a) { float x = a[threadIdx.x]; if "
                                       "(x < 0) x = 0; a[threadIdx.x] = x; }")),

@@ -43,8 +43,8 @@ private slots:
         row("local by name", "myLOCAL[0]", "myLOCAL[0] local load 4 x1 = 4");
         row("shared by name", "smem[2 * tid] = 0", "smem[2 * tid] shared store 4 x1 = 2");
         row("constant by name", "Consts[tid % 4]", "Consts[tid % 4] constant load 4 x1 = 4");
-        row("an index array holds ints", "a[at[tid]]",
-            "a[at[tid]] global load 4 x1 = 1; at[tid] global load 4 x1 = 4");
+        row("an index array holds ints", "a[at[tid] % 8]",
+            "a[at[tid] % 8] global load 4 x1 = 1; at[tid] global load 4 x1 = 4");
         row("so does one under an integer operator", "bits[tid] |= 1",
             "bits[tid] global load 4 x1 = 4; bits[tid] global store 4 x1 = 4");
         row("rows of 32", "tile[tid][0] = 0", "tile[tid][0] shared store 4 x1 = 32");

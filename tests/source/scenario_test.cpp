@@ -73,7 +73,7 @@ private slots:
         row("the default covers n", k, "n=5000", "k 20,1 256,1 0 (a, 5000)");
         row("the default in two dimensions",
             "#define TILE 8\n__global__ void k(int* a) { a[blockIdx.y * TILE + threadIdx.y] = 0; }",
-            "", "k 4,4 8,8 0 (a)");
+            "", "k 1,4 1,8 0 (a)");
         const QString plane = "__global__ void k(float* a, int w, int h) { int x = blockIdx.x * "
                               "blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + "
                               "threadIdx.y; if (x >= w || y >= h) return; a[y * w + x] = 0; }\n";
@@ -90,20 +90,21 @@ private slots:
             "__device__ void f(int* a) { __shared__ int s[8][33]; int tx = threadIdx.x; "
             "s[threadIdx.y][tx] = a[blockIdx.y * 8]; }\n__global__ void k(int* a, int height) { "
             "f(a); }",
-            "height=80", "k 4,10 32,8 0 (a, 80)");
+            "height=80", "k 1,10 32,8 0 (a, 80)");
         row("the block fits the launch bounds",
             "__global__ void __launch_bounds__(2 * 48) k(int* a) { a[threadIdx.x] = 0; }", "",
             "k 1,1 96,1 0 (a)");
         row("a mask is small", "__global__ void k(int width, int maskWidth, int radius) {}", "",
-            "k 4,1 256,1 0 (1024, 3, 1)");
+            "k 1,1 256,1 0 (1024, 3, 1)");
         row("a square tile under another name",
             "template <int BLOCK> __global__ void k() { const int R = BLOCK; const int C = BLOCK; "
             "__shared__ int s[R * C]; s[threadIdx.x] = 0; }",
             "", "k<16> 1,1 256,1 0 ()");
         row("the usual tiles of a product",
             "template <int BM, int BN, int BK, int TM, int TN> __global__ void k(int M, int N, "
-            "float* c) { const int row = blockIdx.y, col = blockIdx.x; c[row * BM * N + col * BN + "
-            "threadIdx.x] = 0; }",
+            "float* c) { const int row = blockIdx.y, col = blockIdx.x; for (int m = 0; m < TM; "
+            "++m) c[(row * BM + threadIdx.x / 16 * TM + m) * N + col * BN + threadIdx.x % 16 * TN] "
+            "= 0; }",
             "M=256", "k<128, 128, 8, 8, 8> 8,2 256,1 0 (256, 1024, c)");
         row("a size that is read becomes an input",
             plane + "int main(int argc, char** argv) { int side = atoi(argv[1]); int half = side / "
@@ -312,7 +313,7 @@ private slots:
         for (const Parameter& each : outline.parameters)
             sliders << QString::fromStdString(fmt::format("{}={}/{}", each.name, each.value,
                                                           "dca"[static_cast<int>(each.origin)]));
-        QCOMPARE(sliders.join(' '), "PAD=1/d N=5/c M=2/c stride=1/a EXTRA=1/a");
+        QCOMPARE(sliders.join(' '), "PAD=1/d N=5/c M=2/c EXTRA=1/a stride=1/a");
         QCOMPARE(outline.parameters[0].high, 8);
     }
 
@@ -332,8 +333,8 @@ private slots:
         const Translation translation = test::translated(
             test::scenarioOf("struct T { int v[2000]; };\n__global__ void k(T t) {}"), notes);
         QCOMPARE(translation.program.launches[0].arguments.size(), 2000U);
-        QCOMPARE(translation.outline.parameters.size(), 32U);
-        QCOMPARE(test::listed(notes).count("zeros in the rest"), 1);
+        QCOMPARE(translation.outline.parameters.size(), 0U);
+        QCOMPARE(test::listed(notes).count("Assumed"), 1); // The launch.
     }
 
     void thePreambleNeedsNoCompiler() {

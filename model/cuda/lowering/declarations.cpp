@@ -99,7 +99,7 @@ std::optional<Value> snippetDefault(Context& c, const Declarator& declarator, co
         return Value::of(type, snippetBuffer(c, declarator, *type.element),
                          spanOf(*declarator.name.token));
     if (type.isInteger() && !use->second.assigned)
-        return convert(c, inputValue(c, *declarator.name.token, 1), type);
+        return convert(c, snippetInput(c, *declarator.name.token), type);
     return std::nullopt;
 }
 

@@ -13,6 +13,8 @@ namespace {
 /// Returns false if what it found out about an object asks for another attempt.
 bool attemptKernel(Context& c, const Instance& instance) {
     c.restartCode();
+    if (c.openNames)
+        c.openNames->clear();
     Frame frame{instance.function, instance.bound.arguments};
     frame.returnType = CType{};
     const Override inFrame(c.frame, &frame);

@@ -7,27 +7,9 @@
 #include "model/cuda/lowering/type_resolution.h"
 #include "model/cuda/preprocess/prelude.h"
 #include "model/ir/passes/specialise.h"
-#include "model/scenario/name_meanings.h"
 
 namespace warpscope::source {
 namespace {
-
-/// The host would copy a value into `__constant__ int n;`, so it is an input.
-void fillFromInput(Context& c, const Declarator& declarator, const Value& object, bool assume) {
-    const Token& name = *declarator.name.token;
-    std::optional<Value> value = givenValue(c, name.text, name);
-    if (!value && assume)
-        value = Value::of(
-            ir::Type::I64,
-            Operand::constant(c.unit.inputs.assume(
-                name.text, plausibleValue(name.text, c.blockWidth), c.unit.inputRange(name))),
-            object.span);
-    if (!value)
-        return;
-    std::vector<std::byte> image(sizeOf(object.type));
-    storeLittleEndian(convert(c, *value, object.type).parts[0].bits, image);
-    c.arrays[arrayOf(object.parts[0])].fill = fillFrom(std::move(image));
-}
 
 std::uint64_t layOut(Context& c, Space space, bool inRegisters, std::uint64_t end) {
     for (const Placement& placement : c.storage.placements) {
@@ -160,8 +142,6 @@ Value staticVariable(Context& c, const Declaration& declaration, const Declarato
         c.arrays[id].fill = std::move(fill);
         if (type.isConst)
             c.constantTables.insert(id);
-    } else if (type.isScalar()) {
-        fillFromInput(c, declarator, object, space == Space::Constant && type.isInteger());
     }
     return object;
 }

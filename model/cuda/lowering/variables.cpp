@@ -43,6 +43,19 @@ Operand linearIndex(Context& c, ir::SpecialRegister index, ir::SpecialRegister e
     return outer;
 }
 
+/// While unknown names are studied, the value of a new one is a further parameter of the kernel.
+std::optional<Value> openValue(Context& c, const Token& name) {
+    constexpr std::size_t kMostOpenNames = 64;
+    if (!c.openNames || c.frame == nullptr || c.openNames->size() == kMostOpenNames ||
+        c.unit.inputs.given().contains(name.text) ||
+        std::ranges::count(c.unit.inputs.parameters(), name.text, &Parameter::name) != 0)
+        return std::nullopt;
+    c.openNames->push_back(&name);
+    return Value::of(ir::Type::I32,
+                     Operand::reg(c.code.kernel.parameters.emplace_back(c.code.newRegister())),
+                     spanOf(name));
+}
+
 Value assumedArray(Context& c, const NameUse& use) {
     const CType type = assumedArrayType(use);
     const ir::ArrayId array =
@@ -59,7 +72,7 @@ Value assumedVariable(Context& c, const NameUse& use) {
     const Span span = spanOf(*use.first);
     Value value = Value::of(ir::Type::I32, {}, span);
     if (use.kind == NameUse::Kind::Input || c.unit.inputs.given().contains(use.first->text))
-        value = inputValue(c, *use.first, use.sizesArray ? kAssumedExtent : 1);
+        value = snippetInput(c, *use.first);
     else if (use.kind == NameUse::Kind::ThreadX || use.kind == NameUse::Kind::ThreadY)
         value.parts[0] =
             coordinate(c, ir::SpecialRegister::ThreadX, use.kind == NameUse::Kind::ThreadY ? 1 : 0);
@@ -129,6 +142,11 @@ Value unknownName(Context& c, const Name& name) {
                              (!hint.empty()        ? hint
                               : c.unit.lacksHeader ? " It may be in a header that was not found."
                                                    : ""));
+    // These mostly size arrays or fix a loop's count, so they must be constants.
+    const Meaning meaning = meaningOf(name.text);
+    if (meaning != Meaning::Tile && meaning != Meaning::WarpSize)
+        if (const std::optional<Value> open = openValue(c, token))
+            return remembered(*open);
     return remembered(inputValue(c, token, plausibleValue(name.text, c.blockWidth),
                                  lowerCase ? Severity::Warning : Severity::Note));
 }
@@ -202,6 +220,14 @@ Operand snippetBuffer(Context& c, const Declarator& declarator, const CType& poi
         return buffer->parts[0];
     return Operand::pointer(kernelArray(c, Space::Global, CType::arrayOf(pointee, 0), &declarator,
                                         {0, 1, declarator.name.token}));
+}
+
+Value snippetInput(Context& c, const Token& name) {
+    const auto use = c.snippetNames.find(name.text);
+    if (use != c.snippetNames.end() && use->second.sizesArray)
+        return inputValue(c, name, kAssumedExtent);
+    const std::optional<Value> open = openValue(c, name);
+    return open ? *open : inputValue(c, name, 1);
 }
 
 Value inputValue(Context& c, const Token& name, std::int64_t fallback, Severity severity) {

@@ -12,6 +12,8 @@ std::optional<Value> launchCoordinate(Context& c, const Expr& member);
 CType assumedArrayType(const NameUse& use);
 /// The buffer that a snippet's `T* name;` points to.
 Operand snippetBuffer(Context& c, const Declarator& declarator, const CType& pointee);
+/// The value of a snippet's unknown name.
+Value snippetInput(Context& c, const Token& name);
 /// The value of a name that has a slider.
 Value inputValue(Context& c, const Token& name, std::int64_t fallback,
                  Severity severity = Severity::Note);

@@ -49,7 +49,7 @@ std::int64_t guessFor(const SourceUnit& unit, const MissingInput& missing, std::
     if (missing.ofBlock || meaning == Meaning::Tile) {
         const std::optional<Dim3> block = host::shapeOf(missing.launch->block);
         return static_cast<std::int64_t>(
-            block ? block->x : defaultBlock(unit, {unit, missing.launch->kernelName()}).x);
+            block ? block->x : defaultBlock(unit, missing.launch->kernelName()).x);
     }
     const std::int64_t usual = plausibleValue(name, 0);
     return meaning == Meaning::None || usual == kAssumedSize

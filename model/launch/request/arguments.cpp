@@ -6,9 +6,7 @@
 #include "model/cuda/lowering/expressions.h"
 #include "model/cuda/lowering/objects.h"
 #include "model/cuda/lowering/storage.h"
-#include "model/cuda/lowering/variables.h"
 #include "model/launch/request/implied_buffers.h"
-#include "model/scenario/name_meanings.h"
 #include "model/tokens/words.h"
 
 #include <fmt/format.h>
@@ -16,22 +14,9 @@
 namespace warpscope::source {
 namespace {
 
-/// Past this, the elements of an array that is passed by value get no slider each.
-constexpr std::size_t kMostSeparateInputs = 32;
-
-/// What a buffer holds if it is made for a pointer of the type.
 CType elementFor(const CType& pointer) {
     const CType& pointee = *pointer.element;
     return pointee.isVoid() || sizeOf(pointee) == 0 ? CType::of(ir::Type::U8) : pointee;
-}
-
-/// `m_width` for `m.width`, which -D could not name.
-std::string inputNameOf(const ParameterSlot& slot) {
-    std::string name = slot.name;
-    std::ranges::replace_if(
-        name, [](char letter) { return letter == '.' || letter == '['; }, '_');
-    std::erase(name, ']');
-    return name;
 }
 
 class ArgumentBinder {
@@ -55,22 +40,20 @@ public:
                                type.scalar,
                                std::nullopt,
                                c.unit.inputRange(*parameter.token)};
-            if (type.isPointer()) {
-                const CType element = decayed(innermost(elementFor(type)));
-                slot.pointee = ElementType{nameOf(element), static_cast<int>(sizeOf(element)),
-                                           firstScalarOf(element)};
-            }
+            if (type.isPointer())
+                slot.pointee = pointeeOf(type);
             const HostPart host =
                 argument.hostParts.size() == scalars.size() ? argument.hostParts[k] : HostPart{};
             const bool replaced = scalars.size() > 1 && !type.isPointer() &&
                                   request.origin == LaunchRequest::Origin::HostCode &&
-                                  c.unit.inputs.given().contains(inputNameOf(slot));
+                                  c.unit.inputs.given().contains(inputNameOf(slot.name));
             const bool known = value && !value->parts[k].isRegister() && !replaced;
             const Operand operand =
                 known ? value->parts[k] : assumed(slot, type, parameter, host.buffer);
             if (known && host.isAssumed && type.isInteger())
-                c.unit.inputs.assume(inputNameOf(slot), static_cast<std::int64_t>(operand.bits),
-                                     host.alternatives, slot.range);
+                c.unit.inputs.assume(inputNameOf(slot.name),
+                                     static_cast<std::int64_t>(operand.bits), host.alternatives,
+                                     slot.range);
             if (operand.kind == Operand::Kind::Pointer && arrayOf(operand) < c.arrays.size())
                 c.unit.arraysOfParameters.emplace(slot.name, arrayOf(operand));
             planned.launch.arguments.push_back(operand);
@@ -79,7 +62,7 @@ public:
     }
 
     void finishBuffers(bool hostShape) const {
-        finishImpliedBuffers(c, madeBuffers, hostShape && hostNumbers);
+        planned.gaps.buffers = finishImpliedBuffers(c, madeBuffers, hostShape && hostNumbers);
     }
 
 private:
@@ -154,26 +137,14 @@ private:
                     const HostBuffer& host) {
         if (type.isPointer())
             return bufferFor(slot, type, host);
-        const Token& token = *parameter.token;
         hostNumbers = hostNumbers && !type.isInteger();
-        if (planned.kernel.scalars.size() >= kMostSeparateInputs &&
-            containsAnyOf(slot.name, {"["})) {
-            c.unit.report(Severity::Note, token,
-                          "Assumed zeros in the rest of this parameter's arrays. A '//@ launch' "
-                          "line can give them in braces.");
-            return {};
+        if (const std::string name = inputNameOf(slot.name); c.unit.inputs.given().contains(name)) {
+            Token token = *parameter.token;
+            token.text = name;
+            return convert(c, *givenValue(c, name, *c.keep({token, {}})), type).parts[0];
         }
-        Token name = token;
-        name.text = inputNameOf(slot);
-        const std::string_view member =
-            std::string_view(slot.name).substr(slot.name.rfind('.') + 1);
-        // A matrix's own stride is the length of its rows.
-        const bool size = parameter.usedAsSize || slot.name.ends_with(".stride");
-        const std::int64_t fallback = !type.isInteger() || type.scalar == ir::Type::Bool ? 1
-                                      : size ? kAssumedSize
-                                             : plausibleValue(member, c.blockWidth);
-        const Token& kept = *c.keep({name, {}});
-        return convert(c, inputValue(c, kept, fallback), type).parts[0];
+        planned.gaps.arguments.push_back(planned.launch.arguments.size());
+        return {};
     }
 
     /// Host code may pass one buffer twice, and a buffer line may use the host's name for it.
@@ -198,6 +169,18 @@ private:
 };
 
 } // namespace
+
+std::string inputNameOf(std::string path) {
+    std::ranges::replace_if(
+        path, [](char letter) { return letter == '.' || letter == '['; }, '_');
+    std::erase(path, ']');
+    return path;
+}
+
+ElementType pointeeOf(const CType& pointer) {
+    const CType element = decayed(innermost(elementFor(pointer)));
+    return {nameOf(element), static_cast<int>(sizeOf(element)), firstScalarOf(element)};
+}
 
 void bindArguments(Context& c, std::span<const KernelParameter> parameters,
                    const LaunchRequest& request, bool hostShape, PlannedLaunch& planned) {

@@ -8,20 +8,6 @@
 #include <fmt/format.h>
 
 namespace warpscope::source {
-namespace {
-
-void noteZeros(Context& c, std::span<const std::string> names, SourceRange place,
-               std::string_view howMany) {
-    if (!names.empty())
-        addDiagnostic(
-            c.unit.diagnostics,
-            {Severity::Note, place,
-             fmt::format("Assumed zeros in {}, as many as {}. A line such as '//@ buffer TYPE "
-                         "NAME[COUNT] = i' gives a buffer its size and values.",
-                         clipped(fmt::format("{}", fmt::join(names, ", ")), 200), howMany)});
-}
-
-} // namespace
 
 bool followsHostBuffers(const SourceUnit& unit) {
     bool follows = true;
@@ -59,9 +45,9 @@ ImpliedBuffer makeImpliedBuffer(Context& c, const ParameterSlot& slot, const CTy
     return buffer;
 }
 
-void finishImpliedBuffers(Context& c, std::span<const ImpliedBuffer> buffers, bool hostLaunch) {
-    std::vector<std::string> unsized;
-    std::vector<std::string> sized;
+std::vector<ir::ArrayId> finishImpliedBuffers(Context& c, std::span<const ImpliedBuffer> buffers,
+                                              bool hostLaunch) {
+    std::vector<ir::ArrayId> unfilled;
     for (const ImpliedBuffer& buffer : buffers) {
         ir::Array& array = c.arrays[buffer.array];
         const bool allocated = hostLaunch && buffer.allocatedBytes;
@@ -72,13 +58,9 @@ void finishImpliedBuffers(Context& c, std::span<const ImpliedBuffer> buffers, bo
         if (buffer.filledAt != nullptr)
             noteFilled(c, array.info.name, *buffer.filledAt);
         else
-            (allocated ? sized : unsized).push_back(inQuotes(array.info.name));
+            unfilled.push_back(buffer.array);
     }
-    if (buffers.empty())
-        return;
-    const SourceRange place = c.arrays[buffers[0].array].info.declaration;
-    noteZeros(c, sized, place, "the host allocates");
-    noteZeros(c, unsized, place, "the kernel reaches");
+    return unfilled;
 }
 
 } // namespace warpscope::source

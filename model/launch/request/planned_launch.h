@@ -25,6 +25,16 @@ struct KernelSignature {
     std::vector<ParameterSlot> scalars;
 };
 
+/// What nobody gave, and is guessed once the kernel's code is at hand.
+struct Gaps {
+    bool block = false;
+    bool grid = false;
+    bool sharedBytes = false;
+    bool inHostCode = false; ///< Host code makes the launch, with values that are unknown.
+    std::vector<std::size_t> arguments; ///< In rising order.
+    std::vector<ir::ArrayId> buffers;   ///< Made for its pointers, and not filled.
+};
+
 struct PlannedLaunch {
     /// The name is a C++ name expression, "ns::add<float, 16>". A parameter whose type is beyond
     /// the built-in language has no slots, unless it is a pointer.
@@ -33,6 +43,7 @@ struct PlannedLaunch {
     /// False if nothing says how much dynamic shared memory there is, so that it is as large as
     /// reached.
     bool sharedBytesKnown = true;
+    Gaps gaps;
 };
 
 } // namespace warpscope::source
