@@ -20,6 +20,13 @@ class JourneyTest : public QObject {
                              [](const HitRegion& row) { return row.selection.lanes != 0; });
     }
 
+    /// A cache's banks show only while words pass them.
+    static int bankPassedBy(const Played& played, const HitRegion& word) {
+        SceneInput input = played.input();
+        input.moment = {static_cast<int>(stagesOf(*input.run, *input.step).size()) - 1, 0.4};
+        return bankOver(Picture(View::Journey, input), word);
+    }
+
     /// The bank whose column a word's left edge is under.
     static int bankOver(const Picture& picture, const HitRegion& word) {
         for (const HitRegion& bank : picture.regions(Kind::Bank)) {
@@ -40,7 +47,7 @@ private slots:
         QCOMPARE(words.size(), 32);
         for (int lane = 0; lane < kWarpLanes; ++lane) {
             QCOMPARE(words[lane].selection.lanes, LaneMask{1} << lane);
-            QCOMPARE(bankOver(picture, words[lane]), lane);
+            QCOMPARE(bankPassedBy(played, words[lane]), lane);
             QVERIFY(lane == 0 || words[lane].rect.top() >= words[lane - 1].rect.top() + 4);
         }
         QVERIFY(picture.says("transactions") && picture.says("3.1%") && picture.says("4 KB"));
@@ -61,7 +68,7 @@ private slots:
                                  "384 B", "96 B wanted"})
             QVERIFY2(picture.says(text), text);
         for (const HitRegion& word : picture.regions(Kind::Word))
-            QCOMPARE(bankOver(picture, word),
+            QCOMPARE(bankPassedBy(played, word),
                      (104 + 3 * std::countr_zero(word.selection.lanes)) % 32);
         QCOMPARE(picture.regions(Kind::Line).front().request, std::optional<RequestIndex>(0));
     }

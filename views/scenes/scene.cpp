@@ -90,6 +90,8 @@ void mapToPainter(PaintedScene& painted, const QTransform& transform) {
         region.rect = transform.mapRect(region.rect);
     for (DrawnText& text : painted.texts)
         text.bounds = transform.mapRect(text.bounds);
+    for (Flight& flight : painted.flights)
+        flight.way = transform.map(flight.way);
     for (HitGrid& grid : painted.grids)
         grid.rect = transform.mapRect(grid.rect);
     painted.panArea = transform.mapRect(painted.panArea);

@@ -102,6 +102,13 @@ struct HitRegion {
     Selection selection;
     std::optional<RequestIndex> request; ///< Where a click leads.
     QString note;                        ///< Plain text for its tooltip.
+    bool holdsData = false;              ///< A lane, word or sector that is drawn full.
+};
+
+/// Something on its way between two levels.
+struct Flight {
+    QLineF way;               ///< From where it left to where it is bound.
+    bool carriesData = false; ///< Else it is a request.
 };
 
 /// Cells too many to list, such as the lines of L2.
@@ -117,6 +124,7 @@ struct PaintedScene {
     std::vector<HitRegion> regions; ///< Later ones lie on top.
     std::vector<HitGrid> grids;     ///< Under the regions.
     std::vector<DrawnText> texts;
+    std::vector<Flight> flights;
     QRectF panArea; ///< The part that zooms and pans, if any.
     QPointF pan;    ///< The options' own, stopped at the edges.
 

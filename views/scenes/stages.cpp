@@ -15,12 +15,27 @@ QString lanesText(LaneMask lanes) {
     const int first = std::countr_zero(lanes);
     const int count = std::popcount(lanes);
     if (count == 1)
-        return QString("lane %1 alone").arg(first);
+        return QString("lane %1").arg(first);
     if (count == kWarpLanes)
-        return "all 32 lanes together";
+        return "all 32 lanes";
     if (count > 0 && std::countr_one(lanes >> first) == count)
-        return QString("lanes %1 to %2 together").arg(first).arg(first + count - 1);
-    return QString("%1 lanes together").arg(count);
+        return QString("lanes %1 to %2").arg(first).arg(first + count - 1);
+    return QString("%1 lanes").arg(count);
+}
+
+/// A cache only looks a load up. Its words come later, and perhaps from further down.
+QString whatAPassDoes(const Step& step, const Pass& pass) {
+    const QString lanes = lanesText(pass.lanes);
+    if (step.request.space == Space::Shared)
+        return "serves " + lanes + (std::popcount(pass.lanes) == 1 ? " alone" : " together");
+    if (sendsData(step.request.op))
+        return "takes the bytes of " + lanes;
+    const Lookup& lookup = step.outcome.lines[pass.line].l1;
+    return "asks for the bytes of " + lanes +
+           (lookup.asked == 0            ? ""
+            : lookup.hit == lookup.asked ? ": a hit"
+            : lookup.hit == 0            ? ": a miss"
+                                         : ": a part is there");
 }
 
 void addServing(const Run& run, const Step& step, std::vector<Stage>& stages) {
@@ -30,8 +45,8 @@ void addServing(const Run& run, const Step& step, std::vector<Stage>& stages) {
     for (int pass = 0; pass < singles; ++pass) {
         const QString name = QString("%1 %2 of %3").arg(noun).arg(pass + 1).arg(passes);
         stages.push_back({Stage::Kind::Serve, pass, 1, name,
-                          (passes == 1 ? "One " + noun : capitalised(name)) + " serves " +
-                              lanesText(step.outcome.passes[pass].lanes) + ".",
+                          (passes == 1 ? "One " + noun : capitalised(name)) + " " +
+                              whatAPassDoes(step, step.outcome.passes[pass]) + ".",
                           std::max(0.4, 0.9 - 0.2 * pass)});
     }
     if (const int rest = passes - singles; rest > 0) {
@@ -43,25 +58,78 @@ void addServing(const Run& run, const Step& step, std::vector<Stage>& stages) {
     }
 }
 
+bool reachesL2(const Step& step) {
+    return std::ranges::any_of(step.outcome.lines,
+                               [](const LineOutcome& line) { return line.l2.asked != 0; });
+}
+
+bool writesBack(const Step& step) {
+    const auto dirty = [](const Lookup& lookup) {
+        return lookup.eviction && lookup.eviction->writtenBack != 0;
+    };
+    const Traffic& traffic = step.outcome.tally.traffic;
+    if (step.outcome.path == Path::Uncached)
+        return false;
+    return traffic.dramWriteSectors > 0 ||
+           (step.request.op == Op::Load && traffic.l2WriteSectors > 0) ||
+           std::ranges::any_of(step.outcome.lines, dirty, &LineOutcome::l1);
+}
+
 void addDescent(const Step& step, std::vector<Stage>& stages) {
     const Outcome& outcome = step.outcome;
-    const Traffic& traffic = outcome.tally.traffic;
-    const bool reads = step.request.op == Op::Load;
-    if (std::any_of(outcome.lines.begin(), outcome.lines.end(),
-                    [](const LineOutcome& line) { return line.l2.asked != 0; })) {
-        const char* caption = !reads ? "The request goes on to L2."
+    const Op op = step.request.op;
+    if (reachesL2(step)) {
+        const char* caption = op == Op::Store ? "The written bytes go down to L2."
+                              : isAtomic(op)  ? "The operands go down to L2, which does the work."
                               : outcome.path == Path::BypassL1
-                                  ? "The request passes L1 and goes to L2."
-                                  : "What missed goes down to L2.";
-        stages.push_back({Stage::Kind::ToL2, 0, 0, "to L2", caption, 0.9});
+                                  ? "The request passes L1 and asks L2."
+                                  : "A request goes down to L2 for what missed.";
+        stages.push_back({Stage::Kind::ToL2, 0, 0, "to L2", caption, 0.8});
     }
-    if (traffic.dramReadSectors + traffic.dramWriteSectors > 0) {
+    const bool uncached = outcome.path == Path::Uncached;
+    if (uncached || outcome.tally.traffic.dramReadSectors > 0) {
         const char* caption =
-            outcome.path == Path::Uncached ? "Without a cache, it all goes to DRAM."
-            : traffic.dramReadSectors > 0  ? "What L2 lacks is read from DRAM."
-                                           : "Evicted sectors are written to DRAM.";
-        stages.push_back({Stage::Kind::ToDram, 0, 0, "to DRAM", caption, 0.9});
+            uncached          ? "Without a cache, it all goes to DRAM."
+            : op == Op::Store ? "L2 asks DRAM for the rest of a sector that was written in part."
+                              : "L2 lacks sectors too, and asks DRAM.";
+        stages.push_back({Stage::Kind::ToDram, 0, 0, "to DRAM", caption, 0.8});
     }
+    if (writesBack(step))
+        stages.push_back({Stage::Kind::WriteBack, 0, 0, "write-back",
+                          "Room is made: evicted lines take their written bytes down.", 0.9});
+}
+
+void addAscent(const Step& step, std::vector<Stage>& stages) {
+    const Outcome& outcome = step.outcome;
+    if (outcome.tally.traffic.dramReadSectors > 0) {
+        const char* caption = outcome.path == Path::Uncached
+                                  ? "Whole segments come up from DRAM."
+                                  : "Whole sectors come up from DRAM, and fill L2.";
+        stages.push_back({Stage::Kind::FromDram, 0, 0, "from DRAM", caption, 0.9});
+    }
+    if (reachesL2(step) && awaitsData(step.request.op)) {
+        const char* caption = step.request.op == Op::Atomic ? "The old values come up from L2."
+                              : outcome.path == Path::BypassL1
+                                  ? "The sectors come up from L2, and L1 keeps none."
+                                  : "The sectors come up from L2, and fill the cache above.";
+        stages.push_back({Stage::Kind::FromL2, 0, 0, "from L2", caption, 0.9});
+    }
+}
+
+Stage lastStageOf(const Step& step) {
+    const bool shared = step.request.space == Space::Shared;
+    if (awaitsData(step.request.op))
+        return {Stage::Kind::Finish,
+                0,
+                0,
+                "to the lanes",
+                shared ? "Every lane has its word." : "Only now do the words reach their lanes.",
+                shared ? 0.8 : 1.3};
+    const char* caption = shared || step.outcome.path == Path::Uncached ? "The words are written."
+                          : reachesL2(step)
+                              ? "The written bytes stay in L2 until they are evicted."
+                              : "The written bytes stay in L1 until they are evicted.";
+    return {Stage::Kind::Finish, 0, 0, "written", caption, 0.8};
 }
 
 } // namespace
@@ -70,15 +138,12 @@ std::vector<Stage> stagesOf(const Run& run, const Step& step) {
     std::vector<Stage> stages;
     stages.push_back({Stage::Kind::Find, 0, 0, "addresses",
                       step.request.space == Space::Shared ? "Each lane finds the bank of its word."
-                                                          : "Each lane finds its word.",
+                                                          : "Each lane names its word.",
                       0.8});
     addServing(run, step, stages);
     addDescent(step, stages);
-    if (step.request.op == Op::Store || step.request.op == Op::Reduce)
-        stages.push_back({Stage::Kind::Finish, 0, 0, "written", "The words are written.", 0.8});
-    else
-        stages.push_back(
-            {Stage::Kind::Finish, 0, 0, "data returns", "The data comes back to the lanes.", 1.5});
+    addAscent(step, stages);
+    stages.push_back(lastStageOf(step));
     return stages;
 }
 

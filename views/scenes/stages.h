@@ -11,11 +11,14 @@ namespace warpscope {
 /// One beat of a request's animation.
 struct Stage {
     enum class Kind {
-        Find,  ///< Lanes find their words.
+        Find,  ///< Lanes name their words.
         Serve, ///< One pass, or the rest of a long series of them.
-        ToL2,  ///< Misses and writes go down.
+        ToL2,  ///< Requests for what missed go down, or written bytes do.
         ToDram,
-        Finish, ///< Data comes back up. It ends on the complete picture.
+        WriteBack, ///< Evicted lines take their written bytes down.
+        FromDram,
+        FromL2,
+        Finish, ///< A load's words reach their lanes. It ends on the complete picture.
     };
 
     Kind kind = Kind::Find;
@@ -26,7 +29,7 @@ struct Stage {
     double seconds = 0; ///< At normal speed, with a rest at its end.
 };
 
-/// In order: at least two, and at most a dozen.
+/// In order: at least two, and at most fifteen.
 std::vector<Stage> stagesOf(const Run& run, const Step& step);
 
 /// A point in a request's animation. The default is its end. Paused on a stage, show phase 1.
@@ -39,5 +42,14 @@ struct Moment {
 
 double durationOf(const std::vector<Stage>& stages);
 Moment momentAt(const std::vector<Stage>& stages, double seconds);
+
+/// Whether its lanes send bytes down, and whether they wait for bytes to come back. An atomic
+/// does both.
+constexpr bool sendsData(Op op) {
+    return op == Op::Store || isAtomic(op);
+}
+constexpr bool awaitsData(Op op) {
+    return op != Op::Store && op != Op::Reduce;
+}
 
 } // namespace warpscope

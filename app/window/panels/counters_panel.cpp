@@ -10,6 +10,7 @@
 #include "model/simulation/counts/sampling_text.h"
 #include "views/charts/playback_chart.h"
 #include "views/scenes/naming.h"
+#include "views/scenes/progress.h"
 #include "views/theme/qt_text.h"
 
 #include <QGraphicsOpacityEffect>
@@ -102,6 +103,7 @@ CountersPanel::CountersPanel(Session& session)
             [this, dimming] { dimming->setEnabled(session_.stale()); });
     connect(sampling_, &QLabel::linkActivated, &session, &Session::runExactly);
     connect(&session, &Session::positionChanged, this, &CountersPanel::presentStep);
+    connect(&session, &Session::momentChanged, this, &CountersPanel::presentMoment);
     connect(&session, &Session::themeChanged, this, [this] {
         for (const Plot& plot : plots_)
             plot.chart->setTheme(session_.theme());
@@ -227,11 +229,23 @@ void CountersPanel::presentStep() {
         return;
     const Run& run = *session_.shownRun();
     presentRequest(run, *step);
-    presentTotals(run, *step);
-    presentBytes(step->soFar);
+    soFar_.reset();
+    presentMoment();
     presentEstimates(run, *step);
     for (const Plot& plot : plots_)
         plot.chart->setPosition(step->index);
+}
+
+void CountersPanel::presentMoment() {
+    const Step* step = session_.playback().step();
+    if (!step || figures_->isHidden())
+        return;
+    const Run& run = *session_.shownRun();
+    const Counters soFar = countersAt(*step, progressAt(run, *step, session_.playback().moment()));
+    if (std::exchange(soFar_, soFar) == soFar)
+        return;
+    presentTotals(run, soFar);
+    presentBytes(soFar);
 }
 
 void CountersPanel::presentRequest(const Run& run, const Step& step) {
@@ -255,7 +269,7 @@ void CountersPanel::presentRequest(const Run& run, const Step& step) {
                   theme);
 }
 
-void CountersPanel::presentTotals(const Run& run, const Step& step) {
+void CountersPanel::presentTotals(const Run& run, const Counters& soFar) {
     const Theme& theme = session_.theme();
     const RunPointer& before = session_.runBeforeToggle();
     const Counters whole = run.report.counters();
@@ -270,11 +284,11 @@ void CountersPanel::presentTotals(const Run& run, const Step& step) {
     for (const CounterFigure& figure : counterFigures()) {
         const auto total = figure.valueOf(whole);
         FigureRow::Contents contents{.label = figure.labelOn(*run.machine.gpu),
-                                     .value = figure.format(figure.valueOf(step.soFar)),
+                                     .value = figure.format(figure.valueOf(soFar)),
                                      .total = totalText(figure, total)};
         if (figure.idealOf && figure.appliesTo(whole)) {
             const auto ideal = static_cast<double>(figure.idealOf(whole));
-            contents.idealValue = compactCount(figure.idealOf(step.soFar));
+            contents.idealValue = compactCount(figure.idealOf(soFar));
             contents.idealTotal = totalText(figure, ideal);
             contents.colour = theme.costColour(ideal > 0 ? *total / ideal : 1);
         }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "model/simulation/counts/report.h"
+
 #include <QFrame>
 
 #include <array>
@@ -9,7 +11,6 @@ class QLabel;
 
 namespace warpscope {
 
-class Counters;
 class FigureRow;
 class PlaybackChart;
 class Session;
@@ -40,13 +41,15 @@ private:
 
     void presentRun();
     void presentStep();
+    void presentMoment();
     void presentRequest(const Run& run, const Step& step);
-    void presentTotals(const Run& run, const Step& step);
+    void presentTotals(const Run& run, const Counters& soFar);
     void presentBytes(const Counters& soFar);
     void presentEstimates(const Run& run, const Step& step);
     void fitSections();
 
     Session& session_;
+    std::optional<Counters> soFar_; ///< As shown. Most frames change no counter.
     QWidget* figures_;
     QLabel* hint_;
     FigureRow* cost_ = nullptr;

@@ -45,7 +45,7 @@ void paintCallout(const Picture& picture) {
     const auto text = calloutOf(picture);
     const QRectF rows = picture.layout.rows.rect;
     if (!text || picture.layout.rows.count < kFewestRowsForCallout ||
-        !picture.progress.reached(static_cast<int>(picture.step.outcome.passes.size()) - 1))
+        picture.progress.stage != Stage::Kind::Finish)
         return;
     QRectF box(0, 0,
                std::max(widthOf(text->first, type::kStrong), widthOf(text->second, type::kSmall)) +

@@ -35,15 +35,20 @@ std::vector<DramShare> dramSharesOf(const Picture& picture) {
 void paintDramBar(const Picture& picture, std::uint64_t ownBytes, std::uint64_t evictedBytes) {
     const Theme& theme = picture.theme;
     const QRectF bar = picture.layout.dramBar();
-    const double grown = eased(within(picture.progress.toDram, 0.45, 1));
-    picture.canvas.fill(bar, theme.inset, 4);
-    if (grown <= 0)
+    const Progress& progress = picture.progress;
+    const bool takesAStore =
+        picture.step.outcome.path == Path::Uncached && !awaitsData(picture.step.request.op);
+    // What is read shows as it leaves, and what is written as it arrives.
+    const bool ownShown = takesAStore ? progress.toDram >= 1 : progress.fromDram > 0;
+    const double perByte = bar.width() / static_cast<double>(ownBytes + evictedBytes);
+    picture.canvas.fill(bar, theme.border, 4);
+    if (progress.writtenBack >= 1)
+        picture.canvas.fill(
+            {bar.left() + ownBytes * perByte, bar.top(), evictedBytes * perByte, bar.height()},
+            theme.dirty, 4);
+    if (!ownShown)
         return;
-    const double perByte = bar.width() * grown / static_cast<double>(ownBytes + evictedBytes);
     picture.paintWasted({bar.left(), bar.top(), ownBytes * perByte, bar.height()}, theme.faint, 4);
-    picture.canvas.fill(
-        {bar.left() + ownBytes * perByte, bar.top(), evictedBytes * perByte, bar.height()},
-        theme.dirty, 4);
     std::uint64_t wanted = 0;
     for (const DramShare& share : dramSharesOf(picture)) {
         const double width = share.wantedBytes * perByte;
@@ -52,7 +57,7 @@ void paintDramBar(const Picture& picture, std::uint64_t ownBytes, std::uint64_t 
                             picture.hue(width < 2 ? 0 : share.pass), width > 8 ? 4 : 0);
         wanted += share.wantedBytes;
     }
-    if (grown < 1)
+    if (!takesAStore && progress.fromDram < 1)
         return;
 
     QRectF line(bar.left(), bar.bottom() + 2, bar.width(), 15);
@@ -84,7 +89,7 @@ void paintDramCard(const Picture& picture) {
     if (read + written > 0) {
         const bool uncached = picture.step.outcome.path == Path::Uncached;
         paintDramBar(picture, uncached ? read + written : read, uncached ? 0 : written);
-    } else if (picture.progress.toDram > 0) {
+    } else if (picture.progress.toDram >= 1) {
         const bool written = picture.step.request.op == Op::Store;
         picture.canvas.label({picture.layout.columns.left(), card.top(),
                               picture.layout.columns.width(), card.height()},

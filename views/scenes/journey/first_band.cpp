@@ -15,22 +15,21 @@ bool isActive(const Picture& picture, const Row& row) {
                        [&](const Word& word) { return word.pass == picture.progress.activePass; });
 }
 
-/// Sectors that move are hatched, and words then cover the bytes that were wanted.
-void paintMovedSectors(const Picture& picture, const Row& row, const QRectF& rect, double radius) {
+/// Full sectors are hatched, and words then cover the bytes that were wanted.
+void paintFullSectors(const Picture& picture, const Row& row, SectorMask full, const QRectF& rect,
+                      double radius) {
     const Theme& theme = picture.theme;
     const double sectorWidth = rect.width() / kSectorsPerLine;
-    const double arrived = eased(within(picture.progress.ofPass(row.pass), Progress::kArrival, 1));
     const bool thin = rect.height() < 11;
     const double inset = thin ? 0 : 1.5;
-    forEachRun(row.moved, [&](int first, int count) {
+    forEachRun(full, [&](int first, int count) {
         const QRectF run(rect.left() + first * sectorWidth, rect.top(), count * sectorWidth,
                          rect.height());
-        QRectF hatched = run.adjusted(inset, inset, -inset, -inset);
-        hatched.setWidth(hatched.width() * arrived);
         picture.canvas.fill(
             run, thin ? theme.tint(theme.waste, 0.42) : theme.tint(picture.hue(row.pass), 0.05),
             radius);
-        picture.canvas.hatch(hatched, thin ? mix(theme.waste, theme.faint, 0.3) : theme.waste);
+        picture.canvas.hatch(run.adjusted(inset, inset, -inset, -inset),
+                             thin ? mix(theme.waste, theme.faint, 0.3) : theme.waste);
         for (int sector = 1; sector < count; ++sector) {
             const double x = run.left() + sector * sectorWidth;
             picture.canvas.line({x, run.top()}, {x, run.bottom()}, theme.outline);
@@ -38,6 +37,23 @@ void paintMovedSectors(const Picture& picture, const Row& row, const QRectF& rec
         if (!thin)
             picture.canvas.frame(run, theme.tint(picture.hue(row.pass), 0.45), radius);
     });
+}
+
+/// Once a line has been looked up, each sector that moves is either full or an empty slot.
+void paintSectorsOfRow(const Picture& picture, int index) {
+    const Row& row = picture.model.rows[index];
+    const RowStack& stack = picture.layout.rows;
+    SectorMask full = 0;
+    for (int sector = 0; sector < kSectorsPerLine; ++sector) {
+        if (!hasSector(row.moved, sector))
+            continue;
+        if (picture.holdsSector(index, sector))
+            full |= 1 << sector;
+        else
+            picture.paintEmptySlot(stack.sector(index, sector).adjusted(0.5, 0, -0.5, 0),
+                                   stack.radius());
+    }
+    paintFullSectors(picture, row, full, stack.row(index), stack.radius());
 }
 
 void paintRowLabels(const Picture& picture, const std::vector<Row>& rows, const RowStack& stack) {
@@ -85,8 +101,7 @@ void paintRows(const Picture& picture, const std::vector<Row>& rows, const RowSt
     if (rows.empty())
         return;
     const Selection& selection = picture.context.input.selection;
-    const bool banked =
-        picture.step.request.space == Space::Shared || picture.context.input.hideAnswer;
+    const bool banked = picture.model.banked || picture.context.input.hideAnswer;
     for (int index = 0; index < stack.count; ++index)
         picture.canvas.fill(stack.row(index), picture.theme.inset, stack.radius());
     paintColumnGaps(picture, stack, banked ? picture.model.columns : kSectorsPerLine);
@@ -94,8 +109,8 @@ void paintRows(const Picture& picture, const std::vector<Row>& rows, const RowSt
     for (int index = 0; index < stack.count; ++index) {
         const Row& row = rows[index];
         const QRectF rect = stack.row(index);
-        if (picture.progress.reached(row.pass))
-            paintMovedSectors(picture, row, rect, stack.radius());
+        if (!picture.model.banked && picture.progress.reached(row.pass))
+            paintSectorsOfRow(picture, index);
         if (isActive(picture, row))
             picture.canvas.frame(rect, picture.hue(picture.progress.activePass), stack.radius(),
                                  1.6);
@@ -112,6 +127,12 @@ void paintRows(const Picture& picture, const std::vector<Row>& rows, const RowSt
         picture.context.addRegion(std::move(region));
     }
     paintRowLabels(picture, rows, stack);
+}
+
+bool holdsWord(const Picture& picture, int row, const Word& word) {
+    if (!picture.model.banked)
+        return picture.holdsSector(row, static_cast<int>(word.from * kSectorsPerLine));
+    return picture.step.request.op != Op::Store || picture.progress.reached(word.pass);
 }
 
 /// A ring around each stack of words that one bank has to give one after another.
@@ -152,7 +173,7 @@ void paintFirstCard(const Picture& picture) {
     paintFigures(picture);
     if (picture.step.request.space == Space::Shared)
         paintConflicts(picture);
-    if (picture.progress.toL2 > 0)
+    if (picture.progress.toDram >= 1)
         paintVictims(picture, layout.l1Victims, picture.model.l1Victims);
 }
 
@@ -169,63 +190,30 @@ void paintSharedLayoutCard(const Picture& picture) {
     }
 }
 
-void paintHeader(const Picture& picture) {
-    const Model& model = picture.model;
-    const Theme& theme = picture.theme;
-    const QRectF header = picture.layout.header;
-    std::vector<int> litBy(model.columns, -1);
-    for (const Row& row : model.rows) {
-        for (const Word& word : row.words) {
-            const bool lit =
-                picture.isSelected(word) || (word.pass == picture.progress.activePass &&
-                                             picture.progress.ofPass(word.pass) > 0.25);
-            for (int column = word.column; lit && column < word.to * model.columns - 1e-6; ++column)
-                litBy[column] = word.pass;
-        }
-    }
-    const double titleEnd =
-        picture.layout.firstCard.left() + kCardPadding + widthOf(model.title, type::kTitle);
-    if (header.top() > picture.layout.firstCard.top() + 26 ||
-        titleEnd + 4 + widthOf(model.columnsName, type::kSmall) <
-            picture.layout.labelBeside(header).right())
-        picture.canvas.label(picture.layout.labelBeside(header), model.columnsName, type::kSmall,
-                             theme.muted, Qt::AlignRight);
-    const double pitch = header.width() / model.columns;
-    // Rather than shrink, the numbers leave every other column out.
-    const int every = pitch >= 15 ? 1 : 2;
-    const TypeStyle number{pitch * every >= 17 ? 10 : 9, QFont::Medium};
-    for (int column = 0; column < model.columns; ++column) {
-        const QRectF cell(header.left() + column * pitch, header.top(), pitch, header.height());
-        const QColor hue = picture.hue(std::max(0, litBy[column]));
-        picture.canvas.fill(cell.adjusted(0.7, 0, -0.7, 0),
-                            litBy[column] >= 0 ? theme.tint(hue, 0.25) : theme.inset, 3);
-        if (!picture.context.input.hideAnswer)
-            picture.context.addRegion(
-                {cell, HitRegion::Kind::Bank, {.bank = column}, {}, model.columnsName});
-    }
-    for (int column = 0; column < model.columns; column += every) {
-        const double middle = header.left() + (column + 0.5) * pitch;
-        picture.canvas.fittedLabel(
-            {middle - pitch * every / 2, header.top(), pitch * every, header.height()},
-            QString::number(column), number, litBy[column] >= 0 ? theme.text : theme.muted);
-    }
-}
-
 void paintWords(const Picture& picture, const std::vector<Row>& rows, const RowStack& stack) {
     const Theme& theme = picture.theme;
     std::vector<QRectF> selected;
     for (int index = 0; index < stack.count; ++index) {
         for (const Word& word : rows[index].words) {
             const QRectF cell = stack.word(index, word);
-            picture.context.addRegion(
-                {cell, HitRegion::Kind::Word, {.lanes = word.lanes, .memory = word.bytes}});
+            const bool full = holdsWord(picture, index, word);
+            picture.context.addRegion({.rect = cell,
+                                       .kind = HitRegion::Kind::Word,
+                                       .selection = {.lanes = word.lanes, .memory = word.bytes},
+                                       .holdsData = full});
             const double found = within(picture.foundShare(word.lanes), 0.7, 1);
             if (found <= 0)
                 continue;
             const QColor hue = picture.hue(word.pass);
-            const bool served = picture.progress.reached(word.pass);
-            picture.canvas.fill(cell, served ? hue : mix(theme.inset, theme.tint(hue, 0.32), found),
-                                cell.height() >= 9 ? 3 : 1);
+            const double radius = cell.height() >= 9 ? 3 : 1;
+            // A word that lies in a bank and waits for its wavefront is pale.
+            const bool solid = full && picture.progress.ofPass(word.pass) > 0;
+            picture.canvas.fill(
+                cell,
+                solid ? hue : mix(theme.inset, full ? theme.tint(hue, 0.32) : theme.surface, found),
+                radius);
+            if (!full)
+                picture.canvas.frame(cell, mix(theme.inset, hue, found), radius);
             const int lanes = std::popcount(word.lanes);
             if (cell.width() >= kNarrowestNumberedWord)
                 picture.canvas.fittedLabel(cell.adjusted(-0.7, 0, 0.7, 0),
@@ -233,7 +221,7 @@ void paintWords(const Picture& picture, const std::vector<Row>& rows, const RowS
                                                ? QString::number(std::countr_zero(word.lanes))
                                                : QString("×%1").arg(lanes),
                                            {cell.width() >= 14 ? 10 : 9, QFont::DemiBold},
-                                           served ? theme.textOn(hue) : theme.text);
+                                           solid ? theme.textOn(hue) : theme.text);
             if (picture.isSelected(word) && std::popcount(picture.selectedLanes) <= kWarpLanes / 2)
                 selected.push_back(cell);
         }

@@ -15,24 +15,23 @@ void paintL2Sector(const Picture& picture, int index, int sector, bool arrived) 
     const double radius = roomy ? picture.layout.lower.radius() : 2;
     const bool asked = hasSector(outcome.l2.asked, sector);
     const bool extra =
-        !asked && hasSector(outcome.dramRead, sector) && picture.progress.fromDram >= 1;
+        !asked && hasSector(outcome.dramRead, sector) && picture.holdsInL2(index, sector);
     if (!arrived || (!asked && !extra)) {
         picture.canvas.fill(cell, picture.theme.inset, radius);
         return;
     }
     const QColor hue = picture.hue(line.pass);
     const int wanted = asked ? wantedBytesOf(outcome, sector) : 0;
-    if (wanted < kSectorBytes)
-        picture.paintWasted(cell, extra || !roomy ? picture.theme.faint : hue, radius);
-    if (wanted > 0) {
-        const double inset = roomy && wanted < kSectorBytes ? (cell.height() >= 20 ? 2.5 : 1.5) : 0;
-        QRectF share = cell.adjusted(inset, inset, -inset, -inset);
-        share.setWidth(
-            std::max(std::min(3.0, share.width()), share.width() * wanted / kSectorBytes));
-        picture.canvas.fill(share, hue, roomy ? 3 : 1.5);
-        if (roomy)
-            picture.canvas.fittedLabel(share, bytesText(wanted), {10, QFont::DemiBold},
-                                       picture.theme.textOn(hue));
+    const bool full = picture.holdsInL2(index, sector);
+    if (full)
+        picture.paintSector(cell, wanted, hue, radius);
+    else
+        picture.paintEmptySlot(cell, radius);
+    if (full && roomy && wanted > 0) {
+        QRectF share = cell;
+        share.setWidth(cell.width() * wanted / kSectorBytes);
+        picture.canvas.fittedLabel(share.adjusted(2.5, 1.5, 0, -1.5), bytesText(wanted),
+                                   {10, QFont::DemiBold}, picture.theme.textOn(hue));
     }
     const ByteRange bytes{picture.step.request.space, outcome.address + sector * kSectorBytes,
                           kSectorBytes};
@@ -40,7 +39,7 @@ void paintL2Sector(const Picture& picture, int index, int sector, bool arrived) 
                          : hasSector(outcome.l2.hit, sector) ? "A hit in L2."
                                                              : "A miss in L2.";
     picture.context.addRegion(
-        {cell, HitRegion::Kind::Sector, {.memory = bytes}, outcome.l2.fetchedBy, note});
+        {cell, HitRegion::Kind::Sector, {.memory = bytes}, outcome.l2.fetchedBy, note, full});
 }
 
 void highlightL2Line(const Picture& picture, int index) {
@@ -158,14 +157,16 @@ void paintL2Card(const Picture& picture) {
     paintL2Lines(picture);
     if (picture.progress.toL2 < 1)
         return;
-    if (layout.l2Note.height() > 0) {
+    // Sectors and requests cross the note's place until then.
+    if (layout.l2Note.height() > 0 && picture.progress.fromDram >= 1) {
         picture.canvas.label(layout.l2Note.translated(0, 2),
                              layout.l2InColumns && !layout.narrow
                                  ? "A column for each line. " + model.l2Note
                                  : model.l2Note,
                              type::kSmall, picture.theme.muted);
     }
-    paintVictims(picture, layout.l2Victims, model.l2Victims);
+    if (picture.progress.toDram >= 1)
+        paintVictims(picture, layout.l2Victims, model.l2Victims);
 }
 
 } // namespace warpscope::scenes::journey

@@ -92,7 +92,7 @@ double sumOf(const std::vector<Flex>& strips, double Flex::*length) {
 }
 
 double widestLabel(const Model& model) {
-    double width = widthOf(model.l2Lines.size() > 1 ? "sector" : model.columnsName, type::kSmall);
+    double width = widthOf(model.banked ? "bank" : "sector", type::kSmall);
     for (const auto* rows : {&model.rows, &model.layoutRows}) {
         for (const Row& row : *rows)
             width = std::max(width,
@@ -156,6 +156,12 @@ QRectF RowStack::row(int index) const {
                        : pitch() >= 3   ? 1
                                         : 0;
     return {rect.left(), rect.top() + index * pitch() + gap / 2, rect.width(), pitch() - gap};
+}
+
+QRectF RowStack::sector(int index, int sector) const {
+    const QRectF line = row(index);
+    const double width = line.width() / kSectorsPerLine;
+    return {line.left() + sector * width, line.top(), width, line.height()};
 }
 
 QRectF RowStack::word(int index, const Word& word) const {

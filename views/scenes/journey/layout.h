@@ -14,6 +14,7 @@ struct RowStack {
     double pitch() const { return rect.height() / std::max(1, count); }
     double radius() const;
     QRectF row(int index) const;
+    QRectF sector(int index, int sector) const;
     QRectF word(int index, const Word& word) const;
 };
 

@@ -84,9 +84,7 @@ void paintFigures(const Picture& picture) {
     constexpr double kFigureHeight = 48;
     const Tally& tally = picture.step.outcome.tally;
     const auto passes = static_cast<int>(picture.step.outcome.passes.size());
-    int reached = 0;
-    while (reached < passes && picture.progress.reached(reached))
-        ++reached;
+    const int reached = picture.progress.passesReached();
     const QRectF card = picture.layout.firstCard;
     double y = card.top() + (card.height() > 150 ? 56 : 48);
     const QColor colour = picture.theme.costColour(tally.cost());
@@ -107,8 +105,8 @@ void paintFigures(const Picture& picture) {
     const Space space = picture.step.request.space;
     paintFigure(qtText(formatCount(cost)),
                 nounFor(cost, costUnitOf(*picture.context.run().machine.gpu, space)));
-    if (reached == passes && (space == Space::Global || space == Space::Local) &&
-        tally.demand.movedBytes > 0) {
+    if (reached == passes && picture.progress.fromL2 >= 1 &&
+        (space == Space::Global || space == Space::Local) && tally.demand.movedBytes > 0) {
         const double used = 1.0 * tally.demand.distinctBytes / tally.demand.movedBytes;
         paintFigure(qtText(formatPercent(std::min(1.0, used))), "bytes used");
     }

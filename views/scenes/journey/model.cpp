@@ -84,6 +84,9 @@ std::vector<Row> lineRowsOf(const Step& step, const ArrayFinder& arrays) {
         const bool byAddress = step.request.space == Space::Constant;
         row.label = arrays.lineLabel(row.bytes.space,
                                      byAddress ? outcome.passes[index].address : row.bytes.address);
+        if (!sendsData(step.request.op))
+            row.awaited = outcome.path == Path::Uncached ? outcome.lines[row.line].dramRead
+                                                         : outcome.lines[row.line].l2.asked;
         settleFate(row, step);
         addWords(row, step);
     }
@@ -107,7 +110,7 @@ void showInterleaving(std::vector<Row>& rows, const ArrayFinder& arrays) {
          ++index) {
         const ByteRange bytes{Space::Local, first + index * kLineBytes, kLineBytes};
         const std::optional<ArrayPlace> place = arrays.find(Space::Local, bytes.address);
-        if (place && place->array == own->array &&
+        if (place && place->array == own->array && place->offset > own->offset &&
             std::none_of(rows.begin(), rows.end(),
                          [&](const Row& row) { return row.bytes == bytes; }))
             rows.push_back(
@@ -134,6 +137,23 @@ void addLowerLevels(Model& model, const Step& step, const ArrayFinder& arrays) {
         addVictim(model.l1Victims, line.l1, firstLevelOf(step));
         addVictim(model.l2Victims, line.l2, CacheLevel::L2);
     }
+    for (Row& row : model.rows) {
+        const auto lower = std::ranges::find_if(model.l2Lines, [&](const LowerLine& each) {
+            return model.rows[each.row].line == row.line;
+        });
+        row.lowerLine =
+            lower == model.l2Lines.end() ? -1 : static_cast<int>(lower - model.l2Lines.begin());
+    }
+}
+
+bool linesStackTheirWords(const std::vector<Row>& rows) {
+    constexpr int kFewestStackedWords = 3;
+    std::array<int, kWarpLanes> wordsInColumn{};
+    for (const Row& row : rows) {
+        for (const Word& word : row.words)
+            wordsInColumn[word.column] += row.revisits ? 0 : 1;
+    }
+    return std::ranges::max(wordsInColumn) >= kFewestStackedWords;
 }
 
 QString l2NoteOf(const Run& run, const Step& step) {
@@ -218,12 +238,9 @@ void addSharedRows(Model& model, const Machine& machine, const Step& step) {
 Model blankModelOf(const Run& run, const Step& step) {
     const Path path = step.outcome.path;
     Model model;
-    model.columnsName = step.request.space == Space::Local ? "lane"
-                        : path == Path::L1                 ? "bank"
-                                                           : "word";
     if (path == Path::SharedBanks) {
         model.title = "Shared";
-        model.columnsName = "bank";
+        model.banked = true;
         model.columns = run.machine.gpu->bankCount;
         model.subtitle = QString("%1 × %2 B").arg(model.columns).arg(run.machine.bankBytes);
     } else if (path == Path::ConstantCache || path == Path::ReadOnlyCache) {
@@ -249,6 +266,8 @@ Model modelOf(const Run& run, const Step& step) {
     }
     const ArrayFinder arrays(run, step);
     model.rows = lineRowsOf(step, arrays);
+    // A local word lies under its own lane, whatever its line.
+    model.stacked = step.request.space != Space::Local && linesStackTheirWords(model.rows);
     if (step.outcome.path == Path::Uncached)
         return model;
     if (step.request.space == Space::Local && !model.rows.empty())

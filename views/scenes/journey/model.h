@@ -27,7 +27,9 @@ struct Row {
     LaneMask lanes = 0;
     int pass = -1; ///< None for an untouched row, shown for context.
     SectorMask moved = 0;
-    bool revisits = false; ///< An earlier pass was on the same line.
+    SectorMask awaited = 0; ///< Those that a load must fetch from below.
+    int lowerLine = -1;     ///< Index in Model::l2Lines.
+    bool revisits = false;  ///< An earlier pass was on the same line.
     Fate fate = Fate::None;
     QString fateText;
     int line = -1; ///< Index in Outcome::lines.
@@ -50,8 +52,11 @@ struct Victim {
 struct Model {
     QString title; ///< Of the first level: "L1", "Shared"
     QString subtitle;
-    QString columnsName; ///< "bank", "lane", "word"
-    int columns = kWarpLanes;
+    int columns = kWarpLanes; ///< Banks, or a line's words.
+    bool banked = false;      ///< Shared memory, whose columns are headed by their banks.
+    /// Words of many lines lie one under another, so wires that met above them would look like a
+    /// bank conflict.
+    bool stacked = false;
     bool bypassed = false;
     std::vector<Row> rows;
     std::vector<Row> layoutRows; ///< Shared memory in address order.

@@ -3,50 +3,13 @@
 #include "views/scenes/journey/picture.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace warpscope::scenes {
 namespace journey {
 namespace {
 
-/// The share of a stage in which things move. The rest lets the eye settle.
-constexpr double kMovingShare = 0.85;
 constexpr std::size_t kBlankRows = 8;
-
-Progress progressOf(const SceneInput& input) {
-    const std::vector<Stage> stages = stagesOf(*input.run, *input.step);
-    const int last = static_cast<int>(stages.size()) - 1;
-    const Stage& stage = stages[std::clamp(input.moment.stage, 0, last)];
-    const double phase = input.moment.stage > last ? 1 : input.moment.phase;
-    const double moving = within(phase, 0, kMovingShare);
-    const auto progressIn = [&](Stage::Kind kind) {
-        return stage.kind == kind ? moving : stage.kind > kind ? 1.0 : 0.0;
-    };
-    const auto has = [&](Stage::Kind kind) {
-        return std::any_of(stages.begin(), stages.end(),
-                           [kind](const Stage& one) { return one.kind == kind; });
-    };
-
-    Progress progress;
-    progress.found = progressIn(Stage::Kind::Find);
-    progress.served = progressIn(Stage::Kind::Serve) * input.step->outcome.passes.size();
-    if (stage.kind == Stage::Kind::Serve) {
-        progress.served = stage.firstPass + stage.passCount * moving;
-        progress.activePass =
-            std::min(static_cast<int>(progress.served), stage.firstPass + stage.passCount - 1);
-    }
-    progress.toL2 = progressIn(Stage::Kind::ToL2);
-    progress.toDram = progressIn(Stage::Kind::ToDram);
-
-    // The way back takes one leg for each level that was reached.
-    const int lowerLegs = (has(Stage::Kind::ToDram) ? 1 : 0) + (has(Stage::Kind::ToL2) ? 1 : 0);
-    const double legs = within(progressIn(Stage::Kind::Finish), 0, kMovingShare) * (lowerLegs + 1);
-    progress.fromDram = within(legs, 0, 1);
-    progress.fromL2 = within(legs, std::max(0, lowerLegs - 1), std::max(1, lowerLegs));
-    progress.delivered = within(legs, lowerLegs, lowerLegs + 1);
-    if (stage.kind != Stage::Kind::Finish || phase < kMovingShare)
-        progress.caption = stage.caption;
-    return progress;
-}
 
 LaneMask selectedLanesOf(const Picture& picture) {
     LaneMask lanes = picture.context.input.selection.lanes & picture.step.request.mask;
@@ -70,7 +33,10 @@ std::vector<LegendEntry> legendOf(const Picture& picture) {
         return entries;
     }
     entries.push_back({"moved but not wanted", theme.waste, LegendEntry::Mark::Hatch});
-    entries.push_back({"not moved", theme.border});
+    if (picture.progress.caption.isEmpty())
+        entries.push_back({"not moved", theme.border});
+    else
+        entries.push_back({"not there", theme.faint, LegendEntry::Mark::Frame});
     return entries;
 }
 
@@ -108,7 +74,7 @@ void paintQuestion(const Context& context, const QRectF& area) {
     const Layout layout =
         layOut(model, questionStepOf(context.input), style, area, context.canvas.pixelSize());
     Picture picture{context, context.canvas, context.theme, context.step(), model, layout};
-    picture.progress = {.found = 0, .delivered = 0};
+    picture.progress = {.found = 0, .delivered = 0, .stage = Stage::Kind::Find};
     paintWarpCard(picture);
     paintFirstCard(picture);
     paintHeader(picture);
@@ -134,6 +100,58 @@ bool Picture::isSelected(const Word& word) const {
 double Picture::foundShare(LaneMask lanes) const {
     const double start = 0.45 * std::countr_zero(lanes) / kWarpLanes;
     return eased(within(progress.found, start, start + 0.55));
+}
+
+bool Picture::holdsSector(int row, int sector) const {
+    const Row& held = model.rows[row];
+    if (!progress.reached(held.pass))
+        return false;
+    if (!hasSector(held.awaited, sector))
+        return true;
+    return (held.lowerLine < 0
+                ? staggered(progress.fromDram, row, layout.rows.count)
+                : staggered(progress.fromL2, held.lowerLine, layout.lower.count)) >= 1;
+}
+
+bool Picture::holdsInL2(int line, int sector) const {
+    if (staggered(progress.toL2, line, layout.lower.count) < 1)
+        return false;
+    return step.request.op == Op::Store || hasSector(model.l2Lines[line].outcome->l2.hit, sector) ||
+           staggered(progress.fromDram, line, layout.lower.count) >= 1;
+}
+
+double Picture::deliveredShare(int pass) const {
+    if (model.banked)
+        return eased(within(progress.ofPass(pass), 0, Progress::kArrival));
+    // A line passes the banks at a time, so each starts well after the one before.
+    const auto passes = static_cast<double>(step.outcome.passes.size());
+    const double length = std::max(0.25, 1 / std::sqrt(passes));
+    const double start = passes > 1 ? (1 - length) * pass / (passes - 1) : 0;
+    return progress.delivered >= 1 ? 1 : eased(within(progress.delivered, start, start + length));
+}
+
+void Picture::paintEmptySlot(const QRectF& rect, double radius) const {
+    canvas.fill(rect, theme.surface, radius);
+    if (rect.height() >= 11 && rect.width() >= 24)
+        canvas.dashedFrame(rect, theme.faint, radius);
+    else
+        canvas.frame(rect, theme.outline, radius);
+}
+
+void Picture::paintSector(const QRectF& rect, int wantedBytes, const QColor& colour,
+                          double radius) const {
+    const bool roomy = rect.width() > 40;
+    if (wantedBytes < kSectorBytes)
+        paintWasted(rect, roomy && wantedBytes > 0 ? colour : theme.faint, radius);
+    if (wantedBytes == 0)
+        return;
+    const double inset = !roomy || wantedBytes == kSectorBytes || rect.height() < 11 ? 0
+                         : rect.height() >= 20                                       ? 2.5
+                                                                                     : 1.5;
+    QRectF share = rect.adjusted(inset, inset, -inset, -inset);
+    share.setWidth(
+        std::max(std::min(3.0, share.width()), share.width() * wantedBytes / kSectorBytes));
+    canvas.fill(share, colour, roomy ? 3 : 1.5);
 }
 
 void Picture::paintTitle(const QRectF& card, const QString& title, const QString& subtitle,
@@ -189,7 +207,7 @@ void paintJourney(const Context& context, const QRectF& area) {
                              step,
                              model,
                              layout,
-                             journey::progressOf(context.input)};
+                             progressAt(context.run(), step, context.input.moment)};
     picture.selectedLanes = journey::selectedLanesOf(picture);
 
     paintWarpCard(picture);

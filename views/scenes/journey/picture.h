@@ -3,27 +3,9 @@
 // One frame of the Journey, and the painters of its bands.
 
 #include "views/scenes/journey/layout.h"
+#include "views/scenes/progress.h"
 
 namespace warpscope::scenes::journey {
-
-/// How far each part of the animation has come, from 0 to 1.
-struct Progress {
-    double found = 1;
-    double served = 0;   ///< In passes.
-    int activePass = -1; ///< The one that is lit.
-    double toL2 = 1;
-    double toDram = 1;
-    double fromDram = 1;
-    double fromL2 = 1;
-    double delivered = 1;
-    QString caption; ///< Empty once the picture is complete.
-
-    double ofPass(int pass) const { return within(served - pass, 0, 1); }
-    /// Its lanes have reached their words, and its fate is known.
-    bool reached(int pass) const { return pass >= 0 && ofPass(pass) >= kArrival; }
-
-    static constexpr double kArrival = 0.6;
-};
 
 /// Many things leave one after another, and the last arrives as the phase ends.
 double staggered(double phase, int index, int count);
@@ -42,6 +24,17 @@ struct Picture {
     bool isSelected(const Word& word) const;
     /// How visible a lane's colour is while lanes find their words.
     double foundShare(LaneMask lanes) const;
+    /// Whether a sector of a row in the first band is full: found there, come up, or written.
+    bool holdsSector(int row, int sector) const;
+    /// The same for a sector that L2 was asked for.
+    bool holdsInL2(int line, int sector) const;
+    /// How far a pass's words have come on their way up to its lanes.
+    double deliveredShare(int pass) const;
+    /// The outline of what is wanted and not there.
+    void paintEmptySlot(const QRectF& rect, double radius) const;
+    /// A sector, filled as far as lanes want it.
+    void paintSector(const QRectF& rect, int wantedBytes, const QColor& colour,
+                     double radius) const;
     /// A band's name, and a fact under or beside it if there is room. `labelled` is the part of the
     /// band that has labels in the left margin.
     void paintTitle(const QRectF& card, const QString& title, const QString& subtitle,
@@ -64,6 +57,7 @@ void paintL2Card(const Picture& picture);
 void paintDramCard(const Picture& picture);
 void paintVictims(const Picture& picture, const QRectF& strip, const std::vector<Victim>& victims);
 void paintWires(const Picture& picture);
+/// Banks over shared memory. Sectors over cache lines, and their banks only while words pass.
 void paintHeader(const Picture& picture);
 void paintWords(const Picture& picture, const std::vector<Row>& rows, const RowStack& stack);
 void paintCallout(const Picture& picture);

@@ -1,4 +1,4 @@
-// The warp's lanes, and the wires from them to their words.
+// The warp's lanes, and the access that they make.
 
 #include "views/scenes/journey/picture.h"
 
@@ -18,6 +18,18 @@ int passOfLane(const Picture& picture, int lane) {
     return static_cast<int>(std::find_if(passes.begin(), passes.end(), holds) - passes.begin());
 }
 
+/// A storing lane has its word from the start, and a loading one once its last word has come up.
+bool holdsItsWord(const Picture& picture, LaneMask lane) {
+    const std::vector<Pass>& passes = picture.step.outcome.passes;
+    if (picture.context.input.hideAnswer)
+        return false;
+    for (int pass = 0; pass < std::ssize(passes) && awaitsData(picture.step.request.op); ++pass) {
+        if ((passes[pass].lanes & lane) != 0 && picture.deliveredShare(pass) < 1)
+            return false;
+    }
+    return true;
+}
+
 void paintLane(const Picture& picture, int lane) {
     const Theme& theme = picture.theme;
     const QRectF cell = picture.layout.lane(lane);
@@ -28,7 +40,7 @@ void paintLane(const Picture& picture, int lane) {
     while (style.pixels > 8 && widthOf("30", style) > cell.width() - 1)
         --style.pixels;
     if ((picture.step.request.mask & self) == 0) {
-        picture.canvas.frame(cell, theme.border, 4);
+        picture.canvas.fill(cell, theme.inset, 4);
         picture.canvas.fittedLabel(textRoom, QString::number(lane), style, theme.outline);
         picture.context.addRegion(
             {cell, HitRegion::Kind::Lane, {}, {}, QString("Lane %1 is inactive.").arg(lane)});
@@ -36,19 +48,20 @@ void paintLane(const Picture& picture, int lane) {
     }
     const int pass = passOfLane(picture, lane);
     const QColor hue = picture.hue(pass);
-    const double found = picture.foundShare(self);
-    const double lit = pass == picture.progress.activePass
-                           ? 1
-                           : eased(within(picture.progress.delivered, 0.75, 1));
-    const QColor fill = mix(mix(theme.border, theme.tint(hue, 0.22), found), hue, lit);
-    picture.canvas.fill(cell, fill, 4);
+    const bool full = holdsItsWord(picture, self);
+    const bool lit = pass == picture.progress.activePass;
+    // Its hue tells its pass, which is known only once it has named its word.
+    const QColor colour = mix(theme.muted, hue, picture.foundShare(self));
+    picture.canvas.fill(cell, full ? colour : lit ? theme.tint(hue, 0.14) : theme.surface, 4);
+    if (!full)
+        picture.canvas.frame(cell, colour, 4, lit ? 2 : 1);
     picture.canvas.fittedLabel(textRoom, QString::number(lane), style,
-                               lit > 0.5 ? theme.textOn(hue)
-                                         : mix(theme.muted, mix(hue, theme.text, 0.25), found));
+                               full ? theme.textOn(colour) : mix(colour, theme.text, 0.25));
     Selection selection{.lanes = self};
     if (!picture.context.input.hideAnswer)
         selection.memory = bytesOfLane(picture.step, lane);
-    picture.context.addRegion({cell, HitRegion::Kind::Lane, selection});
+    picture.context.addRegion(
+        {.rect = cell, .kind = HitRegion::Kind::Lane, .selection = selection, .holdsData = full});
 }
 
 /// Runs of selected lanes share one ring.
@@ -112,58 +125,6 @@ void paintSourceLine(const Picture& picture, QRectF line) {
     }
 }
 
-/// An S-bend from a lane to the head of its word's column, then straight down to the word.
-class Wire {
-public:
-    Wire(const Picture& picture, int lane, const QRectF& word)
-        : start_(picture.layout.lane(lane).center().x(), picture.layout.lanes.bottom()),
-          bend_(word.center().x(), picture.layout.header.top()),
-          end_(word.center().x(), word.top()),
-          bendShare_((bend_.y() - start_.y()) / (end_.y() - start_.y())) {}
-
-    QPointF at(double share) const {
-        if (share >= bendShare_)
-            return bend_ + (end_ - bend_) * within(share, bendShare_, 1);
-        const double t = share / bendShare_;
-        return {start_.x() + (bend_.x() - start_.x()) * eased(t),
-                start_.y() + (bend_.y() - start_.y()) * (t * (1.5 + t * (t - 1.5)))};
-    }
-
-    /// From the lane, as far as a share of the way.
-    void paint(Canvas& canvas, double share, const QColor& colour, double width) const {
-        constexpr int kBendSteps = 14;
-        if (share <= 0)
-            return;
-        if (std::abs(bend_.x() - start_.x()) < 0.5) {
-            canvas.line({bend_.x(), start_.y()}, {bend_.x(), at(share).y()}, colour, width);
-            return;
-        }
-        QPainterPath path(start_);
-        for (int step = 1; step <= kBendSteps; ++step)
-            path.lineTo(at(std::min(share, bendShare_) * step / kBendSteps));
-        canvas.stroke(path, colour, width);
-        if (share > bendShare_)
-            canvas.line(bend_, at(share), colour, width);
-    }
-
-private:
-    QPointF start_;
-    QPointF bend_;
-    QPointF end_;
-    double bendShare_;
-};
-
-template <typename Visit>
-void forEachWire(const Picture& picture, Visit visit) {
-    for (int index = 0; index < picture.layout.rows.count; ++index) {
-        for (const Word& word : picture.model.rows[index].words) {
-            const QRectF cell = picture.layout.rows.word(index, word);
-            forEachLane(word.lanes,
-                        [&](int lane) { visit(Wire(picture, lane, cell), word, lane); });
-        }
-    }
-}
-
 } // namespace
 
 void paintWarpCard(const Picture& picture) {
@@ -193,36 +154,6 @@ void paintWarpCard(const Picture& picture) {
     for (int lane = 0; lane < kWarpLanes; ++lane)
         paintLane(picture, lane);
     highlightLanes(picture);
-}
-
-void paintWires(const Picture& picture) {
-    const Progress& progress = picture.progress;
-    const bool returns =
-        picture.step.request.op != Op::Store && picture.step.request.op != Op::Reduce;
-    const double resting = progress.activePass >= 0 || picture.selectedLanes != 0 ? 0.2 : 0.5;
-    LaneMask wired = 0;
-    // A lane with several words gets a faint wire to the first alone.
-    forEachWire(picture, [&](const Wire& wire, const Word& word, int lane) {
-        const LaneMask self = LaneMask{1} << lane;
-        if ((wired & self) == 0)
-            wire.paint(picture.canvas, picture.foundShare(self),
-                       picture.theme.tint(picture.hue(word.pass), resting), 1.1);
-        wired |= self;
-    });
-    forEachWire(picture, [&](const Wire& wire, const Word& word, int lane) {
-        const QColor hue = picture.hue(word.pass);
-        double token = 0;
-        if (word.pass == progress.activePass) {
-            token = eased(within(progress.ofPass(word.pass), 0, Progress::kArrival));
-            wire.paint(picture.canvas, token, hue, 1.8);
-        } else if ((picture.selectedLanes >> lane & 1) != 0) {
-            wire.paint(picture.canvas, 1, hue, 1.8);
-        }
-        if (returns && progress.delivered > 0)
-            token = 1 - eased(progress.delivered);
-        if (token > 0 && token < 1)
-            picture.canvas.dot(wire.at(token), 3.5, hue);
-    });
 }
 
 } // namespace warpscope::scenes::journey
