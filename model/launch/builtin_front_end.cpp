@@ -5,10 +5,12 @@
 #include "model/launch/lowered_launches.h"
 
 namespace warpscope {
+namespace {
 
-Translation translateAsWritten(const Scenario& scenario, const Machine& machine,
-                               Diagnostics& diagnostics, const Control& control) {
+Translation lowerScenario(const Scenario& scenario, const Machine& machine, bool marksReads,
+                          Diagnostics& diagnostics, const Control& control) {
     source::SourceUnit unit(scenario, diagnostics, control);
+    unit.marksReads = marksReads;
     unit.readCode(machine);
     source::LoweredLaunches lowered = source::lowerLaunches(unit);
     if (lowered.failure)
@@ -22,6 +24,19 @@ Translation translateAsWritten(const Scenario& scenario, const Machine& machine,
     }
     program.arrays = std::move(c.arrays);
     return source::finishTranslation(unit, std::move(program));
+}
+
+} // namespace
+
+Translation translateAsWritten(const Scenario& scenario, const Machine& machine,
+                               Diagnostics& diagnostics, const Control& control) {
+    return lowerScenario(scenario, machine, false, diagnostics, control);
+}
+
+ir::Program translateWithMarkedReads(const Scenario& scenario, const Machine& machine,
+                                     const Control& control) {
+    Diagnostics unheard;
+    return lowerScenario(scenario, machine, true, unheard, control).program;
 }
 
 } // namespace warpscope

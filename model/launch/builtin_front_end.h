@@ -10,4 +10,8 @@ namespace warpscope {
 Translation translateAsWritten(const Scenario& scenario, const Machine& machine,
                                Diagnostics& diagnostics, const Control& control);
 
+/// The same program, with the marks of model/ir/marked_reads.h.
+ir::Program translateWithMarkedReads(const Scenario& scenario, const Machine& machine,
+                                     const Control& control);
+
 } // namespace warpscope

@@ -85,6 +85,17 @@ QString passNoun(const Run& run, const Step& step) {
     return step.outcome.passes.size() > step.outcome.lines.size() ? "turn" : "line";
 }
 
+QString laneListText(LaneMask lanes) {
+    constexpr int kMostRuns = 6;
+    QStringList runs;
+    forEachRun(lanes, [&runs](int first, int count) {
+        runs.append(count == 1 ? QString::number(first)
+                               : QString("%1–%2").arg(first).arg(first + count - 1));
+    });
+    return (std::popcount(lanes) == 1 ? "Lane " : "Lanes ") + runs.mid(0, kMostRuns).join(", ") +
+           (runs.size() > kMostRuns ? " …" : "");
+}
+
 QString warpText(const Issuer& issuer) {
     return QString("warp %1 of block %2").arg(int{issuer.warp}).arg(issuer.block);
 }

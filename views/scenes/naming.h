@@ -38,6 +38,8 @@ QString siteText(const Site& site);
 QString operationText(Op op, CacheOp cacheOp);
 /// What one of the request's passes is called: "transaction", "line", "wavefront"
 QString passNoun(const Run& run, const Step& step);
+/// "Lane 3", "Lanes 0–7, 16"
+QString laneListText(LaneMask lanes);
 /// "warp 3 of block 12"
 QString warpText(const Issuer& issuer);
 

@@ -8,17 +8,6 @@ namespace {
 
 using Fields = std::vector<std::pair<QString, QString>>;
 
-QString laneListText(LaneMask lanes) {
-    constexpr int kMostRuns = 6;
-    QStringList runs;
-    forEachRun(lanes, [&runs](int first, int count) {
-        runs.append(count == 1 ? QString::number(first)
-                               : QString("%1–%2").arg(first).arg(first + count - 1));
-    });
-    return (std::popcount(lanes) == 1 ? "Lane " : "Lanes ") + runs.mid(0, kMostRuns).join(", ") +
-           (runs.size() > kMostRuns ? " …" : "");
-}
-
 QString threadText(const SceneInput& input, LaneMask lanes) {
     if (std::popcount(lanes) != 1)
         return laneListText(lanes);

@@ -80,6 +80,23 @@ void CodeView::setAccesses(const std::vector<AccessMark>& accesses) {
     updateSelections();
 }
 
+void CodeView::setActiveLanes(const std::map<int, double>& shareByLine) {
+    activeLanes_.clear();
+    for (const auto& [line, share] : shareByLine) {
+        if (share < 0.995)
+            activeLanes_.push_back({cursorOver({line, 1}), share});
+    }
+    overlay_->update();
+}
+
+std::optional<double> CodeView::activeLanesOn(const QTextBlock& block) const {
+    for (const auto& [cursor, share] : activeLanes_) {
+        if (startsIn(cursor, block))
+            return share;
+    }
+    return std::nullopt;
+}
+
 void CodeView::setDiagnostics(const Diagnostics& diagnostics) {
     diagnostics_.clear();
     for (const Diagnostic& diagnostic : diagnostics) {
@@ -300,6 +317,10 @@ void CodeView::showTipAt(QPoint point) {
     }
     if (const AccessMark* access = accessAt(point); access && !costsHidden_)
         tip += access->note;
+    if (const auto share =
+            activeLanesOn(cursorForPosition(viewport()->mapFromParent(point)).block()))
+        tip += tr("<p>In the block in view, %1 of a warp's lanes run this line.</p>")
+                   .arg(qtText(formatPercent(*share)));
     QToolTip::showText(mapToGlobal(point), tip, this);
 }
 
@@ -367,6 +388,13 @@ void CodeView::paintLineNumber(Canvas& canvas, const Row& row) const {
         cell, QString::number(row.block.blockNumber() + 1),
         {font().pixelSize() - 1, colour == theme_->faint ? QFont::Normal : QFont::Bold, true},
         colour, Qt::AlignRight);
+    if (const auto share = activeLanesOn(row.block)) {
+        const QRectF track(kEdgeGap / 2.0, cell.bottom() - 2, cell.width() - kEdgeGap / 2.0, 2);
+        canvas.fill(track, theme_->border);
+        canvas.fill(
+            {track.topLeft(), QSizeF(std::max(1.0, track.width() * *share), track.height())},
+            theme_->warning);
+    }
 }
 
 } // namespace warpscope

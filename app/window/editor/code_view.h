@@ -31,6 +31,8 @@ public:
     void setFontPixels(int pixels);
     /// Both kinds of mark follow the text through later edits.
     void setAccesses(const std::vector<AccessMark>& accesses);
+    /// A bar under the number of each line that only some lanes run.
+    void setActiveLanes(const std::map<int, double>& shareByLine);
     void setDiagnostics(const Diagnostics& diagnostics);
     /// The access of the request in view. `scrollTo` brings it into sight.
     void setCurrentSite(std::optional<SiteRef> site, bool scrollTo);
@@ -86,6 +88,7 @@ private:
     const AccessMark* accessAt(QPoint point) const;
     std::optional<int> positionAt(QPoint point) const;
     void showTipAt(QPoint point);
+    std::optional<double> activeLanesOn(const QTextBlock& block) const;
     int badgeWidth() const;
     void updateMargins();
     void updateSelections();
@@ -97,6 +100,7 @@ private:
     const Theme* theme_ = &Theme::of(ThemeKind::Light);
     std::vector<Anchored<AccessMark>> accesses_;
     std::vector<Anchored<Diagnostic>> diagnostics_;
+    std::vector<Anchored<double>> activeLanes_;
     QList<QTextCursor> matches_;
     QTextCursor current_;
     QTextCursor pointed_;

@@ -141,6 +141,10 @@ void SourcePane::showSite(SiteRef site) {
     traceList_->setCurrentSite(site);
 }
 
+void SourcePane::showActiveLanes(const std::map<int, double>& shares) {
+    editor_->setActiveLanes(shares);
+}
+
 void SourcePane::showPlace(const SourceRange& range) {
     editor_->showSelection(editor_->cursorOver(range));
     editor_->setFocus();
@@ -201,6 +205,7 @@ void SourcePane::followSession() {
     connect(&session_, &Session::typedTextShown, this, &SourcePane::followTyping);
     connect(&session_.document(), &ScenarioDocument::loaded, this, [this] {
         editor_->setDiagnostics({});
+        editor_->setActiveLanes({});
         editor_->setFolded(true);
         editor_->refold();
         editor_->moveCursor(QTextCursor::Start);

@@ -33,6 +33,8 @@ public:
     /// Short lines get larger type than long ones.
     void setTextScale(double scale);
     void showSite(SiteRef site);
+    /// The share of lanes that run each line, by its number.
+    void showActiveLanes(const std::map<int, double>& shares);
     void showPlace(const SourceRange& range);
 
     CodeEditor& editor() { return *editor_; }

@@ -9,6 +9,7 @@
 #include "model/cuda/lowering/objects.h"
 #include "model/cuda/lowering/type_resolution.h"
 #include "model/cuda/lowering/variables.h"
+#include "model/ir/marked_reads.h"
 #include "model/tokens/literals.h"
 #include "model/tokens/words.h"
 
@@ -273,6 +274,19 @@ Value lowerByKind(Context& c, const Expr& expr) {
     }
 }
 
+/// A macro's value counts as read by its name.
+void markRead(Context& c, const Expr& expr, const Value& value) {
+    const Token& first = *expr.span.first;
+    const Token& last = *expr.span.last;
+    const bool named = expr.kind == Expr::Kind::Name || expr.kind == Expr::Kind::Member ||
+                       (first.fromMacro && first.range == last.range);
+    if (named && first.file == 0 && c.frame != nullptr && c.detachedFrom == nullptr &&
+        value.kind != Value::Kind::Memory && value.parts.size() == 1 && value.type.isInteger())
+        c.code.kernel.blocks[c.code.block].instructions.push_back(
+            ir::markedRead(value.type.scalar, value.parts[0], c.code.newRegister(),
+                           spanning(first.range, last.range)));
+}
+
 } // namespace
 
 Value lower(Context& c, const Expr& expr) {
@@ -282,6 +296,8 @@ Value lower(Context& c, const Expr& expr) {
     c.steps += value.parts.size() / kPartsPerStep;
     if (expr.kind != Expr::Kind::Comma)
         value.span = expr.span;
+    if (c.unit.marksReads)
+        markRead(c, expr, value);
     return value;
 }
 

@@ -47,6 +47,7 @@ struct SourceUnit {
     const Scenario& scenario;
     Diagnostics& diagnostics;
     const Control& control;
+    bool marksReads = false; ///< See model/ir/marked_reads.h.
     std::vector<Directive> directives;
     Inputs inputs;
     std::unique_ptr<Macros> macros;
