@@ -86,6 +86,7 @@ Command sweepCommand(const ChartWriter& writeChart) {
                  {"--chart", "KIND", "How to draw two axes", {"lines", "heat"}},
                  {"--size", "WxH", "The chart's size in pixels"},
                  {"--theme", "NAME", "The chart's colours", {"light", "dark", "greyscale"}},
+                 {"--style", "NAME", "window (default), or paper", {"window", "paper"}},
                  exactOption(),
                  strictOption(),
                  threadsOption()},

@@ -2,6 +2,8 @@
 
 #include "app/cli/console.h"
 #include "app/export/export_flags.h"
+#include "app/export/story_file.h"
+#include "app/platform/disk_files.h"
 #include "app/platform/output_file.h"
 #include "app/platform/trace_file.h"
 #include "model/base/ascii.h"
@@ -14,6 +16,7 @@
 #include "views/export/frame_files.h"
 #include "views/export/offscreen_application.h"
 #include "views/export/side_by_side.h"
+#include "views/export/story.h"
 
 #include <fmt/format.h>
 
@@ -183,12 +186,45 @@ int exportPicture(const Invocation& invocation, const std::filesystem::path& out
     return std::max(invocation.statusOf(*runs.front()), invocation.statusOf(*runs.back()));
 }
 
+int exportStory(const Invocation& invocation, const std::filesystem::path& output) {
+    if (asksForComparison(invocation) || invocation.has("--worksheet"))
+        throw UsageError("a story is of one input, and is no worksheet");
+    const ExportOptions options = readPictureFlags(invocation, output).options;
+    const InputFile file = fileOnDisk(pathFromUtf8(invocation.value("--story").value_or("")));
+    const OffscreenApplication application;
+    std::vector<StoryScene> scenes;
+    Diagnostics diagnostics;
+    int status = kExitDone;
+    for (const SceneRequest& scene : readStory(file, invocation)) {
+        const PictureFlags flags = readPictureFlags(scene.invocation, output);
+        const auto run = std::make_shared<const Run>(simulateAndWeigh(
+            scene.invocation.scenarios.front(), recordingOptions(invocation, flags)));
+        if (run->failed())
+            return printDiagnostics(*run);
+        for (Diagnostic diagnostic : run->diagnostics) {
+            diagnostic.count = 0; // Every scene repeats most of them.
+            addDiagnostic(diagnostics, std::move(diagnostic));
+        }
+        status = std::max(status, invocation.statusOf(*run));
+        RequestRange range = rangeToExport(*run, flags);
+        if (!flags.firstStep)
+            range.last = range.first;
+        scenes.push_back({drawingOfView(run, flags.view, range, viewOptionsFor(*run, flags)),
+                          scene.caption, scene.change});
+    }
+    printDiagnostics(diagnostics, invocation.scenarios.front());
+    reportWritten(exportDrawing(*storyOf(std::move(scenes)), output, options, invocation.control));
+    return status;
+}
+
 int runExport(const Invocation& invocation) {
     const std::filesystem::path output = pathFromUtf8(invocation.value("--output").value_or(""));
     const std::string extension = lowercased(utf8Of(output.extension()));
     const bool table = extension == ".csv" || extension == ".json";
     if (invocation.has("--data") && !table)
         throw UsageError("--data writes the counters, so the output must end in .csv or .json");
+    if (invocation.has("--story"))
+        return exportStory(invocation, output);
     return table || extension == ".cu" ? exportText(invocation, output, extension)
                                        : exportPicture(invocation, output);
 }

@@ -97,12 +97,12 @@ ExportFormat formatAskedFor(const Invocation& invocation, const std::filesystem:
                                      ".csv, .json or .cu, which chooses the format",
                                      clipped(utf8Of(output), 200)));
     const bool manySteps = flags.firstStep && flags.firstStep != flags.lastStep;
-    const bool sequence = manySteps || invocation.has("--animate");
+    const bool sequence = manySteps || invocation.has("--animate") || invocation.has("--story");
     if (format == ExportFormat::Png && (sequence || hasFrameNumber(output)))
         return ExportFormat::PngFrames;
     if (format == ExportFormat::Pdf && sequence)
         return ExportFormat::PdfPages;
-    if (format == ExportFormat::Svg && invocation.has("--animate"))
+    if (format == ExportFormat::Svg && (invocation.has("--animate") || invocation.has("--story")))
         throw UsageError("an SVG file does not move: for an animation, export .html, .gif or .mp4");
     return *format;
 }
@@ -112,6 +112,7 @@ ExportOptions readExportOptions(const Invocation& invocation, ExportFormat forma
                           .preset = isSequence(format) ? SizePreset::Slide : SizePreset::Content,
                           .scale = numberFlag(invocation, "--scale"),
                           .transparent = invocation.has("--transparent"),
+                          .paper = invocation.value("--style") == "paper",
                           .caption = !invocation.has("--no-caption"),
                           .legend = !invocation.has("--no-legend"),
                           .sourceLine = !invocation.has("--no-source"),
@@ -157,10 +158,16 @@ std::vector<CommandOption> pictureOptions() {
          "a page per stage, and a PNG numbered frames"},
         {"--line", "N", "Start at the first request of this source line"},
         {"--animate", "", "Pages for a PDF and frames for a PNG, even of one request"},
+        {"--story", "FILE",
+         "Play the scenes that this file lists, each with its settings and caption"},
         {"--worksheet", "", "Hide the answer, and write NAME-solution beside it"},
         {"--size", "WxH", "Pixels, a width alone, slide (16:9), column (3.4 inches) or content"},
         {"--scale", "X", "Multiply the pixels of PNG, GIF and video"},
         {"--theme", "NAME", "light (default), dark, greyscale or transparent"},
+        {"--style",
+         "NAME",
+         "window (default), or paper: a column wide, without cards, in 7-point type",
+         {"window", "paper"}},
         {"--transparent", "", "Paint no background, in any theme"},
         {"--no-caption", "", "Leave out the explanation"},
         {"--no-legend", "", "Leave out the legend"},

@@ -5,12 +5,14 @@
 #include "app/window/controls/resting_caret.h"
 #include "app/window/editor/source_pane.h"
 #include "app/window/file_commands.h"
+#include "app/window/first_start.h"
 #include "app/window/panels/columns.h"
 #include "app/window/panels/counters_panel.h"
 #include "app/window/panels/side_panel.h"
 #include "app/window/panels/toggle_bar.h"
 #include "app/window/panels/transport_bar.h"
 #include "app/window/panels/view_panel.h"
+#include "app/window/panels/working_card.h"
 #include "app/window/run_window.h"
 #include "app/window/session/session.h"
 #include "views/theme/qt_text.h"
@@ -35,9 +37,6 @@ constexpr double kLeastZoom = 0.7;
 constexpr double kMostZoom = 2.5;
 /// For the back of a hall. A picture that would not fit takes as much of it as does.
 constexpr double kPresentedScale = 1.3;
-
-/// The K40 has every toggle.
-constexpr const char* kFirstExample = "LocalArray[threadIdx.x]\n//@ arch sm_35\n";
 
 QString droppedFileOf(const QMimeData& data) {
     return data.hasUrls() ? data.urls().value(0).toLocalFile() : QString();
@@ -82,6 +81,7 @@ void MainWindow::start(const WindowStart& start) {
         files_->offerRecovery();
     } else if (!files_->recover()) {
         files_->openScenario({.text = kFirstExample, .overrides = start.overrides});
+        guideFirstStart(views_->guide(), session_->document(), settings_);
     }
     // Space then plays and pauses, rather than typing.
     views_->setFocus();
@@ -144,7 +144,10 @@ void MainWindow::layOutPanels() {
     toggles_ = new ToggleBar(*session_);
     side_ = new SidePanel(*session_, *selection_);
     views_ = new ViewPanel(*session_, *selection_);
-    counters_ = new CountersPanel(*session_);
+    auto* working = new WorkingCard(*session_, *selection_);
+    connect(working, &WorkingCard::activeLanesKnown, &side_->source(),
+            &SourcePane::showActiveLanes);
+    counters_ = new CountersPanel(*session_, working);
     transport_ = new TransportBar(*session_);
     views_->setFocusPolicy(Qt::ClickFocus);
 

@@ -24,16 +24,6 @@ MetricValue unlessZero(std::uint64_t count) {
     return count == 0 ? MetricValue() : static_cast<double>(count);
 }
 
-/// Global and local requests, which take the same road.
-Tally cachedTally(const RunSummary& run) {
-    return run.counters.of(Space::Global) += run.counters.of(Space::Local);
-}
-
-Tally cachedLoads(const RunSummary& run) {
-    return Tally(run.counters.of(Space::Global, Op::Load)) +=
-           run.counters.of(Space::Local, Op::Load);
-}
-
 Metric transactionsIn(Space space, const char* name, const char* label) {
     return {name, label, MetricUnit::Count, Metric::Better::Lower, [space](const RunSummary& run) {
                 return unlessZero(run.counters.of(space).demand.transactions);
@@ -68,7 +58,7 @@ std::vector<Metric> demandMetrics() {
         transactionsIn(Space::Constant, "constant.transactions", "Constant transactions"),
         {"efficiency", "Bytes used of bytes moved", MetricUnit::Share, Higher,
          [](const RunSummary& run) {
-             const Demand demand = cachedTally(run).demand;
+             const Demand demand = cachedTally(run.counters).demand;
              return quotientOf(demand.distinctBytes, demand.movedBytes);
          }},
     };
@@ -79,7 +69,7 @@ std::vector<Metric> trafficMetrics() {
     return {
         {"l1.hit_rate", "L1 hit rate", MetricUnit::Share, Higher,
          [](const RunSummary& run) {
-             const Tally loads = cachedLoads(run);
+             const Tally loads = cachedLoads(run.counters);
              return quotientOf(loads.traffic.l1HitSectors, loads.demand.sectors);
          }},
         trafficIn(&Traffic::l2ReadSectors, "l2.read.bytes", "Read from L2"),
@@ -124,6 +114,14 @@ bool isCounterName(std::string_view name) {
 }
 
 } // namespace
+
+Tally cachedTally(const Counters& counters) {
+    return counters.of(Space::Global) += counters.of(Space::Local);
+}
+
+Tally cachedLoads(const Counters& counters) {
+    return Tally(counters.of(Space::Global, Op::Load)) += counters.of(Space::Local, Op::Load);
+}
 
 RunSummary summaryOf(const Run& run) {
     RunSummary summary{run.report.counters()};

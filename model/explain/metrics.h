@@ -6,6 +6,11 @@
 
 namespace warpscope {
 
+/// Global and local memory together: the traffic that goes through the caches.
+Tally cachedTally(const Counters& counters);
+/// Its loads alone.
+Tally cachedLoads(const Counters& counters);
+
 /// What is kept of a run when there are many.
 struct RunSummary {
     Counters counters;

@@ -81,6 +81,14 @@ void appendSentence(std::string& text, const std::string& line) {
 
 } // namespace
 
+bool isDirectiveLine(std::string_view line) {
+    try {
+        return directiveOn(line, 0).has_value();
+    } catch (const InputError&) {
+        return true; // Its name is misspelt.
+    }
+}
+
 std::vector<Directive> readDirectives(std::string_view text) {
     std::vector<Directive> directives;
     bool inComment = false;

@@ -14,6 +14,9 @@ struct Directive {
     Tokens tokens() const { return tokenize(argument, 0, range.line, range.column); }
 };
 
+/// Whether a line is meant as one, and is no other comment that begins alike, such as //@@ or //@{.
+bool isDirectiveLine(std::string_view line);
+
 /// In the order written. Throws InputError for an unknown name.
 std::vector<Directive> readDirectives(std::string_view text);
 

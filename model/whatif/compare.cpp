@@ -33,9 +33,9 @@ enum class Likeness { Text, Array, Line, Space };
 std::string pairingKey(const Report& report, const PlacedAccess& access, Likeness likeness) {
     const Site& site = access.site;
     const bool known = site.array >= 0 && site.array < static_cast<int>(report.arrays.size());
-    const std::array<std::string, 4> keys{site.text,
-                                          known ? report.arrays[site.array].name : site.text,
-                                          std::to_string(site.range.line), nameOf(site.space)};
+    const std::array<std::string, 4> keys{
+        site.text, known ? report.arrays[site.array].name : site.text,
+        fmt::format("{} {}", site.range.line, nameOf(site.space)), nameOf(site.space)};
     return fmt::format("{} {} {}", access.launch, nameOf(site.op),
                        keys[static_cast<int>(likeness)]);
 }
@@ -149,6 +149,23 @@ std::uint64_t turnOf(const Recording& recording, RequestIndex request) {
     return turn;
 }
 
+bool isMadeBy(const RecordedRequest& request, const PlacedAccess& access) {
+    return request.launch == access.launch && request.site == access.index;
+}
+
+/// In transactions and sectors below L1. Zero for an access that has no partner.
+std::uint64_t sizeOf(const AccessChange& change) {
+    if (!change.before || !change.after)
+        return 0;
+    const auto distance = [](std::uint64_t a, std::uint64_t b) {
+        return std::max(a, b) - std::min(a, b);
+    };
+    const Tally& was = change.before->tally;
+    const Tally& now = change.after->tally;
+    return distance(was.demand.transactions, now.demand.transactions) +
+           distance(was.traffic.l2ReadSectors, now.traffic.l2ReadSectors);
+}
+
 } // namespace
 
 const PlacedAccess& AccessChange::latest() const {
@@ -202,37 +219,52 @@ Comparison compareRuns(const Run& before, const Run& after) {
     return comparison;
 }
 
-RequestIndex matchingRequest(const Comparison& comparison, const Run& before, const Run& after,
-                             RequestIndex request) {
-    const Recording& recording = *before.recording;
-    RequestIndex best = std::clamp(request, recording.first(), recording.end() - 1);
+std::optional<RequestIndex> matchingRequest(const Comparison& comparison, const Run& before,
+                                            const Run& after, RequestIndex request) {
     if (!after.recording->contains(request))
-        return best;
+        return std::nullopt;
     const RecordedRequest& wanted = after.recording->at(request);
-    const auto pair = std::find_if(
-        comparison.accesses.begin(), comparison.accesses.end(), [&](const AccessChange& change) {
-            return change.after && change.after->launch == wanted.launch &&
-                   change.after->index == wanted.site;
-        });
+    const auto pair = std::ranges::find_if(comparison.accesses, [&](const AccessChange& change) {
+        return change.after && isMadeBy(wanted, *change.after);
+    });
     if (pair == comparison.accesses.end() || !pair->before)
-        return best;
+        return std::nullopt;
 
-    const PlacedAccess& partner = *pair->before;
+    const Recording& recording = *before.recording;
+    std::optional<RequestIndex> best;
     std::uint64_t turnsLeft = turnOf(*after.recording, request);
-    bool foundAccess = false;
     for (RequestIndex index = recording.first(); index < recording.end(); ++index) {
         const RecordedRequest& record = recording.at(index);
-        if (record.launch != partner.launch || record.site != partner.index)
+        if (!isMadeBy(record, *pair->before))
             continue;
         const bool sameWarp =
             record.issuer.block == wanted.issuer.block && record.issuer.warp == wanted.issuer.warp;
-        if (sameWarp || !foundAccess)
+        if (sameWarp || !best)
             best = index;
-        foundAccess = true;
         if (sameWarp && turnsLeft-- == 0)
             break;
     }
     return best;
+}
+
+std::optional<RequestIndex> tellingDifference(const Comparison& comparison, const Run& after,
+                                              RequestIndex inView) {
+    const Recording& recording = *after.recording;
+    const AccessChange* largest = nullptr;
+    for (const AccessChange& change : comparison.accesses) {
+        if (sizeOf(change) == 0)
+            continue;
+        if (recording.contains(inView) && isMadeBy(recording.at(inView), *change.after))
+            return inView;
+        if (largest == nullptr || sizeOf(change) > sizeOf(*largest))
+            largest = &change;
+    }
+    for (RequestIndex index = recording.first(); largest != nullptr && index < recording.end();
+         ++index) {
+        if (isMadeBy(recording.at(index), *largest->after))
+            return index;
+    }
+    return std::nullopt;
 }
 
 } // namespace warpscope

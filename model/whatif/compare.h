@@ -43,8 +43,13 @@ struct Comparison {
 Comparison compareRuns(const Run& before, const Run& after);
 
 /// The request of `before` that stands for one of `after`: the same warp's same turn at the paired
-/// access, or the nearest to that. Both runs need recordings that are not empty.
-RequestIndex matchingRequest(const Comparison& comparison, const Run& before, const Run& after,
-                             RequestIndex request);
+/// access, or the nearest to that. Nothing if the access has no partner. Both runs need recordings.
+std::optional<RequestIndex> matchingRequest(const Comparison& comparison, const Run& before,
+                                            const Run& after, RequestIndex request);
+
+/// A request of `after` whose access differs between the two runs: the one in view if it does, else
+/// the first of the access that differs most.
+std::optional<RequestIndex> tellingDifference(const Comparison& comparison, const Run& after,
+                                              RequestIndex inView);
 
 } // namespace warpscope

@@ -44,6 +44,26 @@ private slots:
                      "//@ blocks 2\na[i]; //@ block");
     }
 
+    void contentsGoIntoTheBuffersOwnLine() {
+        const ArrayInfo at{.name = "at", .bytes = 128, .elementType = "int"};
+        COMPARE_TEXT(withContents("//@ buffer int cat[4]\n//@ buffer int at[N] = 0\n", at, "i"),
+                     "//@ buffer int cat[4]\n//@ buffer int at[N] = i\n");
+        COMPARE_TEXT(withContents("a[at[i]];\n", at, "i"),
+                     "a[at[i]];\n//@ buffer int at[32] = i\n");
+    }
+
+    void aSharedLoadIsNoPartnerOfAGlobalOne() {
+        const Run before = recordedRun("a[i];");
+        const Run after = recordedRun("tile[i];");
+        QCOMPARE(matchingRequest(compareRuns(before, after), before, after, 0), std::nullopt);
+    }
+
+    void aComparisonOpensOnAnAccessThatDiffers() {
+        const Run after = recordedRun("a[i];\nb[8 * i];");
+        QCOMPARE(tellingDifference(compareRuns(recordedRun("a[i];\nb[i];"), after), after, 0),
+                 std::optional<RequestIndex>(1));
+    }
+
     void aValueCannotStartAnotherLine() {
         COMPARE_TEXT(withDefine("", "N", "1\nevil()"), "//@ param N = 1 evil()\n");
     }
@@ -132,7 +152,8 @@ private slots:
     void journeysStayOnTheSameTurnOfTheSameAccess() {
         const Run before = recordedRun("for (int k = 0; k < 3; ++k) a[i + k];");
         const Run after = recordedRun("for (int k = 0; k < 3; ++k) { b[i]; a[i + k]; }");
-        QCOMPARE(matchingRequest(compareRuns(before, after), before, after, 3), 1U);
+        QCOMPARE(matchingRequest(compareRuns(before, after), before, after, 3),
+                 std::optional<RequestIndex>(1));
     }
 
     void axesAreRangesStepsOrLists() {

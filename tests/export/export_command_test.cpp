@@ -45,7 +45,74 @@ class ExportCommandTest : public QObject {
     Q_OBJECT
 
 private slots:
-    void initTestCase() { requirePrograms({"ffmpeg", "sh"}); }
+    void initTestCase() { requirePrograms({"ffmpeg", "pdftotext", "sh"}); }
+
+    void aPaperFigureIsAColumnWideInSevenPointType_data() {
+        QTest::addColumn<QString>("arguments");
+        QTest::newRow("strided") << "-e a[3*i] --arch fermi";
+        QTest::newRow("scattered") << "-e a[32*i]";
+        QTest::newRow("local") << "-e LocalArray[threadIdx.x] --arch k40";
+        QTest::newRow("conflict") << "-e tile[8*i]";
+        QTest::newRow("array") << "-e a[3*i] --view array";
+    }
+
+    void aPaperFigureIsAColumnWideInSevenPointType() {
+        QFETCH(QString, arguments);
+        const Scratch scratch;
+        QCOMPARE(warpscopeIn(scratch, "export --style paper -o f.svg " + arguments).status, 0);
+        const QString svg = scratch.read("f.svg");
+        const auto page = QRegularExpression(
+                              R"re(width="([\d.]+)pt" height="([\d.]+)pt" viewBox="0 0 ([\d.]+))re")
+                              .match(svg);
+        const double widthPoints = page.captured(1).toDouble();
+        QCOMPARE(widthPoints, 3.4 * 72);
+        QVERIFY(page.captured(2).toDouble() < 1.3 * widthPoints);
+        for (const auto& size : QRegularExpression(R"re(font-size="([\d.]+)")re").globalMatch(svg))
+            QVERIFY(size.captured(1).toDouble() * widthPoints / page.captured(3).toDouble() >= 7);
+        QVERIFY(!svg.contains("Each row is"));
+    }
+
+    // Warp 0 has fetched the line in which warp 1 begins.
+    void aWorksheetGivesWhatItsQuestionNeeds() {
+        const Scratch scratch;
+        scratch.write("w.cu", "double* a;\nfor (int k = 1; k < 2; ++k)\n    a[threadIdx.x + k]; // "
+                              "three lines\n//@ block 64\n");
+        QCOMPARE(
+            warpscopeIn(scratch, "export w.cu --arch fermi --steps 2 --worksheet -o w.svg").status,
+            0);
+        const QString words = textsInSvg(scratch.read("w.svg")).join(' ').replace(QChar::Nbsp, ' ');
+        for (const char* given : {"for (int k = 1;", "elements of 8 bytes", "k = 1.",
+                                  "warp 0 of block 0, on this SM, touched a[1] to a[32]"})
+            QVERIFY2(words.contains(given), given);
+        QVERIFY(!words.contains("three lines"));
+    }
+
+    void aStoryPlaysItsScenesWithTheirSettingsAndCaptions() {
+        const Scratch scratch;
+        scratch.write("story.txt", "# Strides\r\n-D s=1 | All of a line.\r\n\r\n-D s=8 | A sector "
+                                   "each.\r\n--arch fermi|And on Fermi.\r\n");
+        QCOMPARE(
+            warpscopeIn(scratch, "export -e a[i*s] --story story.txt --no-stages -o s.pdf").status,
+            0);
+        const QStringList pages =
+            QString(outputOf("pdftotext", {scratch("s.pdf"), "-"})).split('\f');
+        QVERIFY(pages[0].contains("All of a line.") && pages[0].contains("4 sectors, the fewest"));
+        QVERIFY(pages[1].contains("A sector each.") && pages[1].contains("32 sectors, where 4"));
+        // The stride is still 8: 1024 bytes are 8 lines.
+        QVERIFY(pages[2].contains("And on Fermi.") && pages[2].contains("8 transactions, where 1"));
+
+        scratch.write("bad.txt", "-D s=1 | Fine.\n--veiw array | Misspelt.\n");
+        const CommandEnd end = warpscopeIn(scratch, "export -e a[i*s] --story bad.txt -o b.gif");
+        QVERIFY2(end.status == 1 && end.errors.contains("bad.txt:2:"), qPrintable(end.errors));
+    }
+
+    void aTextKeepsItsOwnSpaces() {
+        const Scratch scratch;
+        QCOMPARE(warpscopeIn(scratch, "export -e out[i]=0 -o s.svg").status, 0);
+        QVERIFY(QString(scratch.read("s.svg"))
+                    .contains(QRegularExpression(
+                        R"(<text[^>]* xml:space="preserve"[^>]*>store </text>)")));
+    }
 
     void whatItWritesRunsWithTheFlagsInEffect() {
         const Scratch scratch;

@@ -51,6 +51,7 @@ PlaybackSeries::Totals PlaybackSeries::advanced(Totals totals, RequestIndex end)
         totals.transactions += request.transactions;
         totals.idealTransactions += request.idealTransactions;
         totals.l2ReadSectors += request.l2ReadSectors;
+        totals.l2WriteSectors += request.l2WriteSectors;
         totals.l2HitSectors += request.l2ReadHitSectors;
         totals.dramSectors += request.dramSectors;
         if (cachedLoads_[request.launch][request.site]) {
@@ -65,7 +66,7 @@ std::optional<double> PlaybackSeries::Totals::valueOf(PlotKind kind, int line) c
     if (kind == PlotKind::Transactions)
         return line == 0 ? transactions : idealTransactions;
     if (kind == PlotKind::Traffic)
-        return line == 0 ? l2ReadSectors : dramSectors;
+        return line == 0 ? l2ReadSectors + l2WriteSectors : dramSectors;
     return line == 0 ? percentOrNothing(l1HitSectors, loadSectors)
                      : percentOrNothing(l2HitSectors, l2ReadSectors);
 }

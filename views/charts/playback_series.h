@@ -31,6 +31,7 @@ private:
         double loadSectors = 0;
         double l1HitSectors = 0;
         double l2ReadSectors = 0;
+        double l2WriteSectors = 0;
         double l2HitSectors = 0;
         double dramSectors = 0;
 

@@ -8,6 +8,7 @@
 
 #include <QPainter>
 
+#include <algorithm>
 #include <functional>
 #include <memory>
 #include <vector>
@@ -48,6 +49,12 @@ struct StatedCounter {
     const QString& name() const { return pluralLabel.isEmpty() ? label : pluralLabel; }
 };
 
+/// What a worksheet's question cannot be answered without.
+struct Givens {
+    QStringList code;
+    QString facts;
+};
+
 /// The words around one step. All are plain text, and any may be empty.
 struct DrawingNotes {
     QString title;
@@ -61,6 +68,7 @@ struct DrawingNotes {
     bool pictureAsks = false; ///< With its answer hidden, it shows the question itself.
     QString description;      ///< The picture in words, for those who cannot see it.
     std::vector<StatedCounter> counters;
+    Givens givens;      ///< On a worksheet only.
     int sourceLine = 0; ///< In the scenario's text, or zero.
     double cost = 1;    ///< Over the ideal. It colours the caption and the player's timeline.
 };
@@ -72,6 +80,8 @@ public:
     /// At least one. A diagram shows the end of the first step.
     virtual std::vector<Beat> beats() { return {Beat{}}; }
     virtual DrawingNotes notes(std::size_t step) = 0;
+    /// Apart from the notes, since they take time to work out.
+    virtual Givens givens(std::size_t /*step*/) { return {}; }
     /// Where no size is asked for.
     virtual double preferredWidth() { return 880; }
     /// Widths run from about 520 for a paper's column to 1200 for a slide.
@@ -91,7 +101,9 @@ public:
 struct StillDrawing : Drawing {
     DrawingNotes words;
     std::optional<EmbeddedScenario> source;
-    std::function<double(double width)> height = [](double width) { return width / 2; };
+    std::function<double(double width)> height = [](double width) {
+        return std::max(width / 2, 280.0);
+    };
     std::function<void(QPainter&, const QRectF&, const DrawingStyle&)> painting;
 
     DrawingNotes notes(std::size_t) override { return words; }

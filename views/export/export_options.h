@@ -57,6 +57,8 @@ struct ExportOptions {
     std::optional<double> scale;
     ThemeKind theme = ThemeKind::Light;
     bool transparent = false;
+    bool paper =
+        false; ///< As a journal would print it. It is a column wide unless a size is given.
 
     bool caption = true;
     bool legend = true;

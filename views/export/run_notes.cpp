@@ -3,6 +3,7 @@
 #include "model/base/wording.h"
 #include "model/explain/certainty.h"
 #include "model/explain/explanation.h"
+#include "model/explain/metrics.h"
 #include "model/ptx/compiled_front_end.h"
 #include "model/scenario/directive_edits.h"
 #include "views/scenes/naming.h"
@@ -30,12 +31,12 @@ public:
             add(label, formatPercent(static_cast<double>(part) / static_cast<double>(whole)));
     }
 
-    /// For global and local memory.
-    void addTraffic(const Tally& tally, const Gpu& gpu) {
+    /// For global and local memory. Only loads have a hit rate, as in the window and the profilers.
+    void addTraffic(const Tally& tally, const Tally& loads, const Gpu& gpu) {
         const Traffic& traffic = tally.traffic;
         addShare("of bytes used", tally.demand.distinctBytes, tally.demand.movedBytes);
         if (gpu.l2Bytes > 0) {
-            addShare("L1 hit rate", traffic.l1HitSectors, tally.demand.sectors);
+            addShare("L1 hit rate", loads.traffic.l1HitSectors, loads.demand.sectors);
             addCount("L2 sector",
                      traffic.l2ReadSectors + traffic.l2WriteSectors + traffic.l2AtomicSectors);
         }
@@ -131,15 +132,14 @@ std::optional<std::string> whyNotSelfContained(const Run& run) {
 
 DrawingNotes notesOfRun(const Run& run) {
     const Counters counters = run.report.counters();
-    Tally cached = counters.of(Space::Global);
-    cached += counters.of(Space::Local);
+    const Tally cached = cachedTally(counters);
 
     CounterList list;
     list.addCount("request", counters.total().demand.requests);
     if (run.complete()) {
         list.add("the ideal cost", formatFactor(counters.total().cost()));
         if (cached.demand.requests > 0)
-            list.addTraffic(cached, *run.machine.gpu);
+            list.addTraffic(cached, cachedLoads(counters), *run.machine.gpu);
     } else {
         list.counters.back().value.prepend("≥ ");
     }
@@ -163,7 +163,7 @@ DrawingNotes notesOfRequest(const Run& run, const Step& step) {
     list.addCount(costUnitOf(gpu, space), tally.demand.transactions);
     list.add("at best", formatCount(tally.demand.idealTransactions));
     if (space == Space::Global || space == Space::Local)
-        list.addTraffic(tally, gpu);
+        list.addTraffic(tally, step.request.op == Op::Load ? tally : Tally(), gpu);
     else
         list.addCount("byte", tally.demand.distinctBytes, " wanted");
 

@@ -14,6 +14,8 @@ namespace {
 constexpr QSizeF kSlidePage{1280, 720};
 constexpr double kColumnPageWidth = 3.4 * 96;
 constexpr double kColumnSheetWidth = 540;
+/// The width of a column in sheet units that makes a paper figure's smallest type 7 points.
+constexpr double kPaperColumnSheetWidth = 3.4 * 72 * Theme::kSmallestPaperPixels / 7.05;
 constexpr double kWidestSheet = 8000;
 constexpr double kSideColumnWidth = 272;
 constexpr double kSheetGap = 10;
@@ -50,12 +52,15 @@ struct SheetColumn {
 } // namespace
 
 DrawingStyle styleFor(const ExportOptions& options) {
-    return {&Theme::of(options.theme), options.legend, options.sourceLine, options.hideAnswer};
+    return {&Theme::of(options.theme, options.paper), options.legend, options.sourceLine,
+            options.hideAnswer};
 }
 
 Sheet::Sheet(Drawing& drawing, const ExportOptions& options)
     : drawing_(drawing), options_(options), style_(styleFor(options)) {
     checkExportOptions(options);
+    if (options.paper && options.preset == SizePreset::Content)
+        options_.preset = SizePreset::Column;
     chooseBeats();
     chooseSize();
     choosePixels();
@@ -73,6 +78,8 @@ void Sheet::chooseBeats() {
         }
         if (lastOfStep)
             notes_.push_back(drawing_.notes(all[index].step));
+        if (lastOfStep && options_.hideAnswer)
+            notes_.back().givens = drawing_.givens(all[index].step);
         if (lastOfStep && !sequence)
             break;
     }
@@ -93,7 +100,9 @@ void Sheet::chooseSize() {
         page = options_.size;
 
     const double width =
-        std::max(kColumnSheetWidth, std::min(page.width(), drawing_.preferredWidth()));
+        options_.paper
+            ? std::floor(kPaperColumnSheetWidth * std::max(1.0, page.width() / kColumnPageWidth))
+            : std::max(kColumnSheetWidth, std::min(page.width(), drawing_.preferredWidth()));
     if (page.height() > 0) {
         layout_ = fitted(width, page.height() / page.width());
     } else {
@@ -144,7 +153,9 @@ Sheet::Layout Sheet::fitted(double leastWidth, double aspect) const {
 
 Sheet::Layout Sheet::arranged(double width, double leastHeight, bool wordsBeside,
                               const std::vector<std::size_t>& steps) const {
-    const double margin = options_.transparent ? 1 : width <= kColumnSheetWidth ? 6 : 16;
+    const double margin = options_.transparent || options_.paper ? 1
+                          : width <= kColumnSheetWidth           ? 6
+                                                                 : 16;
     const double inner = width - 2 * margin;
     const double pictureWidth = wordsBeside ? inner - kSideColumnWidth - kSheetGap : inner;
     const QRectF words(0, 0, wordsBeside ? kSideColumnWidth : inner, 0);
@@ -156,7 +167,10 @@ Sheet::Layout Sheet::arranged(double width, double leastHeight, bool wordsBeside
     };
 
     const double heading = most(true, [&](std::size_t step) {
-        return layOutHeading(nullptr, {0, 0, inner, 0}, notes_[step]);
+        return SheetText(*style_.theme).heading({0, 0, inner, 0}, notes_[step]);
+    });
+    const double givens = most(options_.hideAnswer, [&](std::size_t step) {
+        return SheetText(*style_.theme).givens({0, 0, inner, 0}, notes_[step]);
     });
     const double natural = most(
         true, [&](std::size_t step) { return drawing_.heightFor(pictureWidth, step, style_); });
@@ -164,16 +178,17 @@ Sheet::Layout Sheet::arranged(double width, double leastHeight, bool wordsBeside
         return drawing_.leastHeightFor(pictureWidth, step, style_);
     });
     const double caption = most(options_.caption, [&](std::size_t step) {
-        return layOutCaption(nullptr, words, notes_[step], options_.hideAnswer);
+        return SheetText(*style_.theme).caption(words, notes_[step], options_.hideAnswer);
     });
     const double counters = most(options_.counters, [&](std::size_t step) {
-        return layOutCounters(nullptr, words, notes_[step], options_.hideAnswer);
+        return SheetText(*style_.theme).counters(words, notes_[step], options_.hideAnswer);
     });
     const double beatHeight = namesBeats_ ? kBeatLineHeight : 0;
 
     Layout layout;
     SheetColumn main{margin, inner, std::min(margin, 12.0)};
     layout.heading = main.take(heading);
+    layout.givens = main.take(givens);
     main.width = pictureWidth;
     SheetColumn side{width - margin - words.width(), words.width(), main.top};
     SheetColumn below;
@@ -194,8 +209,8 @@ Sheet::Layout Sheet::arranged(double width, double leastHeight, bool wordsBeside
     const double needed = std::max(main.top, side.top) - kSheetGap + margin;
     layout.size = {width, std::max(needed, leastHeight)};
     const double spare = (layout.size.height() - needed) / 2;
-    for (QRectF* part :
-         {&layout.heading, &layout.picture, &layout.beat, &layout.caption, &layout.counters})
+    for (QRectF* part : {&layout.heading, &layout.givens, &layout.picture, &layout.beat,
+                         &layout.caption, &layout.counters})
         part->translate(0, std::floor(spare));
     return layout;
 }
@@ -232,11 +247,14 @@ void Sheet::paint(QPainter& painter, BeatTime time) const {
 void Sheet::paintWords(QPainter& painter, std::size_t beat) const {
     const std::size_t step = beats_[beat].step;
     Canvas canvas(painter, *style_.theme);
-    layOutHeading(&canvas, layout_.heading, notes_[step]);
+    const SheetText text(canvas);
+    text.heading(layout_.heading, notes_[step]);
+    if (options_.hideAnswer)
+        text.givens(layout_.givens, notes_[step]);
     if (options_.caption)
-        layOutCaption(&canvas, layout_.caption, notes_[step], options_.hideAnswer);
+        text.caption(layout_.caption, notes_[step], options_.hideAnswer);
     if (options_.counters)
-        layOutCounters(&canvas, layout_.counters, notes_[step], options_.hideAnswer);
+        text.counters(layout_.counters, notes_[step], options_.hideAnswer);
     if (namesBeats_) {
         const auto [first, end] = std::equal_range(
             beats_.begin(), beats_.end(), beats_[beat],

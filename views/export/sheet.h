@@ -38,6 +38,7 @@ private:
     struct Layout {
         QSizeF size;
         QRectF heading;
+        QRectF givens;
         QRectF picture;
         QRectF beat;
         QRectF caption;

@@ -9,7 +9,9 @@ namespace {
 constexpr double kSheetCardPadding = 14;
 constexpr double kCounterMinWidth = 112;
 constexpr double kCounterHeight = 46;
+constexpr double kAboveCardText = 11;
 constexpr int kMaxParagraphLines = 14;
+constexpr int kLinesToAnswerOn = 4;
 constexpr TypeStyle kSheetTitle{17, QFont::Bold};
 constexpr TypeStyle kCounterValue{18, QFont::Bold};
 
@@ -34,6 +36,15 @@ public:
                                style, canvas_->theme().*colour);
             height_ += leading;
         }
+    }
+
+    /// With its spaces, and cut short rather than wrapped.
+    void addCode(const QString& line, TypeStyle style) {
+        const double leading = qRound(style.pixels * 1.35);
+        if (canvas_ != nullptr)
+            canvas_->label({area_.left(), area_.top() + height_, area_.width(), leading}, line,
+                           style, canvas_->theme().text);
+        height_ += leading;
     }
 
     void addLineToWriteOn() {
@@ -70,61 +81,97 @@ void paintStatedCounter(Canvas& canvas, const QRectF& cell, const StatedCounter&
 
 } // namespace
 
-double layOutHeading(Canvas* canvas, const QRectF& area, const DrawingNotes& notes) {
-    const QRectF inside = area.adjusted(4, 0, -4, 0);
-    const double positionWidth =
-        notes.position.isEmpty() ? 0 : widthOf(notes.position, type::kBody) + 24;
-    TextColumn column(canvas, inside.adjusted(0, 0, -positionWidth, 0));
-    column.add(notes.title, kSheetTitle, &Theme::text);
-    column.add(notes.access, type::kCode, &Theme::text);
-    column.add(notes.settings, type::kBody, &Theme::muted);
-    if (canvas != nullptr && !notes.position.isEmpty())
-        canvas->label({inside.left(), inside.top() + column.height() - 18, inside.width(), 18},
-                      notes.position, type::kBody, canvas->theme().muted, Qt::AlignRight);
+TypeStyle SheetText::sized(TypeStyle style) const {
+    if (theme_.paper)
+        style.pixels = Theme::kSmallestPaperPixels + (style.weight == QFont::Bold ? 1 : 0);
+    return style;
+}
+
+QRectF SheetText::insideCard(const QRectF& area) const {
+    if (canvas_ != nullptr)
+        canvas_->card(area);
+    return theme_.paper
+               ? area.adjusted(0, 4, 0, 0)
+               : area.adjusted(kSheetCardPadding + 2, kAboveCardText, -kSheetCardPadding, 0);
+}
+
+double SheetText::heading(const QRectF& area, const DrawingNotes& notes) const {
+    const QRectF inside = theme_.paper ? area : area.adjusted(4, 0, -4, 0);
+    // A long position, or any in a narrow column, would squeeze the settings beside it.
+    const double positionWidth = widthOf(notes.position, type::kBody) + 24;
+    const bool beside =
+        !notes.position.isEmpty() && !theme_.paper && positionWidth < inside.width() / 3;
+    TextColumn column(canvas_, inside.adjusted(0, 0, beside ? -positionWidth : 0, 0));
+    column.add(notes.title, sized(kSheetTitle), &Theme::text);
+    column.add(notes.access, sized(type::kCode), &Theme::text);
+    column.add(beside || notes.position.isEmpty() ? notes.settings
+                                                  : notes.settings + " · " + notes.position,
+               sized(type::kBody), &Theme::muted);
+    if (canvas_ != nullptr && beside)
+        canvas_->label({inside.left(), inside.top() + column.height() - 18, inside.width(), 18},
+                       notes.position, type::kBody, theme_.muted, Qt::AlignRight);
     return column.height();
 }
 
-double layOutCaption(Canvas* canvas, const QRectF& area, const DrawingNotes& notes,
-                     bool hideAnswer) {
+double SheetText::givens(const QRectF& area, const DrawingNotes& notes) const {
+    if (notes.givens.facts.isEmpty())
+        return 0;
+    const QRectF inside = insideCard(area);
+    TextColumn column(canvas_, inside);
+    for (const QString& line : notes.givens.code)
+        column.addCode(line, sized({12, QFont::Normal, true}));
+    column.add(notes.givens.facts, sized(type::kBody), &Theme::text, 6);
+    return column.height() + 2 * (inside.top() - area.top());
+}
+
+double SheetText::caption(const QRectF& area, const DrawingNotes& notes, bool hideAnswer) const {
     if (hideAnswer ? notes.question.isEmpty() : (notes.headline + notes.detail).isEmpty())
         return 0;
-    if (canvas != nullptr) {
-        const Theme& theme = canvas->theme();
-        canvas->card(area);
-        canvas->fill({area.left(), area.top() + 12, 4, area.height() - 24},
-                     hideAnswer ? theme.accent : theme.costColour(notes.cost), 2);
-    }
-    constexpr double kAbove = 11;
-    TextColumn column(canvas, area.adjusted(kSheetCardPadding + 2, kAbove, -kSheetCardPadding, 0));
+    const QRectF inside = insideCard(area);
+    if (canvas_ != nullptr && !theme_.paper)
+        canvas_->fill({area.left(), area.top() + 12, 4, area.height() - 24},
+                      hideAnswer ? theme_.accent : theme_.costColour(notes.cost), 2);
+    TextColumn column(canvas_, inside);
     if (hideAnswer) {
-        column.add(notes.pictureAsks ? "Why?" : notes.question + " Why?", type::kTitle,
-                   &Theme::text);
-        column.addLineToWriteOn();
-        column.addLineToWriteOn();
+        column.add(notes.pictureAsks && !theme_.paper ? "Why?" : notes.question + " Why?",
+                   sized(type::kTitle), &Theme::text);
+        for (int line = 0; line < kLinesToAnswerOn; ++line)
+            column.addLineToWriteOn();
+    } else if (theme_.paper) {
+        // The paper has a caption of its own, in its author's words.
+        column.add(notes.headline, sized(type::kTitle), &Theme::text);
+        return column.height();
     } else {
         column.add(notes.headline, type::kTitle, &Theme::text);
         column.add(notes.detail, type::kBody, &Theme::muted, 4);
         column.add(notes.fix, type::kBody, &Theme::accent, 4);
     }
-    return column.height() + 2 * kAbove;
+    return column.height() + 2 * (inside.top() - area.top());
 }
 
-double layOutCounters(Canvas* canvas, const QRectF& area, const DrawingNotes& notes,
-                      bool hideAnswer) {
+double SheetText::counters(const QRectF& area, const DrawingNotes& notes, bool hideAnswer) const {
     const int count = static_cast<int>(notes.counters.size());
     if (count == 0)
         return 0;
+    if (theme_.paper && !hideAnswer) {
+        QStringList figures;
+        for (const StatedCounter& counter : notes.counters)
+            figures << QString(counter.value + ' ' + counter.label).replace(' ', QChar::Nbsp);
+        TextColumn column(canvas_, area.translated(0, -8));
+        column.add(figures.join(" · "), sized(type::kBody), &Theme::muted);
+        return column.height() - 7;
+    }
     const QRectF inside = area.adjusted(kSheetCardPadding + 2, 7, -kSheetCardPadding / 2, 0);
     const int fitting = std::max(1, static_cast<int>(inside.width() / kCounterMinWidth));
     const int rows = dividedUp(count, fitting);
     const int columns = dividedUp(count, rows);
-    if (canvas != nullptr) {
-        canvas->card(area);
+    if (canvas_ != nullptr) {
+        canvas_->card(area);
         const QSizeF cell(inside.width() / columns, kCounterHeight);
         for (int index = 0; index < count; ++index) {
             const int row = index / columns;
             const QPointF offset(index % columns * cell.width(), row * cell.height());
-            paintStatedCounter(*canvas, {inside.topLeft() + offset, cell}, notes.counters[index],
+            paintStatedCounter(*canvas_, {inside.topLeft() + offset, cell}, notes.counters[index],
                                hideAnswer);
         }
     }

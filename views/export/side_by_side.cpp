@@ -82,6 +82,9 @@ public:
     }
 
     std::vector<Beat> beats() override { return beats_; }
+    Givens givens(std::size_t step) override {
+        return sides_[1].drawing().givens(std::min(step, sides_[1].stepCount() - 1));
+    }
     double preferredWidth() override { return 1480; }
     std::optional<EmbeddedScenario> scenario() override { return sides_[1].drawing().scenario(); }
 
@@ -108,7 +111,7 @@ public:
         const double side = sideWidth(width);
         const double first = sides_[0].pictureHeight(side, step, style);
         const double second = sides_[1].pictureHeight(side, step, style);
-        const double heading = headingHeight(side, step);
+        const double heading = headingHeight(side, step, style);
         return side < width ? heading + std::max(first, second)
                             : 2 * heading + first + second + kPairGap;
     }
@@ -117,13 +120,13 @@ public:
                const DrawingStyle& style) override {
         const std::size_t step = beats_[time.beat].step;
         const double width = sideWidth(area.width());
-        const double heading = headingHeight(width, step);
+        const double heading = headingHeight(width, step, style);
         QPointF corner = area.topLeft();
         for (PairSide& side : sides_) {
             const double height = side.pictureHeight(width, step, style);
             {
                 Canvas canvas(painter, *style.theme);
-                layOutHeading(&canvas, {corner, QSizeF(width, heading)}, headingOf(side, step));
+                SheetText(canvas).heading({corner, QSizeF(width, heading)}, headingOf(side, step));
             }
             side.drawing().paint(painter, {corner.x(), corner.y() + heading, width, height},
                                  side.timeAt(step, stages_[time.beat], time.phase), style);
@@ -141,11 +144,11 @@ private:
         return {.settings = side.notes(step).settings, .position = side.notes(step).position};
     }
 
-    double headingHeight(double width, std::size_t step) {
+    double headingHeight(double width, std::size_t step, const DrawingStyle& style) {
         double height = 0;
         for (PairSide& side : sides_)
-            height =
-                std::max(height, layOutHeading(nullptr, {0, 0, width, 0}, headingOf(side, step)));
+            height = std::max(
+                height, SheetText(*style.theme).heading({0, 0, width, 0}, headingOf(side, step)));
         return height + 8;
     }
 

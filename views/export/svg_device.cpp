@@ -108,6 +108,9 @@ public:
                                  svgPaint("fill", state->pen().color(), state->opacity());
         if (!upright)
             attributes += svgTransform(transform);
+        // Chromium keeps spaces only where the text's own element asks for it.
+        if (text != text.simplified())
+            attributes += R"( xml:space="preserve")";
         if (text.size() > kLongestFreeText)
             attributes += svgAttribute("textLength", item.width() * scale) +
                           R"( lengthAdjust="spacingAndGlyphs")";
@@ -243,7 +246,7 @@ int SvgDevice::metric(PaintDeviceMetric metric) const {
 
 std::string svgRootAttributes(QSizeF size) {
     return fmt::format(R"( viewBox="0 0 {} {}" fill="none" fill-rule="evenodd" font-family="{}" )"
-                       R"(text-rendering="geometricPrecision" xml:space="preserve" )"
+                       R"(text-rendering="geometricPrecision" )"
                        R"(style="font-variant-ligatures:none")",
                        markupNumber(size.width()), markupNumber(size.height()),
                        svgFontFamilies(sansFont(12)));

@@ -1,6 +1,7 @@
 #include "views/export/view_drawing.h"
 
 #include "model/base/wording.h"
+#include "views/export/worksheet_givens.h"
 #include "views/scenes/naming.h"
 
 #include <fmt/format.h>
@@ -49,8 +50,17 @@ public:
         return notes;
     }
 
+    Givens givens(std::size_t step) override {
+        const SceneInput input = inputAt(step, {});
+        return input.step != nullptr ? givensOf(*run_, *input.step) : Givens();
+    }
+
     double heightFor(double width, std::size_t step, const DrawingStyle& style) override {
-        return naturalHeight(view_, inputAt(step, style), sceneStyle(style), width);
+        const double height = naturalHeight(view_, inputAt(step, style), sceneStyle(style), width);
+        // The Journey tightens itself for paper, and a table would lose rows.
+        const bool squeezed =
+            style.theme->paper && view_ != View::Journey && view_ != View::Accesses;
+        return squeezed ? std::min(height, width) : height;
     }
 
     double leastHeightFor(double width, std::size_t step, const DrawingStyle& style) override {

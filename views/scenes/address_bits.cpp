@@ -54,7 +54,7 @@ QString byteWorkingOf(const Run& run, const Step& step, int lane) {
                        .arg(offset % size > 0 ? QString(" + %1").arg(offset % size) : QString())
                        .arg(start + offset);
     if (step.request.space == Space::Local)
-        text += QString(", among the lanes' words %1 × 128 + %2 × 4 = %3")
+        text += QString(", interleaved to %1 × 128 + %2 × 4 = %3")
                     .arg(address / kWordBytes)
                     .arg(lane)
                     .arg(interleaved(address / kWordBytes * kWordBytes, lane));

@@ -8,7 +8,27 @@ namespace {
 /// Heat counts between one and two of these stretches of requests, so that a jump stays quick.
 constexpr RequestIndex kHeatStretch = 4096;
 
+/// How far back a block's own requests are looked for.
+constexpr RequestIndex kLongestOwnSearch = 400'000;
+
 } // namespace
+
+bool ArrayHeat::counts(const Run& run, const RecordedRequest& record) const {
+    const bool owned = subject_.space == Space::Local ? record.issuer == subject_.owner
+                                                      : record.issuer.block == subject_.owner.block;
+    return (!subject_.perBlock() || (owned && record.launch == subject_.launch)) &&
+           siteOf(run, siteRefOf(record)).space == subject_.space;
+}
+
+/// Among a large launch's requests, those of one block are few and far between.
+RequestIndex ArrayHeat::startOfOwnRequests(const Run& run, RequestIndex last) const {
+    const RequestIndex earliest =
+        std::max(run.recording->first(), last - std::min(last, kLongestOwnSearch));
+    RequestIndex start = last;
+    for (RequestIndex found = 0; start > earliest && found < kHeatStretch; --start)
+        found += counts(run, run.recording->at(start)) ? 1 : 0;
+    return start;
+}
 
 void ArrayHeat::update(const Run& run, const Step& step, const ArrayShape& shape, Stretch columns,
                        Stretch rows) {
@@ -19,23 +39,21 @@ void ArrayHeat::update(const Run& run, const Step& step, const ArrayShape& shape
     const Issuer owner =
         local ? step.record.issuer : Issuer{perBlock ? step.record.issuer.block : 0};
     const RequestIndex stretch = std::max<RequestIndex>(step.index / kHeatStretch, 1) - 1;
-    const Subject subject{array.space,   array.base,
-                          array.bytes,   array.elementBytes,
-                          shape.columns, columns,
-                          rows,          perBlock ? step.record.launch : 0U,
-                          owner,         std::max(recording.first(), stretch * kHeatStretch)};
+    const Subject subject{
+        array.space,   array.base,
+        array.bytes,   array.elementBytes,
+        shape.columns, columns,
+        rows,          perBlock ? step.record.launch : 0U,
+        owner,         perBlock ? step.index : std::max(recording.first(), stretch * kHeatStretch)};
     if (subject != subject_ || step.index + 1 < end_) {
         subject_ = subject;
-        end_ = subject.first;
+        end_ = first_ = perBlock ? startOfOwnRequests(run, step.index) : subject.mark;
         mostTouches_ = 0;
         elements_.assign(columns.count * rows.count, {});
     }
     for (; end_ <= step.index; ++end_) {
         const RecordedRequest& record = recording.at(end_);
-        const bool owned =
-            !perBlock || (record.launch == step.record.launch &&
-                          record.issuer.block == owner.block && (!local || record.issuer == owner));
-        if (owned && siteOf(run, siteRefOf(record)).space == array.space)
+        if (counts(run, record))
             add(record, recording.request(end_), shape);
     }
 }

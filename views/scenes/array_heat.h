@@ -24,7 +24,7 @@ public:
     }
     float mostTouches() const { return mostTouches_; }
     /// The first request that counts.
-    RequestIndex first() const { return subject_.first; }
+    RequestIndex first() const { return first_; }
 
 private:
     /// When any of this changes, counting starts over.
@@ -38,14 +38,18 @@ private:
         Stretch rows;
         std::uint32_t launch = 0;
         Issuer owner;
-        RequestIndex first = 0;
+        RequestIndex mark = 0; ///< Where its stretch begins, or for one block's array the step.
 
+        bool perBlock() const { return space == Space::Local || space == Space::Shared; }
         bool operator==(const Subject&) const = default;
     };
 
+    bool counts(const Run& run, const RecordedRequest& record) const;
+    RequestIndex startOfOwnRequests(const Run& run, RequestIndex last) const;
     void add(const RecordedRequest& record, const Request& request, const ArrayShape& shape);
 
     Subject subject_;
+    RequestIndex first_ = 0;
     RequestIndex end_ = 0;
     float mostTouches_ = 0;
     std::vector<Element> elements_;

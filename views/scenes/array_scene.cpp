@@ -12,7 +12,7 @@
 namespace warpscope::scenes {
 namespace {
 
-constexpr double kSmallestElementCell = 4;
+constexpr double kSmallestElementCell = 3;
 constexpr double kLargestElementCell = 36;
 constexpr double kColumnLabelsHeight = 16;
 constexpr double kArrayCardChrome = 38 + kColumnLabelsHeight + kLegendHeight + 16;
@@ -107,7 +107,11 @@ private:
         const double wide =
             room.width() /
             withContext(columns, shape_.columns <= 48 ? 48 : kWarpLanes, shape_.columns);
-        const double tall = room.height() / withContext(rows, kRowsOfContext, shape_.rows);
+        // An array with rows of its own is shown whole wherever its cells can still be seen.
+        const bool whole = !shape_.wrapped && shape_.array.space != Space::Local &&
+                           room.height() / shape_.rows >= kSmallestElementCell;
+        const double tall =
+            room.height() / (whole ? shape_.rows : withContext(rows, kRowsOfContext, shape_.rows));
         const auto zoomed = [&](double side) {
             return std::clamp(std::clamp(side, kSmallestElementCell, kLargestElementCell) *
                                   context_.input.options.zoom,
@@ -148,7 +152,7 @@ private:
     QColor heatColour(Heat heat, double share) const {
         const double stepped = std::round(share * kHeatSteps) / kHeatSteps;
         if (heat == Heat::Count)
-            return theme_.tint(theme_.faint, 0.42 + 0.55 * stepped);
+            return theme_.tint(theme_.warning, 0.2 + 0.5 * stepped);
         const double bad = heat == Heat::HitRate ? 1 - stepped : stepped;
         return mix(theme_.tint(theme_.hit, 0.25), theme_.tint(theme_.miss, 0.55), bad);
     }

@@ -262,10 +262,11 @@ private:
         line.setRight(line.right() -
                       canvas_.label(line, note, type::kLabel, theme_.warning, Qt::AlignRight) - 12);
         if (context_.style.legend)
-            canvas_.label(
-                line,
-                "A ribbon's width is its bytes. Under the SMs, the hatched part was not wanted.",
-                type::kSmall, theme_.muted);
+            canvas_.label(line,
+                          theme_.paper ? "Width is bytes. The hatched part was not wanted."
+                                       : "A ribbon's width is its bytes. Under the SMs, the "
+                                         "hatched part was not wanted.",
+                          type::kSmall, theme_.muted);
     }
 
     const Context& context_;

@@ -59,12 +59,13 @@ std::optional<QString> whyNoPicture(View view, const SceneInput& input) {
                    : "This code makes no memory request. Try an access such as a[threadIdx.x].";
     }
     if (kindOf(view).needsStep)
-        return "No request is chosen.";
+        return input.whyNoStep;
     return std::nullopt;
 }
 
 double scaleForWidth(const SceneStyle& style, double width) {
-    return std::min(style.scale, width / kSmallestScene.width());
+    // On paper a narrow scene is laid out tighter instead, since its type must not shrink.
+    return style.theme->paper ? style.scale : std::min(style.scale, width / kSmallestScene.width());
 }
 
 double unscaledHeight(View view, const SceneInput& input, const SceneStyle& style, double width) {
@@ -79,7 +80,7 @@ double scaleFor(View view, const SceneInput& input, const SceneStyle& style, QSi
     const double width = size.width() / scale;
     const double least =
         kSmallestScene.height() + scenes::ExplanationBox(input, style, width).heightWithGap();
-    if (size.height() / scale >= least)
+    if (size.height() / scale >= least || style.theme->paper)
         return scale;
     return std::min(scale,
                     size.height() / std::min(least, unscaledHeight(view, input, style, width)));

@@ -69,6 +69,7 @@ struct SceneInput {
     SceneMemo* memo = nullptr;
     /// Brought to the step. Without it, Warps replays the recording itself, which takes longer.
     const WarpHistory* warps = nullptr;
+    const char* whyNoStep = "No request is chosen.";
 };
 
 struct SceneStyle {

@@ -98,6 +98,8 @@ void Canvas::roundedShape(const QRectF& rect, const QColor& colour, double radiu
                           double frameWidth) {
     if (rect.width() <= 0 || rect.height() <= 0 || colour.alpha() == 0)
         return;
+    if (theme_.paper && 2 * radius < std::max(rect.width(), rect.height()))
+        radius = 0; // All but dots.
     if (raster_) {
         paintPixelShape(painter_, rect, colour, radius, frameWidth);
         return;
@@ -141,6 +143,10 @@ void Canvas::dashedFrame(const QRectF& rect, const QColor& colour, double radius
 }
 
 void Canvas::card(const QRectF& rect) {
+    if (theme_.paper) {
+        fill({rect.topLeft(), QSizeF(rect.width(), 0.6)}, theme_.outline);
+        return;
+    }
     fill(rect, theme_.surface, kCardRadius);
     frame(rect, theme_.border, kCardRadius);
 }
@@ -235,6 +241,8 @@ void Canvas::record(const QRectF& line, const QString& text, TypeStyle style, bo
 
 double Canvas::label(const QRectF& rect, const QString& text, TypeStyle style, const QColor& colour,
                      Qt::Alignment alignment) {
+    if (theme_.paper)
+        style.pixels = std::max(style.pixels, Theme::kSmallestPaperPixels);
     const bool fits = widthOf(text, style) <= rect.width() + 0.01;
     const QString shown = fits ? text : elidedTo(text, style, rect.width());
     if (shown.isEmpty())
@@ -273,9 +281,11 @@ double Canvas::figures(const QRectF& rect, const QString& text, TypeStyle style,
 void Canvas::fittedLabel(const QRectF& rect, const QString& text, TypeStyle style,
                          const QColor& colour) {
     // Enlarged pictures can afford smaller type.
-    const int smallest = painter_.worldTransform().m11() >= 1.5 ? kSmallestLegiblePixels - 1
-                                                                : kSmallestLegiblePixels;
-    style.pixels = std::min(style.pixels, static_cast<int>((rect.height() - 3) / kCapitalHeight));
+    const int smallest = theme_.paper                             ? Theme::kSmallestPaperPixels
+                         : painter_.worldTransform().m11() >= 1.5 ? kSmallestLegiblePixels - 1
+                                                                  : kSmallestLegiblePixels;
+    style.pixels = std::min(std::max(style.pixels, smallest),
+                            static_cast<int>((rect.height() - 3) / kCapitalHeight));
     for (; style.pixels >= smallest; --style.pixels) {
         if (widthOf(text, style) <= rect.width() - 1.5) {
             label(rect, text, style, colour, Qt::AlignHCenter);
@@ -285,8 +295,9 @@ void Canvas::fittedLabel(const QRectF& rect, const QString& text, TypeStyle styl
 }
 
 void Canvas::pill(const QRectF& rect, const QString& text, const QColor& colour) {
-    fill(rect, theme_.tint(colour, theme_.isDark() ? 0.2 : 0.13),
-         std::min(rect.height() / 2, 10.0));
+    if (!theme_.paper)
+        fill(rect, theme_.tint(colour, theme_.isDark() ? 0.2 : 0.13),
+             std::min(rect.height() / 2, 10.0));
     fittedLabel(rect.adjusted(2, 0, -2, 0), text, type::kLabel, colour);
 }
 

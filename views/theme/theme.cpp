@@ -54,7 +54,7 @@ constexpr std::array<Shades, Theme::kGroupCount> kGroupShades{{
 
 constexpr std::array kThemeNames{"light", "dark", "greyscale"};
 
-Theme buildTheme(ThemeKind kind) {
+Theme buildTheme(ThemeKind kind, bool paper) {
     const auto column = static_cast<std::size_t>(kind);
     Theme theme;
     theme.kind = kind;
@@ -62,6 +62,9 @@ Theme buildTheme(ThemeKind kind) {
         theme.*colour.member = QColor(colour.shades[column]);
     for (std::size_t index = 0; index < kGroupShades.size(); ++index)
         theme.groups[index] = QColor(kGroupShades[index][column]);
+    theme.paper = paper;
+    if (paper)
+        theme.background = theme.surface;
     return theme;
 }
 
@@ -99,10 +102,14 @@ std::optional<ThemeKind> themeNamed(std::string_view name) {
     return static_cast<ThemeKind>(found - kThemeNames.begin());
 }
 
-const Theme& Theme::of(ThemeKind kind) {
-    static const std::array themes{buildTheme(ThemeKind::Light), buildTheme(ThemeKind::Dark),
-                                   buildTheme(ThemeKind::Greyscale)};
-    return themes[static_cast<std::size_t>(kind)];
+const Theme& Theme::of(ThemeKind kind, bool paper) {
+    const auto allKinds = [](bool forPaper) {
+        return std::array{buildTheme(ThemeKind::Light, forPaper),
+                          buildTheme(ThemeKind::Dark, forPaper),
+                          buildTheme(ThemeKind::Greyscale, forPaper)};
+    };
+    static const std::array themes{allKinds(false), allKinds(true)};
+    return themes[paper ? 1 : 0][static_cast<std::size_t>(kind)];
 }
 
 QColor Theme::costColour(double cost) const {

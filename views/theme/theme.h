@@ -21,7 +21,11 @@ std::optional<ThemeKind> themeNamed(std::string_view name);
 struct Theme {
     static constexpr int kGroupCount = 6;
 
+    /// On paper no type is smaller. A sheet's scale makes it 7 points.
+    static constexpr int kSmallestPaperPixels = 11;
+
     ThemeKind kind = ThemeKind::Light;
+    bool paper = false; ///< For print: rules in place of cards, and no meaning in hue alone.
 
     QColor background; ///< Behind the cards.
     QColor surface;    ///< Cards, panels, fields.
@@ -51,7 +55,7 @@ struct Theme {
     std::array<QColor, kGroupCount> groups;
 
     /// Lives as long as the program.
-    static const Theme& of(ThemeKind kind);
+    static const Theme& of(ThemeKind kind, bool paper = false);
 
     bool isDark() const { return kind == ThemeKind::Dark; }
     /// The hue of the nth group of lanes, array, warp or chart series.

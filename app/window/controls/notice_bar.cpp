@@ -18,6 +18,7 @@ NoticeBar::NoticeBar(const QString& name) : text_(proseLabel()), offer_(textButt
     hide();
 
     connect(close, &QToolButton::clicked, this, &QWidget::hide);
+    connect(close, &QToolButton::clicked, this, &NoticeBar::dismissed);
     connect(offer_, &QPushButton::clicked, this, [this] {
         hide();
         std::exchange(accept_, nullptr)();

@@ -20,6 +20,9 @@ public:
     void say(const QString& message, const QString& offer = {}, std::function<void()> accept = {});
     QString message() const { return isHidden() ? QString() : accessibleDescription(); }
 
+signals:
+    void dismissed();
+
 private:
     QLabel* text_;
     QPushButton* offer_;

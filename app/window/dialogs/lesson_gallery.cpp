@@ -3,7 +3,6 @@
 #include "app/window/controls/parts.h"
 #include "app/window/session/session.h"
 #include "model/scenario/lessons.h"
-#include "views/export/view_drawing.h"
 #include "views/theme/qt_text.h"
 
 #include <QLineEdit>
@@ -16,22 +15,21 @@ namespace {
 
 constexpr QSize kLessonCardSize(296, 268);
 constexpr QSize kThumbnailSize(276, 156);
-/// The scene is laid out at this size, and shrunk.
-constexpr QSize kThumbnailSceneSize(736, 416);
-constexpr double kThumbnailEffort = 0.05;
+constexpr TypeStyle kThumbnailCode{11, QFont::Normal, true};
+constexpr int kThumbnailLineHeight = 16;
 
-QImage thumbnailOf(const Run& run, const Theme& theme, double pixelRatio) {
-    QImage large(kThumbnailSceneSize, QImage::Format_RGB32);
-    Playhead playhead(run.recording);
-    const Step& step = playhead.seek(tellingRequest(*run.recording, View::Journey));
-    QPainter painter(&large);
-    large.fill(theme.background);
-    paintScene(painter, large.rect().adjusted(12, 12, -12, -12), View::Journey,
-               {.run = &run, .step = &step, .caches = &playhead.caches()},
-               {.theme = &theme, .legend = false});
-    painter.end();
-    return large.scaled(kThumbnailSize * pixelRatio, Qt::IgnoreAspectRatio,
-                        Qt::SmoothTransformation);
+/// The lesson's accesses and the lines before them. A picture of the run would answer its question.
+QStringList thumbnailLinesOf(const Lesson& lesson) {
+    constexpr qsizetype kMostLines = kThumbnailSize.height() / kThumbnailLineHeight - 1;
+    QStringList lines;
+    qsizetype afterLastAccess = 0;
+    for (const QString& line : qtText(lesson.text).split('\n')) {
+        const QString code = line.section("//", 0, 0).replace("    ", "  ");
+        if (!code.trimmed().isEmpty())
+            lines << code;
+        afterLastAccess = code.contains('[') ? lines.size() : afterLastAccess;
+    }
+    return lines.mid(std::max<qsizetype>(afterLastAccess - kMostLines, 0), kMostLines);
 }
 
 class LessonCardPainter : public QStyledItemDelegate {
@@ -54,7 +52,15 @@ public:
         Canvas canvas(*painter, theme);
         canvas.frame(card, lit ? theme.accent : theme.border, 10, lit ? 2 : 1);
         canvas.fill(picture, theme.background, 6);
-        painter->drawImage(picture, index.data(Qt::DecorationRole).value<QImage>());
+        const QStringList code = index.data(Qt::UserRole).toStringList();
+        QRectF codeLine(picture.left() + 10,
+                        picture.center().y() - kThumbnailLineHeight * code.size() / 2.0,
+                        picture.width() - 14, kThumbnailLineHeight);
+        for (const QString& text : code) {
+            canvas.label(codeLine, text, kThumbnailCode,
+                         text.contains('[') ? theme.text : theme.muted);
+            codeLine.translate(0, kThumbnailLineHeight);
+        }
 
         QRectF line(card.left() + 12, picture.bottom() + 6, card.width() - 24, 17);
         const auto write = [&](const QString& text, TypeStyle style, const QColor& colour) {
@@ -86,6 +92,7 @@ LessonGallery::LessonGallery(Session& session, QWidget* parent)
     chapters_->addItem(tr("All lessons"));
     for (const Lesson& lesson : lessons()) {
         auto* item = new QListWidgetItem(qtText(lesson.title), cards_);
+        item->setData(Qt::UserRole, thumbnailLinesOf(lesson));
         item->setData(Qt::AccessibleDescriptionRole, qtText(lesson.question));
         if (chapters_->findItems(qtText(lesson.chapter), Qt::MatchExactly).isEmpty())
             chapters_->addItem(qtText(lesson.chapter));
@@ -105,20 +112,7 @@ LessonGallery::LessonGallery(Session& session, QWidget* parent)
             [this](const QModelIndex& index) { describe(index.row()); });
     for (const auto signal : {&QListWidget::clicked, &QListWidget::activated})
         connect(cards_, signal, this, [this](const QModelIndex& index) { choose(index.row()); });
-    connect(&worker_, &RunWorker::finished, this, &LessonGallery::takeThumbnail);
-    connect(&session, &Session::themeChanged, this, [this] {
-        thumbnailsDone_ = 0;
-        simulateNextThumbnail();
-    });
-}
-
-void LessonGallery::showEvent(QShowEvent* event) {
-    ReferenceDialog::showEvent(event);
-    simulateNextThumbnail();
-}
-
-void LessonGallery::hideEvent(QHideEvent* /*event*/) {
-    worker_.cancel();
+    connect(search_, &QLineEdit::returnPressed, this, &LessonGallery::chooseFirstFound);
 }
 
 QWidget* LessonGallery::makeLists() {
@@ -172,22 +166,18 @@ void LessonGallery::choose(int row) {
     emit lessonChosen(lessons()[row]);
 }
 
-void LessonGallery::simulateNextThumbnail() {
-    if (!isVisible() || thumbnailsDone_ == cards_->count())
-        return;
-    worker_.start([scenario = lessons()[thumbnailsDone_].scenario()](RunOptions options) {
-        options.effort = kThumbnailEffort;
-        options.onPreview = nullptr;
-        return simulate(scenario, options);
-    });
-}
-
-void LessonGallery::takeThumbnail(const RunPointer& run) {
-    if (hasRequests(*run))
-        cards_->item(thumbnailsDone_)
-            ->setData(Qt::DecorationRole, thumbnailOf(*run, session_.theme(), devicePixelRatioF()));
-    ++thumbnailsDone_;
-    simulateNextThumbnail();
+void LessonGallery::chooseFirstFound() {
+    // A lesson that has the words in its title comes before one that merely mentions them.
+    for (const bool byTitle : {true, false}) {
+        for (int row = 0; row < cards_->count(); ++row) {
+            const bool titled =
+                cards_->item(row)->text().contains(search_->text().trimmed(), Qt::CaseInsensitive);
+            if (!cards_->isRowHidden(row) && (titled || !byTitle)) {
+                choose(row);
+                return;
+            }
+        }
+    }
 }
 
 } // namespace warpscope

@@ -2,6 +2,7 @@
 
 #include "app/window/session/toggle_effects.h"
 #include "model/scenario/directive_edits.h"
+#include "model/scenario/directives.h"
 #include "views/theme/qt_text.h"
 
 #include <QAbstractTextDocumentLayout>
@@ -15,7 +16,7 @@ namespace {
 constexpr int kIndentSpaces = 4;
 
 bool holdsDirective(const QTextBlock& block) {
-    return QStringView(block.text()).trimmed().startsWith(u"//@");
+    return block.text().contains(u"//@") && source::isDirectiveLine(block.text().toStdString());
 }
 
 int indentOf(const QString& line) {

@@ -1,5 +1,7 @@
 #include "app/window/editor/highlighter.h"
 
+#include "model/scenario/directives.h"
+
 #include <QRegularExpression>
 #include <QSet>
 
@@ -36,7 +38,7 @@ QColor Theme::*colourOfWord(const QString& word) {
 
 QColor Theme::*colourOfToken(const QString& token) {
     if (token.startsWith("//"))
-        return token.startsWith("//@") ? &Theme::muted : &Theme::comment;
+        return source::isDirectiveLine(token.toStdString()) ? &Theme::muted : &Theme::comment;
     if (token.front().isDigit() || token.startsWith('"'))
         return &Theme::number;
     return colourOfWord(token);

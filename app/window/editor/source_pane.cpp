@@ -176,10 +176,8 @@ QWidget* SourcePane::makeHeading() {
 
     connect(directives_, &QPushButton::clicked, editor_,
             [this](bool shown) { editor_->setFolded(!shown); });
-    connect(kernels_, &QComboBox::textActivated, this, [this](const QString& kernel) {
-        session_.applyEdit(
-            withDirective(session_.document().text(), "kernel", kernel.toStdString()));
-    });
+    connect(kernels_, &QComboBox::textActivated, this,
+            [this](const QString& kernel) { session_.chooseKernel(kernel.toStdString()); });
     connect(compiler_, &QComboBox::activated, this, [this](int index) {
         const QString name = compiler_->itemData(index).toString();
         if (name == nameOf(Compiler::Nvrtc))
@@ -311,7 +309,7 @@ void SourcePane::presentFolding() {
     compiler_->setVisible(!showsTrace_);
     traceList_->setVisible(showsTrace_);
     editor_->setVisible(!showsTrace_ || !editor_->folded() || failed);
-    directives_->setText(QString("//@ %1").arg(editor_->directiveCount()));
+    directives_->setText((editor_->folded() ? tr("Show settings") : tr("Hide settings")));
     directives_->setChecked(!editor_->folded());
     directives_->setVisible(editor_->directiveCount() > 0);
 }

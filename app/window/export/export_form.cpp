@@ -69,6 +69,7 @@ ExportForm::ExportForm(const ExportSubject& subject)
     theme_ = addChoice("Colours",
                        {formItem("Light", ThemeKind::Light), formItem("Dark", ThemeKind::Dark),
                         formItem("Greyscale", ThemeKind::Greyscale)});
+    style_ = addChoice("Style", {{"As in the window", false}, {"For a paper", true}});
     addSwitches();
     theme_->setCurrentIndex(subject.dark ? 1 : 0);
     for (QComboBox* box : findChildren<QComboBox*>())
@@ -226,6 +227,7 @@ void ExportForm::refresh() {
         {pixels_, sized && chosenIn<SizePreset>(preset_) == SizePreset::Custom},
         {scale_, sized && isRaster(format)},
         {theme_, picture},
+        {style_, picture && !isSequence(format)},
         {transparent_, picture && canBeTransparent(format)},
         {caption_, picture},
         {legend_, picture},
@@ -261,6 +263,7 @@ ExportOptions ExportForm::options(const RequestRange& range) const {
             .scale = scale.isValid() ? std::optional(scale.toDouble()) : std::nullopt,
             .theme = chosenIn<ThemeKind>(theme_),
             .transparent = transparent_->isChecked() && canBeTransparent(format),
+            .paper = style_->currentData().toBool() && !isSequence(format),
             .caption = caption_->isChecked(),
             .legend = legend_->isChecked(),
             .sourceLine = sourceLine_->isChecked(),

@@ -66,6 +66,7 @@ private:
     QWidget* pixels_ = nullptr;
     QComboBox* scale_ = nullptr;
     QComboBox* theme_ = nullptr;
+    QComboBox* style_ = nullptr;
     QCheckBox* transparent_ = nullptr;
     QCheckBox* everyStage_ = nullptr;
     QCheckBox* caption_ = nullptr;

@@ -2,8 +2,10 @@
 
 #include "app/window/controls/parts.h"
 #include "app/window/panels/figure_row.h"
+#include "app/window/panels/working_card.h"
 #include "app/window/session/counter_figures.h"
 #include "app/window/session/session.h"
+#include "model/base/rounding.h"
 #include "model/base/wording.h"
 #include "model/explain/certainty.h"
 #include "model/explain/time_estimate.h"
@@ -73,7 +75,7 @@ QString samplingNote(const Run& run) {
 
 } // namespace
 
-CountersPanel::CountersPanel(Session& session)
+CountersPanel::CountersPanel(Session& session, WorkingCard* working)
     : session_(session), figures_(new QWidget), hint_(proseLabel("muted")) {
     setProperty("role", "panel");
     setAccessibleName(tr("Counters"));
@@ -81,6 +83,10 @@ CountersPanel::CountersPanel(Session& session)
     QVBoxLayout* column = columnIn(figures_);
     column->addWidget(requestSection_ = makeRequestSection());
     column->addWidget(totalsSection_ = makeTotalsSection());
+    column->addWidget(workingSection_ = new QWidget);
+    columnIn(workingSection_)->addWidget(ruleLine());
+    workingSection_->layout()->addWidget(working);
+    connect(working, &WorkingCard::grew, this, &CountersPanel::fitSections);
     plots_ = {makePlot(tr("First plot")), makePlot(tr("Second plot"))};
     for (const Plot& plot : plots_)
         column->addWidget(plot.section, 1);
@@ -320,15 +326,23 @@ void CountersPanel::presentBytes(const Counters& soFar) {
 }
 
 void CountersPanel::presentEstimates(const Run& run, const Step& step) {
-    const Occupancy& occupancy = run.report.launches[step.record.launch].occupancy;
+    const LaunchReport& launch = run.report.launches[step.record.launch];
+    const Occupancy& occupancy = launch.occupancy;
+    const Gpu& gpu = *run.machine.gpu;
+    const std::uint64_t launched =
+        dividedUp(launch.shape.grid.count(), gpu.smCount) * launch.shape.warpsPerBlock();
+    const std::uint64_t resident = std::min<std::uint64_t>(launched, occupancy.warpsPerSm);
     occupancy_->present(
-        {.label = tr("Warps per SM"),
-         .total = tr("%1 of %2").arg(occupancy.warpsPerSm).arg(run.machine.gpu->maxWarpsPerSm)},
+        {.label = tr("Warps per SM"), .total = tr("%1 of %2").arg(resident).arg(gpu.maxWarpsPerSm)},
         session_.theme());
-    occupancy_->setToolTip(
-        tr("<p>Occupancy: the warps that one SM could hold at once. The limit here is %1.</p><p>"
-           "<b>Nsight Compute</b><br>sm__maximum_warps_per_active_cycle_pct</p>")
-            .arg(nameOf(occupancy.limiter)));
+    occupancy_->setToolTip(tr("<p>The warps that the busiest SM holds at once. %1It could hold %2, "
+                              "where the limit is %3.</p><p>"
+                              "<b>Nsight Compute</b><br>sm__maximum_warps_per_active_cycle_pct</p>")
+                               .arg(std::cmp_less(resident, occupancy.warpsPerSm)
+                                        ? tr("The grid is too small to fill it. ")
+                                        : QString())
+                               .arg(occupancy.warpsPerSm)
+                               .arg(nameOf(occupancy.limiter)));
     const TimeEstimate estimate = estimateTime(run.machine, run.report);
     time_->present({.label = tr("Time, estimated"),
                     .total = run.preview       ? "…"
@@ -344,7 +358,8 @@ void CountersPanel::presentEstimates(const Run& run, const Step& step) {
                   .arg(nameOf(estimate.bottleneck), qtText(formatSeconds(estimate.launchSeconds))));
 }
 
-/// The figures always stay. The other sections come in their order of merit while there is room.
+/// The figures and the working always stay. The other sections come in their order of merit while
+/// there is room.
 void CountersPanel::fitSections() {
     const auto heightOf = [this](QWidget* section) {
         section->layout()->invalidate();
@@ -352,7 +367,8 @@ void CountersPanel::fitSections() {
         return section->hasHeightForWidth() ? section->heightForWidth(width())
                                             : section->minimumSizeHint().height();
     };
-    int room = height() - heightOf(requestSection_) - heightOf(totalsSection_);
+    int room =
+        height() - heightOf(requestSection_) - heightOf(totalsSection_) - heightOf(workingSection_);
     for (QWidget* section : {plots_[0].section, bytesSection_, plots_[1].section}) {
         const int needed = heightOf(section);
         const bool shown = needed <= room && (movesBytes_ || section == plots_[0].section);

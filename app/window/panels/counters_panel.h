@@ -14,6 +14,7 @@ namespace warpscope {
 class FigureRow;
 class PlaybackChart;
 class Session;
+class WorkingCard;
 struct Run;
 struct Step;
 
@@ -22,7 +23,8 @@ class CountersPanel : public QFrame {
     Q_OBJECT
 
 public:
-    explicit CountersPanel(Session& session);
+    /// It takes over `working`, and shows it under the counters.
+    CountersPanel(Session& session, WorkingCard* working);
 
 protected:
     void resizeEvent(QResizeEvent* event) override;
@@ -60,6 +62,7 @@ private:
     QLabel* sampling_ = nullptr;
     QWidget* requestSection_ = nullptr;
     QWidget* totalsSection_ = nullptr;
+    QWidget* workingSection_ = nullptr;
     QWidget* bytesSection_ = nullptr;
     bool movesBytes_ = false;
     std::array<FigureRow*, 4> bytes_{};

@@ -98,9 +98,8 @@ void ExplanationCard::present() {
 void ExplanationCard::presentRequest(const Run& run, const Step& step) {
     const Theme& theme = session_.theme();
     if (session_.answerHidden()) {
-        const QString lesson = step.index == 0 ? escapedText(run.preamble.question) : QString();
         say(qtText(questionFor(run, step)),
-            lesson + tr(" Make your prediction. Page Down reveals the answer."), theme.accent);
+            tr("Make your prediction. Page Down reveals the answer."), theme.accent);
         return;
     }
     const Explanation explanation = explain(run, step);

@@ -8,7 +8,6 @@
 #include "app/window/panels/lesson_card.h"
 #include "app/window/panels/problem_list.h"
 #include "app/window/panels/progress_strip.h"
-#include "app/window/panels/working_card.h"
 #include "app/window/session/session.h"
 
 namespace warpscope {
@@ -17,7 +16,6 @@ namespace {
 // The most of the panel's height that each section takes.
 constexpr int kLessonPercent = 30;
 constexpr int kQuestionsPercent = 25;
-constexpr int kWorkingPercent = 30;
 constexpr int kProblemsPercent = 20;
 constexpr int kInputsPercentBesideLongCode = 28;
 constexpr int kInputsPercent = 50;
@@ -37,11 +35,9 @@ SidePanel::SidePanel(Session& session, SharedSelection& selection)
     auto* listed = new FittedSection(problems, share(kProblemsPercent), Qt::TopEdge, this);
     auto* asked = new FittedSection(new AssumptionPrompt(session), share(kQuestionsPercent),
                                     Qt::TopEdge, this);
-    auto* working = new WorkingCard(session, selection);
-    auto* worked = new FittedSection(working, share(kWorkingPercent), Qt::TopEdge, this);
-    const auto leftByTheCode = [this, share, lesson, asked, listed, worked] {
-        return std::clamp(height() - lesson->height() - asked->height() - worked->height() -
-                              listed->height() - source_->heightWanted(),
+    const auto leftByTheCode = [this, share, lesson, asked, listed] {
+        return std::clamp(height() - lesson->height() - asked->height() - listed->height() -
+                              source_->heightWanted(),
                           share(kInputsPercentBesideLongCode)(), share(kInputsPercent)());
     };
     auto* inputs = new FittedSection(new InputsPanel(session), leftByTheCode, Qt::TopEdge, this);
@@ -49,7 +45,6 @@ SidePanel::SidePanel(Session& session, SharedSelection& selection)
     column->addWidget(lesson);
     column->addWidget(source_, 1);
     column->addWidget(new ProgressStrip(session));
-    column->addWidget(worked);
     column->addWidget(asked);
     column->addWidget(listed);
     column->addWidget(inputs);
@@ -57,7 +52,6 @@ SidePanel::SidePanel(Session& session, SharedSelection& selection)
         for (FittedSection* section : {lesson, asked, listed, inputs})
             section->fit();
     });
-    connect(working, &WorkingCard::activeLanesKnown, source_, &SourcePane::showActiveLanes);
     connect(problems, &ProblemList::placeChosen, source_, &SourcePane::showPlace);
 }
 

@@ -27,7 +27,8 @@ ViewPanel::ViewPanel(Session& session, SharedSelection& selection)
     : session_(session), tabRow_(new QWidget), tabs_(new QButtonGroup(this)),
       morePages_(textButton(tr("What if…"), "tab")), stack_(new QStackedWidget),
       scene_(new SceneWidget(selection)), fileNotice_(new NoticeBar(tr("File notice"))),
-      notice_(new NoticeBar(tr("Notice"))), explanation_(new ExplanationCard(session)) {
+      guide_(new NoticeBar(tr("Guide"))), notice_(new NoticeBar(tr("Notice"))),
+      explanation_(new ExplanationCard(session)) {
     QHBoxLayout* row = rowIn(tabRow_, {4, 0, 0, 0});
     row->addWidget(morePages_);
     row->addStretch(1);
@@ -44,6 +45,7 @@ ViewPanel::ViewPanel(Session& session, SharedSelection& selection)
     QVBoxLayout* column = columnIn(this, {kViewMargin, 4, kViewMargin, kViewMargin}, kControlGap);
     column->addWidget(tabRow_);
     column->addWidget(fileNotice_);
+    column->addWidget(guide_);
     column->addWidget(stack_, 1);
     column->addWidget(notice_);
     column->addWidget(explanation_);
@@ -87,6 +89,7 @@ void ViewPanel::showView(View view) {
 void ViewPanel::setPresenting(bool presenting) {
     tabRow_->setVisible(!presenting);
     if (presenting) {
+        guide_->hide();
         presenter_ = new PresenterRow(session_);
         static_cast<QBoxLayout*>(layout())->insertWidget(0, presenter_);
     } else {
@@ -164,6 +167,11 @@ void ViewPanel::followSession() {
         presentToggle();
     });
     connect(&session_, &Session::resultChanged, this, &ViewPanel::presentToggle);
+    connect(&session_.document(), &ScenarioDocument::loaded, this, [this] {
+        // An array, a row length or a zoom belongs to the file that it was chosen in.
+        const ViewOptions& kept = scene_->options();
+        scene_->setOptions({.heat = kept.heat, .colourBy = kept.colourBy});
+    });
     connect(&session_, &Session::remarked, this,
             [this](const QString& message) { notice_->say(message); });
 }
@@ -181,7 +189,15 @@ void ViewPanel::presentToggle() {
     }
     const ToggleEffect effect = effectOfToggle(*before, *session_.shownRun());
     if (!effect.betterCase) {
-        notice_->say(effect.message);
+        const auto changed =
+            firstChangedRequest(*before, *session_.shownRun(), session_.position());
+        if (!changed || changed == session_.position())
+            notice_->say(effect.message);
+        else
+            notice_->say(effect.message, tr("Show a request that changed"), [this, changed] {
+                session_.playback().pause();
+                session_.goTo(*changed);
+            });
         return;
     }
     notice_->say(effect.message, tr("See a case where it matters"),

@@ -36,6 +36,7 @@ public:
     SceneWidget& scene() { return *scene_; }
     /// For what concerns the file, and stays until it is answered.
     NoticeBar& fileNotice() { return *fileNotice_; }
+    NoticeBar& guide() { return *guide_; }
 
 signals:
     /// The user wants to see a case in which a toggle matters.
@@ -66,6 +67,7 @@ private:
     SceneWidget* scene_;
     PresenterRow* presenter_ = nullptr; ///< Only while presenting.
     NoticeBar* fileNotice_;
+    NoticeBar* guide_;
     NoticeBar* notice_;
     ExplanationCard* explanation_;
 };

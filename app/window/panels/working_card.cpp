@@ -87,11 +87,11 @@ WorkingCard::WorkingCard(Session& session, SharedSelection& selection)
     QVBoxLayout* column = columnIn(this, {kPanelMargin, kControlGap, kPanelMargin, 4}, 4);
     column->addWidget(heading_);
     column->addWidget(text_);
-    hide();
+    text_->setAlignment(Qt::AlignTop);
     pool_.setMaxThreadCount(1);
     pool_.setStackSize(kDeepStackBytes);
     connect(&session, &Session::positionChanged, this, &WorkingCard::startWorking);
-    connect(&session, &Session::answerHiddenChanged, this, &WorkingCard::present);
+    connect(&session, &Session::resultChanged, this, [this] { text_->setMinimumHeight(0); });
     connect(&session, &Session::themeChanged, this, &WorkingCard::present);
     connect(&selection, &SharedSelection::changed, this, &WorkingCard::present);
 }
@@ -162,8 +162,6 @@ QString WorkingCard::laneMarkup(const Run& run, const Step& step, int lane) cons
                                                          step.outcome.addresses[lane]);
     access.removeDuplicates();
     markup += workedLine(codeMarkup(access.join(" = ")));
-    if (session_.answerHidden())
-        return markup;
     const Theme& theme = session_.theme();
     return markup + workedLine(scenes::byteWorkingOf(run, step, lane) + ", in bits:") +
            bitsMarkup(scenes::fieldsOfLane(run, step, lane), theme) +
@@ -172,10 +170,7 @@ QString WorkingCard::laneMarkup(const Run& run, const Step& step, int lane) cons
 
 void WorkingCard::present() {
     const Step* step = session_.playback().step();
-    if (awaited_ && !session_.answerHidden())
-        return;
-    setVisible(step != nullptr && step->request.mask != 0 && !awaited_);
-    if (isHidden())
+    if (awaited_ || step == nullptr || step->request.mask == 0)
         return;
     const int lane = chosenLane(*step);
     heading_->setText(tr("THE ADDRESS OF LANE %1").arg(lane));
@@ -189,6 +184,10 @@ void WorkingCard::present() {
     if (working_)
         markup += idleMarkup(*working_);
     text_->setText(markup + laneMarkup(*session_.shownRun(), *step, lane));
+    if (const int needed = text_->heightForWidth(text_->width()); needed > text_->minimumHeight()) {
+        text_->setMinimumHeight(needed);
+        emit grew();
+    }
 }
 
 } // namespace warpscope

@@ -22,6 +22,8 @@ public:
     ~WorkingCard() override;
 
 signals:
+    /// It never shrinks within a run, or what lies under it would jump at each request.
+    void grew();
     /// For the block in view. Empty where it is not known.
     void activeLanesKnown(const std::map<int, double>& shareByLine);
 

@@ -145,16 +145,6 @@ std::span<const CounterFigure> counterFigures() {
     return kCounterFigures;
 }
 
-Tally cachedTally(const Counters& counters) {
-    Tally tally = counters.of(Space::Global);
-    return tally += counters.of(Space::Local);
-}
-
-Tally cachedLoads(const Counters& counters) {
-    Tally tally = counters.of(Space::Global, Op::Load);
-    return tally += counters.of(Space::Local, Op::Load);
-}
-
 QString compactCount(std::uint64_t count, std::uint64_t longestInFull) {
     if (count <= longestInFull)
         return qtText(formatCount(count));

@@ -2,7 +2,7 @@
 
 // The counters that the window lists, each with its definition and the profilers' names for it.
 
-#include "model/simulation/simulate.h"
+#include "model/explain/metrics.h"
 
 #include <QString>
 
@@ -33,11 +33,6 @@ struct CounterFigure {
 };
 
 std::span<const CounterFigure> counterFigures();
-
-/// Global and local memory together: the traffic that goes through the caches.
-Tally cachedTally(const Counters& counters);
-/// Its loads alone.
-Tally cachedLoads(const Counters& counters);
 
 /// "65,536" up to seven digits, and "16.8 M" beyond.
 QString compactCount(std::uint64_t count, std::uint64_t longestInFull = 9'999'999);

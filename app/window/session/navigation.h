@@ -30,4 +30,7 @@ std::optional<RequestIndex> findRequest(const Recording& recording, RequestIndex
 std::optional<RequestIndex> neighbourOf(const Recording& recording, RequestIndex index,
                                         StepUnit unit, Direction direction);
 
+/// Accepts a request unless one up to `last` came from the same access with the same outcome.
+RequestFilter unlikeThoseUpTo(const Recording& recording, RequestIndex last);
+
 } // namespace warpscope

@@ -4,6 +4,7 @@
 #include "app/platform/output_file.h"
 #include "app/window/session/hanging_layout.h"
 #include "model/scenario/directive_edits.h"
+#include "model/scenario/directives.h"
 #include "views/theme/qt_text.h"
 
 #include <QFileInfo>
@@ -36,7 +37,7 @@ bool isMostlyNew(const QString& before, const QString& after) {
 /// The lines that are not directives.
 QStringList codeLinesOf(const std::string& text) {
     QStringList lines = qtText(text).split('\n', Qt::SkipEmptyParts);
-    lines.removeIf([](const QString& line) { return line.trimmed().startsWith("//@"); });
+    lines.removeIf([](const QString& line) { return source::isDirectiveLine(line.toStdString()); });
     return lines;
 }
 

@@ -2,6 +2,7 @@
 
 #include "app/window/session/log.h"
 #include "app/window/session/toggle_effects.h"
+#include "model/scenario/directive_edits.h"
 #include "model/whatif/assumption_trials.h"
 #include "views/scenes/access_rows.h"
 
@@ -72,6 +73,14 @@ Session::Session(QObject* parent) : Workspace(parent) {
     });
 }
 
+Scenario Session::scenario() const {
+    Scenario scenario = document_.scenario();
+    if (gpuInUse_ && !directiveValue(scenario.text, "arch") &&
+        !directiveValue(scenario.text, "trace"))
+        scenario.overrides.settings.arch = gpuInUse_;
+    return scenario;
+}
+
 void Session::applyEdit(const std::string& text) {
     applyDrag(text, false);
 }
@@ -83,6 +92,10 @@ void Session::applyDrag(const std::string& text, bool continuesDrag) {
 
 void Session::open(Scenario scenario, const QString& path, std::optional<RequestIndex> start) {
     logInfo(fmt::format("opening {}", scenario.name));
+    // Lessons and exports were made for their own GPU, and so was the first example.
+    const bool follows = !path.isEmpty() && goodRun_ && (!document_.path().isEmpty() || gpuChosen_);
+    gpuInUse_ = follows ? goodRun_->preamble.settings.arch : std::nullopt;
+    gpuChosen_ = false;
     latestRun_ = goodRun_ = beforeToggle_ = nullptr;
     plannedToggle_.reset();
     typed_ = false;
@@ -102,7 +115,13 @@ void Session::openAndToggle(Scenario scenario, const std::string& setting,
 }
 
 void Session::toggle(const std::string& setting, const std::string& value) {
+    gpuChosen_ = gpuChosen_ || setting == "arch";
     applyEdit(withToggle(document_.scenario(), setting, value));
+}
+
+void Session::chooseKernel(const std::string& name) {
+    newText_ = true;
+    applyEdit(withDirective(document_.text(), "kernel", name));
 }
 
 void Session::rerun() {

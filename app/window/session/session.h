@@ -16,7 +16,7 @@ public:
 
     explicit Session(QObject* parent = nullptr);
 
-    Scenario scenario() const override { return document_.scenario(); }
+    Scenario scenario() const override;
     RunPointer run() const override { return goodRun_; }
     RequestIndex position() const override { return playback_.position(); }
     double playedFraction() const override { return playback_.fraction(); }
@@ -44,6 +44,8 @@ public:
     void openAndToggle(Scenario scenario, const std::string& setting, const std::string& value);
     /// Takes the names and values of setSetting. An empty value asks for the default.
     void toggle(const std::string& setting, const std::string& value);
+    /// Runs another kernel of the file, and opens it as a new text would be.
+    void chooseKernel(const std::string& name);
     /// The edits of one drag make one step of undo.
     void applyDrag(const std::string& text, bool continuesDrag);
 
@@ -60,7 +62,7 @@ public:
     /// The one under way, from 1. Zero in an exact run.
     int refinement() const { return thoroughness_.exact ? 0 : thoroughness_.refinement; }
 
-    void goTo(RequestIndex index) { playback_.seek(index); }
+    void goTo(RequestIndex index) override { playback_.seek(index); }
     /// Goes to the next match, running again for requests beyond the recording and starting over at
     /// the end. Without one it says `otherwise`.
     void goToNext(const RequestFilter& filter, RequestIndex from, const QString& otherwise);
@@ -114,6 +116,8 @@ private:
     void conceal();
 
     ScenarioDocument document_;
+    /// For a file that names no GPU. It stays out of the text, which is the user's.
+    std::optional<std::string> gpuInUse_;
     Playback playback_;
     RunPointer latestRun_;
     RunPointer goodRun_;
@@ -127,6 +131,7 @@ private:
     RequestFilter search_;
     QString searchFailure_;
     std::optional<std::pair<std::string, std::string>> plannedToggle_;
+    bool gpuChosen_ = false; ///< By the user, since this text was opened.
     bool stale_ = false;
     bool controlEditing_ = false;
     bool typed_ = false;

@@ -200,6 +200,25 @@ std::optional<std::string> toggledSetting(const Run& before, const Run& after) {
     return std::nullopt;
 }
 
+std::optional<RequestIndex> firstChangedRequest(const Run& before, const Run& after,
+                                                RequestIndex from) {
+    if (!before.recording || !after.recording)
+        return std::nullopt;
+    const auto figuresOf = [](const RecordedRequest& request) {
+        return std::tuple(request.transactions, request.l1HitSectors, request.l2ReadSectors);
+    };
+    for (const RequestIndex start : {from, after.recording->first()}) {
+        for (RequestIndex index = start;
+             before.recording->contains(index) && after.recording->contains(index); ++index) {
+            const RecordedRequest& was = before.recording->at(index);
+            const RecordedRequest& now = after.recording->at(index);
+            if (was.site == now.site && figuresOf(was) != figuresOf(now))
+                return index;
+        }
+    }
+    return std::nullopt;
+}
+
 ToggleEffect effectOfToggle(const Run& before, const Run& after) {
     const std::string setting = toggledSetting(before, after).value_or("arch");
     const QString subject = settingInWords(setting, after);

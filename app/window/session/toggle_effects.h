@@ -35,4 +35,8 @@ struct ToggleEffect {
 /// The runs must differ in a setting alone.
 ToggleEffect effectOfToggle(const Run& before, const Run& after);
 
+/// The first request from `from` on, or else from the start, that the two runs serve differently.
+std::optional<RequestIndex> firstChangedRequest(const Run& before, const Run& after,
+                                                RequestIndex from);
+
 } // namespace warpscope

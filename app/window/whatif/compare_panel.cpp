@@ -95,6 +95,12 @@ void ComparePanel::showComparison() {
     journeys_->setSide(JourneyPair::Pinned, pinned_,
                        labelOfSide(*pinned_, comparison_.beforeLabel()));
     journeys_->setSide(JourneyPair::Now, now_, labelOfSide(*now_, comparison_.afterLabel()));
+    // Once for each pair of runs, so that the user may then step wherever they like.
+    if (isVisible() && hasRequests(*now_) && std::exchange(aimedAt_, now_) != now_) {
+        if (const auto telling = tellingDifference(comparison_, *now_, workspace_.position());
+            telling && telling != workspace_.position())
+            workspace_.goTo(*telling);
+    }
     followPosition();
 
     const bool named = !comparison_.differences.empty();
@@ -156,7 +162,11 @@ ExportSubject ComparePanel::exportSubject() const {
     }
     const auto draw = [before = pinned_, after = now_,
                        comparison = comparison_](RequestRange range) {
-        const RequestIndex first = matchingRequest(comparison, *before, *after, range.first);
+        const std::optional<RequestIndex> match =
+            matchingRequest(comparison, *before, *after, range.first);
+        if (!match)
+            throw ExportError("the pinned run has no access like this request's: choose another");
+        const RequestIndex first = *match;
         return sideBySide(drawingOfView(before, View::Journey, {first, first + range.count() - 1}),
                           drawingOfView(after, View::Journey, range));
     };

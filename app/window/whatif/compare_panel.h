@@ -48,7 +48,8 @@ private:
 
     std::shared_ptr<const Run> pinned_;
     std::shared_ptr<const Run> now_;
-    Comparison comparison_; ///< Of those two, once both are there.
+    Comparison comparison_;              ///< Of those two, once both are there.
+    std::shared_ptr<const Run> aimedAt_; ///< The run whose difference was last brought into view.
     std::shared_ptr<LiveSweep> everyGpu_;
 };
 

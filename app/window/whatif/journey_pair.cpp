@@ -30,10 +30,11 @@ void JourneyPair::setSide(Side side, std::shared_ptr<const Run> run, const QStri
     update();
 }
 
-void JourneyPair::seek(Side side, RequestIndex request) {
+void JourneyPair::seek(Side side, std::optional<RequestIndex> request) {
     Half& half = halves_[side];
-    if (half.playhead) {
-        const Step& step = half.playhead->seek(request);
+    half.unmatched = !request;
+    if (half.playhead && request) {
+        const Step& step = half.playhead->seek(*request);
         half.stages = stagesOf(*half.run, step);
         half.explanation = explain(*half.run, step);
     }
@@ -55,12 +56,14 @@ void JourneyPair::setTheme(const Theme& theme) {
 
 const Step* JourneyPair::stepOf(Side side) const {
     const std::optional<Playhead>& playhead = halves_[side].playhead;
-    return playhead ? &playhead->step() : nullptr;
+    return playhead && !halves_[side].unmatched ? &playhead->step() : nullptr;
 }
 
 SceneInput JourneyPair::inputOf(Half& half) const {
     SceneInput input{.run = half.run.get(), .memo = &half.memo};
-    if (half.playhead) {
+    if (half.unmatched) {
+        input.whyNoStep = "This run has no access like the one beside it.";
+    } else if (half.playhead) {
         input.step = &half.playhead->step();
         input.caches = &half.playhead->caches();
         if (fraction_ < 1)

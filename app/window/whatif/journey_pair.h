@@ -17,7 +17,7 @@ public:
 
     /// The run may be null, and the request is clamped to its recording.
     void setSide(Side side, std::shared_ptr<const Run> run, const QString& label);
-    void seek(Side side, RequestIndex request);
+    void seek(Side side, std::optional<RequestIndex> request);
     void setFraction(double fraction);
     void setTheme(const Theme& theme);
     /// Null if the side has no requests.
@@ -31,6 +31,7 @@ private:
         std::shared_ptr<const Run> run;
         QString label;
         std::optional<Playhead> playhead;
+        bool unmatched = false; ///< It has no request to set beside the other's.
         std::vector<Stage> stages;
         Explanation explanation;
         SceneMemo memo;

@@ -78,7 +78,8 @@ void Recorder::observe(const Request& request, const Issuer& issuer, std::uint32
                                  narrow(traffic.l1HitSectors),
                                  narrow(traffic.l2ReadSectors),
                                  narrow(traffic.l2ReadHitSectors),
-                                 narrow(traffic.dramReadSectors + traffic.dramWriteSectors)};
+                                 narrow(traffic.dramReadSectors + traffic.dramWriteSectors),
+                                 narrow(traffic.l2WriteSectors + traffic.l2AtomicSectors)};
     recording_.entries_.push_back(
         {record, base, pattern, static_cast<std::uint32_t>(recording_.causes_.size()), request.mask,
          request.space, request.op, request.cacheOp, request.bytes});

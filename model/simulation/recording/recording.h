@@ -19,7 +19,8 @@ struct RecordedRequest {
     std::uint16_t l1HitSectors = 0;
     std::uint16_t l2ReadSectors = 0;
     std::uint16_t l2ReadHitSectors = 0;
-    std::uint16_t dramSectors = 0; ///< Read and written.
+    std::uint16_t dramSectors = 0;    ///< Read and written.
+    std::uint16_t l2WriteSectors = 0; ///< Written, or updated by atomics.
 
     double cost() const {
         return idealTransactions == 0 ? 1.0 : 1.0 * transactions / idealTransactions;

@@ -173,7 +173,7 @@ function buildControls() {
   sourceLines = element("source").textContent.trimEnd().split("\n").map((text, index) => {
     const line = made("span", text);
     line.dataset.line = index + 1;
-    line.hidden = text.trimStart().startsWith("//@");
+    line.hidden = /^\s*\/\/@\s*[a-z]/.test(text);
     return line;
   });
   element("source").replaceChildren(...sourceLines);

@@ -122,9 +122,14 @@ void paintTiles(const Context& context, const TileGrid& grid, LineColours& colou
             continue;
         const QColor colour = colours.of(tile.sample, CacheLevel::L2);
         const QRectF cell = grid.cell(index);
+        // A cell fills from the bottom, so the coloured area is the share of L2 that is in use.
+        const double empty = 1 - 1.0 * tile.lines / grid.slotsPerTile;
+        const double pixel = context.canvas.pixelSize();
         if (grid.slotsPerTile > 1)
-            filler.fill(cell,
-                        context.theme.tint(colour, 0.55 + 0.45 * tile.lines / grid.slotsPerTile));
+            context.canvas.fill(
+                cell.adjusted(0, std::min(cell.height() * empty, cell.height() - 0.5 - pixel), 0,
+                              0),
+                colour);
         else
             paintCachedLine(
                 context, filler, cell, tile.sample, colour,
@@ -182,7 +187,7 @@ void paintL2(const Context& context, const QRectF& card, LineColours& colours) {
         note += ", holding " + bytesText(usable);
     note += " · a cell is " +
             (grid.slotsPerTile > 1
-                 ? countOf(grid.slotsPerTile, "line") + " (sampled), paler if part empty"
+                 ? countOf(grid.slotsPerTile, "line") + " (sampled), and fills as they do"
                  : QString("a line, %1 to a set").arg(grid.ways));
     context.titledCard(card, "L2", note + (opensLaterLaunch(context) ? " · kept" : ""));
     context.canvas.fill(grid.rect, context.theme.inset);

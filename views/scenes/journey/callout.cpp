@@ -44,7 +44,7 @@ bool coversAWord(const Picture& picture, const QRectF& rect) {
 void paintCallout(const Picture& picture) {
     const auto text = calloutOf(picture);
     const QRectF rows = picture.layout.rows.rect;
-    if (!text || picture.layout.rows.count < kFewestRowsForCallout ||
+    if (!text || picture.theme.paper || picture.layout.rows.count < kFewestRowsForCallout ||
         picture.progress.stage != Stage::Kind::Finish)
         return;
     QRectF box(0, 0,

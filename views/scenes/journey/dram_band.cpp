@@ -63,7 +63,8 @@ void paintDramBar(const Picture& picture, std::uint64_t ownBytes, std::uint64_t 
     QRectF line(bar.left(), bar.bottom() + 2, bar.width(), 15);
     QStringList others;
     if (ownBytes > wanted)
-        others.append(bytesText(ownBytes - wanted) + " moved with them, unused");
+        others.append(bytesText(ownBytes - wanted) +
+                      (theme.paper ? " unused" : " moved with them, unused"));
     if (evictedBytes > 0)
         others.append(bytesText(evictedBytes) + " written back");
     if (ownBytes > 0)
@@ -93,9 +94,8 @@ void paintDramCard(const Picture& picture) {
         const bool written = picture.step.request.op == Op::Store;
         picture.canvas.label({picture.layout.columns.left(), card.top(),
                               picture.layout.columns.width(), card.height()},
-                             written ? "Not reached until the written sectors are evicted."
-                                     : "Not reached.",
-                             type::kBody, picture.theme.muted);
+                             written ? "Not reached until L2 evicts the bytes." : "Not reached.",
+                             picture.noteStyle(), picture.theme.muted);
     }
 }
 

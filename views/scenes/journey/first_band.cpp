@@ -160,7 +160,7 @@ void paintConflicts(const Picture& picture) {
 
 void paintFirstCard(const Picture& picture) {
     const Layout& layout = picture.layout;
-    if (picture.model.bypassed) {
+    if (picture.model.bypassed && !picture.theme.paper) {
         picture.canvas.fill(layout.firstCard, picture.theme.surface, 10);
         picture.canvas.dashedFrame(layout.firstCard, picture.theme.faint, 10);
     } else {

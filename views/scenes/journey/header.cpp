@@ -32,8 +32,8 @@ std::vector<int> passesAtBanks(const Picture& picture) {
 void paintColumnsName(const Picture& picture, const QString& name) {
     const Layout& layout = picture.layout;
     const QRectF beside = layout.labelBeside(layout.header);
-    const double titleEnd =
-        layout.firstCard.left() + kCardPadding + widthOf(picture.model.title, type::kTitle);
+    const double titleEnd = layout.firstCard.left() + layout.padding +
+                            widthOf(picture.model.title, picture.titleStyle());
     if (layout.header.top() > layout.firstCard.top() + 26 ||
         titleEnd + 4 + widthOf(name, type::kSmall) < beside.right())
         picture.canvas.label(beside, name, type::kSmall, picture.theme.muted, Qt::AlignRight);
@@ -47,7 +47,7 @@ void paintBanks(const Picture& picture) {
     paintColumnsName(picture, "bank");
     const double pitch = header.width() / banks;
     // Rather than shrink, the numbers leave every other column out.
-    const int every = pitch >= 15 ? 1 : 2;
+    const int every = theme.paper ? 4 : pitch >= 15 ? 1 : 2;
     const TypeStyle number{pitch * every >= 17 ? 10 : 9, QFont::Medium};
     for (int bank = 0; bank < banks; ++bank) {
         const QRectF cell(header.left() + bank * pitch, header.top(), pitch, header.height());

@@ -152,7 +152,7 @@ void paintL2Card(const Picture& picture) {
         picture.canvas.label(layout.lower.rect.translated(0, -2),
                              writtenBack ? "Takes only what the evictions write back."
                                          : "Not asked: the request ends above.",
-                             type::kBody, picture.theme.muted);
+                             picture.noteStyle(), picture.theme.muted);
     }
     paintL2Lines(picture);
     if (picture.progress.toL2 < 1)

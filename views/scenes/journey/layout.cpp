@@ -52,6 +52,17 @@ Flex lowerFlex(const Model& model, bool l2InColumns) {
     return l2InColumns ? Flex{38, 60, 84} : rowsFlex(model.l2Lines.size());
 }
 
+/// A figure in print is as small as it can be read, and leaves its notes to the caption.
+void tightenForPaper(std::vector<Flex>& strips) {
+    for (Flex& strip : strips)
+        strip.preferred = strip.least;
+    strips[SourceStrip] = {22, 22, 22};
+    strips[LanesStrip] = {22, 22, 22};
+    strips[UnderLanes] = strips[FirstGap] = {3, 3, 3};
+    strips[FanStrip] = {20, 20, 40, 2};
+    strips[NoteStrip] = {};
+}
+
 std::vector<Flex> stripsOf(const Model& model, const Step& step, const SceneStyle& style,
                            bool l2InColumns, bool lanesSpread) {
     const Traffic& traffic = step.outcome.tally.traffic;
@@ -83,6 +94,8 @@ std::vector<Flex> stripsOf(const Model& model, const Step& step, const SceneStyl
                                 ? Flex{50, 66, 78, 0.5}
                                 : Flex{44, 50, 60, 0.5};
     }
+    if (style.theme->paper)
+        tightenForPaper(strips);
     return strips;
 }
 
@@ -102,21 +115,24 @@ double widestLabel(const Model& model) {
 }
 
 /// The part of the layout that depends on the width alone.
-Layout columnsOf(const Model& model, const QRectF& area) {
+Layout columnsOf(const Model& model, const QRectF& area, bool paper) {
     Layout layout;
     layout.narrow = area.width() < kNarrowWidth;
     layout.labelsWidth = widestLabel(model);
     layout.fatesWidth = layout.narrow ? 54 : 62;
-    layout.fatesLeft = area.right() - (layout.narrow ? 6 : 10) - layout.fatesWidth;
+    layout.padding = paper ? 0 : kCardPadding;
+    layout.fatesLeft = area.right() - (paper ? 0 : layout.narrow ? 6 : 10) - layout.fatesWidth;
     // Most labels are short, so the columns stay put from one request to the next.
     const double left =
-        area.left() + kCardPadding + kLabelGap +
-        (layout.narrow
-             ? std::max(72.0, (area.width() < kColumnWidth ? 36 : 52) + layout.labelsWidth)
-             : 72 + std::max(40.0, layout.labelsWidth));
+        area.left() + layout.padding + kLabelGap +
+        (layout.narrow ? std::max(paper ? 58.0 : 72.0, (paper                         ? 18
+                                                        : area.width() < kColumnWidth ? 36
+                                                                                      : 52) +
+                                                           layout.labelsWidth)
+                       : 72 + std::max(40.0, layout.labelsWidth));
     layout.columns = {left, area.top(), layout.fatesLeft - (layout.narrow ? 5 : 8) - left,
                       area.height()};
-    layout.lanesSpread = area.width() < kAlignedLanesWidth;
+    layout.lanesSpread = area.width() < kAlignedLanesWidth && !paper;
     return layout;
 }
 
@@ -215,7 +231,7 @@ QRectF Layout::fateBeside(const QRectF& row) const {
 
 Layout layOut(const Model& model, const Step& step, const SceneStyle& style, const QRectF& area,
               double pixel) {
-    Layout layout = columnsOf(model, area);
+    Layout layout = columnsOf(model, area, style.theme->paper);
     const auto strips = [&](bool l2InColumns) {
         return stripsOf(model, step, style, l2InColumns, layout.lanesSpread);
     };
@@ -259,7 +275,7 @@ Layout layOut(const Model& model, const Step& step, const SceneStyle& style, con
 double preferredHeight(const Model& model, const Step& step, const SceneStyle& style,
                        double width) {
     return sumOf(stripsOf(model, step, style, model.l2Lines.size() > kMostL2Rows,
-                          columnsOf(model, {0, 0, width, 0}).lanesSpread),
+                          columnsOf(model, {0, 0, width, 0}, style.theme->paper).lanesSpread),
                  &Flex::preferred);
 }
 

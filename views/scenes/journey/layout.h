@@ -23,8 +23,9 @@ struct RowStack {
 struct Layout {
     bool narrow = false;      ///< No room for large figures beside the rows.
     bool lanesSpread = false; ///< Across their whole card, under its title.
-    QRectF columns;           ///< Only its left and width count.
-    double labelsWidth = 0;   ///< Left of the columns.
+    double padding = kCardPadding;
+    QRectF columns;         ///< Only its left and width count.
+    double labelsWidth = 0; ///< Left of the columns.
     double fatesLeft = 0;
     double fatesWidth = 0;
 

@@ -91,7 +91,7 @@ void paintFigures(const Picture& picture) {
     const auto paintFigure = [&](const QString& figure, const QString& unit) {
         if (y + kFigureHeight - 6 > card.bottom())
             return;
-        const QRectF line(card.left() + kCardPadding, y, 72, 24);
+        const QRectF line(card.left() + picture.layout.padding, y, 72, 24);
         TypeStyle style = type::kFigure;
         while (widthOf(figure, style) > line.width() - 6)
             --style.pixels;

@@ -25,7 +25,9 @@ LaneMask selectedLanesOf(const Picture& picture) {
 std::vector<LegendEntry> legendOf(const Picture& picture) {
     const Theme& theme = picture.theme;
     std::vector<LegendEntry> entries{
-        {"wanted, coloured by " + passNoun(picture.context.run(), picture.step), theme.group(0)}};
+        {theme.paper ? "wanted"
+                     : "wanted, coloured by " + passNoun(picture.context.run(), picture.step),
+         theme.group(0)}};
     if (picture.step.request.space == Space::Shared) {
         entries.push_back({"idle bank", theme.border});
         if (picture.step.outcome.tally.cost() > 1)
@@ -79,6 +81,8 @@ void paintQuestion(const Context& context, const QRectF& area) {
     paintFirstCard(picture);
     paintHeader(picture);
 
+    if (context.theme.paper)
+        return; // Its caption asks.
     const QRectF prompt(layout.header.left(), layout.firstCard.top() + 4, layout.header.width(),
                         layout.header.top() - layout.firstCard.top() - 6);
     context.canvas.label(prompt, qtText(questionFor(context.run(), context.step())), type::kTitle,
@@ -134,8 +138,8 @@ void Picture::paintEmptySlot(const QRectF& rect, double radius) const {
     canvas.fill(rect, theme.surface, radius);
     if (rect.height() >= 11 && rect.width() >= 24)
         canvas.dashedFrame(rect, theme.faint, radius);
-    else
-        canvas.frame(rect, theme.outline, radius);
+    else // Thin rows of dark frames would look full.
+        canvas.frame(rect, rect.height() >= 5 ? theme.outline : theme.inset, radius);
 }
 
 void Picture::paintSector(const QRectF& rect, int wantedBytes, const QColor& colour,
@@ -157,12 +161,14 @@ void Picture::paintSector(const QRectF& rect, int wantedBytes, const QColor& col
 void Picture::paintTitle(const QRectF& card, const QString& title, const QString& subtitle,
                          const QRectF& labelled) const {
     constexpr double kBothLines = 34;
-    const double room = layout.columns.left() - card.left() - kCardPadding - 4;
-    QRectF line(card.left() + kCardPadding,
-                card.top() + std::min(11.0, (card.height() - kBothLines) / 2), room, 19);
-    const double titleWidth = canvas.label(line, title, type::kTitle, theme.text);
+    const double room = layout.columns.left() - card.left() - layout.padding - 4;
+    QRectF line(card.left() + layout.padding,
+                card.top() + (theme.paper ? 0 : std::min(11.0, (card.height() - kBothLines) / 2)),
+                room, 19);
+    const double titleWidth = canvas.label(line, title, titleStyle(), theme.text);
     const QSizeF size(widthOf(subtitle, type::kSmall), 11);
-    for (const QPointF offset : {QPointF(0, 20), QPointF(titleWidth + 6, 5.5)}) {
+    for (const QPointF offset :
+         {QPointF(0, theme.paper ? 17 : 20), QPointF(titleWidth + 6, theme.paper ? 4.5 : 5.5)}) {
         const QRectF place(line.topLeft() + offset, size);
         if (place.right() <= line.right() && !place.intersects(layout.labelBeside(labelled))) {
             canvas.label(place, subtitle, type::kSmall, theme.muted);

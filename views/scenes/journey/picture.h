@@ -20,7 +20,9 @@ struct Picture {
     Progress progress;
     LaneMask selectedLanes = 0;
 
-    QColor hue(int pass) const { return theme.group(pass); }
+    QColor hue(int pass) const { return theme.group(theme.paper ? 0 : pass); }
+    TypeStyle titleStyle() const { return theme.paper ? TypeStyle{12, QFont::Bold} : type::kTitle; }
+    TypeStyle noteStyle() const { return theme.paper ? type::kSmall : type::kBody; }
     bool isSelected(const Word& word) const;
     /// How visible a lane's colour is while lanes find their words.
     double foundShare(LaneMask lanes) const;

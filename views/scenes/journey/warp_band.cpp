@@ -32,7 +32,16 @@ bool holdsItsWord(const Picture& picture, LaneMask lane) {
 
 void paintLane(const Picture& picture, int lane) {
     const Theme& theme = picture.theme;
-    const QRectF cell = picture.layout.lane(lane);
+    QRectF cell = picture.layout.lane(lane);
+    if (theme.paper) {
+        // Type that fitted a lane would be too small to print, so some lanes are numbered above.
+        constexpr int kNumberedEvery = 4;
+        if (lane % kNumberedEvery == 0)
+            picture.canvas.label({cell.center().x() - 10, cell.top(), 20, 11},
+                                 QString::number(lane), type::kSmall, theme.muted,
+                                 Qt::AlignHCenter);
+        cell.setTop(cell.top() + 13);
+    }
     const QRectF textRoom = cell.adjusted(-1, 0, 1, 0);
     const LaneMask self = LaneMask{1} << lane;
     // Every lane gets the size that the widest number can have.
@@ -105,12 +114,13 @@ void paintSourceLine(const Picture& picture, QRectF line) {
     const Request& request = picture.step.request;
     const SiteRef site = siteRefOf(picture.step.record);
     const QString operation = operationText(request.op, request.cacheOp) + " ";
+    const int pixels = picture.theme.paper ? Theme::kSmallestPaperPixels : type::kCode.pixels;
     const QString code = siteText(siteOf(picture.context.run(), site));
 
-    line.setLeft(line.left() +
-                 picture.canvas.label(line, operation, type::kCode, picture.theme.muted));
+    line.setLeft(line.left() + picture.canvas.label(line, operation, {pixels, QFont::Normal, true},
+                                                    picture.theme.muted));
     const double width =
-        picture.canvas.label(line, code, {13, QFont::DemiBold, true}, picture.theme.text);
+        picture.canvas.label(line, code, {pixels, QFont::DemiBold, true}, picture.theme.text);
     picture.context.addRegion(
         {{line.topLeft(), QSizeF(width, line.height())}, HitRegion::Kind::Site, {.site = site}});
     line.setLeft(line.left() + width + 20);
@@ -144,7 +154,7 @@ void paintWarpCard(const Picture& picture) {
         line.setLeft(std::max(line.left() + taken + 14, layout.columns.left()));
     } else {
         const QString place = block + QString(" · SM %1").arg(issuer.sm);
-        const double room = layout.lanes.left() - layout.warpCard.left() - kCardPadding - 4;
+        const double room = layout.lanes.left() - layout.warpCard.left() - layout.padding - 4;
         picture.paintTitle(layout.warpCard, warp,
                            widthOf(place, type::kSmall) <= room ? place : block);
         line.setRight(layout.fatesLeft + layout.fatesWidth);
