@@ -213,7 +213,7 @@ private slots:
         qputenv("WARPSCOPE_CACHE", cache.path().toLocal8Bit());
         WindowDriver user;
         user.open("__global__ void k(float* a) {\n    a[threadIdx.x * 2] = 1;\n}\n");
-        user.choose("Front end", "as compiled");
+        user.choose("Front end", "compiled by NVRTC");
         auto& ptx = user.find<CodeView>("PTX");
         QCOMPARE(ptx.isVisible(), canCompile());
         if (!canCompile()) {
@@ -222,7 +222,7 @@ private slots:
         }
         QCOMPARE(ptx.badges().size(), 1U);
         QVERIFY(ptx.cursorOver(ptx.badges()[0].access->range).selectedText().contains("st.global"));
-        user.choose("Front end", "as written");
+        user.choose("Front end", "not optimised");
         QVERIFY(!ptx.isVisible());
     }
 
@@ -250,7 +250,7 @@ private slots:
         QCOMPARE(user.session().shownRun()->outline.compiler,
                  canCompile() ? Compiler::Nvrtc : Compiler::Optimised);
         QCOMPARE(user.find<QComboBox>("Front end").currentText(),
-                 canCompile() ? "as compiled" : "as optimised");
+                 canCompile() ? "compiled by NVRTC" : "optimised like nvcc");
         QVERIFY(!user.find<CodeView>("PTX").isVisible());
         if (canCompile())
             user.click("Show PTX");

@@ -159,12 +159,13 @@ QWidget* SourcePane::makeHeading() {
     showsPtx_->setCheckable(true);
     showsPtx_->setToolTip(tr("<p>Show what the compiler made of the code.</p>"));
     showsPtx_->hide();
-    for (const Compiler compiler : {Compiler::Builtin, Compiler::Optimised, Compiler::Nvrtc})
-        compiler_->addItem(labelOf(compiler), nameOf(compiler));
+    compiler_->addItem(tr("not optimised"), nameOf(Compiler::Builtin));
+    compiler_->addItem(tr("optimised like nvcc"), nameOf(Compiler::Optimised));
+    compiler_->addItem(tr("compiled by NVRTC"), nameOf(Compiler::Nvrtc));
     compiler_->setToolTip(
-        tr("<p>As written keeps every access of the source. As compiled runs the PTX that NVRTC "
-           "makes of it, and needs the CUDA Toolkit. As optimised imitates the compiler on a "
-           "whole kernel, without the toolkit.</p>"));
+        tr("<p>A compiler merges and removes accesses. Not optimised shows every one that you "
+           "wrote. NVRTC is NVIDIA's compiler, and needs the CUDA Toolkit. Without it, warpscope "
+           "can optimise a whole kernel much as nvcc would.</p>"));
     auto* heading = new QWidget;
     QHBoxLayout* row = rowIn(heading, {kPanelMargin, kControlGap, kPanelMargin - 4, 2}, 4);
     row->addWidget(heading_);
@@ -309,7 +310,7 @@ void SourcePane::presentFolding() {
     compiler_->setVisible(!showsTrace_);
     traceList_->setVisible(showsTrace_);
     editor_->setVisible(!showsTrace_ || !editor_->folded() || failed);
-    directives_->setText((editor_->folded() ? tr("Show settings") : tr("Hide settings")));
+    directives_->setText(tr("Settings"));
     directives_->setChecked(!editor_->folded());
     directives_->setVisible(editor_->directiveCount() > 0);
 }
