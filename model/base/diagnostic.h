@@ -31,7 +31,10 @@ struct Diagnostic {
     std::optional<std::uint64_t> request; ///< The request that shows it, in a recorded run.
     std::string lineText;                 ///< For quoting, if the place is in another file.
     std::string_view code;                ///< Its kind: one of diagnostic_codes.h.
-    std::string folderToAllow;            ///< Where a file lies that may not be read.
+    std::string inWindow; ///< The message again, if it names a flag: here it names a control.
+
+    const std::string& messageInWindow() const { return inWindow.empty() ? message : inWindow; }
+    std::string folderToAllow; ///< Where a file lies that may not be read.
 };
 
 Diagnostic noteOf(std::string_view code, const SourceRange& range, std::string message);

@@ -82,6 +82,14 @@ inline constexpr std::string_view kEndlessLoop = "endless-loop";
 inline constexpr std::string_view kPastLaunchBounds = "past-launch-bounds";
 inline constexpr std::string_view kOutOfBounds = "out-of-bounds";
 inline constexpr std::string_view kSharedRace = "shared-race";
+inline constexpr std::string_view kSkippedBarrier = "skipped-barrier";
+inline constexpr std::string_view kUnwrittenRead = "unwritten-read";
+inline constexpr std::string_view kUngivenData = "ungiven-data";
+
+// A flag, a directive or a profile that does not fit the input.
+inline constexpr std::string_view kNoEffect = "no-effect";
+inline constexpr std::string_view kProfileMismatch = "profile-mismatch";
+inline constexpr std::string_view kTraceGpu = "trace-gpu";
 
 constexpr bool leavesTrafficUncounted(std::string_view code) {
     return code.starts_with("uncounted-");

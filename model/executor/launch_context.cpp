@@ -1,5 +1,7 @@
 #include "model/executor/launch_context.h"
 
+#include "model/base/diagnostic_codes.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -12,6 +14,10 @@ namespace {
 /// How far an array of no stated size may reach, by space.
 constexpr std::array<std::uint64_t, kSpaceCount> kLargestArrayBytes{
     std::uint64_t{1} << (kArrayShift - 2), 512 * 1024, 256 * 1024, 64 * 1024};
+
+/// In the order of Finding::Kind.
+constexpr std::array kFindingCodes{codes::kOutOfBounds, codes::kUngivenData, codes::kSharedRace,
+                                   codes::kUnwrittenRead, codes::kSkippedBarrier};
 
 LaunchContext::Window windowOf(const Array& array, const Launch& launch) {
     const ArrayInfo& info = array.info;
@@ -103,6 +109,7 @@ void LaunchContext::report(Finding::Kind kind, Finding finding,
                            const std::function<std::string()>& describe) {
     finding.kind = kind;
     const std::scoped_lock lock(mutex_);
+    finding.diagnostic.code = kFindingCodes[static_cast<std::size_t>(kind)];
     const auto [entry, added] = (runsApart ? findingsApart_ : findings_)
                                     .try_emplace({finding.diagnostic.range, kind}, finding);
     Finding& kept = entry->second;

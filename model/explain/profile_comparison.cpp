@@ -1,6 +1,7 @@
 #include "model/explain/profile_comparison.h"
 
 #include "model/base/ascii.h"
+#include "model/base/diagnostic_codes.h"
 #include "model/base/wording.h"
 #include "model/explain/time_estimate.h"
 #include "model/simulation/counts/counter_names.h"
@@ -98,7 +99,10 @@ private:
     void remark(Severity severity, std::string message) {
         constexpr std::size_t kMaxRemarks = 100;
         if (result_.diagnostics.size() < kMaxRemarks)
-            addDiagnostic(result_.diagnostics, {severity, {}, std::move(message), name_});
+            addDiagnostic(result_.diagnostics, {.severity = severity,
+                                                .message = std::move(message),
+                                                .file = name_,
+                                                .code = codes::kProfileMismatch});
     }
 
     void pairByName() {
@@ -132,13 +136,13 @@ private:
             spellingKey(measured.device).find(spellingKey(gpu.name)) == std::string::npos;
         if (measured.computeCapability != 0 ? measured.computeCapability != gpu.computeCapability
                                             : otherBoard)
-            remark(
-                Severity::Warning,
-                fmt::format("measured on {}, but simulated on the {} ({}); --arch chooses the GPU",
-                            measured.computeCapability != 0
-                                ? fmt::format("sm_{}", measured.computeCapability)
-                                : measured.device,
-                            gpu.name, gpu.arch));
+            remark(Severity::Warning,
+                   fmt::format("measured on {}, but simulated on the {} ({}); choose the same GPU "
+                               "to compare them",
+                               measured.computeCapability != 0
+                                   ? fmt::format("sm_{}", measured.computeCapability)
+                                   : measured.device,
+                               gpu.name, gpu.arch));
         const std::uint64_t blocks = launch.shape.grid.count();
         const std::uint64_t threads = launch.shape.block.count();
         if (measured.blocks != 0 && measured.threadsPerBlock != 0 &&
@@ -155,7 +159,8 @@ private:
                    "on Pascal, nvprof's gld_transactions is no count of sectors, as "
                    "ours is; compare gld_efficiency instead");
         if (launch.sampling)
-            remark(Severity::Note, "our figures come from a sample; --exact runs the whole launch");
+            remark(Severity::Note,
+                   "our figures come from a sample; an exact run covers the whole launch");
     }
 
     void remarkOnLeftovers() {

@@ -1,6 +1,7 @@
 #include "model/gpu/settings.h"
 
 #include "model/base/ascii.h"
+#include "model/base/diagnostic_codes.h"
 #include "model/base/wording.h"
 
 #include <fmt/format.h>
@@ -52,7 +53,7 @@ int l1KbNamed(std::string_view value) {
 }
 
 void warnAboutSetting(Diagnostics& diagnostics, std::string message) {
-    addDiagnostic(diagnostics, {Severity::Warning, {}, std::move(message)});
+    addDiagnostic(diagnostics, warningOf(codes::kNoEffect, {}, std::move(message)));
 }
 
 /// Like the driver, rounds shared memory up, and so L1 down, to a size on offer.

@@ -2,6 +2,7 @@
 
 #include "model/base/ascii.h"
 #include "model/base/characters.h"
+#include "model/base/diagnostic_codes.h"
 #include "model/base/wording.h"
 #include "model/scenario/directive_edits.h"
 #include "model/scenario/directives.h"
@@ -165,15 +166,15 @@ TraceDirectives readTraceDirectives(const Scenario& scenario, Diagnostics& diagn
             directives.kernel = directive.argument;
         else if (name == "param" || name == "buffer" || name == "launch" || name == "grid" ||
                  name == "block")
-            diagnostics.push_back({Severity::Warning, directive.range,
-                                   fmt::format("//@ {} has no effect on a trace", name)});
+            diagnostics.push_back(warningOf(codes::kNoEffect, directive.range,
+                                            fmt::format("//@ {} has no effect on a trace", name)));
     }
     const Overrides& overrides = scenario.overrides;
     if (overrides.kernel)
         directives.kernel = overrides.kernel;
     if (overrides.grid || overrides.block || !overrides.defines.empty())
         diagnostics.push_back(
-            {Severity::Warning, {}, "--grid, --block and -D have no effect on a trace"});
+            warningOf(codes::kNoEffect, {}, "--grid, --block and -D have no effect on a trace"));
     return directives;
 }
 

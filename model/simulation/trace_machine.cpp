@@ -2,6 +2,7 @@
 
 #include "model/base/ascii.h"
 #include "model/base/characters.h"
+#include "model/base/diagnostic_codes.h"
 #include "model/base/wording.h"
 #include "model/trace/csv_reader.h"
 
@@ -23,11 +24,10 @@ std::string nearestBuiltInArch(int computeCapability, Diagnostics& diagnostics) 
     }
     if (nearest->computeCapability != computeCapability)
         diagnostics.push_back(
-            {Severity::Note,
-             {},
-             fmt::format("the trace is from sm_{}, and is replayed on the nearest "
-                         "built-in GPU, {}",
-                         computeCapability, nearest->arch)});
+            noteOf(codes::kTraceGpu, {},
+                   fmt::format("the trace is from sm_{}, and is replayed on the nearest "
+                               "built-in GPU, {}",
+                               computeCapability, nearest->arch)));
     return nearest->arch;
 }
 
@@ -51,11 +51,10 @@ Settings settingsForTrace(const TracedLaunch& first, const Settings& chosen,
         return overridden(recorded, chosen);
     if (recorded.arch && !isBuiltInArch(*recorded.arch)) {
         diagnostics.push_back(
-            {Severity::Warning,
-             {},
-             fmt::format("the trace was written for '{}', which is not a built-in "
-                         "GPU; give its file with --arch",
-                         printable(clipped(*recorded.arch, 40)))});
+            warningOf(codes::kTraceGpu, {},
+                      fmt::format("the trace was written for '{}', which is not a built-in "
+                                  "GPU; give its file with --arch",
+                                  printable(clipped(*recorded.arch, 40)))));
         recorded.arch.reset();
     }
     if (first.computeCapability > 0)
@@ -79,11 +78,10 @@ Occupancy occupancyForTrace(const Machine& machine, const LaunchShape& shape,
         return occupancyOf(machine, oneBlock);
     } catch (const InputError& refusal) {
         if (diagnostics.size() < kMaxLaunchWarnings)
-            addDiagnostic(diagnostics, {Severity::Warning,
-                                        {},
-                                        fmt::format("{}; it is replayed all the same, one "
-                                                    "block per SM",
-                                                    refusal.what())});
+            addDiagnostic(diagnostics, warningOf(codes::kTraceGpu, {},
+                                                 fmt::format("{}; it is replayed all the same, one "
+                                                             "block per SM",
+                                                             refusal.what())));
     }
     const auto sharedBytes =
         std::min<std::uint64_t>(shape.dynamicSharedBytes, machine.gpu->maxSharedBytesPerBlock);

@@ -1,5 +1,6 @@
 #include "model/simulation/trace_replay.h"
 
+#include "model/base/diagnostic_codes.h"
 #include "model/base/wording.h"
 #include "model/scenario/sandbox.h"
 #include "model/simulation/trace_directives.h"
@@ -127,7 +128,11 @@ private:
 
     void checkResult(Run& run, const std::set<std::string>& kernelsLeftOut) const {
         const auto report = [&](Severity severity, SourceRange range, std::string message) {
-            run.diagnostics.push_back({severity, range, std::move(message)});
+            run.diagnostics.push_back(
+                {.severity = severity,
+                 .range = range,
+                 .message = std::move(message),
+                 .code = severity == Severity::Error ? codes::kInvalid : codes::kNoEffect});
         };
         if (run.report.launches.empty() && !kernelsLeftOut.empty())
             return report(

@@ -313,7 +313,7 @@ void CodeView::showTipAt(QPoint point) {
     const std::optional<int> position = positionAt(point);
     for (const auto& [cursor, diagnostic] : diagnostics_) {
         if (position && covers(cursor, *position))
-            tip += "<p>" + escapedText(diagnostic.message) + "</p>";
+            tip += "<p>" + escapedText(diagnostic.messageInWindow()) + "</p>";
     }
     if (const AccessMark* access = accessAt(point); access && !costsHidden_)
         tip += access->note;

@@ -19,7 +19,7 @@ QString errorHeadline(const Run& run) {
     const auto error =
         std::find_if(run.diagnostics.begin(), run.diagnostics.end(),
                      [](const Diagnostic& each) { return each.severity == Severity::Error; });
-    const QString message = qtText(clipped(error->message, kLongestCardError));
+    const QString message = qtText(clipped(error->messageInWindow(), kLongestCardError));
     const bool placed = error->range.line > 0 && error->file.empty();
     return placed ? QString("Line %1: %2").arg(error->range.line).arg(message)
                   : capitalised(message);

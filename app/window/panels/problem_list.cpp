@@ -40,7 +40,7 @@ QString problemMarkup(const Diagnostic& diagnostic, std::size_t index, const The
     QString markup = QString("<p style='margin:0 0 6px 0; color:%1'><b>%2</b> &nbsp;%3")
                          .arg((note ? theme.muted : theme.text).name(),
                               linkMarkup(QString("place:%1").arg(index), place, colour),
-                              escapedText(clipped(diagnostic.message, kLongestProblem)));
+                              escapedText(clipped(diagnostic.messageInWindow(), kLongestProblem)));
     if (diagnostic.count > 1)
         markup += " (" + qtText(counted(diagnostic.count, "time")) + ")";
     if (diagnostic.request)
