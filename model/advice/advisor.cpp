@@ -3,6 +3,7 @@
 #include "model/advice/findings.h"
 #include "model/advice/result_check.h"
 #include "model/scenario/directive_edits.h"
+#include "model/scenario/directives.h"
 #include "model/tokens/words.h"
 #include "model/whatif/assumption_trials.h"
 #include "model/whatif/parallel.h"
@@ -118,7 +119,7 @@ Run simulateUnderSameLaunch(Candidate& candidate, const Run& baseline, const Run
     for (const auto& [name, size] : {std::pair("block", wanted.block), {"grid", wanted.grid}}) {
         if (!directiveValue(text, name))
             text = withDirective(
-                text, name, fmt::format("{}{}", source::sidesOf(size, ","), advice::kAssumedMark));
+                text, name, fmt::format("{}{}", source::sidesOf(size, ","), source::kAssumedMark));
     }
     return run;
 }

@@ -1,6 +1,7 @@
 #include "model/advice/given_launches.h"
 
 #include "model/scenario/directive_edits.h"
+#include "model/scenario/directives.h"
 #include "model/tokens/words.h"
 
 #include <fmt/format.h>
@@ -13,8 +14,8 @@ namespace {
 
 bool givesShape(const std::string& text, std::string_view name) {
     const std::optional<std::string> value = directiveValue(text, name);
-    return value &&
-           text.find(fmt::format("{} {}{}", name, *value, kAssumedMark)) == std::string::npos;
+    return value && text.find(fmt::format("{} {}{}", name, *value, source::kAssumedMark)) ==
+                        std::string::npos;
 }
 
 bool choosesItsLaunch(const Run& run) {

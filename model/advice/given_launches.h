@@ -6,9 +6,6 @@
 
 namespace warpscope::advice {
 
-/// Follows a `//@ grid` or `//@ block` that only writes down what was assumed.
-inline constexpr std::string_view kAssumedMark = " // assumed";
-
 bool isKernelOf(const Code& code, const Function& function, const LaunchReport& launch);
 /// Whether anything but its own declarations names a kernel, so that the file's host code may
 /// launch it.

@@ -41,6 +41,7 @@ inline constexpr std::string_view kHostValues = "host-values";
 inline constexpr std::string_view kKernelChoice = "kernel-choice";
 
 // Files.
+inline constexpr std::string_view kDataSize = "data-size";
 inline constexpr std::string_view kFoundInclude = "found-include";
 inline constexpr std::string_view kIndexColumn = "index-column";
 inline constexpr std::string_view kMissingFile = "missing-file";

@@ -189,11 +189,16 @@ void BlockMemory::moveValues(const CodeStep& step, Warp& warp, LaunchContext::Wo
     if (!ungivenArray_)
         return;
     warn(Finding::Kind::UngivenData, warp.step, warp.number, warp.requests, [&] {
-        const ArrayInfo& array = context_.program.arrays[*ungivenArray_].info;
-        return fmt::format("an address or branch depends on the values in '{0}', which nobody "
-                           "gave; they are taken as zeros, which can look perfectly coalesced. "
-                           "Give them with a line such as //@ buffer {1} {0}[N] = random(0, 100)",
-                           array.name, array.elementType);
+        const Array& array = context_.program.arrays[*ungivenArray_];
+        std::string problem =
+            fmt::format("an address or branch depends on the values in '{}', which nobody "
+                        "gave; they are taken as zeros, which can look perfectly coalesced",
+                        array.info.name);
+        // A formula fills numbers, and no struct.
+        if (array.info.elementBytes != bytesOf(array.elementType))
+            return problem;
+        return fmt::format("{}. Give them with a line such as //@ buffer {} {}[N] = random(0, 100)",
+                           problem, array.info.elementType, array.info.name);
     });
 }
 

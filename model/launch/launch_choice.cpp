@@ -189,12 +189,15 @@ LaunchChoice chooseLaunches(Context& c, std::span<const std::string> kernels,
     const std::string kernel = !wantedKernel.empty() ? wantedKernel
                                : kernels.size() == 1 ? kernels[0]
                                                      : chooser.defaultKernel();
-    if (wantedKernel.empty() && kernels.size() > 1)
+    if (wantedKernel.empty() && kernels.size() > 1) {
         c.unit.diagnostics.push_back(
             noteOf(codes::kKernelChoice, {},
                    fmt::format("Running {}. Choose among {} with --kernel or '//@ kernel NAME'.",
                                inQuotes(kernel),
                                clipped(fmt::format("{}", fmt::join(kernels, ", ")), 400))));
+        c.unit.diagnostics.back().inWindow = fmt::format(
+            "Running {}. The menu above the code has the other kernels.", inQuotes(kernel));
+    }
     return {{chooser.launchOf(kernel, grid, block)}};
 }
 

@@ -1,5 +1,6 @@
 #include "model/launch/launch_plan.h"
 
+#include "model/base/diagnostic_codes.h"
 #include "model/cuda/preprocess/macros.h"
 #include "model/launch/assume/guesser.h"
 #include "model/launch/compilable_snippet.h"
@@ -37,14 +38,16 @@ void applyCacheDirective(SourceUnit& unit, const Directive& directive,
     if (named.empty())
         unit.report(Severity::Warning, words[0],
                     fmt::format("There is no array {}, so this line has no effect.{}",
-                                inQuotes(name), didYouMean(name, names)));
+                                inQuotes(name), didYouMean(name, names)),
+                    codes::kNoEffect);
     for (ArrayInfo* array : named) {
         if (array->space == Space::Global || array->space == Space::Local)
             array->cacheOp = *cacheOp;
         else
             unit.report(Severity::Warning, words[0],
                         fmt::format("{} is in {} memory, which has no cache operators.",
-                                    inQuotes(name), nameOf(array->space)));
+                                    inQuotes(name), nameOf(array->space)),
+                        codes::kNoEffect);
     }
 }
 
@@ -59,11 +62,10 @@ void warnOfUnusedDefines(SourceUnit& unit) {
                 return containsAnyOf(file.text, {wanted});
             });
         if (!mentioned)
-            addDiagnostic(
-                unit.diagnostics,
-                {Severity::Warning,
-                 {},
-                 fmt::format("-D {} has no effect: nothing has that name.", inQuotes(name))});
+            addDiagnostic(unit.diagnostics,
+                          warningOf(codes::kNoEffect, {},
+                                    fmt::format("-D {} has no effect: nothing has that name.",
+                                                inQuotes(name))));
     }
 }
 

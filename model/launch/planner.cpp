@@ -78,7 +78,8 @@ private:
 
     std::optional<Dim3> shapeDirective(const std::string& name) {
         const Directive* directive = lastDirective(name);
-        if (directive == nullptr)
+        // A guess that was written down gives way to a launch that is given later.
+        if (directive == nullptr || (directive->assumed && lastDirective("launch") != nullptr))
             return std::nullopt;
         Parser parser = parserFor(c, *directive);
         std::vector<const Expr*> parts;

@@ -70,7 +70,8 @@ std::optional<Directive> directiveOn(std::string_view line, int number) {
                          rangeOf(name));
     if (!isOneOf(name, {"title", "note", "question", "buffer"}))
         argument = trimmed(argument.substr(0, argument.find(" //")));
-    return Directive{std::string(name), std::string(argument), rangeOf(argument)};
+    return Directive{std::string(name), std::string(argument), rangeOf(argument),
+                     trimmed(line).ends_with(kAssumedMark)};
 }
 
 void appendSentence(std::string& text, const std::string& line) {

@@ -5,11 +5,15 @@
 
 namespace warpscope::source {
 
+/// Follows a `//@ grid` or `//@ block` that only writes down what was assumed.
+inline constexpr std::string_view kAssumedMark = " // assumed";
+
 /// A `//@ name argument` line.
 struct Directive {
     std::string name;
     std::string argument;
-    SourceRange range; ///< Of the argument.
+    SourceRange range;    ///< Of the argument.
+    bool assumed = false; ///< It ends in kAssumedMark.
 
     Tokens tokens() const { return tokenize(argument, 0, range.line, range.column); }
 };

@@ -109,7 +109,8 @@ std::int64_t Inputs::assume(const std::string& name, std::int64_t fallback,
              .message = fmt::format("Assumed {0} = {1}. Set it with -D {0}=VALUE or "
                                     "'//@ param {0} = VALUE'.",
                                     name, fallback),
-             .code = codes::kAssumedValue});
+             .code = codes::kAssumedValue,
+             .inWindow = fmt::format("Assumed {} = {}. Its slider sets it.", name, fallback)});
         Assumption assumption{.name = name, .value = std::to_string(fallback), .range = range};
         for (const std::int64_t other : alternatives)
             assumption.alternatives.push_back(std::to_string(other));

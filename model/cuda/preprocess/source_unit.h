@@ -42,7 +42,7 @@ struct SourceUnit {
     InputError errorAt(const Token& token, const std::string& message,
                        InputError::Kind kind = InputError::Kind::Invalid) const;
     void report(Severity severity, const Token& token, const std::string& message,
-                std::string_view code = {}) const;
+                std::string_view code) const;
 
     const Scenario& scenario;
     Diagnostics& diagnostics;

@@ -13,7 +13,7 @@ namespace warpscope::source {
 InputError unsupportedAt(const SourceUnit& unit, const Token& token, const std::string& what) {
     return unit.errorAt(token,
                         what + " is outside the built-in language. With the CUDA Toolkit "
-                               "installed, --compiler nvrtc runs it.",
+                               "installed, NVRTC can compile it.",
                         InputError::Kind::Unsupported);
 }
 

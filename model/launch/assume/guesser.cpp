@@ -264,6 +264,7 @@ private:
 
     void recordShape(const ir::Launch& launch) const {
         std::vector<std::string> flags;
+        std::vector<std::string> fields;
         if (gaps.grid) {
             Assumption grid{Assumption::Kind::Grid, "grid", sidesOf(launch.grid, ",")};
             grid.range = launch.range;
@@ -276,23 +277,29 @@ private:
                     grid.alternatives.push_back(sidesOf(other.grid, ","));
             }
             flags.push_back("--grid " + grid.value);
+            fields.push_back("a grid of " + sidesOf(launch.grid, "×"));
             unit.inputs.record(std::move(grid));
         }
         if (gaps.block && study.kernel->requiredBlock.count() == 0) {
             flags.push_back("--block " + sidesOf(launch.block, ","));
+            fields.push_back("blocks of " + sidesOf(launch.block, "×"));
             unit.inputs.record({Assumption::Kind::Block, "block", sidesOf(launch.block, ","),
                                 otherBlocks, launch.range});
         }
         if (flags.empty())
             return;
+        const char* reason =
+            gaps.inHostCode
+                ? "this launch depends on values that are known only when the program runs"
+                : "no launch was found";
         unit.diagnostics.push_back(noteOf(
             codes::kAssumedLaunch, launch.range,
             fmt::format(
                 "Assumed {}, since {}. Give other values with the flags or a '//@ launch' line.",
-                fmt::join(flags, " "),
-                gaps.inHostCode
-                    ? "this launch depends on values that are known only when the program runs"
-                    : "no launch was found")));
+                fmt::join(flags, " "), reason)));
+        unit.diagnostics.back().inWindow =
+            fmt::format("Assumed {}, since {}. Give other values under Launch.",
+                        fmt::join(fields, " and "), reason);
     }
 
     void recordContents() const {
@@ -305,7 +312,9 @@ private:
         for (const Contents& contents : best.contents) {
             const ArrayInfo& info = arrays[contents.array].info;
             const std::string values = describe(contents);
-            const bool pointers = !arrays[contents.array].pointees.empty();
+            const bool fillable =
+                arrays[contents.array].pointees.empty() &&
+                info.elementBytes == ir::bytesOf(arrays[contents.array].elementType);
             if (std::ranges::count(unit.inputs.assumptions(), info.name, &Assumption::name) != 0)
                 continue;
             unit.inputs.record(
@@ -314,10 +323,10 @@ private:
                 codes::kAssumedContents, info.declaration,
                 fmt::format("Assumed {} in {}, whose values decide an address or a branch.{}",
                             values, inQuotes(info.name),
-                            pointers ? ""
-                                     : fmt::format(" A line such as '//@ buffer {} {}[COUNT] = i' "
-                                                   "gives others.",
-                                                   info.elementType, info.name))));
+                            !fillable ? ""
+                                      : fmt::format(" A line such as '//@ buffer {} {}[COUNT] = i' "
+                                                    "gives others.",
+                                                    info.elementType, info.name))));
         }
     }
 
@@ -350,7 +359,7 @@ private:
                 unit.diagnostics,
                 noteOf(codes::kAssumedArray, arrays[gaps.buffers[0]].info.declaration,
                        fmt::format("Assumed zeros in {}, as many as {}. A line such as '//@ buffer "
-                                   "TYPE NAME[COUNT] = i' gives a buffer its size and values.",
+                                   "TYPE NAME[COUNT]' gives a buffer its size.",
                                    clipped(fmt::format("{}", fmt::join(names, ", ")), 200),
                                    allocated ? "the host allocates" : "the kernel reaches")));
         }

@@ -173,7 +173,8 @@ std::vector<std::byte> readDataFile(Context& c, const Expr& call, CType& array,
             Severity::Warning, *call.sign,
             fmt::format("{} holds {}, and the buffer {}. {}", inQuotes(name),
                         counted(count, "number"), formatCount(wanted),
-                        count < wanted ? "The rest are zeros." : "The rest are not used."));
+                        count < wanted ? "The rest are zeros." : "The rest are not used."),
+            codes::kDataSize);
     bytes.resize(std::min<std::uint64_t>(bytes.size(), sizeOf(array)));
     return bytes;
 }

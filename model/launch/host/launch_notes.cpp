@@ -67,11 +67,16 @@ void noteHostLaunch(SourceUnit& unit, const LaunchAccount& account) {
                                    ? ""
                                    : fmt::format(" Host code launches this kernel in {}.",
                                                  counted(account.others, "other way"));
-    const auto note = [&](std::string_view code, const std::string& text) {
-        unit.diagnostics.push_back(noteOf(code, account.range, text + others));
+    // The window has fields in place of the flags.
+    const std::string fields =
+        fmt::format("grid {} and block {}", sidesOf(*grid, "×"), sidesOf(*block, "×"));
+    const auto note = [&](std::string_view code, const std::string& before,
+                          const std::string& after) {
+        unit.diagnostics.push_back(noteOf(code, account.range, before + shape + after + others));
+        unit.diagnostics.back().inWindow = before + fields + after + others;
     };
     const auto assume = [&](const std::string& reason) {
-        note(codes::kAssumedLaunch, fmt::format("Assumed this launch, {}, {}.", shape, reason));
+        note(codes::kAssumedLaunch, "Assumed this launch, ", ", " + reason + ".");
     };
     if (notMade)
         assume("although the program does not get here when it is run without arguments");
@@ -83,12 +88,10 @@ void noteHostLaunch(SourceUnit& unit, const LaunchAccount& account) {
         assume(fmt::format("which follows from what was assumed for {}",
                            fmt::join(account.guesses, ", ")));
     else if (!knowsArguments(launch))
-        note(codes::kHostLaunch,
-             fmt::format("This launch gives {}, but not all that it passes is known.", shape));
+        note(codes::kHostLaunch, "This launch gives ", ", but not all that it passes is known.");
     else
-        note(codes::kHostLaunch,
-             fmt::format("The launch is taken from here: {}.{}", shape,
-                         doubt ? " The program is taken to have no arguments." : ""));
+        note(codes::kHostLaunch, "The launch is taken from here: ",
+             doubt ? ". The program is taken to have no arguments." : ".");
 }
 
 } // namespace warpscope::source::host

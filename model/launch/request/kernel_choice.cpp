@@ -1,5 +1,6 @@
 #include "model/launch/request/kernel_choice.h"
 
+#include "model/base/diagnostic_codes.h"
 #include "model/base/wording.h"
 #include "model/cuda/lowering/names.h"
 #include "model/cuda/lowering/storage.h"
@@ -25,8 +26,9 @@ TemplateValue assumeTemplateType(Context& c, const ParameterSyntax& parameter) {
     if (given == c.unit.inputs.given().end()) {
         c.unit.report(
             Severity::Note, *parameter.token,
-            fmt::format("Assumed {0} = float. Set it with -D {0}=TYPE or '//@ param {0} = TYPE'.",
-                        parameter.name));
+            fmt::format("Assumed {0} = float. A line '//@ param {0} = TYPE' chooses another.",
+                        parameter.name),
+            codes::kAssumedValue);
         return {true, {.type = CType::of(ir::Type::F32)}};
     }
     TemplateValue value{true};
