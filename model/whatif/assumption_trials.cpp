@@ -2,8 +2,7 @@
 
 #include "model/executor/memory_image.h"
 #include "model/ir/evaluate.h"
-#include "model/launch/builtin_front_end.h"
-#include "model/ptx/compiled_front_end.h"
+#include "model/simulation/front_end_choice.h"
 #include "model/whatif/cost_probe.h"
 #include "model/whatif/parallel.h"
 #include "model/whatif/sweep.h"
@@ -93,7 +92,7 @@ Scenario scenarioOf(Scenario scenario, const Trial& trial) {
 /// Runs trials with one front end, so that their accesses can be compared.
 class Prober {
 public:
-    Prober(const Run& run, bool asWritten) : run_(run), asWritten_(asWritten) {}
+    Prober(const Run& run, Compiler compiler) : run_(run), compiler_(compiler) {}
 
     std::optional<CostProbe> probe(const Trial* trial, const Control& control) const {
         try {
@@ -101,8 +100,7 @@ public:
                 trial != nullptr ? scenarioOf(run_.scenario, *trial) : run_.scenario;
             Diagnostics unheard;
             ir::Program program =
-                asWritten_ ? translateAsWritten(scenario, run_.machine, unheard, control).program
-                           : translateAsCompiled(scenario, run_.machine, unheard, control).program;
+                translate(scenario, compiler_, run_.machine, unheard, control).program;
             for (ir::Array& array : program.arrays) {
                 if (trial != nullptr && trial->contents != nullptr &&
                     array.info.name == trial->assumption->name)
@@ -116,7 +114,7 @@ public:
 
 private:
     const Run& run_;
-    bool asWritten_;
+    Compiler compiler_;
 };
 
 /// An access that a finished probe never made costs nothing, which is as good as ideal.
@@ -180,11 +178,11 @@ void weighAssumptions(Run& run, const RunOptions& options) {
     std::vector<Trial> trials = trialsOf(run.outline.assumptions);
     if (trials.empty())
         return;
-    // The built-in front end is preferred, since the compiler would take its time over each value.
-    std::optional<CostProbe> asAssumed;
-    if (!looksLikePtx(run.scenario.text))
-        asAssumed = Prober(run, true).probe(nullptr, options.control);
-    const Prober prober(run, asAssumed.has_value());
+    // Our imitation of the compiler is preferred, since NVRTC would take its time over each value.
+    const Compiler quickest =
+        run.outline.compiler == Compiler::Nvrtc ? Compiler::Optimised : run.outline.compiler;
+    std::optional<CostProbe> asAssumed = Prober(run, quickest).probe(nullptr, options.control);
+    const Prober prober(run, asAssumed ? quickest : run.outline.compiler);
     if (!asAssumed)
         asAssumed = prober.probe(nullptr, options.control);
     if (!asAssumed)
