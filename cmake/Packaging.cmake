@@ -9,7 +9,7 @@ install(FILES resources/completion/warpscope.bash
 # The lessons are built in. These copies are for the command line and for editing.
 install(DIRECTORY samples DESTINATION ${CMAKE_INSTALL_DATADIR}/warpscope)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
-install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES README.md CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
 
 set(CPACK_GENERATOR DEB)
