@@ -61,13 +61,14 @@ private slots:
         const Scratch scratch;
         QCOMPARE(warpscopeIn(scratch, "export --style paper -o f.svg " + arguments).status, 0);
         const QString svg = scratch.read("f.svg");
-        const auto page = QRegularExpression(
-                              R"re(width="([\d.]+)pt" height="([\d.]+)pt" viewBox="0 0 ([\d.]+))re")
-                              .match(svg);
+        const auto page =
+            QRegularExpression(
+                "width=\"([\\d.]+)pt\" height=\"([\\d.]+)pt\" viewBox=\"0 0 ([\\d.]+)")
+                .match(svg);
         const double widthPoints = page.captured(1).toDouble();
         QCOMPARE(widthPoints, 3.4 * 72);
         QVERIFY(page.captured(2).toDouble() < 1.3 * widthPoints);
-        for (const auto& size : QRegularExpression(R"re(font-size="([\d.]+)")re").globalMatch(svg))
+        for (const auto& size : QRegularExpression("font-size=\"([\\d.]+)\"").globalMatch(svg))
             QVERIFY(size.captured(1).toDouble() * widthPoints / page.captured(3).toDouble() >= 7);
         QVERIFY(!svg.contains("Each row is"));
     }
@@ -111,7 +112,7 @@ private slots:
         QCOMPARE(warpscopeIn(scratch, "export -e out[i]=0 -o s.svg").status, 0);
         QVERIFY(QString(scratch.read("s.svg"))
                     .contains(QRegularExpression(
-                        R"(<text[^>]* xml:space="preserve"[^>]*>store </text>)")));
+                        "<text[^>]* xml:space=\"preserve\"[^>]*>store </text>")));
     }
 
     void whatItWritesRunsWithTheFlagsInEffect() {

@@ -2,6 +2,8 @@
 #include "model/scenario/name_meanings.h"
 #include "tests/source/scenarios.h"
 
+#include <set>
+
 using namespace warpscope;
 
 class GuessesTest : public QObject {

@@ -75,13 +75,14 @@ double usualValueOf(const Scalar& scalar, const Dim3& block) {
     return roles.dividesIndex ? 2 : roles.dividesSize ? kFewTimes : 1;
 }
 
-/// A snippet's names are 1 unless they are the length of a row.
+/// A snippet's names are 1 unless they are the length of a row, or bound an index.
 double startingValueOf(const Study& study, const Scalar& scalar, const Dim3& block) {
     if (scalar.known || !scalar.isInteger())
         return scalar.known.value_or(1);
     const bool rowLength = scalar.roles.scalesIndex || scalar.meaning == Meaning::Columns ||
                            scalar.meaning == Meaning::Pitch;
-    const double usual = study.snippet && !rowLength ? 1 : usualValueOf(scalar, block);
+    const bool size = rowLength || scalar.roles.boundsIndex;
+    const double usual = study.snippet && !size ? 1 : usualValueOf(scalar, block);
     return ir::bytesOf(scalar.type) == 1 ? std::min(usual, kLargestUsualByte) : usual;
 }
 
