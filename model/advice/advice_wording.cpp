@@ -98,7 +98,8 @@ std::string Advice::reservation() const {
     if (baseline.failed())
         return "";
     if (!baseline.complete())
-        return "Some traffic could not be counted, and it may hide costly accesses.";
+        return "The report is incomplete: the traffic that could not be counted may hide costly "
+               "accesses.";
     if (std::string caveat = assumptionsCaveat(baseline); !caveat.empty())
         return caveat;
     if (neverRan.empty())

@@ -70,10 +70,10 @@ private slots:
         for (const char* program :
              {"rows_by_x", "indices_in_macros", "transpose_with_count", "cut_block"})
             QTest::newRow(program) << "thread-roles";
-        for (const char* program :
-             {"two_tile_sizes", "rows_in_prototype", "flat_template", "rare_wide_store"})
+        for (const char* program : {"two_tile_sizes", "flat_template", "rare_wide_store"})
             QTest::newRow(program) << "padding";
-        QTest::newRow("rare_last_column") << "swizzle";
+        for (const char* program : {"rare_last_column", "rows_in_prototype"})
+            QTest::newRow(program) << "swizzle";
         QTest::newRow("transpose_in_turns") << "staged-transpose";
         // In the last two, only B gets a tile.
         for (const char* program :
@@ -96,6 +96,15 @@ private slots:
         QVERIFY(!before.resultDigests.empty());
         QVERIFY2(after.resultDigests == before.resultDigests, repaired.text.c_str());
         QTEST(kindsOf(repaired.applied), "applied");
+    }
+
+    void paddingReachesARowLengthInAPrototype() {
+        const Scenario program = editedProgram("rows_in_prototype");
+        const Advice advice = advise(program);
+        QCOMPARE(kindsOf({advice.fixes.at(1)}), "padding");
+        const Run padded = underRealLaunches(advice.fixes[1].text);
+        QVERIFY(!padded.failed() &&
+                padded.resultDigests == underRealLaunches(program.text).resultDigests);
     }
 
     void anEditThatNeedsALaunchStatesItsCondition_data() {

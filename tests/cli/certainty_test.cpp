@@ -5,9 +5,9 @@ using namespace warpscope::test;
 namespace {
 
 constexpr const char* kRowPerThread =
-    R"(__global__ void first(float* out, const float* x, int n, int d) {
+    R"(__global__ void first(float* out, const float* x, int n, int gap) {
     int r = blockIdx.x * blockDim.x + threadIdx.x;
-    if (r < n) out[r] = x[r * d];
+    if (r < n) out[r] = x[r * gap];
 }
 )";
 
@@ -46,21 +46,21 @@ class CertaintyTest : public QObject {
     Q_OBJECT
 
 private slots:
-    // Rows of one float would be coalesced, and rows of 8 or more take a sector a lane.
+    // Lanes 2 floats apart take 8 sectors, and lanes 8 or more apart take 32.
     void aGuessThatDecidesACostIsNamedInItsRow() {
         const Program program;
         program.folder().write("rows.cu", kRowPerThread);
         const ProgramResult json = program.run({"run", "rows.cu", "--json"});
         QCOMPARE(json.status, 0);
-        QCOMPARE(assumptionNamed(json, "d")["decides"], QJsonValue(true));
+        QCOMPARE(assumptionNamed(json, "gap")["decides"], QJsonValue(true));
         QCOMPARE(assumptionNamed(json, "n")["decides"], QJsonValue(false));
         for (const QJsonValue& site : json.json()["launches"][0]["sites"].toArray())
             QCOMPARE(site["assumes"].toArray(),
-                     site["array"] == "x" ? QJsonArray{"d"} : QJsonArray());
+                     site["array"] == "x" ? QJsonArray{"gap"} : QJsonArray());
         const QString table = program.run({"run", "rows.cu"}).output;
-        QVERIFY2(table.contains(QRegularExpression(R"(x\[r \* d\].* d = \d+\n)")),
+        QVERIFY2(table.contains(QRegularExpression(R"(x\[r \* gap\].* gap = \d+\n)")),
                  qPrintable(table));
-        QVERIFY(table.contains("These costs rest on d = "));
+        QVERIFY(table.contains("These costs rest on gap = "));
     }
 
     void strictFailsOnlyWhileAGuessDecides() {
@@ -68,7 +68,7 @@ private slots:
         program.folder().write("rows.cu", kRowPerThread);
         for (const char* command : {"run", "advise"}) {
             QCOMPARE(program.run({command, "rows.cu", "--strict"}).status, 3);
-            QCOMPARE(program.run({command, "rows.cu", "--strict", "-D", "d=64"}).status, 0);
+            QCOMPARE(program.run({command, "rows.cu", "--strict", "-D", "gap=64"}).status, 0);
         }
     }
 

@@ -1,3 +1,4 @@
+#include "app/window/first_start.h"
 #include "tests/support/test.h"
 #include "tests/window/window_driver.h"
 
@@ -143,7 +144,7 @@ private slots:
             };
             QTRY_VERIFY(copied());
             WindowDriver neighbour(folder_->path());
-            QVERIFY(neighbour.session().scenario().text.starts_with("LocalArray"));
+            QCOMPARE(neighbour.session().scenario().text, kFirstExample);
         }
         {
             WindowDriver next(folder_->path());
@@ -170,6 +171,7 @@ private slots:
         WindowDriver second(folder_->path());
         QVERIFY(second.session().darkTheme());
         QCOMPARE(second.session().view(), View::Caches);
+        second.open("a[tid]");
         QCOMPARE(second.editor().font().pixelSize(), 15);
         // The offscreen display is too small for the window to come back at that size.
         second.window().resize(1280, 720);

@@ -12,18 +12,25 @@ class LessonPlayingTest : public QObject {
     Q_OBJECT
 
 private slots:
-    void theGalleryShowsThumbnailsAndOpensALesson() {
+    void theGalleryShowsCodeAndOpensALesson() {
         WindowDriver user;
         user.click("Lessons");
         auto& cards = user.find<QListWidget>("Lesson cards");
         QCOMPARE(cards.count(), std::ssize(lessons()));
-        QTRY_VERIFY_WITH_TIMEOUT(!cards.item(0)->data(Qt::DecorationRole).isNull(), 60'000);
+        QVERIFY(cards.item(0)->data(Qt::UserRole).toStringList().last().contains('['));
         QTest::mouseClick(cards.viewport(), Qt::LeftButton, {},
                           cards.visualItemRect(cards.item(0)).center());
         user.settle();
         QVERIFY(!cards.isVisible());
         QVERIFY(user.label("Lesson").contains(QString::fromStdString(lessons()[0].question)));
         QVERIFY(user.playback().playing());
+    }
+
+    void enterOpensTheLessonThatTheSearchFinds() {
+        WindowDriver user;
+        user.click("Lessons");
+        user.enter("Search the lessons", "transpose");
+        QCOMPARE(user.session().scenario().name, "28-transpose.cu");
     }
 
     /// The views take turns, so that each meets every GPU and every lesson.

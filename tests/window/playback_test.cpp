@@ -152,6 +152,7 @@ private slots:
 
     void theTimelineScrubsAndThePlotFollows() {
         WindowDriver user;
+        user.window().resize(1440, 900);
         user.open(kThreeAccesses);
         auto& timeline = user.find<Timeline>();
         QTest::mouseClick(&timeline, Qt::LeftButton, {},

@@ -86,11 +86,6 @@ void TransportBar::togglePlaying(Direction direction) {
     Playback& playback = session_.playback();
     if (session_.answerHidden())
         session_.reveal();
-    else if (session_.predicting() && direction == Direction::Forward && playback.step())
-        session_.goToNext(unlikeThoseUpTo(*playback.run()->recording, session_.position()),
-                          session_.position() + 1,
-                          tr("The other requests are like those that you have seen. Change a "
-                             "slider or a toggle for a new question."));
     else if (playback.playing() &&
              (direction == Direction::Forward || playback.direction() == direction))
         playback.pause();
@@ -102,6 +97,11 @@ void TransportBar::step(Direction direction) {
     Playback& playback = session_.playback();
     if (session_.answerHidden() && direction == Direction::Forward)
         session_.reveal();
+    else if (session_.predicting() && direction == Direction::Forward && playback.step())
+        session_.goToNext(unlikeThoseUpTo(*playback.run()->recording, session_.position()),
+                          session_.position() + 1,
+                          tr("The other requests are like those that you have seen. Change a "
+                             "slider or a toggle for a new question."));
     else if (session_.answerHidden() && session_.position() > 0)
         session_.goTo(session_.position() - 1);
     else
