@@ -92,7 +92,8 @@ InputKind kindOfInput(const InputFile& file, InputBytes bytes, const Control& co
     if (format == TraceFormat::ProfilerCsv)
         throw inputRefused(file.name,
                            "this is a profiler's output, which has no addresses to "
-                           "replay; open the kernel, and give this file with --measured");
+                           "replay; open the kernel, and give this file with --measured or, in "
+                           "the window, with Compare with Measured CSV");
     return format ? InputKind::Trace : InputKind::Text;
 }
 

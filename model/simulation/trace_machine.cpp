@@ -50,11 +50,12 @@ Settings settingsForTrace(const TracedLaunch& first, const Settings& chosen,
     if (chosen.arch)
         return overridden(recorded, chosen);
     if (recorded.arch && !isBuiltInArch(*recorded.arch)) {
+        const std::string fact =
+            fmt::format("the trace was written for '{}', which is not a built-in GPU",
+                        printable(clipped(*recorded.arch, 40)));
         diagnostics.push_back(
-            warningOf(codes::kTraceGpu, {},
-                      fmt::format("the trace was written for '{}', which is not a built-in "
-                                  "GPU; give its file with --arch",
-                                  printable(clipped(*recorded.arch, 40)))));
+            warningOf(codes::kTraceGpu, {}, fact + "; give its file with --arch"));
+        diagnostics.back().inWindow = fact + "; open its file from the GPU menu";
         recorded.arch.reset();
     }
     if (first.computeCapability > 0)

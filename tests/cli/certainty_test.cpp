@@ -33,8 +33,8 @@ constexpr const char* kWithASurface = R"(.version 8.0
 )";
 
 QJsonValue assumptionNamed(const ProgramResult& result, const QString& name) {
-    for (const QJsonValue& each : result.json()["assumptions"].toArray()) {
-        if (each["name"] == name)
+    for (const auto& each : result.json()["assumptions"].toArray()) {
+        if (each.toObject()["name"] == name)
             return each;
     }
     return {};
@@ -54,9 +54,9 @@ private slots:
         QCOMPARE(json.status, 0);
         QCOMPARE(assumptionNamed(json, "gap")["decides"], QJsonValue(true));
         QCOMPARE(assumptionNamed(json, "n")["decides"], QJsonValue(false));
-        for (const QJsonValue& site : json.json()["launches"][0]["sites"].toArray())
-            QCOMPARE(site["assumes"].toArray(),
-                     site["array"] == "x" ? QJsonArray{"gap"} : QJsonArray());
+        for (const auto& site : json.json()["launches"][0]["sites"].toArray())
+            QCOMPARE(site.toObject()["assumes"].toArray(),
+                     site.toObject()["array"] == "x" ? QJsonArray{"gap"} : QJsonArray());
         const QString table = program.run({"run", "rows.cu"}).output;
         QVERIFY2(table.contains(QRegularExpression(R"(x\[r \* gap\].* gap = \d+\n)")),
                  qPrintable(table));

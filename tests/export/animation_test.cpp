@@ -138,6 +138,18 @@ private slots:
                 pages.last().contains("Request 2 of 2"));
     }
 
+    // Three lines of four sectors miss in both caches.
+    void trafficIsStatedOnlyOnceItHasHappened() {
+        const Scratch scratch;
+        const auto drawing = journeyOf(kThirdFloats);
+        exportDrawing(*drawing, scratch.path("a.pdf"),
+                      {.format = ExportFormat::PdfPages, .caption = false});
+        const QStringList pages =
+            QString(outputOf("pdftotext", {scratch("a.pdf"), "-"})).split('\f', Qt::SkipEmptyParts);
+        QVERIFY(pages.first().contains("33.3%") && !pages.first().contains("384 B"));
+        QVERIFY(pages.last().contains("384 B"));
+    }
+
     void cancellingLeavesTheEarlierFileWhole() {
         for (const auto format : {ExportFormat::Gif, ExportFormat::Mp4, ExportFormat::PngFrames,
                                   ExportFormat::PdfPages, ExportFormat::Html}) {

@@ -59,6 +59,8 @@ private slots:
         QCOMPARE(at("opened", "position"), "Request 1 of 2");
         QVERIFY(at("opened", "headline").startsWith("3 transactions"));
         QVERIFY(at("opened", "counters").contains("33.3%"));
+        QVERIFY(at("two on", "counters").contains("…DRAM traffic"));
+        QVERIFY(at("played to the end", "counters").contains("384 BDRAM traffic"));
     }
 
     void usersTextStaysText() {

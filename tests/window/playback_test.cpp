@@ -264,13 +264,15 @@ private slots:
         user.open(kThreeAccesses);
         user.choose("Step size", "by request");
         user.press(Qt::Key_F6);
-        for (const RequestIndex request : {0, 1}) {
+        // Request 1 is the first load again, in the other warp, so it is no new question.
+        for (const auto& [request, answer] :
+             {std::pair<RequestIndex, const char*>{0, "4 sectors"}, {2, "32 sectors"}}) {
             QCOMPARE(user.session().position(), request);
             QVERIFY(user.find<SceneWidget>().input().hideAnswer);
             QVERIFY(user.label("Headline").endsWith("?"));
             QVERIFY(!user.find<FigureRow>("cost").isVisible() && user.editor().badges().empty());
             user.press(Qt::Key_PageDown);
-            QVERIFY(user.label("Headline").startsWith("4 sectors"));
+            QVERIFY(user.label("Headline").startsWith(answer));
             QVERIFY(user.find<FigureRow>("cost").isVisible());
             user.press(Qt::Key_PageDown);
         }

@@ -43,7 +43,8 @@ struct BeatTime {
 struct StatedCounter {
     QString label;
     QString value;
-    QString pluralLabel; ///< Of a count, whose own label is singular for one.
+    QString pluralLabel;   ///< Of a count, whose own label is singular for one.
+    bool ofTheWay = false; ///< It tells what happens on the way, so an animation states it last.
 
     /// The same whatever the value.
     const QString& name() const { return pluralLabel.isEmpty() ? label : pluralLabel; }

@@ -123,7 +123,8 @@ private:
         const DrawingNotes notes = drawing_.notes(beats_[lastBeat].step);
         QJsonArray counters;
         for (const StatedCounter& counter : notes.counters)
-            counters.append(QJsonArray{counter.value, counter.label, counter.name()});
+            counters.append(
+                QJsonArray{counter.value, counter.label, counter.name(), counter.ofTheWay});
         QJsonObject step{{"position", notes.position},
                          {"headline", notes.headline},
                          {"detail", notes.detail},

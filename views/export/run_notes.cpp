@@ -11,6 +11,8 @@
 
 #include <fmt/format.h>
 
+#include <span>
+
 namespace warpscope {
 namespace {
 
@@ -35,6 +37,7 @@ public:
     void addTraffic(const Tally& tally, const Tally& loads, const Gpu& gpu) {
         const Traffic& traffic = tally.traffic;
         addShare("of bytes used", tally.demand.distinctBytes, tally.demand.movedBytes);
+        const std::size_t ofTheAddresses = counters.size();
         if (gpu.l2Bytes > 0) {
             addShare("L1 hit rate", loads.traffic.l1HitSectors, loads.demand.sectors);
             addCount("L2 sector",
@@ -42,6 +45,8 @@ public:
         }
         add("DRAM traffic",
             formatBytes((traffic.dramReadSectors + traffic.dramWriteSectors) * kSectorBytes));
+        for (StatedCounter& counter : std::span(counters).subspan(ofTheAddresses))
+            counter.ofTheWay = true;
     }
 
     std::vector<StatedCounter> counters;
@@ -103,7 +108,7 @@ Scenario withFlagsWrittenIn(Scenario scenario) {
 
 QString settingsLine(const Run& run) {
     const Gpu& gpu = *run.machine.gpu;
-    const char* origin = run.fromTrace ? "from a trace" : labelOf(run.outline.compiler);
+    const char* origin = run.fromTrace ? "from a trace" : scenes::treatmentBy(run.outline.compiler);
     const std::string certainty = certaintyLabel(run);
     return qtText(fmt::format("{} ({}){}{} · {}{}", gpu.name, gpu.arch, cacheSettingsOf(run),
                               parametersOf(run), origin,

@@ -49,6 +49,14 @@ struct SheetColumn {
     }
 };
 
+DrawingNotes whileUnderWay(DrawingNotes notes) {
+    for (StatedCounter& counter : notes.counters) {
+        if (counter.ofTheWay)
+            counter = {counter.name(), "…"};
+    }
+    return notes;
+}
+
 } // namespace
 
 DrawingStyle styleFor(const ExportOptions& options) {
@@ -254,7 +262,9 @@ void Sheet::paintWords(QPainter& painter, std::size_t beat) const {
     if (options_.caption)
         text.caption(layout_.caption, notes_[step], options_.hideAnswer);
     if (options_.counters)
-        text.counters(layout_.counters, notes_[step], options_.hideAnswer);
+        text.counters(layout_.counters,
+                      endsStep(beats_, beat) ? notes_[step] : whileUnderWay(notes_[step]),
+                      options_.hideAnswer);
     if (namesBeats_) {
         const auto [first, end] = std::equal_range(
             beats_.begin(), beats_.end(), beats_[beat],

@@ -101,7 +101,9 @@ public:
         for (StatedCounter& counter : both.counters) {
             for (const StatedCounter& earlier : before.counters) {
                 if (earlier.name() == counter.name() && earlier.value != counter.value)
-                    counter = {counter.name(), changeText(earlier.value, counter.value)};
+                    counter = {.label = counter.name(),
+                               .value = changeText(earlier.value, counter.value),
+                               .ofTheWay = counter.ofTheWay};
             }
         }
         return both;

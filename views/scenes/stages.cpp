@@ -31,7 +31,7 @@ QString whatAPassDoes(const Step& step, const Pass& pass) {
     if (sendsData(step.request.op))
         return "takes the bytes of " + lanes;
     const Lookup& lookup = step.outcome.lines[pass.line].l1;
-    return "asks for the bytes of " + lanes +
+    return "is for " + lanes +
            (lookup.asked == 0            ? ""
             : lookup.hit == lookup.asked ? ": a hit"
             : lookup.hit == 0            ? ": a miss"

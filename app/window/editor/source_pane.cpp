@@ -159,9 +159,8 @@ QWidget* SourcePane::makeHeading() {
     showsPtx_->setCheckable(true);
     showsPtx_->setToolTip(tr("<p>Show what the compiler made of the code.</p>"));
     showsPtx_->hide();
-    compiler_->addItem(tr("not optimised"), nameOf(Compiler::Builtin));
-    compiler_->addItem(tr("optimised like nvcc"), nameOf(Compiler::Optimised));
-    compiler_->addItem(tr("compiled by NVRTC"), nameOf(Compiler::Nvrtc));
+    for (const Compiler compiler : {Compiler::Builtin, Compiler::Optimised, Compiler::Nvrtc})
+        compiler_->addItem(scenes::treatmentBy(compiler), nameOf(compiler));
     compiler_->setToolTip(
         tr("<p>A compiler merges and removes accesses. Not optimised shows every one that you "
            "wrote. NVRTC is NVIDIA's compiler, and needs the CUDA Toolkit. Without it, warpscope "

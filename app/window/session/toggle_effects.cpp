@@ -4,6 +4,7 @@
 #include "model/base/wording.h"
 #include "model/scenario/directive_edits.h"
 #include "model/scenario/sandbox.h"
+#include "views/scenes/naming.h"
 #include "views/theme/qt_text.h"
 
 #include <QStringList>
@@ -57,7 +58,7 @@ QString settingInWords(const std::string& setting, const Run& run) {
         return qtText(formatBytes(firstOccupancyOf(run).l1Bytes)) + " of L1";
     if (setting == "scheduler")
         return QString("%1 scheduling").arg(nameOf(machine.scheduler));
-    return QString("the code %1").arg(labelOf(run.outline.compiler));
+    return QString("the code %1").arg(scenes::treatmentBy(run.outline.compiler));
 }
 
 QStringList changesBetween(const Run& before, const Run& after) {

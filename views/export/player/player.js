@@ -8,7 +8,7 @@ const REST_SECONDS = 1.2;
 const MOMENT = 1e-6;
 
 const state = {time: 0, playing: false, predicting: false, revealed: -1};
-const shown = {frame: -1, step: null, hidden: null};
+const shown = {frame: -1, step: null, hidden: null, underWay: null};
 let duration = 0;
 let shapes = [];
 let frames = [];
@@ -60,9 +60,9 @@ function showSourceLine(number) {
   if (line) source.scrollTop = line.offsetTop - (source.clientHeight - line.offsetHeight) / 2;
 }
 
-function showStep(step, hidden) {
-  if (step === shown.step && hidden === shown.hidden) return;
-  Object.assign(shown, {step, hidden});
+function showStep(step, hidden, underWay) {
+  if (step === shown.step && hidden === shown.hidden && underWay === shown.underWay) return;
+  Object.assign(shown, {step, hidden, underWay});
   element("headline").textContent = hidden ? step.question : step.headline;
   element("detail").textContent = hidden ? "Step on to see the answer." : step.detail;
   element("fix").textContent = hidden ? "" : step.fix;
@@ -70,8 +70,9 @@ function showStep(step, hidden) {
   element("explanation").style.setProperty("--cost", hidden ? "" : step.colour);
   element("picture").setAttribute("aria-label", hidden ? step.question : step.description);
   element("counters").replaceChildren(
-    ...step.counters.map(([value, label, plural]) =>
-      made("li", made("b", hidden ? "?" : value), hidden ? plural : label)));
+    ...step.counters.map(([value, label, plural, ofTheWay]) =>
+      hidden || (ofTheWay && underWay) ? made("li", made("b", hidden ? "?" : "…"), plural)
+                                       : made("li", made("b", value), label)));
   for (const other of steps)
     other.mark.classList.toggle("reached", other.start < step.start || (other === step && !hidden));
   showSourceLine(step.line);
@@ -84,7 +85,7 @@ function show() {
   const reached = Math.ceil((state.time - stage.start) / stage.seconds * stage.frameCount - MOMENT);
   const frame = stage.firstFrame + Math.max(1, Math.min(reached, stage.frameCount)) - 1;
   showFrame(hidden ? step.blankFrame : frame);
-  showStep(step, hidden);
+  showStep(step, hidden, stage.end < step.end);
   element("stage-name").textContent = hidden ? "" : stage.name;
   element("stage-caption").textContent = hidden ? "" : stage.caption;
   element("scrubber").value = state.time;
