@@ -17,7 +17,8 @@ private slots:
         user.click("Lessons");
         auto& cards = user.find<QListWidget>("Lesson cards");
         QCOMPARE(cards.count(), std::ssize(lessons()));
-        QVERIFY(cards.item(0)->data(Qt::UserRole).toStringList().contains("  c[i] = a[i] + b[i];"));
+        QVERIFY(
+            cards.item(0)->data(Qt::UserRole).toStringList().contains("    c[i] = a[i] + b[i];"));
         QTest::mouseClick(cards.viewport(), Qt::LeftButton, {},
                           cards.visualItemRect(cards.item(0)).center());
         user.settle();

@@ -24,7 +24,7 @@ QStringList thumbnailLinesOf(const Lesson& lesson) {
     QStringList lines;
     qsizetype afterLastAccess = 0;
     for (const QString& line : qtText(lesson.text).split('\n')) {
-        const QString code = line.section("//", 0, 0).replace("    ", "  ");
+        const QString code = line.section("//", 0, 0);
         if (!code.trimmed().isEmpty())
             lines << code;
         afterLastAccess = code.contains('[') ? lines.size() : afterLastAccess;
@@ -85,8 +85,7 @@ private:
 
 LessonGallery::LessonGallery(Session& session, QWidget* parent)
     : ReferenceDialog(tr("Lessons"), {1160, 780}, parent), session_(session),
-      search_(new QLineEdit), chapters_(new QListWidget), cards_(new QListWidget),
-      description_(proseLabel("muted")) {
+      search_(new QLineEdit), chapters_(new QListWidget), cards_(new QListWidget) {
     setHeading(tr("Lessons"), tr("In the suggested order. Each asks a question to predict, and has "
                                  "something to toggle."));
     chapters_->addItem(tr("All lessons"));
@@ -98,18 +97,11 @@ LessonGallery::LessonGallery(Session& session, QWidget* parent)
             chapters_->addItem(qtText(lesson.chapter));
     }
     chapters_->setCurrentRow(0);
-    description_->setFixedHeight(54);
     addBody(makeLists(), 1);
-    addBody(ruleLine());
-    addBody(description_);
-    describe(-1);
     cards_->setFocus();
 
     connect(search_, &QLineEdit::textChanged, this, &LessonGallery::filter);
     connect(chapters_, &QListWidget::currentRowChanged, this, &LessonGallery::filter);
-    connect(cards_, &QListWidget::currentRowChanged, this, &LessonGallery::describe);
-    connect(cards_, &QListWidget::entered, this,
-            [this](const QModelIndex& index) { describe(index.row()); });
     for (const auto signal : {&QListWidget::clicked, &QListWidget::activated})
         connect(cards_, signal, this, [this](const QModelIndex& index) { choose(index.row()); });
     connect(search_, &QLineEdit::returnPressed, this, &LessonGallery::chooseFirstFound);
@@ -152,11 +144,6 @@ void LessonGallery::filter() {
             row, !inChapter ||
                      !qtText(lesson.text).contains(search_->text().trimmed(), Qt::CaseInsensitive));
     }
-}
-
-void LessonGallery::describe(int row) {
-    description_->setText(row < 0 ? tr("Point at a lesson to read its note, and click to open it.")
-                                  : escapedText(lessons()[row].note));
 }
 
 void LessonGallery::choose(int row) {

@@ -23,7 +23,6 @@ signals:
 private:
     QWidget* makeLists();
     void filter();
-    void describe(int row);
     void choose(int row);
     void chooseFirstFound();
 
@@ -31,7 +30,6 @@ private:
     QLineEdit* search_;
     QListWidget* chapters_;
     QListWidget* cards_;
-    QLabel* description_;
 };
 
 } // namespace warpscope

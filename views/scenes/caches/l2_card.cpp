@@ -184,7 +184,7 @@ void paintL2(const Context& context, const QRectF& card, LineColours& colours) {
     const std::uint64_t nominal = context.run().machine.gpu->l2Bytes;
     QString note = bytesText(nominal);
     if (const std::uint64_t usable = grid.capacity * kLineBytes; usable < nominal * 9 / 10)
-        note += ", holding " + bytesText(usable);
+        note += ", room for " + bytesText(usable);
     note += " · a cell is " +
             (grid.slotsPerTile > 1
                  ? countOf(grid.slotsPerTile, "line") + " (sampled), and fills as they do"
