@@ -4,6 +4,7 @@
 #include "views/theme/qt_text.h"
 
 #include <QProcess>
+#include <QRegularExpression>
 
 #include <fmt/format.h>
 
@@ -42,9 +43,10 @@ QString applySceneFlags(const QString& flags, Invocation& invocation) {
 
 std::vector<SceneRequest> readStory(const InputFile& file, Invocation invocation) {
     std::vector<SceneRequest> scenes;
+    const QRegularExpression emptyCells(R"((?<![\s|])[\s|]+$|^[\s|]+$)");
     int number = 0;
     for (const QString& each : qtText(readText(file, kMaxStoryBytes)).split('\n')) {
-        const QString line = each.trimmed();
+        const QString line = each.trimmed().remove(emptyCells);
         const SourceRange place{++number, 1};
         if (line.isEmpty() || line.startsWith('#'))
             continue;

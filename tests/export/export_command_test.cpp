@@ -90,14 +90,16 @@ private slots:
 
     void aStoryPlaysItsScenesWithTheirSettingsAndCaptions() {
         const Scratch scratch;
-        scratch.write("story.txt", "# Strides\r\n-D s=1 | All of a line.\r\n\r\n-D s=8 | A sector "
-                                   "each.\r\n--arch fermi|And on Fermi.\r\n");
+        scratch.write("story.txt",
+                      "# Strides\r\n-D s=1 | All of a line. |\r\n | \r\n\r\n-D s=8 | A sector "
+                      "each.\r\n--arch fermi|And on Fermi.\r\n");
         QCOMPARE(
             warpscopeIn(scratch, "export -e a[i*s] --story story.txt --no-stages -o s.pdf").status,
             0);
         const QStringList pages =
             QString(outputOf("pdftotext", {scratch("s.pdf"), "-"})).split('\f');
         QVERIFY(pages[0].contains("All of a line.") && pages[0].contains("4 sectors, the fewest"));
+        QVERIFY(!pages[0].contains('|'));
         QVERIFY(pages[1].contains("A sector each.") && pages[1].contains("32 sectors, where 4"));
         // The stride is still 8: 1024 bytes are 8 lines.
         QVERIFY(pages[2].contains("And on Fermi.") && pages[2].contains("8 transactions, where 1"));
