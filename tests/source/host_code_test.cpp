@@ -478,6 +478,23 @@ private slots:
         QTEST(run.machine.l1Kb.value_or(0), "l1Kb");
     }
 
+    void anArgumentHasASlider_data() {
+        addColumns();
+        addRow("a variable", "int count = 7; k<<<1, 32>>>(d, count);", "count=7");
+        addRow("a number", "k<<<1, 32>>>(d, 7);", "n=7");
+        addRow("a product", "int w = 2, h = 3; k<<<1, 32>>>(d, w * h);", "n=6");
+        addRow("a macro", "#define COUNT 7\nk<<<1, 32>>>(d, COUNT);", "COUNT=7");
+    }
+
+    void anArgumentHasASlider() {
+        QFETCH(const QString, host);
+        const auto sliders = test::translated(programOf(host)).outline.parameters;
+        QCOMPARE(sliders.size(), 1U);
+        const QString name = QString::fromStdString(sliders[0].name);
+        QTEST(name + '=' + QString::number(sliders[0].value), "expected");
+        QCOMPARE(launchesOf(test::translated(programOf(host, name + "=9")).program), "k 1 32 9");
+    }
+
     void endlessOrHugeHostCodeStillGivesItsLaunch_data() {
         QTest::addColumn<QString>("host");
         QTest::newRow("an endless loop") << "while (true) k<<<3, 64>>>(d, 7);";

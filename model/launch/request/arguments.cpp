@@ -112,14 +112,29 @@ private:
                 "A launch's argument");
         };
         written ? conversion() : static_cast<void>(succeeds(conversion));
-        if (converted && request.origin == LaunchRequest::Origin::HostCode && type.isInteger() &&
-            argument.expr != nullptr && argument.expr->kind == Expr::Kind::Name &&
-            argument.expr->sign->file == 0 &&
-            !(argument.hostParts.size() == 1 && argument.hostParts[0].isAssumed))
-            c.unit.inputs.offer(argument.expr->name.text,
-                                static_cast<std::int64_t>(converted->parts[0].bits),
-                                Parameter::Origin::Constant, argument.expr->sign->range);
+        if (converted && request.origin == LaunchRequest::Origin::HostCode && type.isInteger())
+            offerSlider(parameter, argument, static_cast<std::int64_t>(converted->parts[0].bits));
         return converted;
+    }
+
+    /// The host's variable has it, so that the grid follows. Otherwise the parameter has, unless
+    /// its name means something else in the argument, or a macro there has a slider of its own.
+    void offerSlider(const KernelParameter& parameter, const Argument& argument,
+                     std::int64_t value) const {
+        const Expr* expr = argument.expr;
+        if (expr == nullptr || expr->span.first->file != 0 ||
+            (argument.hostParts.size() == 1 && argument.hostParts[0].isAssumed))
+            return;
+        const auto takesItsPlace = [&](const Token& token) {
+            return token.fromMacro || token.is(parameter.name);
+        };
+        if (expr->kind == Expr::Kind::Name)
+            c.unit.inputs.offer(expr->name.text, value, Parameter::Origin::Constant,
+                                expr->sign->range);
+        else if (!parameter.name.empty() &&
+                 std::none_of(expr->span.first, expr->span.last + 1, takesItsPlace))
+            c.unit.inputs.offer(parameter.name, value, Parameter::Origin::Constant,
+                                expr->span.first->range);
     }
 
     [[noreturn]] void failWithoutBuffer(const Expr& name) const {
