@@ -28,6 +28,12 @@ inline void upload(char* buffer, const void* values, size_t bytes) {
     check(cudaMemcpy(buffer, values, bytes, cudaMemcpyHostToDevice), "filling a buffer");
 }
 
+template <typename Variable>
+void copyToVariable(const Variable& variable, const char* buffer) {
+    check(cudaMemcpyToSymbol(variable, buffer, sizeof variable, 0, cudaMemcpyDeviceToDevice),
+          "filling a variable");
+}
+
 inline std::FILE* dataFile = nullptr;
 
 inline void start(int count, char** words) {

@@ -7,6 +7,7 @@
 #include "model/measure/buffer_code.h"
 #include "model/measure/device_code.h"
 #include "model/measure/host_helpers.h"
+#include "model/measure/variable_code.h"
 #include "model/ptx/nvrtc/stand_ins.h"
 
 #include <fmt/format.h>
@@ -165,6 +166,12 @@ MeasureProgram writeMeasureProgram(const Run& run, const Control& control,
         if (array.size != ir::Array::Size::Fixed && array.info.bytes == 0)
             array.info.bytes = run.report.arrays.at(number).bytes;
         steps += bufferLines(unit, array, number, run, mostEmbeddedBytes, program.storedBuffers);
+    }
+    std::size_t spare = plan.arrays.size();
+    for (const auto& [symbol, array] : variablesToFill(run, unit, plan)) {
+        steps += bufferLines(unit, array, spare, run, mostEmbeddedBytes, program.storedBuffers);
+        steps += fmt::format("    warpscope_host::copyToVariable({}, warpscope_buffer{});\n",
+                             symbol, spare++);
     }
     for (std::size_t number = 0; number < plan.launches.size(); ++number)
         steps += launchLines(plan.launches[number], code.kernels[number], run);

@@ -105,6 +105,19 @@ private slots:
         QVERIFY(!text.contains("hostOnly"));
     }
 
+    void whatTheHostCopiesToAVariableIsCopiedAgain() {
+        const Run run =
+            predictForMeasuring({"__constant__ int step[2];\n__constant__ int own[2] = {1, 2};\n"
+                                 "__global__ void k(float* a) { a[threadIdx.x * step[1] + "
+                                 "own[threadIdx.x % 2]] = 0; }\n"
+                                 "int main() { int h[2] = {1, 4}; float* a; cudaMalloc(&a, 4096);\n"
+                                 "cudaMemcpyToSymbol(step, h, sizeof h); k<<<1, 32>>>(a); }\n"},
+                                {});
+        const QString text = QString::fromStdString(writeMeasureProgram(run).text);
+        QVERIFY(text.contains("\\1\\0\\0\\0\\4\\0\\0\\0"));
+        QVERIFY(text.contains("copyToVariable(step, ") && !text.contains("copyToVariable(own"));
+    }
+
     void sharedMemoryOfUnknownSizeCoversWhatIsReached() {
         const Run run =
             predictForMeasuring({"__global__ void k() { __shared__ int a[4]; extern __shared__ int "
