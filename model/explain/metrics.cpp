@@ -16,10 +16,6 @@ namespace {
 using MetricValue = std::optional<double>;
 using MetricUnit = Metric::Unit;
 
-MetricValue quotientOf(std::uint64_t part, std::uint64_t whole) {
-    return whole == 0 ? MetricValue() : static_cast<double>(part) / static_cast<double>(whole);
-}
-
 MetricValue unlessZero(std::uint64_t count) {
     return count == 0 ? MetricValue() : static_cast<double>(count);
 }
@@ -114,6 +110,10 @@ bool isCounterName(std::string_view name) {
 }
 
 } // namespace
+
+std::optional<double> quotientOf(std::uint64_t part, std::uint64_t whole) {
+    return whole == 0 ? MetricValue() : static_cast<double>(part) / static_cast<double>(whole);
+}
 
 Tally cachedTally(const Counters& counters) {
     return counters.of(Space::Global) += counters.of(Space::Local);

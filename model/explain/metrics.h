@@ -68,4 +68,7 @@ std::string formatChange(double before, double after);
 /// A dash for nothing.
 std::string formatMetric(const Metric& metric, std::optional<double> value);
 
+/// Nothing for a whole of zero, such as the hit rate of no loads.
+std::optional<double> quotientOf(std::uint64_t part, std::uint64_t whole);
+
 } // namespace warpscope

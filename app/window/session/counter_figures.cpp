@@ -10,10 +10,6 @@ namespace {
 using FigureValue = std::optional<double>;
 using FigureUnit = CounterFigure::Unit;
 
-FigureValue shareOfWhole(std::uint64_t part, std::uint64_t whole) {
-    return whole == 0 ? FigureValue() : static_cast<double>(part) / static_cast<double>(whole);
-}
-
 template <Space space>
 FigureValue transactionsIn(const Counters& counters) {
     return counters.of(space).demand.transactions;
@@ -45,12 +41,12 @@ bool hasTraffic(const Counters& counters) {
 
 FigureValue l1HitRateOf(const Counters& counters) {
     const Tally loads = cachedLoads(counters);
-    return shareOfWhole(loads.traffic.l1HitSectors, loads.demand.sectors);
+    return quotientOf(loads.traffic.l1HitSectors, loads.demand.sectors);
 }
 
 FigureValue l2HitRateOf(const Counters& counters) {
     const Traffic traffic = counters.total().traffic;
-    return shareOfWhole(traffic.l2ReadHitSectors, traffic.l2ReadSectors);
+    return quotientOf(traffic.l2ReadHitSectors, traffic.l2ReadSectors);
 }
 
 constexpr std::array kCounterFigures{
