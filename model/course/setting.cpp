@@ -1,5 +1,6 @@
 #include "model/course/setting.h"
 
+#include "model/course/directive_roles.h"
 #include "model/course/targets.h"
 #include "model/cuda/lowering/storage.h"
 #include "model/launch/buffers/buffers.h"
@@ -85,10 +86,8 @@ std::string parameterSetBy(const std::string& line) {
     }
 }
 
-/// Whether the line says how the kernel is run.
 bool shapesTheRun(const Directive& directive) {
-    return !isOneOf(directive.name, {"title", "note", "question", "view", "hide", "kernel",
-                                     "reference", "tolerance", "scratch", "keep", "seed", "vary"});
+    return roleOfDirective(directive.name) == DirectiveRole::ShapesTheRun;
 }
 
 void addNamesIn(std::span<const Token> tokens, std::vector<std::string>& names) {

@@ -5,6 +5,7 @@
 #include "model/base/wording.h"
 #include "model/course/assignment.h"
 #include "model/course/built_in_assignments.h"
+#include "model/course/directive_roles.h"
 #include "model/course/kernel_text.h"
 #include "model/tokens/words.h"
 #include "views/theme/qt_text.h"
@@ -21,8 +22,9 @@ std::string taskLinesOf(const std::string& text) {
         if (!readPreamble({text}).hasReference)
             return {};
         for (const source::Directive& each : directivesOf(text)) {
-            if (!source::isOneOf(each.name,
-                                 {"param", "seed", "title", "note", "question", "view", "hide"}))
+            // Students are meant to try other sizes and seeds.
+            if (roleOfDirective(each.name) != DirectiveRole::Presents &&
+                !source::isOneOf(each.name, {"param", "seed"}))
                 lines += each.name + each.argument + '\n';
             // It looks much like the starter, so it is easily edited by mistake.
             if (each.name == "reference")
