@@ -2,6 +2,7 @@
 
 #include "app/window/main_window.h"
 #include "app/window/session/log.h"
+#include "views/theme/built_in_fonts.h"
 
 #include <QApplication>
 #include <QScreen>
@@ -11,6 +12,7 @@ namespace warpscope {
 
 int runWindow(int& argc, char** argv, const WindowStart& start) {
     const QApplication application(argc, argv);
+    addBuiltInFonts();
     QApplication::setApplicationName("warpscope");
     QApplication::setApplicationVersion(WARPSCOPE_VERSION);
     QApplication::setDesktopFileName("warpscope");

@@ -1,5 +1,7 @@
 #include "views/export/offscreen_application.h"
 
+#include "views/theme/built_in_fonts.h"
+
 #include <QApplication>
 
 #include <cstdio>
@@ -32,6 +34,7 @@ OffscreenApplication::OffscreenApplication() {
     static char name[] = "warpscope";
     static char* arguments[] = {name, nullptr};
     application_ = std::make_unique<QApplication>(argumentCount, arguments);
+    addBuiltInFonts();
 }
 
 OffscreenApplication::~OffscreenApplication() = default;

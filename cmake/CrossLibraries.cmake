@@ -1,0 +1,35 @@
+# What scripts/cross-libraries has built, under the names that system packages give it.
+
+include(${CMAKE_CURRENT_LIST_DIR}/CompiledFmt.cmake)
+warpscope_find_header(nlohmann_json nlohmann/json.hpp)
+add_library(nlohmann_json::nlohmann_json ALIAS nlohmann_json)
+warpscope_find_header(CLI11 CLI/CLI.hpp)
+add_library(CLI11::CLI11 ALIAS CLI11)
+warpscope_find_header(spdlog spdlog/spdlog.h)
+target_compile_definitions(spdlog INTERFACE SPDLOG_FMT_EXTERNAL)
+target_link_libraries(spdlog INTERFACE fmt::fmt)
+add_library(spdlog::spdlog ALIAS spdlog)
+
+function(warpscope_find_built target library header)
+    warpscope_find_header(built_${library} ${header})
+    find_library(${library}_LIBRARY ${library} REQUIRED)
+    target_link_libraries(built_${library} INTERFACE ${${library}_LIBRARY})
+    add_library(${target} ALIAS built_${library})
+endfunction()
+
+warpscope_find_built(libcsv csv csv.h)
+warpscope_find_built(LibLZMA::LibLZMA lzma lzma.h)
+target_compile_definitions(built_lzma INTERFACE LZMA_API_STATIC)
+warpscope_find_built(PkgConfig::zstd zstd zstd.h)
+warpscope_find_built(PkgConfig::cgif cgif cgif.h)
+warpscope_find_built(PkgConfig::imagequant imagequant libimagequant.h)
+
+# Qt brings its own zlib and libpng, and a second copy would clash with them.
+warpscope_find_header(qt_zlib QtZlib/zlib.h)
+target_include_directories(qt_zlib SYSTEM INTERFACE ${qt_zlib_FOLDER}/QtZlib)
+target_link_libraries(qt_zlib INTERFACE Qt6::BundledZLIB)
+add_library(ZLIB::ZLIB ALIAS qt_zlib)
+warpscope_find_header(qt_png QtPng/png.h)
+target_include_directories(qt_png SYSTEM INTERFACE ${qt_png_FOLDER}/QtPng)
+target_link_libraries(qt_png INTERFACE Qt6::BundledLibpng qt_zlib)
+add_library(PNG::PNG ALIAS qt_png)

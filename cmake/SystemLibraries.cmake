@@ -1,0 +1,16 @@
+# The libraries as the system's packages have them.
+
+find_package(fmt REQUIRED)
+find_package(nlohmann_json 3.10 REQUIRED)
+warpscope_find_header(libcsv csv.h)
+find_library(LIBCSV_LIBRARY csv REQUIRED)
+target_link_libraries(libcsv INTERFACE ${LIBCSV_LIBRARY})
+find_package(spdlog REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(ZLIB REQUIRED)
+find_package(LibLZMA REQUIRED)
+find_package(PNG REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
+pkg_check_modules(cgif REQUIRED IMPORTED_TARGET cgif)
+pkg_check_modules(imagequant REQUIRED IMPORTED_TARGET imagequant)
