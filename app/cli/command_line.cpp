@@ -6,6 +6,7 @@
 #include "app/cli/setting_options.h"
 #include "app/platform/compile_commands.h"
 #include "app/platform/output_file.h"
+#include "app/platform/this_process.h"
 #include "model/base/paths.h"
 #include "model/base/wording.h"
 
@@ -102,14 +103,11 @@ int startCommand(const ParsedArguments& parsed, const Control& control, Scenario
     return command.run(invocation);
 }
 
-} // namespace
-
-int runCommandLine(int argc, char** argv, const std::vector<Command>& commands,
-                   const OpenWindow& openWindow) {
+int runArguments(const std::vector<std::string>& arguments, bool isCommand,
+                 const std::vector<Command>& commands, const OpenWindow& openWindow) {
     // It outlives the handlers below, so that partial files are gone before a signal ends us.
     std::optional<Interruption> interruption;
     Scenario atFault{.name = "warpscope"};
-    const std::vector<std::string> arguments(argv + std::min(argc, 1), argv + argc);
     try {
         refuseUnknownCommand(arguments, commands);
         const ParsedArguments parsed = parseArguments(commands, arguments);
@@ -124,10 +122,9 @@ int runCommandLine(int argc, char** argv, const std::vector<Command>& commands,
         eraseProgress();
         return status;
     } catch (const UsageError& error) {
-        const bool named = !arguments.empty() &&
-                           std::ranges::count(commands, arguments.front(), &Command::name) > 0;
         printRemark(fmt::format("warpscope: error: {}", clipped(error.what(), 1000)));
-        printRemark(fmt::format("See `warpscope {}--help`.", named ? arguments.front() + " " : ""));
+        printRemark(
+            fmt::format("See `warpscope {}--help`.", isCommand ? arguments.front() + " " : ""));
         return kExitBadUsage;
     } catch (const ReplacesInputError& error) {
         printRemark(fmt::format("warpscope: error: {}", error.what()));
@@ -142,6 +139,23 @@ int runCommandLine(int argc, char** argv, const std::vector<Command>& commands,
         printRemark(fmt::format("warpscope: error: {}", error.what()));
     }
     return kExitBadInput;
+}
+
+} // namespace
+
+bool namesCommand(int argc, char** argv, const std::vector<Command>& commands) {
+    return argc > 1 && std::ranges::count(commands, argv[1], &Command::name) > 0;
+}
+
+int runCommandLine(int argc, char** argv, const std::vector<Command>& commands,
+                   const OpenWindow& openWindow) {
+    joinParentConsole();
+    const bool isCommand = namesCommand(argc, argv, commands);
+    const int status =
+        runArguments({argv + std::min(argc, 1), argv + argc}, isCommand, commands, openWindow);
+    if (status != kExitDone && !isCommand)
+        showUnseenErrors();
+    return status;
 }
 
 } // namespace warpscope

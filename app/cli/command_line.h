@@ -14,6 +14,9 @@ struct WindowRequest {
 
 using OpenWindow = std::function<int(const WindowRequest&)>;
 
+/// Whether the first argument is the name of one of these.
+bool namesCommand(int argc, char** argv, const std::vector<Command>& commands);
+
 /// Runs a command or opens the window, reports any failure, and returns the exit status.
 int runCommandLine(int argc, char** argv, const std::vector<Command>& commands,
                    const OpenWindow& openWindow);

@@ -11,6 +11,7 @@ std::vector<Command> modelCommands(const ChartWriter& writeChart) {
     commands.push_back(checkCommand());
     commands.push_back(measureCommand());
     commands.push_back(gpusCommand());
+    commands.push_back(toolkitCommand());
     return commands;
 }
 

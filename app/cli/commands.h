@@ -17,6 +17,7 @@ Command adviseCommand();
 Command checkCommand();
 Command measureCommand();
 Command gpusCommand();
+Command toolkitCommand();
 
 /// Every command that paints nothing, in the order that --help lists them.
 std::vector<Command> modelCommands(const ChartWriter& writeChart = {});

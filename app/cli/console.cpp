@@ -2,7 +2,6 @@
 
 #include "app/cli/command.h"
 #include "app/platform/decoding.h"
-#include "app/platform/input_bytes.h"
 #include "app/platform/this_process.h"
 #include "model/base/characters.h"
 #include "model/report/diagnostic_text.h"
@@ -19,7 +18,7 @@
 namespace warpscope {
 namespace {
 
-TextStyle styleOfStream(std::FILE* stream) {
+TextStyle styleOfStream(StandardStream stream) {
     TextStyle style;
     if (const std::optional<int> columns = terminalColumns(stream)) {
         style.colour = qEnvironmentVariableIsEmpty("NO_COLOR") && qgetenv("TERM") != "dumb";
@@ -29,7 +28,7 @@ TextStyle styleOfStream(std::FILE* stream) {
 }
 
 void writeToErrors(std::string_view text) {
-    std::fwrite(text.data(), 1, text.size(), stderr);
+    writeToStream(StandardStream::Errors, text);
 }
 
 class ProgressLine {
@@ -58,7 +57,7 @@ private:
     static constexpr int kCells = 30;
 
     std::mutex mutex_;
-    bool onTerminal_ = terminalColumns(stderr).has_value();
+    bool onTerminal_ = terminalColumns(StandardStream::Errors).has_value();
     Clock::time_point nextDraw_ = Clock::now() + std::chrono::milliseconds(400);
     bool drawn_ = false;
 };
@@ -71,13 +70,13 @@ ProgressLine& progressLine() {
 } // namespace
 
 TextStyle outputStyle() {
-    return styleOfStream(stdout);
+    return styleOfStream(StandardStream::Output);
 }
 
 void printResult(std::string_view text) {
     eraseProgress();
-    if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0)
-        throw WriteError("standard output", lastSystemError());
+    if (const std::error_code error = writeToStream(StandardStream::Output, text))
+        throw WriteError("standard output", error.message());
 }
 
 void printRemark(std::string_view line) {
@@ -87,7 +86,7 @@ void printRemark(std::string_view line) {
 
 void printDiagnostics(const Diagnostics& diagnostics, const Scenario& scenario) {
     eraseProgress();
-    writeToErrors(diagnosticsText(diagnostics, scenario, styleOfStream(stderr)));
+    writeToErrors(diagnosticsText(diagnostics, scenario, styleOfStream(StandardStream::Errors)));
 }
 
 int printDiagnostics(const Run& run) {

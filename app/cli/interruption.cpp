@@ -1,5 +1,7 @@
 #include "app/cli/interruption.h"
 
+#include "app/platform/this_process.h"
+
 #include <array>
 #include <atomic>
 #include <condition_variable>
@@ -31,7 +33,7 @@ void handleStoppingSignals(void (*handler)(int)) {
 void endByCaughtSignal() {
     handleStoppingSignals(SIG_DFL);
     if (caughtSignal != 0)
-        std::raise(caughtSignal);
+        endBySignal(caughtSignal);
 }
 
 /// False if it was stopped first.

@@ -13,9 +13,7 @@
 namespace warpscope {
 namespace {
 
-bool mayPaint(std::span<char*> arguments, const std::vector<Command>& commands) {
-    if (arguments.size() < 2 || std::ranges::count(commands, arguments[1], &Command::name) == 0)
-        return true;
+bool drawsChart(std::span<char*> arguments) {
     const auto namesAChart = [](std::string_view argument) {
         return argument.starts_with("-o") || argument.starts_with("--output");
     };
@@ -28,7 +26,11 @@ bool mayPaint(std::span<char*> arguments, const std::vector<Command>& commands) 
 int main(int argc, char** argv) {
     using namespace warpscope;
     const std::vector<Command> commands = modelCommands();
-    if (mayPaint({argv, static_cast<std::size_t>(argc)}, commands)) {
+    const bool known = namesCommand(argc, argv, commands);
+    if (!known || drawsChart({argv, static_cast<std::size_t>(argc)})) {
+        // A double click gives us one argument at most.
+        if (argc <= 2)
+            closeOwnConsole();
         if (const auto painter = findOwnProgram("warpscope-qt"))
             becomeProgram(*painter, argv);
         printRemark("warpscope: warning: the program warpscope-qt could not be started, so there "

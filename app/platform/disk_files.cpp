@@ -3,6 +3,7 @@
 #include "app/platform/decoding.h"
 #include "app/platform/header_folders.h"
 #include "app/platform/input_bytes.h"
+#include "app/platform/real_path.h"
 #include "app/platform/temporary_file.h"
 #include "app/platform/tracez_text.h"
 
@@ -71,7 +72,7 @@ private:
 bool liesUnder(const fs::path& real, const std::vector<fs::path>& folders) {
     return std::ranges::any_of(folders, [&](const fs::path& named) {
         std::error_code error;
-        const fs::path folder = fs::canonical(named, error);
+        const fs::path folder = realPath(named, error);
         return !error &&
                std::mismatch(folder.begin(), folder.end(), real.begin(), real.end()).first ==
                    folder.end();
@@ -98,7 +99,7 @@ FileLookup lookUpFrom(const fs::path& base, const FileQuery& query) {
     using Outcome = FileLookup::Outcome;
     const fs::path path = base / pathFromUtf8(query.name);
     std::error_code error;
-    const fs::path real = fs::canonical(path, error);
+    const fs::path real = realPath(path, error);
     if (error)
         return {};
     if (fs::is_directory(real, error) && liesUnder(real, query.folders))
@@ -139,7 +140,7 @@ FileLookup lookUpAmongUsualFolders(const FileQuery& query) {
             continue;
         // Allowing this folder also makes the name lead to the header, unless it is a link.
         std::error_code ignored;
-        if (lookup.found() || (!liesUnder(fs::canonical(folder, ignored), query.folders) &&
+        if (lookup.found() || (!liesUnder(realPath(folder, ignored), query.folders) &&
                                liesUnder(lookup.folder, {folder})))
             lookup.folder = folder;
         return lookup;
@@ -176,7 +177,7 @@ private:
 
 InputFile fileOnDisk(const fs::path& path) {
     std::error_code error;
-    fs::path real = fs::canonical(path, error);
+    fs::path real = realPath(path, error);
     if (error) // A pipe has no real path.
         real = path;
     const std::uintmax_t size = fs::file_size(real, error);

@@ -1,5 +1,7 @@
 #include "app/platform/header_folders.h"
 
+#include "app/platform/real_path.h"
+
 #include <QDir>
 
 #include <array>
@@ -26,7 +28,7 @@ bool holdsUnrelatedFiles(const std::filesystem::path& folder) {
 
 std::vector<std::filesystem::path> usualHeaderFolders(const std::filesystem::path& folder) {
     std::error_code error;
-    std::filesystem::path level = std::filesystem::canonical(folder, error);
+    std::filesystem::path level = realPath(folder, error);
     std::vector<std::filesystem::path> folders;
     for (int up = 0; up <= kMostLevelsUp && (up == 0 || !holdsUnrelatedFiles(level)); ++up) {
         if (up > 0)

@@ -4,6 +4,7 @@
 #include "app/platform/installed_toolkit.h"
 
 #include "app/platform/answer_cache.h"
+#include "app/platform/missing_tools.h"
 #include "app/platform/nvcc_log.h"
 #include "app/platform/nvrtc_helper/messages.h"
 #include "app/platform/programs.h"
@@ -136,17 +137,7 @@ class InstalledToolkit final : public Toolkit {
 public:
     bool has(Tool tool) const override { return !fileOf(tool).empty(); }
 
-    std::string howToGet(Tool tool) const override {
-        constexpr std::array kNames{"NVRTC, the CUDA Toolkit's compiler,", "nvcc",
-                                    "ptxas, the CUDA Toolkit's assembler,",
-                                    "nvdisasm, the CUDA Toolkit's disassembler,"};
-        const std::string& named = paths().named;
-        return fmt::format("{} was not found{}. Install the toolkit from "
-                           "developer.nvidia.com/cuda-downloads (it needs no GPU), and set "
-                           "CUDA_PATH to its folder if that is not a usual one",
-                           kNames[static_cast<std::size_t>(tool)],
-                           named.empty() ? "" : fmt::format(" (WARPSCOPE_CUDA is '{}')", named));
-    }
+    std::string howToGet(Tool tool) const override { return howToGetTool(tool, paths().named); }
 
     std::optional<int> version() const override {
         // libnvrtc-builtins.so.12.8, or nvrtc-builtins64_128.dll

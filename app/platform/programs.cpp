@@ -1,16 +1,22 @@
 #include "app/platform/programs.h"
 
+#include "app/platform/windows_job.h"
+
 #include <QCoreApplication>
 #include <QDeadlineTimer>
 #include <QProcess>
 #include <QStandardPaths>
 
 #include <algorithm>
+#include <array>
 
 #ifdef Q_OS_UNIX
 #include <csignal>
 #include <sys/resource.h>
 #include <unistd.h>
+#endif
+#ifdef Q_OS_MACOS
+#include <mach-o/dyld.h>
 #endif
 
 namespace warpscope {
@@ -35,6 +41,9 @@ public:
             lowerLimit(RLIMIT_CPU, 2 * (time / std::chrono::seconds(1) + 1));
             lowerLimit(RLIMIT_CORE, 0);
         });
+#else
+        job_.emplace(JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION, call.memoryLimitBytes);
+        connect(this, &QProcess::started, this, [this] { job_->add(processId()); });
 #endif
     }
     ~LimitedProcess() override {
@@ -57,6 +66,8 @@ private:
         limit.rlim_cur = std::min(limit.rlim_cur, value);
         setrlimit(resource, &limit);
     }
+#else
+    std::optional<WindowsJob> job_;
 #endif
 };
 
@@ -72,8 +83,19 @@ std::optional<std::filesystem::path> executableAmong(const std::string& name,
 std::filesystem::path folderOfThisProgram() {
     if (QCoreApplication::instance() != nullptr)
         return QCoreApplication::applicationDirPath().toStdU16String();
+#if defined(Q_OS_WIN)
+    std::array<wchar_t, 4096> program{};
+    GetModuleFileNameW(nullptr, program.data(), program.size());
+#elif defined(Q_OS_MACOS)
+    std::array<char, 4096> program{};
+    std::uint32_t size = program.size();
+    _NSGetExecutablePath(program.data(), &size);
+#else
+    const std::string_view program = "/proc/self/exe";
+#endif
     std::error_code ignored;
-    return std::filesystem::canonical("/proc/self/exe", ignored).parent_path();
+    const std::filesystem::path named(program.begin(), std::ranges::find(program, 0));
+    return std::filesystem::weakly_canonical(named, ignored).parent_path();
 }
 
 } // namespace

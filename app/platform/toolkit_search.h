@@ -17,9 +17,15 @@ struct ToolkitPaths {
     std::string named; ///< What WARPSCOPE_CUDA says.
 };
 
-/// WARPSCOPE_CUDA names the toolkit's folder, and "none" hides every tool. Without it the search
-/// covers CUDA_PATH, CUDA_HOME, the conda environment, nvcc's folder and the usual places. Many
-/// toolkits lack nvdisasm, so it may also be on the PATH or where scripts/setup puts it.
+/// The folders that may hold a toolkit, the likeliest first. WARPSCOPE_CUDA replaces them all.
+std::vector<std::filesystem::path> toolkitRoots();
+
+/// A root is a toolkit, a conda environment, or a Python installation or folder with NVIDIA's
+/// wheels. The first NVRTC decides the toolkit. Many lack nvdisasm, so any root may supply that.
+ToolkitPaths toolkitAmong(const std::vector<std::filesystem::path>& roots);
+
+/// The toolkit among toolkitRoots(), with nvdisasm from the PATH if they have none.
+/// WARPSCOPE_CUDA=none hides every tool.
 ToolkitPaths searchForToolkit();
 
 } // namespace warpscope

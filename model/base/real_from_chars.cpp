@@ -4,16 +4,23 @@
 #include <cstdlib>
 #include <string>
 
+#ifdef __APPLE__
+#include <xlocale.h>
+#endif
+
 namespace warpscope {
 
 std::from_chars_result realFromChars(const char* first, const char* last, double& value,
                                      std::chars_format format) {
-#ifdef __EMSCRIPTEN__
-    // Elsewhere strtod would follow the desktop's locale, and might want a decimal comma.
+#if defined(__EMSCRIPTEN__) || defined(__APPLE__)
     const std::string prefix = format == std::chars_format::hex ? "0x" : "";
     const std::string text = prefix + std::string(first, last);
     char* end = nullptr;
+#ifdef __APPLE__
+    value = strtod_l(text.c_str(), &end, nullptr); // The desktop's locale may want a decimal comma.
+#else
     value = std::strtod(text.c_str(), &end);
+#endif
     const std::ptrdiff_t used = end - text.c_str() - std::ssize(prefix);
     if (used <= 0)
         return {first, std::errc::invalid_argument};

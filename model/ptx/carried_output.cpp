@@ -42,10 +42,17 @@ const std::map<std::string, CarriedAnswer>& carriedAnswers() {
 
 class CarriedToolkit : public Toolkit {
 public:
+    explicit CarriedToolkit(std::shared_ptr<const Toolkit> installed)
+        : installed_(std::move(installed)) {}
+
     bool has(Tool tool) const override { return tool != Tool::Nvcc; }
     std::string howToGet(Tool /*tool*/) const override {
-        return "this lesson carries the compiler's output for its own code, sliders and GPU. To "
-               "change anything else, install the CUDA Toolkit, which needs no GPU";
+        std::string text = "this lesson carries the compiler's output for its own code, sliders "
+                           "and GPU. To change anything else, install the CUDA Toolkit";
+        if (installed_)
+            text += ". " + installed_->howToGet(installed_->has(Tool::Nvrtc) ? Tool::Disassembler
+                                                                             : Tool::Nvrtc);
+        return text;
     }
     std::optional<int> version() const override { return std::nullopt; }
     bool hasHeader(const std::string& /*name*/) const override { return true; }
@@ -73,6 +80,8 @@ private:
             throw InputError(howToGet(Tool::Nvrtc));
         return found->second;
     }
+
+    std::shared_ptr<const Toolkit> installed_;
 };
 
 } // namespace
@@ -86,7 +95,7 @@ std::shared_ptr<const Toolkit> toolkitForLesson(const Preamble& lesson,
         return installed;
     const bool carried = std::ranges::any_of(
         carriedAnswers(), [&](const auto& each) { return each.second.lesson == lesson.title; });
-    return carried ? std::make_shared<const CarriedToolkit>() : installed;
+    return carried ? std::make_shared<const CarriedToolkit>(installed) : installed;
 }
 
 std::string carriedOutputKey(const CompileRequest& request) {

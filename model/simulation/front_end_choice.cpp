@@ -5,6 +5,7 @@
 
 #include "model/base/diagnostic_codes.h"
 #include "model/base/threads.h"
+#include "model/base/toolkit.h"
 #include "model/ir/passes/compiler/optimise.h"
 #include "model/launch/builtin_front_end.h"
 #include "model/paste/cleaning.h"
@@ -166,10 +167,11 @@ private:
             throw InputError(refusal);
         if (!canCompile(scenario)) {
             if (unsupported)
-                diagnostics.push_back(
-                    noteOf(codes::kFrontEnd, {},
-                           "NVRTC would compile this, but it was not found. Install the CUDA "
-                           "Toolkit, or set CUDA_PATH to where it is"));
+                diagnostics.push_back(noteOf(
+                    codes::kFrontEnd, {},
+                    scenario.toolkit ? "NVIDIA's compiler would read this. " +
+                                           scenario.toolkit->howToGet(Toolkit::Tool::Nvrtc)
+                                     : "NVIDIA's compiler would read this, but cannot run here"));
             throw InputError(refusal);
         }
         if (!wholeFile)

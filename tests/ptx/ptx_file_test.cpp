@@ -19,7 +19,7 @@ private slots:
 
     void withoutNvrtcTheMessageSaysHowToGetIt() {
         QVERIFY(!canCompile());
-        QVERIFY(errorsOf(runCompiled("a[tid]")).contains("Install the toolkit"));
+        QVERIFY(errorsOf(runCompiled("a[tid]")).contains("was not found, and WARPSCOPE_CUDA"));
         QCOMPARE(errorsOf(runWith(Compiler::Auto, {"a[tid]"})), "");
     }
 

@@ -1,6 +1,7 @@
 #include "views/export/video_file.h"
 
 #include "app/platform/input_bytes.h"
+#include "app/platform/missing_tools.h"
 #include "app/platform/output_file.h"
 #include "app/platform/programs.h"
 #include "app/platform/temporary_file.h"
@@ -111,8 +112,8 @@ private:
 std::optional<std::string> whyNoVideo() {
     if (findProgramOnPath("ffmpeg"))
         return std::nullopt;
-    return "MP4 and WebM need the ffmpeg program, which is not on the PATH. Install it (on Debian "
-           "or Ubuntu: sudo apt install ffmpeg), or export a GIF or PNG frames";
+    return "MP4 and WebM need the ffmpeg program, which is not on the PATH. Install it (" +
+           ffmpegInstallCommand() + "), or export a GIF or PNG frames";
 }
 
 void writeVideo(const Sheet& sheet, const std::filesystem::path& path, const Control& control) {

@@ -17,6 +17,10 @@
 #include <cerrno>
 #include <fcntl.h>
 #endif
+#ifdef Q_OS_WIN
+#include <fcntl.h>
+#include <io.h>
+#endif
 
 namespace {
 
@@ -164,6 +168,10 @@ int warpscopeOpen(const char* name, int flags, mode_t mode) {
 #endif
 
 int main(int argc, char**) {
+#ifdef Q_OS_WIN
+    _setmode(0, _O_BINARY);
+    _setmode(1, _O_BINARY);
+#endif
     QFile input;
     QFile output;
     if (argc != 1 || !input.open(0, QIODevice::ReadOnly) || !output.open(1, QIODevice::WriteOnly)) {
