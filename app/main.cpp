@@ -5,9 +5,10 @@
 #include "app/cli/console.h"
 #include "app/export/export_command.h"
 #include "app/export/sweep_chart_file.h"
+#include "app/platform/programs.h"
 #include "app/window/run_window.h"
 
-#include <QString>
+#include <QFileInfo>
 
 #include <cstdlib>
 
@@ -26,6 +27,15 @@ void explainMissingDisplay(QtMsgType type, const QMessageLogContext& /*context*/
         printRemark(message.toStdString());
 }
 
+/// The Linux archive brings fontconfig to machines that have no settings for it.
+void provideFontSettings() {
+    const auto program = findOwnProgram("warpscope-qt");
+    const QFileInfo ours(program.value_or("").replace_filename("fonts.conf"));
+    if (program && ours.exists() && !QFileInfo::exists("/etc/fonts/fonts.conf") &&
+        qEnvironmentVariableIsEmpty("FONTCONFIG_FILE"))
+        qputenv("FONTCONFIG_FILE", QFile::encodeName(ours.filePath()));
+}
+
 int showWindow(const WindowRequest& request, char** argv) {
     const WindowStart start{request.input, request.path, request.overrides};
     qInstallMessageHandler(explainMissingDisplay);
@@ -38,6 +48,7 @@ int showWindow(const WindowRequest& request, char** argv) {
 
 int main(int argc, char** argv) {
     using namespace warpscope;
+    provideFontSettings();
     std::vector<Command> commands = modelCommands(writeSweepChart);
     commands.push_back(exportCommand());
     return runCommandLine(argc, argv, commands,

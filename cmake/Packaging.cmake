@@ -1,4 +1,15 @@
 # What `cmake --install` puts beside the programs, and the Debian package that CPack makes of it.
+# The scripts in packaging/ make the other packages.
+
+if(WIN32)
+    set(WARPSCOPE_WINDOWS_RESOURCES ${PROJECT_BINARY_DIR}/generated/warpscope.rc)
+    configure_file(packaging/windows/warpscope.rc.in ${WARPSCOPE_WINDOWS_RESOURCES} @ONLY)
+    foreach(program warpscope warpscope-qt warpscope-nvrtc)
+        target_sources(${program} PRIVATE ${WARPSCOPE_WINDOWS_RESOURCES})
+    endforeach()
+    # It opens no console of its own, and joins the one of warpscope.exe to print.
+    set_target_properties(warpscope-qt PROPERTIES WIN32_EXECUTABLE ON qt_no_entrypoint ${MINGW})
+endif()
 
 install(FILES resources/warpscope.desktop DESTINATION ${CMAKE_INSTALL_DATADIR}/applications)
 install(FILES resources/icons/warpscope.svg

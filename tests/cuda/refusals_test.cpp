@@ -1,4 +1,5 @@
 #include "tests/support/scenarios.h"
+#include "tests/support/unix_only.h"
 
 #include <fstream>
 
@@ -139,7 +140,8 @@ private slots:
         writeFile(root / "course/sub/beside.h", "#error read\n");
         writeFile(root / "course/self.h", "#include \"self.h\"\n");
         writeFile(root / "course2/other.h", "#error read\n");
-        std::filesystem::create_symlink(root / "course2/other.h", root / "course/link.h");
+        const std::string link =
+            test::nameThroughLink(root / "course2/other.h", root / "course/link.h");
         const auto including = [&](const std::string& name,
                                    const std::vector<std::filesystem::path>& named = {}) {
             Scenario scenario =
@@ -149,8 +151,8 @@ private slots:
             return test::refusalOf(scenario);
         };
         QVERIFY(including("sub/inner.h").contains("#error read"));
-        for (const std::string& name : {std::string("../course2/other.h"), std::string("link.h"),
-                                        (root / "course2/other.h").string()})
+        for (const std::string& name :
+             {std::string("../course2/other.h"), link, (root / "course2/other.h").string()})
             QVERIFY(including(name).contains("outside the folders"));
         QCOMPARE(including("sub"), "accepted");
         QVERIFY(including("other.h", {root / "course2"}).contains("#error read"));
@@ -163,7 +165,8 @@ private slots:
         writeFile(root / "course/good.csv", "index\r\n7, -8\r\n3.0e+00;0x10\r\n");
         writeFile(root / "course/bad.csv", "1\n2.5\n");
         writeFile(root / "outside.csv", "1");
-        std::filesystem::create_symlink(root / "outside.csv", root / "course/link.csv");
+        const std::string link =
+            test::nameThroughLink(root / "outside.csv", root / "course/link.csv");
         const auto reading = [&](const QString& name) {
             Scenario scenario =
                 test::scenarioOf("a[0]\n//@ buffer int a[] = file(\"" + name + "\")");
@@ -193,7 +196,7 @@ private slots:
                 .fill(0, std::as_writable_bytes(std::span(again)));
             QCOMPARE(again, values);
         }
-        for (const char* name : {"../outside.csv", "link.csv", "."})
+        for (const char* name : {"../outside.csv", link.c_str(), "."})
             QVERIFY2(test::refusalOf(reading(name)).contains("is not read"), name);
     }
 };

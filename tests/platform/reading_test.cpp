@@ -7,6 +7,7 @@
 #include "model/simulation/simulate.h"
 #include "tests/support/scratch_folder.h"
 #include "tests/support/test.h"
+#include "tests/support/unix_only.h"
 
 using namespace warpscope;
 using namespace warpscope::test;
@@ -148,6 +149,7 @@ private slots:
     }
 
     void aKernelListFollowsNoLinkOutOfItsFolder() {
+        SKIP_UNLESS_UNIX();
         const ScratchFolder root;
         const fs::path list = root.write("in/kernelslist.g", "kernel-1.traceg\n");
         root.write("out/t", readFile(projectPath("samples/traces/transpose/kernel-1.traceg")));

@@ -5,6 +5,7 @@
 #include "app/platform/output_file.h"
 #include "tests/support/scratch_folder.h"
 #include "tests/support/test.h"
+#include "tests/support/unix_only.h"
 
 #include <QProcess>
 #include <QStringEncoder>
@@ -131,6 +132,7 @@ private slots:
     }
 
     void aCompressedFileStaysCompressed() {
+        SKIP_UNLESS_UNIX();
         const ScratchFolder folder;
         for (const char* program : {"gzip", "xz", "zstd"}) {
             const std::string packed = filtered(program, "-c", "a[i]\r\n").toStdString();
@@ -144,6 +146,7 @@ private slots:
     }
 
     void linksAndPermissionsStay() {
+        SKIP_UNLESS_UNIX();
         const ScratchFolder folder;
         const fs::path path = folder.write("k.cu", "the old text");
         const auto permissions = fs::perms::owner_all | fs::perms::group_read;
@@ -164,6 +167,7 @@ private slots:
     }
 
     void aNameNeedNotBeUtf8() {
+        SKIP_UNLESS_UNIX();
         const ScratchFolder folder;
         const fs::path path = folder.path() / "\xDC"
                                               "bung.cu";

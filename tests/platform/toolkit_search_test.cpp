@@ -8,8 +8,6 @@
 
 using namespace warpscope;
 
-namespace {
-
 constexpr bool kSearchesWindows = kThisSystem == OperatingSystem::Windows;
 
 class MockTools {
@@ -31,13 +29,11 @@ private:
 };
 
 /// Sets a variable for as long as the result lives.
-auto withVariable(const char* name, const QByteArray& value) {
+static auto withVariable(const char* name, const QByteArray& value) {
     auto restore = qScopeGuard([name, earlier = qgetenv(name)] { qputenv(name, earlier); });
     qputenv(name, value);
     return restore;
 }
-
-} // namespace
 
 class ToolkitSearchTest : public QObject {
     Q_OBJECT

@@ -2,6 +2,7 @@
 #include "model/base/diagnostic.h"
 #include "tests/support/test.h"
 #include "tests/support/toolkit.h"
+#include "tests/support/unix_only.h"
 
 using namespace warpscope;
 using Tool = Toolkit::Tool;
@@ -25,6 +26,7 @@ class ToolkitTest : public QObject {
 
 private slots:
     void aProgramGetsItsInputAndYieldsItsStatus() {
+        SKIP_UNLESS_UNIX();
         ProgramCall call = shell("cat; echo trouble >&2; exit 3");
         call.input = std::string(1 << 20, 'x');
         const ProgramResult result = runProgram(call);
@@ -35,6 +37,7 @@ private slots:
     }
 
     void aProgramIsEndedAtItsLimits() {
+        SKIP_UNLESS_UNIX();
         ProgramCall slow = shell("sleep 100");
         slow.timeLimit = std::chrono::milliseconds(50);
         QCOMPARE(runProgram(slow).end, ProgramResult::End::TimedOut);
@@ -48,10 +51,12 @@ private slots:
     }
 
     void aCrashIsToldFromAStatus() {
+        SKIP_UNLESS_UNIX();
         QCOMPARE(runProgram(shell("kill -9 $$")).end, ProgramResult::End::Crashed);
     }
 
     void theMemoryLimitReachesAProgram() {
+        SKIP_UNLESS_UNIX();
         ProgramCall call = shell("ulimit -v");
         call.memoryLimitBytes = 512 << 20;
         QCOMPARE(runProgram(call).output, "524288\n");

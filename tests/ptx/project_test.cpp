@@ -228,7 +228,7 @@ void start(float* a, int n) {{ if (n < 1024) k<64><<<1, 64>>>(a, n); else k<256>
         const ScratchFolder cache;
         const QByteArray usual = qgetenv("WARPSCOPE_CACHE");
         const auto restore = qScopeGuard([&] { qputenv("WARPSCOPE_CACHE", usual); });
-        qputenv("WARPSCOPE_CACHE", cache.path().c_str());
+        qputenv("WARPSCOPE_CACHE", cache.path().string().c_str());
         const auto answers = [&] {
             return QDir(cache.path() / "toolkit-1").entryList(QDir::Files).size();
         };

@@ -4,6 +4,7 @@
 #include "model/base/diagnostic_codes.h"
 #include "model/explain/profile_comparison.h"
 #include "model/explain/profile_settings.h"
+#include "tests/support/unix_only.h"
 #include "tests/trace/trace_fixture.h"
 
 #include <fmt/format.h>
@@ -199,6 +200,7 @@ private slots:
     }
 
     void aReportIsPrintedByNcu() {
+        SKIP_UNLESS_UNIX();
         const ScratchFolder folder;
         const auto report = folder.write("r.ncu-rep", {"NVR\0\2", 5});
         const auto ncu =

@@ -5,6 +5,7 @@
 #include "app/platform/output_file.h"
 #include "model/base/characters.h"
 #include "model/trace/trace_limits.h"
+#include "tests/support/unix_only.h"
 #include "tests/trace/trace_fixture.h"
 
 #include <QProcess>
@@ -66,6 +67,7 @@ class SavedFilesTest : public QObject {
 
 private slots:
     void encodingsAndCompressionChangeNothing() {
+        SKIP_UNLESS_UNIX();
         std::map<std::string, Resave> ways{
             {"CRLF", [](QByteArray text) { return text.replace("\n", "\r\n"); }},
             {"CR", [](QByteArray text) { return text.replace("\n", "\r"); }},
@@ -177,6 +179,7 @@ private slots:
     }
 
     void compressedDataThatIsCutOrDamagedSaysSo() {
+        SKIP_UNLESS_UNIX();
         std::string trace = laneColumns() + "\n";
         for (int row = 0; row < 3000; ++row)
             trace += laneCells(row * 1028, 4) + "\n";
@@ -235,8 +238,7 @@ private slots:
         QCOMPARE(readFile(path), "old");
         QCOMPARE(std::distance(std::filesystem::directory_iterator(folder.path()), {}), 1);
 
-        std::filesystem::create_symlink(path, folder.path() / "link");
-        writeOutputFile(folder.path() / "link", "new");
+        writeOutputFile(folder.path() / test::nameThroughLink(path, folder.path() / "link"), "new");
         QCOMPARE(readFile(path), "new");
         QVERIFY_THROWS_EXCEPTION(WriteError,
                                  writeOutputFile(folder.path() / "absent/out.txt", "x"));
