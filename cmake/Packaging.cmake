@@ -8,7 +8,7 @@ if(WIN32)
         target_sources(${program} PRIVATE ${WARPSCOPE_WINDOWS_RESOURCES})
     endforeach()
     # It opens no console of its own, and joins the one of warpscope.exe to print.
-    set_target_properties(warpscope-qt PROPERTIES WIN32_EXECUTABLE ON qt_no_entrypoint ${MINGW})
+    set_target_properties(warpscope-qt PROPERTIES WIN32_EXECUTABLE ON qt_no_entrypoint "${MINGW}")
 endif()
 
 install(FILES resources/warpscope.desktop DESTINATION ${CMAKE_INSTALL_DATADIR}/applications)
