@@ -88,8 +88,22 @@ private slots:
         addColumns();
         row("asm", "asm(\"exit;\");", "unsupported 1:1", "Inline PTX");
         row("a lambda", "auto f = [&](int n) { return n; };", "unsupported 1:10", "lambda");
-        row("a class template", "template <class T> struct Box { T v; };\nBox<int> b;",
-            "unsupported 1:20", "class template");
+        const QString box =
+            "template <class T> struct Box { T v; T get(); static const int n = 1; };\n";
+        const QString usesBox = "__global__ void k(int* a) { Box<int> b; a[0] = b.get(); }";
+        row("a library's class template", "Box<int> b;", "unsupported 1:1", "'Box'");
+        row("a partial specialisation", box + "template <class T> struct Box<T*> {};\n" + usesBox,
+            "unsupported 2:1", "partial specialisation");
+        row("a template's member defined outside",
+            box + "template <class T> T Box<T>::get() { return v; }\n" + usesBox, "unsupported 2:1",
+            "defined outside");
+        row("a template's static member",
+            box + "const int n = 2; __global__ void k(int* a) { a[0] = Box<int>::n; }",
+            "unsupported 2:53", "Box::n");
+        row("a template that doubles itself",
+            "template <class A, class B> struct Two { Two<Two, Two> inner; };\n"
+            "__global__ void k(int* a) { Two<int, int> t; }",
+            "unsupported 1:42", "long arguments");
         row("inheritance", "struct A {}; struct B : A {}; B b;", "unsupported 1:23", "Inheritance");
         row("a bit-field", "struct A { int x : 3; }; A b;", "unsupported 1:18", "bit-field");
         row("a function pointer", "int (*f)(int);", "unsupported 1:6", "pointer to a function");

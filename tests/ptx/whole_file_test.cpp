@@ -83,7 +83,7 @@ __global__ void k(float* out) { out[threadIdx.x % std::numeric_limits<char>::dig
 __global__ void k(int* out) { out[8 * __shfl(threadIdx.x, 0, 8)] = 1; })",
      "global.store.sectors", 4},
     {"a constant from a missing header", R"(#include "sizes.h"
-template <class T> struct S {};
+struct Base {}; template <class T> struct S : Base {};
 __global__ void k(int* out) { S<int> s; out[threadIdx.x * GAP] = 1; })",
      "global.store.sectors", 4},
     {"a snippet's bare load", "a[2 * tid]", "global.load.sectors", 8},

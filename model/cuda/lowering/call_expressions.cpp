@@ -19,9 +19,14 @@ Overloads overloadsNamed(Context& c, const std::string& name, std::span<const Va
     Overloads overloads;
     for (const Symbol* symbol : lookupAll(c, name))
         overloads.add(symbol);
-    for (const Value& argument : arguments)
-        if (argument.type.isRecord())
-            overloads.add(findIn(c, *argument.type.record->scope->parent, name));
+    for (const Value& argument : arguments) {
+        if (!argument.type.isRecord())
+            continue;
+        Scope& around = *argument.type.record->scope->parent;
+        overloads.add(findIn(c, around, name));
+        if (argument.type.record->classTemplate != nullptr)
+            overloads.add(findIn(c, *around.parent, name));
+    }
     return overloads;
 }
 

@@ -184,12 +184,39 @@ void declareUnnamedUnion(Context& c, const Declaration& declaration, const CType
             declareValue(c, name, *member);
 }
 
+/// Nothing is laid out until an instance is named.
+void declareClassTemplate(Context& c, const Declaration& declaration) {
+    const Name& name = declaration.base->name;
+    const Symbol symbol{Symbol::Kind::Template, {}, c.scope, {}, &declaration};
+    if (name.hasArguments != declaration.templateParameters.empty())
+        failUnsupported(c, *declaration.token, "A partial specialisation");
+    if (c.scope->pending.contains(name.text + "::"))
+        failUnsupported(c, *c.scope->pending.at(name.text + "::").front()->begin,
+                        "A member of a class template that is defined outside it");
+    if (!name.hasArguments) {
+        if (declaration.base->kind != TypeSyntax::Kind::Named ||
+            !c.scope->symbols.contains(name.text))
+            c.scope->symbols[name.text] = symbol;
+        return;
+    }
+    const auto general = c.scope->symbols.find(name.text);
+    if (general == c.scope->symbols.end() || general->second.kind != Symbol::Kind::Template)
+        failUnsupported(c, *name.token, "A specialisation apart from its template");
+    // Those for types that only a library knows are never the ones in use.
+    succeeds([&] {
+        const std::string arguments = instantiateNamed(c, general->second, name).arguments;
+        c.scope->symbols[name.text + arguments] = symbol;
+    });
+}
+
 void declareDeclarators(Context& c, const Declaration& declaration) {
     const bool functions = !declaration.declarators.empty() && declaration.declarators[0].function;
     const bool forward = declaration.declarators.empty() && declaration.base != nullptr &&
                          declaration.base->kind == TypeSyntax::Kind::Named;
     if (!functions && declaration.base == nullptr)
         fail(c, *declaration.token, "This declaration lacks a type.");
+    if (declaration.isTemplate && declaration.declarators.empty())
+        return declareClassTemplate(c, declaration);
     std::optional<CType> base;
     if (!functions && !forward && !declaration.isTemplate && !mentionsAuto(*declaration.base))
         base = resolveType(c, *declaration.base);

@@ -44,6 +44,10 @@ void fileItem(Context& c, const Item& item) {
         file(name, false);
     for (const std::string& name : item.typeNames)
         file(name, true);
+    // The specialisations of `template <class T> struct Box;` need its parameters.
+    if (item.isTemplate && item.end - item.begin > 3 && item.end[-1].is(";") &&
+        isOneOf(item.end[-3].text, {"struct", "class", "union"}))
+        file(item.end[-2].text, true);
 }
 
 void declareItem(Context& c, Scope& scope, const Item& item) {
@@ -77,7 +81,7 @@ Symbol* lookupQualified(Context& c, std::string_view name) {
         return findIn(c, *c.names.preludeScope, word);
     const Descent descent(c, *preludeItems().front().begin);
     for (const Symbol* outer : lookupAll(c, qualifier))
-        if (outer->scope != nullptr)
+        if (outer->scope != nullptr && outer->kind != Symbol::Kind::Template)
             if (Symbol* found = findIn(c, *outer->scope, word))
                 return found;
     return nullptr;

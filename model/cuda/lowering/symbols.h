@@ -28,7 +28,7 @@ struct Symbol {
         FileShared, ///< A __shared__ variable outside functions, which each kernel places anew.
         Field,
         Type,
-        Template, ///< An alias or a constexpr variable.
+        Template, ///< An alias, a constexpr variable, or a struct, which has no declarator.
         Functions,
         Namespace,
         Unknown, ///< A variable whose declaration failed.

@@ -20,8 +20,27 @@ void deduceName(const Declaration& declaration, const std::string& name, const T
 }
 
 void deduceExactly(const Declaration& declaration, const TypeSyntax& parameter, CType argument,
+                   TemplateValues& values);
+
+/// From `Tile<float, 4>`, for a parameter that is written `Tile<T, N>`.
+void deduceFromInstance(const Declaration& declaration, const Name& written, const Record& instance,
+                        TemplateValues& values) {
+    const std::vector<ParameterSyntax>& parameters = instance.classTemplate->templateParameters;
+    for (std::size_t k = 0; k < std::min(parameters.size(), written.arguments.size()); ++k) {
+        const Value& given = instance.templateArguments->symbols.at(parameters[k].name).value;
+        const auto [type, value] = written.arguments[k];
+        if (type != nullptr)
+            deduceExactly(declaration, *type, given.type, values);
+        else if (value->kind == Expr::Kind::Name && given.isConstant() && !given.parts.empty())
+            deduceName(declaration, value->name.text, {false, given}, values);
+    }
+}
+
+void deduceExactly(const Declaration& declaration, const TypeSyntax& parameter, CType argument,
                    TemplateValues& values) {
     if (parameter.kind == TypeSyntax::Kind::Named) {
+        if (argument.isRecord() && argument.record->classTemplate != nullptr)
+            deduceFromInstance(declaration, parameter.name, *argument.record, values);
         argument.isConst = argument.isConst && !parameter.isConst;
         argument.isVolatile = argument.isVolatile && !parameter.isVolatile;
         deduceName(declaration, parameter.name.text, {true, {.type = argument}}, values);
@@ -116,12 +135,12 @@ std::optional<TemplateScope> bindTemplate(Context& c, const Declaration& declara
     return bound;
 }
 
-Scope& instantiateNamed(Context& c, const Symbol& symbol, const Name& name) {
+TemplateScope instantiateNamed(Context& c, const Symbol& symbol, const Name& name) {
     const auto bound =
         bindTemplate(c, *symbol.declaration, *symbol.scope, evaluateTemplateArguments(c, name));
     if (!bound)
         fail(c, *name.token, "These template arguments do not fit " + inQuotes(name.text) + ".");
-    return *bound->scope;
+    return *bound;
 }
 
 } // namespace warpscope::source

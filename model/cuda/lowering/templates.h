@@ -33,7 +33,7 @@ struct TemplateScope {
 std::optional<TemplateScope> bindTemplate(Context& c, const Declaration& declaration, Scope& outer,
                                           TemplateValues values,
                                           const TemplateFallback& fallback = {});
-/// The scope for one use of an alias or variable template.
-Scope& instantiateNamed(Context& c, const Symbol& symbol, const Name& name);
+/// For one use of an alias, class or variable template.
+TemplateScope instantiateNamed(Context& c, const Symbol& symbol, const Name& name);
 
 } // namespace warpscope::source

@@ -105,13 +105,18 @@ void addFields(Context& c, const TypeSyntax& syntax, Record& record, const Decla
     }
 }
 
-CType defineRecord(Context& c, const TypeSyntax& syntax) {
+Record& newRecord(Context& c, const TypeSyntax& syntax, const Scope& home,
+                  const std::string& name) {
+    Record& record = c.names.records.emplace_back(
+        Record{name.empty() ? "" : home.path + name, syntax.kind == TypeSyntax::Kind::Union});
+    record.scope = &c.names.newScope(c.scope);
+    record.scope->path = home.path + name + "::";
+    return record;
+}
+
+CType defineRecord(Context& c, const TypeSyntax& syntax, Record& record) {
     Scope& outer = *c.scope;
     const std::string& name = syntax.name.text;
-    Record& record = c.names.records.emplace_back(
-        Record{name.empty() ? "" : outer.path + name, syntax.kind == TypeSyntax::Kind::Union});
-    record.scope = &c.names.newScope(&outer);
-    record.scope->path = outer.path + name + "::";
     if (!name.empty())
         declareType(c, name, CType::of(record));
     {
@@ -122,7 +127,7 @@ CType defineRecord(Context& c, const TypeSyntax& syntax) {
             if (isFunction)
                 declareMemberFunction(c, record, *member);
             else if (member->kind == Declaration::Kind::Plain && !member->isStatic &&
-                     !member->isFriend)
+                     !member->isTemplate && !member->isFriend)
                 addFields(c, syntax, record, *member);
             else if (!member->isFriend)
                 declare(c, *member);
@@ -167,18 +172,56 @@ CType defineEnum(Context& c, const TypeSyntax& syntax) {
     return type;
 }
 
+/// An instance is filed beside its template under a name such as "Box<float>", and so is the
+/// specialisation that it is made from, if there is one.
+CType instanceOfClass(Context& c, const Symbol& general, const Name& name) {
+    constexpr std::size_t kLongestInstanceName = 1000; // Recursion can double it at each level.
+    const Declaration& classTemplate = *general.declaration;
+    Scope& home = *general.scope;
+    const TemplateScope bound = instantiateNamed(c, general, name);
+    const std::string fullName = classTemplate.base->name.text + bound.arguments;
+    if (fullName.size() > kLongestInstanceName)
+        failUnsupported(c, *name.token, "A class template with such long arguments");
+    Symbol& filed = home.symbols[fullName];
+    if (filed.kind == Symbol::Kind::Type)
+        return filed.value.type;
+    const bool isSpecial = filed.kind == Symbol::Kind::Template;
+    const TypeSyntax& syntax = *(isSpecial ? filed.declaration : &classTemplate)->base;
+    if (syntax.kind == TypeSyntax::Kind::Named)
+        fail(c, *name.token, inQuotes(fullName) + " is declared, but never defined.");
+    const Detached detached(c);
+    const Override inside(c.scope, isSpecial ? &c.names.newScope(&home) : bound.scope);
+    Record& record = newRecord(c, syntax, home, fullName);
+    record.classTemplate = &classTemplate;
+    record.templateArguments = bound.scope;
+    Symbol instance{Symbol::Kind::Type, {.type = CType::of(record)}};
+    {
+        const Override whileIncomplete(filed, instance); // For members that point to their struct.
+        instance.value.type = defineRecord(c, syntax, record);
+    }
+    filed = instance;
+    return instance.value.type;
+}
+
 CType namedType(Context& c, const Name& name) {
     const Symbol* symbol = lookup(c, name.text);
+    // Within its own body, the name of a class template is that of the instance too.
+    if (name.hasArguments && symbol != nullptr && symbol->kind == Symbol::Kind::Type)
+        for (const Symbol* outer : lookupAll(c, name.text))
+            if (outer->kind == Symbol::Kind::Template && symbol->kind != Symbol::Kind::Template)
+                symbol = outer;
     if (symbol == nullptr)
         failUndeclared(c, name, "type",
                        {"float", "double", "unsigned", "short", "char", "long", "const", "void",
                         "size_t", "__shared__", "__constant__", "__device__"});
     if (symbol->kind == Symbol::Kind::Type)
         return symbol->value.type;
+    if (symbol->kind == Symbol::Kind::Template && symbol->declarator == nullptr)
+        return instanceOfClass(c, *symbol, name);
     if (symbol->kind != Symbol::Kind::Template ||
         symbol->declaration->kind != Declaration::Kind::Alias)
         fail(c, *name.token, inQuotes(name.text) + " is not a type.");
-    const Override inside(c.scope, &instantiateNamed(c, *symbol, name));
+    const Override inside(c.scope, instantiateNamed(c, *symbol, name).scope);
     return resolveType(c, *symbol->declarator->type);
 }
 
@@ -209,7 +252,7 @@ CType baseType(Context& c, const TypeSyntax& syntax) {
     case TypeSyntax::Kind::Auto:
         failUnsupported(c, *syntax.token, "'auto' with nothing to deduce it from");
     default:
-        return defineRecord(c, syntax);
+        return defineRecord(c, syntax, newRecord(c, syntax, *c.scope, syntax.name.text));
     }
 }
 

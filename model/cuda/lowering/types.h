@@ -61,6 +61,9 @@ struct Record {
     std::uint64_t scalarCount = 0;
     std::vector<Field> fields;
     Scope* scope = nullptr;
+    /// For an instance of a class template: the template, and where its parameters have values.
+    const Declaration* classTemplate = nullptr;
+    const Scope* templateArguments = nullptr;
 
     void addField(Field field, std::uint64_t fieldAlignment);
     void finish(std::uint64_t leastAlignment);

@@ -178,8 +178,8 @@ Value valueOfSymbol(Context& c, const Symbol& symbol, const Name& name) {
                 return *field;
         fail(c, *name.token, inQuotes(name.text) + " is a member, and needs an object.");
     case Symbol::Kind::Template:
-        if (symbol.declarator->initialiser != nullptr) {
-            const Override inside(c.scope, &instantiateNamed(c, symbol, name));
+        if (symbol.declarator != nullptr && symbol.declarator->initialiser != nullptr) {
+            const Override inside(c.scope, instantiateNamed(c, symbol, name).scope);
             return constantValue(c, *symbol.declarator->initialiser,
                                  resolveType(c, *symbol.declarator->type), inQuotes(name.text));
         }

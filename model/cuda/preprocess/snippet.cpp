@@ -32,8 +32,10 @@ const Token* definitionEnd(const Token* at) {
         return nullptr;
     const Token* from = at->is("template") && at[1].is("<") ? skipAngles(at + 1) : at;
     const Token* end = findOutsideBrackets(from, {"{", ";", "="});
-    if (end->is("{") && (end[-1].is(")") || at->is("template")))
-        return skipGroup(end);
+    if (end->is("{") && (end[-1].is(")") || at->is("template"))) {
+        end = skipGroup(end);
+        return end->is(";") ? end + 1 : end;
+    }
     return at->is("__device__") ? skipGroup(findOutsideBrackets(at, {";"})) : nullptr;
 }
 

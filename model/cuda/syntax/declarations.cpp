@@ -79,8 +79,6 @@ void Parser::templateHead(Declaration& result) {
     }
     inTemplateArguments = outer;
     expect(">");
-    if (!onHost && (is("struct") || is("class") || is("union")))
-        unsupported("A class template");
 }
 
 bool Parser::startsConstructor(std::string_view enclosingStruct) const {
