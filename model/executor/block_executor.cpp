@@ -168,6 +168,18 @@ WarpEvent BlockExecutor::advance(int warpNumber, int workerNumber, WarpRequest& 
     return event;
 }
 
+// GCC drops a call that only prefetches, unless it is inlined.
+WARPSCOPE_INLINE_CALLEES void BlockExecutor::prefetchWarps() const {
+    constexpr Slot kSlotsPerLine = kHostLineBytes / sizeof(WarpValue);
+    const Slot slots = std::min(code_.slotCount, 8 * kSlotsPerLine);
+    prefetch(*this);
+    for (const Warp& warp : warps_) {
+        prefetch(warp);
+        for (Slot slot = 0; slot < slots; slot += kSlotsPerLine)
+            prefetch(warp.value(slot));
+    }
+}
+
 Warp& BlockExecutor::wake(int warp) {
     lastWorker_ = &context_.worker(0);
     yieldAtSteps_ = ~std::uint64_t{0};

@@ -16,6 +16,9 @@ public:
     WarpEvent advance(int warp, int worker, WarpRequest& request) override;
     void releaseBarrier() override;
 
+    /// Starts to bring the warps into the host's cache, which those of other SMs have filled.
+    void prefetchWarps() const;
+
     /// The warps of the block that has just started write down what they do, one trail each.
     /// Without trails, they stop doing so.
     void leaveTrails(std::span<Trail> trails);
@@ -132,6 +135,7 @@ private:
     std::uint64_t yieldAtSteps_ = 0;
     std::vector<CycleFinder> cycles_; ///< One per warp, while they are watched.
     bool watches_ = false;
+    bool leavesTrails_ = false;
     bool waits_ = false; ///< As in BlockMemory.
     std::uint64_t barriersReleased_ = 0;
     std::uint32_t barrierVotes_ = 0;

@@ -43,7 +43,9 @@ void BlockMemory::startBlock(std::uint64_t block) {
     if (joins) {
         cluster_ = context_.joinCluster(rank_);
     } else if (loneCluster_) {
-        loneCluster_->restart();
+        // Most blocks leave it as they found it, and it is far from the host's cache by now.
+        if (context_.code.hasWaits || context_.code.passesValues || checksRaces_)
+            loneCluster_->restart();
     } else {
         cluster_ = loneCluster_ = std::make_shared<Cluster>(
             context_.cluster.count(), context_.launch.block.count(), context_.image.budget);

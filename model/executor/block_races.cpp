@@ -16,7 +16,8 @@ constexpr std::int64_t kRaceChecksPerBlock = 30000;
 } // namespace
 
 void BlockMemory::startRaceChecks() {
-    const auto blocks = static_cast<int>(cluster_->blocks.size());
+    const auto blocks = static_cast<int>(context_.cluster.count());
+    checksRaces_ = blocks > 1 && cluster_->races != nullptr;
     if (rank_ == 0 && block_ < (blocks > 1 ? 1 : kBlocksCheckedForRaces) && !context_.runsApart &&
         (blocks == 1 || context_.options.runsWholeClusters)) {
         int granuleBytes = 4;
@@ -25,8 +26,8 @@ void BlockMemory::startRaceChecks() {
         cluster_->races =
             std::make_unique<RaceChecker>(granuleBytes, blocks, cluster_->liveWarps / blocks);
         cluster_->raceChecksLeft = kRaceChecksPerBlock * blocks;
+        checksRaces_ = true;
     }
-    checksRaces_ = cluster_->races != nullptr;
 }
 
 std::string BlockMemory::noteOnCheckedBlocks() const {
@@ -45,7 +46,7 @@ void BlockMemory::acquire(const Warp& warp, const Meeting& meeting) {
 }
 
 void BlockMemory::synchronise() {
-    if (!cluster_->races)
+    if (!checksRaces_ || !cluster_->races)
         return;
     cluster_->races->meet(rank_);
     for (const RaceChecker::Hazard& hazard : cluster_->races->takeUnwrittenReads()) {
@@ -98,11 +99,20 @@ void BlockMemory::checkRaces(const Warp& warp, WarpRequest& out) {
     }
     out.fillAddresses();
     bool raced = false;
-    forEachLane(request.mask, [&](int lane) {
-        RaceChecker::Touch touch = touchBy(warp, lane, request.op);
-        touch.mayBeUnwritten = operation.opcode == Opcode::Atomic &&
-                               static_cast<AtomicOp>(operation.mode) == AtomicOp::Exchange;
-        touch.isVolatile = request.cacheOp == CacheOp::Volatile;
+    RaceChecker::Touch touch = touchBy(warp, 0, request.op);
+    touch.mayBeUnwritten = operation.opcode == Opcode::Atomic &&
+                           static_cast<AtomicOp>(operation.mode) == AtomicOp::Exchange;
+    touch.isVolatile = request.cacheOp == CacheOp::Volatile;
+    // Of lanes in a row that read one place, the first finds any race and the last is remembered.
+    LaneMask repeats = 0;
+    for (int lane = 1; request.op == Op::Load && lane < kWarpLanes; ++lane)
+        repeats |= LaneMask{request.addresses[lane] == request.addresses[lane - 1]} << lane;
+    repeats &= request.mask & request.mask << 1;
+    LaneMask lanes = request.mask & ~(repeats & repeats >> 1);
+    if (request.op == Op::Load && request.space == Space::Shared && unaskedBytes == 0)
+        lanes = cluster_->races->readSafely(touch, rank_, request, lanes);
+    forEachLane(lanes, [&](int lane) {
+        touch.thread = warp.number * kWarpLanes + lane;
         const std::uint64_t address = request.addresses[lane];
         const SharedPlace place{request.space == Space::Cluster ? rankOfAddress(address) : rank_,
                                 static_cast<std::uint32_t>(offsetInBlock(address))};

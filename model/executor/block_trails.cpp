@@ -4,10 +4,13 @@
 #include "model/memory/request_detail.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace warpscope::ir {
 
 void BlockExecutor::leaveTrails(std::span<Trail> trails) {
+    if (!std::exchange(leavesTrails_, !trails.empty()) && trails.empty())
+        return;
     for (Warp& warp : warps_)
         warp.trail = trails.empty() ? nullptr : &trails[warp.number];
 }
@@ -19,6 +22,7 @@ WARPSCOPE_NOT_INLINED void BlockExecutor::noteVisit(Warp& warp, BlockId block) c
         visits.push_back({block, 0, static_cast<std::uint32_t>(std::popcount(warp.active))});
     ++warp.trail->length;
     visits.back().work += code_.blocks[block].instructions;
+    warp.trail->work += code_.blocks[block].instructions;
 }
 
 WARPSCOPE_NOT_INLINED void BlockExecutor::noteRequest(Warp& warp, const Request& request) const {

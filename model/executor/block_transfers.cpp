@@ -85,12 +85,12 @@ void BlockMemory::addDetail(const CodeStep& step, const Warp& warp, LaunchContex
                             WarpRequest& out) {
     const StepDetail& extra = context_.code.details[warp.step];
     const bool writes = step.operation.opcode == Opcode::AsyncCopy;
-    LaunchContext::LastDetail& last = worker.lastDetails[warp.step];
     const L2Fetch fetch = fetchOfBytes(extra.l2FetchBytes);
     if (!writes && extra.operands.size() < 3) {
-        if (!last.hint)
-            last.hint = std::make_shared<RequestDetail>(RequestDetail{.l2Fetch = fetch});
-        out.request.detail = last.hint;
+        std::shared_ptr<const RequestDetail>& hint = worker.fetchHints[warp.step];
+        if (!hint)
+            hint = std::make_shared<RequestDetail>(RequestDetail{.l2Fetch = fetch});
+        out.request.detail = hint;
         return;
     }
 
@@ -108,16 +108,17 @@ void BlockMemory::addDetail(const CodeStep& step, const Warp& warp, LaunchContex
     const std::uint64_t phase =
         (first + (array < context_.windows.size() ? context_.windows[array].base : 0)) % kLineBytes;
     const LanePattern* pattern = warp.value(other).pattern;
-    if (last.entry != nullptr && last.entry->original == out.pattern && last.other == pattern &&
-        last.phase == phase && last.reading == reading)
-        return DetailTable::attach(*last.entry, out);
+    const DetailTable::Entry*& known = worker.details.entryOfCopy(
+        {out.pattern, pattern, warp.step, static_cast<std::uint32_t>(phase), reading});
+    if (known != nullptr)
+        return DetailTable::attach(*known, out);
 
     CopyPartner partner{.reading = reading,
                         .bypassesL1 = context_.code.sites[step.site].cacheOp == CacheOp::Cg};
     const Lanes pointers = warp.lanesOf(other);
     forEachLane(reading, [&](int lane) { partner.offsets[lane] = pointers[lane] - first + phase; });
     const DetailTable::Entry* entry = worker.details.attach({partner, fetch}, out);
-    last = {pattern != nullptr ? entry : nullptr, pattern, phase, reading};
+    known = pattern != nullptr ? entry : nullptr;
 }
 
 void BlockMemory::failCopy(const Warp& warp, int lane, const std::string& problem) const {

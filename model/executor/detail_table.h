@@ -18,6 +18,20 @@ public:
         std::shared_ptr<const RequestDetail> detail;
     };
 
+    /// What decides the detail of a cp.async, and is much quicker to compare.
+    struct CopyKey {
+        const LanePattern* own = nullptr;
+        const LanePattern* other = nullptr;
+        std::uint32_t step = 0;
+        std::uint32_t phase = 0; ///< Of the other end, within its line.
+        LaneMask reading = 0;
+
+        bool operator==(const CopyKey&) const = default;
+    };
+
+    /// Where the entry of such a copy is remembered. It is null if that is not known.
+    const Entry*& entryOfCopy(const CopyKey& key);
+
     /// Gives the request its detail. Returns its entry, unless the lanes follow no pattern or the
     /// table is full.
     const Entry* attach(const RequestDetail& detail, WarpRequest& out);
@@ -28,6 +42,8 @@ public:
 
 private:
     std::unordered_multimap<std::uint64_t, Entry> entries_;
+    /// A hash table, in which a newcomer replaces.
+    std::vector<std::pair<CopyKey, const Entry*>> copies_;
 };
 
 } // namespace warpscope::ir

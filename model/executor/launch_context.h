@@ -101,20 +101,11 @@ public:
         std::uint8_t bytes = 0;
     };
 
-    /// The detail of the last such request, and for cp.async what it was made from.
-    struct LastDetail {
-        const DetailTable::Entry* entry = nullptr;
-        const LanePattern* other = nullptr;
-        std::uint64_t phase = 0;
-        LaneMask reading = 0;
-        std::shared_ptr<const RequestDetail> hint;
-    };
-
     /// What one thread keeps to itself.
     struct Worker {
         Worker(std::size_t stepCount, MemoryImage& image, std::size_t arrayCount)
             : arithmetic(stepCount), values(image), reachedBytes(arrayCount),
-              lastAccesses(stepCount), lastDetails(stepCount) {}
+              lastAccesses(stepCount), fetchHints(stepCount) {}
 
         WarpArithmetic arithmetic;
         MemoryImage::View values;
@@ -122,7 +113,7 @@ public:
         WarpLength longestWarp;
         std::vector<std::uint64_t> reachedBytes; ///< Per array.
         std::vector<LastAccess> lastAccesses;    ///< Per step, like the next.
-        std::vector<LastDetail> lastDetails;
+        std::vector<std::shared_ptr<const RequestDetail>> fetchHints;
         DetailTable details;
     };
 

@@ -56,6 +56,10 @@ public:
     /// `unaskedBytes` has a bit for each of the first 32 bytes that is left out.
     std::optional<Hazard> check(int issuer, const Touch& touch, int rank, std::uint64_t address,
                                 std::uint32_t bytes, std::uint32_t unaskedBytes = 0);
+    /// The usual load, for speed: it notes the lanes' reads as check() would, as long as a write
+    /// that they know of comes before each. Returns the lanes from the first that needs check().
+    /// `ofWarp` is the touch of lane 0.
+    LaneMask readSafely(const Touch& ofWarp, int rank, const Request& request, LaneMask lanes);
     /// Reads of unwritten bytes that have not turned out to be races.
     std::vector<Hazard> takeUnwrittenReads();
 
@@ -66,7 +70,7 @@ private:
         Touch readByAnotherWarp;
     };
 
-    int granuleBytes_;
+    int granuleShift_;
     int warpsPerBlock_;
     int agentCount_;
     std::vector<Clock> clocks_;            ///< By warp.

@@ -41,6 +41,7 @@ struct Trail {
 
     std::vector<Visit> visits;
     std::vector<Event> events;
+    std::uint64_t work = 0;   ///< Of all its visits.
     std::uint64_t length = 0; ///< So far, as WarpLength counts it.
     bool finished = false;
 };

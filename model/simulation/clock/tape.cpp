@@ -23,10 +23,8 @@ Tape::Block* Tape::find(std::uint64_t index) {
 std::uint64_t Tape::work() const {
     std::uint64_t sum = 0;
     for (const Block& block : blocks_) {
-        for (const ir::Trail& trail : block.trails) {
-            for (const ir::Trail::Visit& visit : trail.visits)
-                sum += visit.work;
-        }
+        for (const ir::Trail& trail : block.trails)
+            sum += trail.work;
     }
     return sum;
 }

@@ -55,6 +55,7 @@ void writeTrails(const ServedLog& log, int warps, Tape& tape) {
         const bool waits = loads == kLoadsInFlight || !awaitsData(entry.op);
         loads = (waits ? 0 : loads) + (awaitsData(entry.op) ? 1 : 0);
         trail.visits.push_back({waits ? kAfterLoads : kLoad, 1, kWarpLanes});
+        ++trail.work;
         trail.add(Request, trail.visits.back().block);
         tape.addRequest(entry.issuer, number);
     }

@@ -39,8 +39,10 @@ bool Scheduler::startBlock(int smNumber) {
     const auto free = std::ranges::find(sm.residents, WarpSet{0}, &Resident::live);
     if (free == sm.residents.end())
         return false;
-    if (!free->slot)
+    if (!free->slot) {
         free->slot = makeSlot_(smNumber);
+        free->executor = dynamic_cast<ir::BlockExecutor*>(free->slot.get());
+    }
     const std::optional<std::uint64_t> block = free->slot->startNextBlock();
     blocksLeft_ = block.has_value();
     if (!block)

@@ -5,6 +5,7 @@
 // once it has sent the GPU's `l2LinesPerTurn` to L2, or one SM would get so far ahead of the others
 // that L2 saw reuse where the GPU has none.
 
+#include "model/executor/block_executor.h"
 #include "model/gpu/occupancy.h"
 #include "model/memory/warp_stream.h"
 
@@ -36,6 +37,9 @@ public:
     template <typename Serve>
     void takeTurn(int smNumber, int worker, Serve&& serve) {
         Sm& sm = sms_[smNumber];
+        for (const Resident& resident : sm.residents)
+            if (resident.live != 0 && resident.executor != nullptr)
+                resident.executor->prefetchWarps();
         WarpRequest request;
         int waits = 0;
         int lastWaitAt = -1;
@@ -43,7 +47,9 @@ public:
             const int warpSlot = pickWarp(sm);
             const Seat seat = seats_[warpSlot];
             Resident& resident = sm.residents[seat.resident];
-            const WarpEvent event = resident.slot->advance(seat.warp, worker, request);
+            const WarpEvent event = resident.executor != nullptr
+                                        ? resident.executor->advance(seat.warp, worker, request)
+                                        : resident.slot->advance(seat.warp, worker, request);
             if (event != WarpEvent::Request) {
                 sm.burst = 0;
                 // Waiting takes no time. If nothing else happens, the warps wait for other SMs.
@@ -81,6 +87,8 @@ private:
 
     struct Resident {
         std::unique_ptr<BlockSlot> slot;
+        /// The slot, if it is one. A direct call is quicker where the host guards its predictor.
+        ir::BlockExecutor* executor = nullptr;
         std::uint64_t block = 0;
         std::uint32_t barriersPassed = 0;
         WarpSet live = 0;
