@@ -292,8 +292,12 @@ void CoarseEstimator::estimateSms(Estimate& estimate, const Tallies& lately, dou
     }
     estimate.follow(parts, fields);
     // A few SMs may agree by chance, so the known part has a say, which dwindles as they add up.
-    estimate.doubt(estimate.following(lately, fields),
-                   0.5 * kFewestLoneSms / static_cast<double>(count));
+    // It has none on an access that it never reached, such as one in a long block's later loops.
+    Tallies asKnown = estimate.following(lately, fields);
+    for (std::size_t site = 0; site < asKnown.size(); ++site)
+        if (estimate.known()[site].demand.sectors == 0)
+            asKnown[site] = estimate.tallies[site];
+    estimate.doubt(asKnown, 0.5 * kFewestLoneSms / static_cast<double>(count));
     estimate.doubtShare(fields, cutShort ? kErrorOfUnfinishedBlocks : kLeastSmError);
 }
 
