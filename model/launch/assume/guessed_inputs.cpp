@@ -72,12 +72,20 @@ public:
             if (!led)
                 break;
             std::vector<std::int64_t> others;
-            for (const host::HostLaunch& other : followed.course->launches)
-                if (const auto& lead = other.standing.lead;
-                    lead && lead->first->is(name->text) && lead->second != value &&
-                    other.kernelName() == launch.kernelName() && others.size() < 2)
+            bool hasOtherInstances = false;
+            for (const host::HostLaunch& other : followed.course->launches) {
+                const auto& lead = other.standing.lead;
+                if (!lead || !lead->first->is(name->text) || lead->second == value ||
+                    other.kernelName() != launch.kernelName() || others.size() == 2)
+                    continue;
+                if (select({{other}}).empty())
+                    hasOtherInstances = true;
+                else
                     others.push_back(lead->second);
-            unit.inputs.assume(name->text, value, others, unit.inputRange(*name));
+            }
+            // Whoever names the instance has given the one value that leads to it.
+            if (!hasOtherInstances || !others.empty())
+                unit.inputs.assume(name->text, value, others, unit.inputRange(*name));
             followed = std::move(*led);
         }
         return followed;
