@@ -107,12 +107,28 @@ private:
             request.scalars.push_back(
                 {static_cast<std::size_t>(slot.parameter), slot.offsetBytes, slot.type, pointer});
             request.scalarNames.push_back(slot.name);
-            if (!pointer)
+            const std::optional<std::int64_t> size = tensorSizeFor(planned, slot, names);
+            if (!pointer && !size)
                 planned.gaps.arguments.push_back(launch.arguments.size());
-            launch.arguments.push_back(pointer ? arrays.newBuffer(slot.name) : ir::Operand{});
+            launch.arguments.push_back(pointer ? arrays.newBuffer(slot.name)
+                                               : ir::Operand::constant(size.value_or(0)));
             planned.kernel.scalars.push_back(
                 {slot.name, slot.parameter, slot.offsetBytes, slot.type});
         }
+    }
+
+    /// What host code shows of an accessor's size, unless the user gives that size itself.
+    std::optional<std::int64_t> tensorSizeFor(const source::PlannedLaunch& planned,
+                                              const source::ParameterSlot& slot,
+                                              const ParameterNames& names) const {
+        const auto parameter = static_cast<std::size_t>(slot.parameter);
+        if (parameter >= std::min(planned.tensorSizes.size(), names.size()) ||
+            unit.inputs.given().contains(slot.name))
+            return std::nullopt;
+        for (const auto& [axis, size] : planned.tensorSizes[parameter])
+            if (slot.name == accessorSizeName(names[parameter].name, axis))
+                return size;
+        return std::nullopt;
     }
 
     source::SourceUnit& unit;

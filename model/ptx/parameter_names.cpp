@@ -98,6 +98,10 @@ std::string genericNameOf(const Slot& slot) {
                                  : fmt::format("param_{}_{}", slot.parameter, slot.offsetBytes);
 }
 
+std::string accessorSizeName(const std::string& accessor, std::uint64_t axis) {
+    return fmt::format("{}_size_{}", accessor, axis);
+}
+
 std::string sourceNameOf(const Slot& slot, std::span<const Slot> all, const ParameterNames& names,
                          const Module& module, const Function& kernel) {
     if (names.size() != kernel.parameters.size() || names[slot.parameter].name.empty())
@@ -110,7 +114,7 @@ std::string sourceNameOf(const Slot& slot, std::span<const Slot> all, const Para
         bytes == static_cast<std::uint64_t>(ir::bytesOf(slot.type)))
         return parameter.name;
     if (parameter.isAccessor && slot.offsetBytes >= 8 && slot.offsetBytes % 8 == 0)
-        return fmt::format("{}_size_{}", parameter.name, slot.offsetBytes / 8 - 1);
+        return accessorSizeName(parameter.name, slot.offsetBytes / 8 - 1);
     return fmt::format("{}_{}", parameter.name, slot.offsetBytes);
 }
 

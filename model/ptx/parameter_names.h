@@ -26,5 +26,7 @@ std::string genericNameOf(const Slot& slot);
 /// "gates_size_1" for a size of an accessor. Empty if the parameter's name is not known.
 std::string sourceNameOf(const Slot& slot, std::span<const Slot> all, const ParameterNames& names,
                          const Module& module, const Function& kernel);
+/// "gates_size_1", the input that gives `gates.size(1)`.
+std::string accessorSizeName(const std::string& accessor, std::uint64_t axis);
 
 } // namespace warpscope::ptx

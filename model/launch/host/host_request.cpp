@@ -58,7 +58,8 @@ Argument argumentOf(Context& c, const HostLaunch& launch, std::size_t index,
                     std::span<const HostLaunch* const> rivals) {
     const LaunchArgument& passed = launch.arguments[index];
     Argument argument{.type = passed.type != nullptr ? passed.type->device : std::nullopt,
-                      .expr = passed.expr};
+                      .expr = passed.expr,
+                      .tensorSizes = passed.tensorSizes};
     if (argument.type && argument.type->isPointer() && argument.type->element->isVoid())
         argument.type.reset();
     const bool isStruct = argument.type && argument.type->isRecord();

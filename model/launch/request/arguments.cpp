@@ -314,6 +314,8 @@ void bindArguments(Context& c, std::span<const KernelParameter> parameters,
     for (std::size_t k = 0; k < parameters.size(); ++k)
         binder.bind(parameters[k], static_cast<int>(k));
     binder.finishBuffers(hostShape);
+    for (const Argument& argument : request.arguments)
+        planned.tensorSizes.push_back(argument.tensorSizes);
 }
 
 } // namespace warpscope::source

@@ -30,6 +30,7 @@ struct Argument {
     std::optional<CType> type;
     const Expr* expr = nullptr;
     std::vector<HostPart> hostParts;
+    TensorSizes tensorSizes;
 };
 
 /// A launch as a directive or host code writes it, with gaps for what is not known.

@@ -25,6 +25,9 @@ struct KernelSignature {
     std::vector<ParameterSlot> scalars;
 };
 
+/// Those sizes of a tensor that host code shows, by axis.
+using TensorSizes = std::map<std::size_t, std::int64_t>;
+
 /// What nobody gave, and is guessed once the kernel's code is at hand.
 struct Gaps {
     bool block = false;
@@ -60,6 +63,7 @@ struct PlannedLaunch {
     Gaps gaps;
     std::vector<KnownTexture> textures;
     std::map<std::string, std::uint64_t> boundReferences; ///< The handle that each name got.
+    std::vector<TensorSizes> tensorSizes; ///< By parameter, as far as host code has arguments.
 };
 
 } // namespace warpscope::source

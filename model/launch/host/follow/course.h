@@ -3,6 +3,7 @@
 // What following host code yields: the launches that it makes, and how well each is known.
 
 #include "model/launch/host/state/paths.h"
+#include "model/launch/request/planned_launch.h"
 
 namespace warpscope::source::host {
 
@@ -17,6 +18,7 @@ struct LaunchArgument {
     const Expr* expr = nullptr;
     const HostType* type = nullptr;
     std::vector<LaunchPart> parts;
+    TensorSizes tensorSizes; ///< Of a PyTorch accessor.
 };
 
 /// What the program asks of the GPU, by the runtime's own numbers. `text` is the call that asks.

@@ -216,6 +216,11 @@ private:
     void bindTextureReference(const Call& call);
     std::vector<HostTexture> texturesNow();
 
+    // torch_tensors.cpp
+    TensorSizes sizesOfAccessor(Span argument);
+    TensorSizes sizesOfTensor(const Token& name, int links);
+    TensorSizes sizesInList(const Token* opening);
+
     // tensor_maps.cpp
     std::optional<HostValue> callTensorMaps(const Call& call);
     std::optional<std::array<HostValue, 3>> clusterOf(const HostValue& configuration);

@@ -133,6 +133,8 @@ void Follower::launch(const Expr& expr, const HostValue& kernel,
     for (const Passed& each : arguments) {
         const HostValue value = unwrapped(load(each.value));
         addParts(value, made.arguments.emplace_back(LaunchArgument{each.expr, value.type}).parts);
+        if (each.expr != nullptr)
+            made.arguments.back().tensorSizes = sizesOfAccessor(each.expr->span);
     }
     const std::vector<LaunchArgument> passed = made.arguments;
     record(std::move(made));
