@@ -27,12 +27,8 @@ constexpr std::uint64_t kSampledSectors = 300'000;
 constexpr std::size_t kMostRepairRounds = 6;
 /// The estimate is too rough to refuse a fix for less.
 constexpr double kToleratedSlowdown = 1.1;
-/// Code that is not optimised pays for each of the neighbouring loads that a compiler would merge.
-constexpr double kToleratedSlowdownAsWritten = 1.3;
 /// A smaller share of the time is within what two samples of one launch differ by.
 constexpr double kLeastTimeSaved = 0.03;
-/// A shorter launch is a few latencies long, which says nothing of the code at a real size.
-constexpr double kTellingSeconds = 10e-6;
 
 /// A candidate, and what became of it.
 struct Trial {
@@ -73,7 +69,7 @@ double changedShareLeft(const Comparison& comparison, double (*workOf)(const Tal
     return before > 0 ? after / before : 1;
 }
 
-void judgeTrial(Trial& trial, Compiler compiler) {
+void judgeTrial(Trial& trial) {
     const Fix& fix = trial.candidate.fix;
     const Comparison& comparison = fix.comparison;
     const Tally before = comparison.before.counters.total();
@@ -90,13 +86,10 @@ void judgeTrial(Trial& trial, Compiler compiler) {
     // In a sample, a small change of traffic may be chance.
     const bool betterCached = changedShareLeft(comparison, workBeyondTheSm) < enough &&
                               work < (comparison.before.sampled ? enough : 0.99);
-    const double slowdown = comparison.after.seconds > kTellingSeconds ? time : 1;
     const bool helps = changesOnlySettings(fix.kind)
-                           ? slowdown <= 1.01 && (lighter || betterCached || time < enough)
+                           ? time <= 1.01 && (lighter || betterCached || time < enough)
                            : lighter;
-    trial.offered =
-        helps && slowdown <= (compiler == Compiler::Builtin ? kToleratedSlowdownAsWritten
-                                                            : kToleratedSlowdown);
+    trial.offered = helps && time <= kToleratedSlowdown;
     if (helps && !trial.offered)
         trial.refusal =
             fmt::format("saves memory work, but by our estimate takes longer ({})",
@@ -168,7 +161,7 @@ void simulateTrial(Trial& trial, const Run& baseline, const RunOptions& options)
     fix.diff = diffLines(baseline.scenario.text, fix.edited.input);
     fix.comparison = compareRuns(baseline, run);
     fix.noTimeSaved = whyNoTimeIsSaved(baseline, fix.comparison);
-    judgeTrial(trial, baseline.outline.compiler);
+    judgeTrial(trial);
 }
 
 /// A family holds the variants of one idea, of which only the best is offered. The edits that take

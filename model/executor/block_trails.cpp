@@ -18,7 +18,8 @@ void BlockExecutor::leaveTrails(std::span<Trail> trails) {
 WARPSCOPE_NOT_INLINED void BlockExecutor::noteVisit(Warp& warp, BlockId block) const {
     std::vector<Trail::Visit>& visits = warp.trail->visits;
     // A block that issues nothing is only a part of the one before, such as a predicated access.
-    if (visits.empty() || !std::ranges::all_of(code_.timed.blocks[block].ops, &OpRange::empty))
+    const TimedBlock& timed = code_.timed.blocks[block];
+    if (visits.empty() || timed.loop != 0 || !std::ranges::all_of(timed.ops, &OpRange::empty))
         visits.push_back({block, 0, static_cast<std::uint32_t>(std::popcount(warp.active))});
     ++warp.trail->length;
     visits.back().work += code_.blocks[block].instructions;

@@ -286,7 +286,7 @@ Code assembleLaunch(const Program& program, const Launch& launch, SliceGoal goal
     nameBlockBarriers(kernel);
     code.blocks = weighBlocks(kernel);
     if (goal != SliceGoal::Loops)
-        code.timed = timedCodeOf(kernel, *launch.kernel, program.arrays);
+        code.timed = timedCodeOf(kernel, launch, program.arrays);
     code.facts = slice(kernel, program.arrays, goal, neededLater);
     markEndlessBlocks(kernel, code.blocks);
     markPollingLoops(kernel, code.blocks);

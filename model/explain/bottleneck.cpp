@@ -86,6 +86,13 @@ public:
             return {"Warps wait at barriers",
                     fmt::format("They spend {} of their time there", shareOf(Stall::Barrier)),
                     "Fewer barriers would help, or more blocks on an SM to run meanwhile"};
+        case Stall::ImcMiss:
+            return {
+                "Warps wait for constants",
+                fmt::format("They spend {} of their time on it, since a scheduler keeps only a "
+                            "few lines of them",
+                            shareOf(Stall::ImcMiss)),
+                "Shared memory would help, or a barrier that keeps the warps at the same place"};
         case Stall::ShortScoreboard:
         case Stall::MioThrottle:
             return {"Warps wait for shared memory",

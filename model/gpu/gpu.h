@@ -145,6 +145,10 @@ struct Gpu {
     double sectorsIntoSmPerCycle = 0;
     double sectorsOutOfSmPerCycle = 0;
     int sectorsInFlightPerSm = 0;
+    int operandCacheBytes = 0; ///< Of each scheduler, for constants that all lanes share.
+    int constantLoadCacheBytes = 0;
+    int constantMissCycles = 0; ///< What a miss in either adds.
+    int operandFillCycles = 0;  ///< Between an SM's misses of operands, while all SMs have them.
     // L2,
     int l2SectorsPerCycle = 0;   ///< That all its slices read together.
     double l2LocalWriteCost = 0; ///< Where writing global memory costs 1.

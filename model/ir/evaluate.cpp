@@ -176,7 +176,7 @@ double floatArithmetic(const Operation& operation, double a, double b, double c)
     case Opcode::MulAdd:
         return operation.type == Type::F64 ? std::fma(a, b, c) : a * b + c;
     default:
-        return applyMath(static_cast<MathFunction>(operation.mode), a, b);
+        return applyMath(static_cast<MathFunction>(operation.mode & ~kApproximate), a, b);
     }
 }
 

@@ -235,6 +235,9 @@ enum class MathFunction : std::uint8_t {
     Remainder,
 };
 
+/// In the `mode` of a Math or a Div, it asks for the fast version. Only the clock tells them apart.
+inline constexpr std::uint8_t kApproximate = 0x80;
+
 inline constexpr std::uint32_t kNoSite = ~std::uint32_t{0};
 /// A Load's `mode` has a bit for each element that the assembler reads though the source may not.
 /// Those are not checked for races. This is the bit of the first.
@@ -265,6 +268,8 @@ struct Instruction {
     std::string_view uncountedCode;
     std::uint16_t l2FetchBytes = 0; ///< The hint of a Load: 128 for `.L2::128B`.
     Written written = Written::Ignored;
+    /// A bit for each operand that is a constant only in this launch, unknown to a compiler.
+    std::uint8_t fromLaunch = 0;
     std::uint32_t timedOp = kNoTimedOp; ///< TimedOp::id of what issues it.
 };
 
@@ -331,6 +336,7 @@ struct Kernel {
     Dim3 requiredBlock{0};            ///< From .reqntid. It has no threads if any block will do.
     Dim3 requiredCluster{0};          ///< From __cluster_dims__, likewise.
     std::vector<TimedOp> machineCode; ///< Empty unless the assembler has said how it is issued.
+    bool isAsWritten = false;         ///< No compiler has removed or merged its accesses.
 };
 
 struct Array {

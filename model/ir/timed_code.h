@@ -26,6 +26,7 @@ struct TimedOp {
         Compute,
         Branch,   ///< It costs more if the next instruction is not the one after it.
         Access,   ///< It queues for L1 with its requests.
+        Merged,   ///< An access that a compiler would drop, or make part of another. It is free.
         Copy,     ///< cp.async or a bulk copy, which only AwaitCopies and barriers wait for.
         Exchange, ///< Between lanes. It takes a turn at L1, as an access does.
         Product,  ///< wgmma, which only AwaitProducts waits for.
@@ -46,7 +47,8 @@ struct TimedOp {
     bool chained = false;
     bool onFloats = false; ///< Of an atomic.
     /// For the tensor pipe, its FLOP for each lane, as if its operands had 16 bits. For the kinds
-    /// that await, how many groups may still be on their way.
+    /// that await, how many groups may still be on their way. For an access that others are merged
+    /// into, its words.
     std::uint32_t amount = 0;
     std::uint32_t awaits = 0; ///< A bit for each scoreboard.
     /// Instruction::timedOp of the accesses and barriers that it stands for.
@@ -63,16 +65,26 @@ struct OpRange {
 
 struct TimedBlock {
     std::vector<OpRange> ops;
-    /// A loop that the compiler would unroll so many times waits and counts only once in so many
-    /// turns. In the others it issues these.
-    OpRange innerTurn;
-    std::uint32_t unrolling = 1;
-    std::uint32_t firstOfLoop = 0; ///< The block at which such a loop's turns are counted.
+    std::uint32_t loop = 0; ///< If it lies in a further loop, the first TimedTurn of that instead.
+};
+
+/// The whole kernel, or one turn of a loop. A loop that the compiler would unroll has several, each
+/// with other instructions for the same blocks.
+struct TimedTurn {
+    std::uint32_t firstBlock = 0;
+    std::uint32_t lastBlock = ~std::uint32_t{0};
+    std::uint32_t firstSlot = 0;
+    std::uint32_t outer = 0;
+    std::uint32_t next = 0;
+
+    /// The block's place in TimedCode::blocks.
+    std::uint32_t slotOf(std::uint32_t block) const { return firstSlot + block - firstBlock; }
 };
 
 struct TimedCode {
     std::vector<TimedOp> ops;
-    std::vector<TimedBlock> blocks; ///< One for each block of the kernel.
+    std::vector<TimedBlock> blocks;
+    std::vector<TimedTurn> turns{1}; ///< The first is the whole kernel.
 };
 
 } // namespace warpscope::ir

@@ -59,7 +59,7 @@ Hierarchy Hierarchy::forShareOfSets(std::size_t share) const {
 void Hierarchy::beginLaunch(const Occupancy& occupancy) {
     l1Bytes_ = occupancy.l1Bytes;
     frameBytes_ = occupancy.localBytes;
-    atomicsOfSlices_.assign(placement_.slices(), 0);
+    atomicsOfPieces_.clear();
     for (std::uint32_t number = 0; number < cachesPerSm_; ++number) {
         const CacheShape shape = shapeOfSmCache(static_cast<int>(number));
         for (std::size_t cache = number; cache < smCaches_.size(); cache += cachesPerSm_) {
@@ -84,10 +84,15 @@ CacheShape Hierarchy::shapeOfSmCache(int number) const {
     return CacheShape::holding(l1Bytes_ - reserved, gpu.l1Sets, gpu.l1Ways, gpu.setIndex);
 }
 
+/// The slice that has the busiest piece gets its even share of the others too. That gives the rates
+/// of our probes, from 1 to 128 pieces, on the H100 and the H200.
 double Hierarchy::busiestSliceShare() const {
-    const std::uint64_t all = std::reduce(atomicsOfSlices_.begin(), atomicsOfSlices_.end());
-    return static_cast<double>(std::ranges::max(atomicsOfSlices_)) /
-           static_cast<double>(std::max<std::uint64_t>(all, 1));
+    if (atomicsOfPieces_.empty())
+        return 0;
+    const double ofPiece = static_cast<double>(std::ranges::max(atomicsOfPieces_)) /
+                           static_cast<double>(std::max<std::uint64_t>(
+                               std::reduce(atomicsOfPieces_.begin(), atomicsOfPieces_.end()), 1));
+    return ofPiece + (1 - ofPiece) / placement_.slices();
 }
 
 std::size_t Hierarchy::storageBytes() const {

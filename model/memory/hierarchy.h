@@ -125,7 +125,8 @@ private:
     std::size_t mostPartialLines_;
     std::size_t oldestPartial_ = 0;
     Placement placement_;
-    std::vector<std::uint64_t> atomicsOfSlices_;
+    /// By piece of L2, modulo its size. It is empty until the launch's first atomic.
+    std::vector<std::uint64_t> atomicsOfPieces_;
     // Storage that serve() reuses.
     Footprint footprint_;
     Route route_;

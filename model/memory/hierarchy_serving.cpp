@@ -188,8 +188,11 @@ WARPSCOPE_NOT_INLINED unsigned Hierarchy::serveBelow(const LineAccess& line, Tra
     if (reads) {
         result = l2_.read(access, dramFills_[line.sectors] | line.alsoFetched);
         (writes ? traffic.l2AtomicSectors : traffic.l2ReadSectors) += sectors;
-        if (writes)
-            atomicsOfSlices_[placement_.sliceOf(line.address)] += sectors;
+        if (writes) {
+            constexpr std::size_t kPieces = 4096;
+            atomicsOfPieces_.resize(kPieces);
+            atomicsOfPieces_[line.address / Placement::kPieceBytes % kPieces] += sectors;
+        }
         traffic.l2ReadHitSectors += line.op == Op::Load ? countSectors(result.hit) : 0;
         traffic.dramReadSectors += countSectors(result.fetched);
     } else {

@@ -9,8 +9,6 @@
 namespace warpscope {
 namespace {
 
-/// On the H200, atomics within 512 bytes are hardly faster than within one line.
-constexpr std::uint64_t kSlicePieceBytes = 512;
 constexpr long kMostUnits = 256;
 
 int unitsFor(double count) {
@@ -35,7 +33,7 @@ Placement::Placement(const Gpu& gpu)
       banks_(gpu.dramBanks), rowBytes_(gpu.dramRowBytes) {}
 
 int Placement::sliceOf(std::uint64_t address) const {
-    return unitOf(address / kSlicePieceBytes, slices_);
+    return unitOf(address / kPieceBytes, slices_);
 }
 
 DramPlace Placement::dramPlaceOf(std::uint64_t address) const {

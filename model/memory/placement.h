@@ -30,6 +30,10 @@ public:
 
     int slices() const { return slices_; }
     int channels() const { return channels_; }
+    /// L2 gives each slice pieces of so many bytes. On the H200, atomics within one piece are
+    /// hardly faster than within one line.
+    static constexpr std::uint64_t kPieceBytes = 512;
+
     int sliceOf(std::uint64_t address) const;
     DramPlace dramPlaceOf(std::uint64_t address) const;
 

@@ -112,6 +112,82 @@ private slots:
         QCOMPARE(waits("\n#pragma unroll 1\nfor (int n = 0; n < 4; ++n) s += a[n * 32 + t];"), 4);
     }
 
+    /// As the machine code of CUDA 13 has them.
+    void loadsOverlapAcrossGuardsAndSixteenTurns() {
+        const auto waits = [](const std::string& body) {
+            return std::lround(clockedTime(body, "1, 32", "//@ arch toy\n").cycles / 500);
+        };
+        QCOMPARE(waits("__shared__ int u[32], v[32]; if (t < 20) u[t] = a[t]; else u[t] = 0;"
+                       "v[t] = t > 3 ? b[t] : 0; __syncwarp(); s = u[t ^ 1] + v[t ^ 1];"),
+                 1);
+        QCOMPARE(waits("for (int n = t; n < 32 * 32; n += 32) s += a[n];"), 2);
+        // The compiler does not know this stride.
+        QCOMPARE(waits("for (int n = t; n < 4 * 32; n += blockDim.x) s += a[n];"), 4);
+    }
+
+    /// A scheduler takes a warp's special function every 8 cycles and its integer instruction every
+    /// 2, and has 8 of these warps.
+    void arithmeticCostsWhatTheAssemblerLeavesOfIt() {
+        const auto perWarp = [](const std::string& turn) {
+            return cyclesPerTurn(turn, "1, 1024") / 8;
+        };
+        COMPARE_WITHIN(perWarp("x = __sinf(x);"), 8, 0.1);
+        QVERIFY(perWarp("x = sinf(x);") > 20);
+        // A rotation, and logic on three values.
+        COMPARE_WITHIN(perWarp("s = ((s << 7 | (unsigned)s >> 25) ^ t) & i;"), 2 * 2, 0.1);
+        COMPARE_WITHIN(perWarp("x = x * x + expf(t) / (i + 1.0f);"), 1, 0.2);
+    }
+
+    /// The assembler reads four words of a tile's row at once, in two wavefronts.
+    void tilesPayWhetherOrNotLoadsAreMerged() {
+        const auto cycles = [](const char* body, const char* compiler) {
+            return simulate({fmt::format(
+                                "__global__ void k(float* a, float* b, float* c, int n) {{\n"
+                                "int x = threadIdx.x, y = threadIdx.y, row = blockIdx.y * 16 + y, "
+                                "column = blockIdx.x * 16 + x; float sum = 0;\n{}\n"
+                                "c[row * n + column] = sum; }}\n//@ compiler {}\n"
+                                "//@ buffer float a[512 * 512]\n//@ buffer float b[512 * 512]\n"
+                                "//@ buffer float c[512 * 512]\n"
+                                "//@ launch k<<<dim3(32, 32), dim3(16, 16)>>>(a, b, c, 512)\n",
+                                body, compiler)})
+                .report.launches.at(0)
+                .time.cycles;
+        };
+        const char* naive =
+            "for (int k = 0; k < n; ++k) sum += a[row * n + k] * b[k * n + column];";
+        const char* tiled =
+            "__shared__ float u[16][16], v[16][16]; for (int m = 0; m < n; m += 16) {"
+            "u[y][x] = a[row * n + m + x]; v[y][x] = b[(m + y) * n + column]; __syncthreads();"
+            "for (int k = 0; k < 16; ++k) sum += u[y][k] * v[k][x]; __syncthreads(); }";
+        const double asWritten = cycles(tiled, "builtin");
+        COMPARE_WITHIN(asWritten, cycles(tiled, "optimised"), 0.05);
+        QVERIFY(asWritten < 0.9 * cycles(naive, "builtin"));
+    }
+
+    /// Measured on the H200: 72 cycles more for each line, once a warp goes through more than four.
+    void aSchedulerKeepsFourLinesOfConstants() {
+        const auto cycles = [](int lines) {
+            return simulate({fmt::format(
+                                "__constant__ float table[4096];\n__global__ void k(float* c) {{ "
+                                "float x = threadIdx.x; for (int n = 0; n < 1024; ++n) x += "
+                                "table[n % {}u * 16]; c[threadIdx.x] = x; }}\n"
+                                "//@ compiler builtin\n//@ buffer float c[32]\n"
+                                "//@ launch k<<<1, 32>>>(c)\n",
+                                lines)})
+                .report.launches.at(0)
+                .time.cycles;
+        };
+        COMPARE_WITHIN((cycles(8) - cycles(4)) / 1024, 72, 0.15);
+    }
+
+    /// Measured on the H100: 5.4 words a cycle within 4 KB, 16.7 within 16 KB and 34 within 64 KB.
+    void atomicsOnAFewKilobytesReachOnlySomeSlices() {
+        for (const auto& [words, rate] : {std::pair(1024, 5.4), {4096, 16.7}, {16384, 34.2}}) {
+            const std::string body = fmt::format("atomicAdd(a + i * 40504u % {}, t);", words);
+            COMPARE_WITHIN(8192 * 256 / clockedTime(body, "8192, 256").cycles, rate, 0.25);
+        }
+    }
+
     /// As on the H200: 4 cycles a dependent multiply-add, and a warp a cycle for each of 4
     /// schedulers.
     void arithmeticHasItsLatencyAndItsRate() {

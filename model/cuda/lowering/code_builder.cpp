@@ -5,7 +5,7 @@
 
 namespace warpscope::source {
 
-CodeBuilder::CodeBuilder() : Builder({.blocks = {ir::Block{}}}) {
+CodeBuilder::CodeBuilder() : Builder({.blocks = {ir::Block{}}, .isAsWritten = true}) {
     continueIn(newBlock());
 }
 

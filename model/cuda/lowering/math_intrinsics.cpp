@@ -100,7 +100,7 @@ constexpr WordTable<ir::Opcode, 3> kGenericFunctions{{
 std::size_t arityOf(const ir::Operation& operation) {
     switch (operation.opcode) {
     case ir::Opcode::Math:
-        return static_cast<Math>(operation.mode) >= Math::Pow ? 2 : 1;
+        return static_cast<Math>(operation.mode & ~ir::kApproximate) >= Math::Pow ? 2 : 1;
     case ir::Opcode::MulAdd:
         return 3;
     case ir::Opcode::Abs:
@@ -166,7 +166,8 @@ std::optional<std::pair<ir::Type, ir::Type>> typesAround(std::string_view name,
 } // namespace
 
 bool isMathFunction(std::string_view name) {
-    if (meaningOf(kIntegerFunctions, name) || meaningOf(kGenericFunctions, name))
+    if (meaningOf(kIntegerFunctions, name) || meaningOf(kGenericFunctions, name) ||
+        name == "__fdividef")
         return true;
     name.remove_prefix(name.starts_with("__") ? 2 : 0);
     name.remove_suffix(name.size() > 3 && meaningOf(kRoundings, name.substr(name.size() - 3)) ? 3
@@ -210,9 +211,14 @@ std::optional<Value> callMathIntrinsic(Context& c, const IntrinsicCall& call) {
             bits.bits = ir::extend(types->second, bits.bits);
         return Value::of(types->second, bits, call.expr.span);
     }
-    if (const std::optional<ir::Operation> operation = floatOperationNamed(call, name))
-        return applyOperation(c, call, *operation);
-    return std::nullopt;
+    if (call.name == "__fdividef")
+        return applyOperation(c, call, {ir::Opcode::Div, ir::Type::F32, ir::kApproximate});
+    std::optional<ir::Operation> operation = floatOperationNamed(call, name);
+    if (!operation)
+        return std::nullopt;
+    if (operation->opcode == ir::Opcode::Math && call.name.starts_with("__") && !rounding)
+        operation->mode |= ir::kApproximate;
+    return applyOperation(c, call, *operation);
 }
 
 } // namespace warpscope::source

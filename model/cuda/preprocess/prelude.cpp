@@ -97,7 +97,6 @@ template <class T> bool isinf(T x) { return fabs(x) == INFINITY; }
 template <class T> bool isfinite(T x) { return fabs(x) < INFINITY; }
 bool signbit(double x) { return __double_as_longlong(x) < 0; }
 float __saturatef(float x) { return fminf(fmaxf(x, 0), 1); }
-float __fdividef(float a, float b) { return a / b; }
 float fdividef(float a, float b) { return a / b; }
 float __frcp_rn(float x) { return 1 / x; }
 double __drcp_rn(double x) { return 1 / x; }
@@ -123,7 +122,7 @@ float cospif(float x) { return cosf(x * CUDART_PI_F); }
 double sinpi(double x) { return sin(x * M_PI); }
 double cospi(double x) { return cos(x * M_PI); }
 void sincosf(float x, float* s, float* c) { *s = sinf(x); *c = cosf(x); }
-void __sincosf(float x, float* s, float* c) { sincosf(x, s, c); }
+void __sincosf(float x, float* s, float* c) { *s = __sinf(x); *c = __cosf(x); }
 void sincospif(float x, float* s, float* c) { sincosf(x * CUDART_PI_F, s, c); }
 void sincos(double x, double* s, double* c) { *s = sin(x); *c = cos(x); }
 float normcdff(float x) { return erfcf(-x * 0.70710678f) / 2; }

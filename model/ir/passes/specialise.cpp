@@ -126,11 +126,13 @@ private:
         Operand source;
         std::uint32_t sourceVersion = 0;
         BlockId block = 0;
+        bool fromLaunch = false;
     };
 
-    void substitute(Operand& operand) const {
+    /// Returns whether it has put in a constant of the launch.
+    bool substitute(Operand& operand) const {
         if (!operand.isRegister() || !copies_[operand.bits])
-            return;
+            return false;
         const Copy& copy = *copies_[operand.bits];
         const bool holds =
             copy.source.isRegister()
@@ -138,11 +140,14 @@ private:
                 : copy.block == block_ || definitions_[operand.bits] == 1;
         if (holds)
             operand = copy.source;
+        return holds && copy.fromLaunch;
     }
 
     void fold(Instruction& instruction) {
-        for (Operand& operand : instruction.operands)
-            substitute(operand);
+        for (std::size_t at = 0; at < instruction.operands.size(); ++at) {
+            if (substitute(instruction.operands[at]) && at < 8)
+                instruction.fromLaunch |= 1U << at;
+        }
         const std::optional<Operand> value = foldedValue(launch_, instruction);
         for (const Reg result : instruction.results) {
             copies_[result].reset();
@@ -150,11 +155,14 @@ private:
         }
         if (!value)
             return;
+        const bool fromLaunch = !value->isRegister() && (instruction.fromLaunch != 0 ||
+                                                         instruction.opcode == Opcode::Special);
+        instruction.fromLaunch = fromLaunch ? 1 : 0;
         instruction.opcode = Opcode::Move;
         instruction.type = Type::U64;
         instruction.operands = {*value};
         copies_[instruction.results[0]] =
-            Copy{*value, value->isRegister() ? versions_[value->bits] : 0, block_};
+            Copy{*value, value->isRegister() ? versions_[value->bits] : 0, block_, fromLaunch};
     }
 
     const Launch& launch_;
@@ -263,8 +271,9 @@ void passArguments(const Launch& launch, Kernel& kernel) {
     const auto body = static_cast<BlockId>(kernel.blocks.size());
     Block entry{{}, {.kind = Terminator::Kind::Jump, .target = body}};
     for (std::size_t index = 0; index < kernel.parameters.size(); ++index)
-        entry.instructions.push_back(
-            {.results = {kernel.parameters[index]}, .operands = {launch.arguments.at(index)}});
+        entry.instructions.push_back({.results = {kernel.parameters[index]},
+                                      .operands = {launch.arguments.at(index)},
+                                      .fromLaunch = 1});
     kernel.blocks.emplace_back();
     std::swap(kernel.blocks.front(), kernel.blocks.back());
     for (Block& block : kernel.blocks)

@@ -113,6 +113,8 @@ Operand perhapsBySubroutine(StatementContext& c, DraftStep step) {
     const bool exactFloat = ir::isFloat(step.type) && !c.has("approx") && !c.has("full");
     if (exactFloat || ir::bytesOf(step.type) == 8)
         step.role = DraftStep::Role::Subroutine;
+    else if (ir::isFloat(step.type))
+        step.mode |= ir::kApproximate;
     return c.emit.emit(std::move(step), 1)[0];
 }
 

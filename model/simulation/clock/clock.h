@@ -23,6 +23,7 @@ struct ClockPlan {
     std::function<const ServedLog::Entry&(std::uint32_t number, const Issuer&)> serve;
     int sms = 1;
     int blocksPerSm = 1;
+    double busyShare = 1;                 ///< Of the GPU's SMs, clocked or not.
     std::size_t blocks = ~std::size_t{0}; ///< The most that it takes from the tape.
     std::optional<Crowd> crowd;
     double blockStartCycles = 0;
@@ -51,6 +52,9 @@ struct Clocked {
     ir::Pipe busiestPipe = ir::Pipe::None;
     using StallCycles = std::array<std::uint64_t, kStallCount>;
     std::vector<StallCycles> stallsOfOps;
+    /// Through L1 and the banks. Fewer are taken where a compiler would merge accesses.
+    std::uint64_t passesCounted = 0;
+    std::uint64_t passesTaken = 0;
     // Of loads that leave their SM.
     std::uint64_t loads = 0;
     std::uint64_t loadCycles = 0;

@@ -43,6 +43,10 @@ int seatsFor(const TimingJob& job, const Tape& tape) {
     return std::clamp<int>(job.launch.occupancy.blocksPerSm, 1, std::max<int>(1, 64 / warps));
 }
 
+double busyShareOf(const TimingJob& job) {
+    return std::min(1.0, ratioOf(job.launch.shape.grid.count(), job.gpu.smCount));
+}
+
 ClockPlan planFor(const TimingJob& job, const FollowedSm& sm) {
     return {.gpu = job.gpu,
             .code = job.code,
@@ -53,6 +57,7 @@ ClockPlan planFor(const TimingJob& job, const FollowedSm& sm) {
                 return sm.log.entries[number];
             },
             .blocksPerSm = seatsFor(job, sm.tape),
+            .busyShare = busyShareOf(job),
             .mostInstructions = job.mostInstructions};
 }
 
@@ -93,7 +98,7 @@ Crowd crowdAround(const ServedLog& log, const TimingJob& job, double share,
 }
 
 /// The followed part may have missed a phase of the launch, but no unit is faster than its peak.
-void keepAboveTotals(const TimingJob& job, double busiestShare, LaunchTime& time) {
+void keepAboveTotals(const TimingJob& job, double shareOfPasses, LaunchTime& time) {
     const Gpu& gpu = job.gpu;
     const auto [demand, traffic] = job.launch.counters().total();
     const auto atLeast = [&](Unit unit, double cycles) {
@@ -101,7 +106,7 @@ void keepAboveTotals(const TimingJob& job, double busiestShare, LaunchTime& time
         busy = std::max(busy, cycles);
         time.cycles = std::max(time.cycles, cycles);
     };
-    atLeast(Unit::L1AndBanks, static_cast<double>(demand.l1Cycles) * busiestShare);
+    atLeast(Unit::L1AndBanks, static_cast<double>(demand.l1Cycles) * shareOfPasses);
     atLeast(Unit::L2, static_cast<double>(traffic.l2ReadSectors + traffic.l2WriteSectors) /
                           l2SectorsPerCycleOf(gpu));
     atLeast(Unit::Dram, static_cast<double>(traffic.dramReadSectors + traffic.dramWriteSectors) *
@@ -128,6 +133,7 @@ LaunchTime timeWholeLaunch(const TimingJob& job, const Tape& tape, const ServedL
                                       .serve = std::move(serve),
                                       .sms = job.gpu.smCount,
                                       .blocksPerSm = seatsFor(job, tape),
+                                      .busyShare = busyShareOf(job),
                                       .blockStartCycles = job.gpu.blockStartCycles,
                                       .timeline = timeline.get()});
     LaunchTime time = timeOf(job, clocked, static_cast<double>(clocked.end.cycle));
@@ -168,7 +174,10 @@ LaunchTime timeByOneSm(const TimingJob& job, const FollowedSm& sm, double busies
         cycles = cyclesFor(work - lastWave, clocked) + cyclesFor(lastWave, runClock(plan));
     }
     LaunchTime time = timeOf(job, clocked, cycles);
-    keepAboveTotals(job, busiestShare, time);
+    const double shareSaved =
+        ratioOf(clocked.passesCounted - std::min(clocked.passesTaken, clocked.passesCounted),
+                clocked.passesCounted);
+    keepAboveTotals(job, busiestShare * (1 - shareSaved), time);
     time.shareClocked = ratioOf(clocked.end.work, allWork);
     time.timeline = timeline;
     return time;

@@ -119,7 +119,19 @@ Cycle OffChip::waitInDram(const ServedLog::Line& line, bool writes, Cycle now) {
 Cycle OffChip::waitInCrowd(double bytes, bool writes, Cycle now) {
     const Ticks service = ticksToMove(bytes, writes, now);
     (writes ? lateWrites_ : lateReads_) += service;
-    return crowdInDram_.join(now, service);
+    const Cycle waits = crowdInDram_.join(now, service);
+    if (timeline_ != nullptr) {
+        // The backlog counts from the latest arrival, which need not be this one.
+        const Ticks end = crowdInDram_.idleFrom() + gpu_.dramLatencyCycles / 2 * kTicksPerCycle;
+        const LaunchTimeline::CrowdsTurn turn{(end - service) / kTicksPerCycle,
+                                              end / kTicksPerCycle, writes};
+        std::vector<LaunchTimeline::CrowdsTurn>& turns = timeline_->crowdsTurns;
+        if (!turns.empty() && turns.back().writes == writes && turns.back().end >= turn.start)
+            turns.back().end = turn.end;
+        else if (turn.end > turn.start)
+            turns.push_back(turn);
+    }
+    return waits;
 }
 
 /// A channel loses time whenever it turns from reading to writing.

@@ -7,6 +7,8 @@ namespace {
 constexpr int kCyclesBetweenOwnPasses = 2;
 /// L1 may run this far ahead of its port.
 constexpr Cycle kCyclesAheadOfPort = 32;
+/// It is assumed to have come with the uniform registers.
+constexpr int kFirstWithOperandCache = 75;
 
 } // namespace
 
@@ -48,10 +50,18 @@ Cycle SmMemory::admit(const ServedLog::Line& line, Cycle ready) {
     return ready + out_.join(ready, turns * ticksOut_);
 }
 
-void SmMemory::serve(const ServedLog& log, const ServedLog::Entry& request, bool onFloats,
-                     LaunchTimeline::Trip& trip) {
-    const Cycle passes =
-        std::max<Cycle>(request.passes, 1) * (request.space == Space::Constant ? 2 : 1);
+Cycle SmMemory::readOperand(const ServedLog& log, const ServedLog::Entry& request, int scheduler,
+                            Cycle now) {
+    if (request.firstLookup == request.endLookup || gpu_.computeCapability < kFirstWithOperandCache)
+        return now;
+    return std::max(now, operands_[scheduler].read(log.lookups[request.firstLookup], [&] {
+        return now + gpu_.constantMissCycles + operandFills_.join(now, ticksPerOperand_);
+    }));
+}
+
+void SmMemory::serve(const ServedLog& log, const ServedLog::Entry& request, Cycle passes,
+                     bool onFloats, LaunchTimeline::Trip& trip) {
+    passes = std::max<Cycle>(passes, 1) * (request.space == Space::Constant ? 2 : 1);
     // The copy engine's bytes pass the banks bit by bit as they come, between other requests.
     const bool byEngine = request.space == Space::Bulk;
     trip.served = takeTurn(trip.issued, byEngine ? 1 : passes);
@@ -62,8 +72,11 @@ void SmMemory::serve(const ServedLog& log, const ServedLog::Entry& request, bool
     Arrival arrival{trip.leaves + latency};
     if (request.space == Space::Cluster)
         arrival.at += out_.join(trip.served, request.sectors * ticksOut_);
+    const auto fetchConstant = [&] { return trip.leaves + latency + gpu_.constantMissCycles; };
     for (std::uint32_t at = request.firstLookup; at < request.endLookup; ++at)
-        arrival.keepLater(fills_.find(keyOf(log.lookups[at])));
+        arrival.keepLater(request.space == Space::Constant
+                              ? Arrival{loadedConstants_.read(log.lookups[at], fetchConstant)}
+                              : fills_.find(keyOf(log.lookups[at])));
 
     // The latencies of L2 and DRAM are those of a plain load, so they include L1's.
     const Cycle detour = trip.leaves - trip.served + std::max(0, latency - gpu_.l1LatencyCycles);

@@ -4,6 +4,7 @@
 // the limit on what is in flight. When the port is full, L1 stops, and so the queues before it
 // fill.
 
+#include "model/simulation/clock/constant_lines.h"
 #include "model/simulation/clock/off_chip.h"
 
 #include <deque>
@@ -12,14 +13,21 @@ namespace warpscope {
 
 class SmMemory {
 public:
-    SmMemory(const Gpu& gpu, OffChip& offChip, LinesOnTheirWay& fills, int sm)
+    /// `busyShare` of the SMs have blocks.
+    SmMemory(const Gpu& gpu, OffChip& offChip, LinesOnTheirWay& fills, int sm, double busyShare)
         : gpu_(gpu), offChip_(offChip), fills_(fills), sm_(sm),
           ticksOut_(ticksOf(1 / gpu.sectorsOutOfSmPerCycle)),
-          ticksIn_(ticksOf(1 / gpu.sectorsIntoSmPerCycle)) {}
+          ticksIn_(ticksOf(1 / gpu.sectorsIntoSmPerCycle)),
+          ticksPerOperand_(ticksOf(gpu.operandFillCycles * busyShare)),
+          operands_(gpu.schedulersPerSm, ConstantLines(gpu.operandCacheBytes)),
+          loadedConstants_(gpu.constantLoadCacheBytes) {}
 
     /// Fills in the times, the level and the size of a trip whose request is issued now.
-    void serve(const ServedLog& log, const ServedLog::Entry& request, bool onFloats,
+    void serve(const ServedLog& log, const ServedLog::Entry& request, Cycle passes, bool onFloats,
                LaunchTimeline::Trip& trip);
+    /// A constant that is an operand takes no turn at L1. Returns when it is there.
+    Cycle readOperand(const ServedLog& log, const ServedLog::Entry& request, int scheduler,
+                      Cycle now);
     /// A shuffle. Returns when it is served.
     Cycle exchange(Cycle now) { return takeTurn(now, 1); }
 
@@ -46,6 +54,10 @@ private:
     std::uint64_t sm_;
     Ticks ticksOut_; ///< For a sector, like the next.
     Ticks ticksIn_;
+    Ticks ticksPerOperand_;
+    std::vector<ConstantLines> operands_; ///< By scheduler.
+    ConstantLines loadedConstants_;
+    UnitQueue operandFills_;
     Cycle l1FreeAt_ = 0;
     Cycle l1Busy_ = 0;
     Cycle lastLeft_ = 0;

@@ -11,6 +11,9 @@ using OpKind = ir::TimedOp::Kind;
 /// In the picture, a shorter wait is part of running.
 constexpr Cycle kShortestDrawnWait = 6;
 
+/// The shared memory of earlier GPUs serves one word to a lane, and they have no L1.
+constexpr int kFirstWithWideAccesses = 20;
+
 bool queuesForL1(const ir::TimedOp& op) {
     return op.kind == OpKind::Access || op.kind == OpKind::Copy || op.kind == OpKind::Exchange;
 }
@@ -25,9 +28,10 @@ Stall throttleOf(Space space) {
 
 TimedSm::TimedSm(Surroundings& all, int number, int warpsPerBlock)
     : all_(all), gpu_(all.plan.gpu), number_(number), warpsPerBlock_(warpsPerBlock),
+      mergesAccesses_(gpu_.computeCapability >= kFirstWithWideAccesses),
       drawn_(all.plan.timeline != nullptr ? &all.plan.timeline->sms[number] : nullptr),
-      memory_(gpu_, all.offChip, all.fills, number), residents_(all.plan.blocksPerSm),
-      warps_(residents_.size() * warpsPerBlock) {
+      memory_(gpu_, all.offChip, all.fills, number, all.plan.busyShare),
+      residents_(all.plan.blocksPerSm), warps_(residents_.size() * warpsPerBlock) {
     schedulers_.assign(gpu_.schedulersPerSm,
                        {gpu_, static_cast<int>(dividedUp(warps_.size(), gpu_.schedulersPerSm))});
     next_ = schedulers_.data();
@@ -76,9 +80,11 @@ void TimedSm::offer(int slot) {
     if (warp.op == nullptr)
         return schedulerOf(slot).setReady(seatOf(slot), kNever, 0);
     const ir::TimedOp& op = *warp.op;
-    if (op.chained)
-        warp.stalledUntil = std::max(warp.stalledUntil, warp.chainedAt);
     warp.forResults = warp.awaited();
+    if (op.chained && warp.chained.stall == Stall::Wait)
+        warp.stalledUntil = std::max(warp.stalledUntil, warp.chained.until);
+    else if (op.chained)
+        warp.forResults.keepLater(warp.chained);
     const Cycle ready = std::max(std::max(warp.stalledUntil, warp.branchesUntil),
                                  std::max(warp.atBarrier.until, warp.forResults.until));
     const auto pipe = op.kind == OpKind::Product ? ir::Pipe::None : op.pipe;
@@ -89,6 +95,42 @@ void TimedSm::offer(int slot) {
 
 void TimedSm::chooseScheduler() {
     next_ = &*std::ranges::min_element(schedulers_, {}, &WarpScheduler::nextAt);
+}
+
+bool TimedSm::takeEvents(int slot, Cycle now, Awaited& result, Queued& queued) {
+    TimedWarp& warp = warps_[slot];
+    bool goesOn = true;
+    warp.beginIssue();
+    while (const TimedWarp::Event* event = goesOn ? warp.takeEvent() : nullptr) {
+        if (event->kind == TimedWarp::Event::Kind::Request) {
+            result.keepLater(request(slot, *event, now, queued));
+        } else if (event->kind == TimedWarp::Event::Kind::Await) {
+            goesOn = await(slot, event->meeting);
+        } else {
+            barrierFreeAt_ = std::max(barrierFreeAt_, now) + gpu_.barrierCyclesPerWarp;
+            Awaited arrives{barrierFreeAt_ + gpu_.barrierLatencyCycles - gpu_.barrierCyclesPerWarp,
+                            Stall::Barrier, Doing::Barrier};
+            if (event->meeting >> 32 >= ir::Trail::kFirstPhaseBarrier)
+                arrives.keepLater(warp.copies);
+            arrive(slot, event->meeting, arrives);
+        }
+    }
+    return goesOn;
+}
+
+/// They take no turn at the scheduler, so they go with the instruction before them.
+bool TimedSm::passMerged(int slot, Cycle now) {
+    TimedWarp& warp = warps_[slot];
+    bool goesOn = true;
+    while (goesOn && warp.op != nullptr && isFree(*warp.op) && warp.atBarrier.until <= now) {
+        Awaited result;
+        Queued queued;
+        goesOn = takeEvents(slot, now, result, queued);
+        if (warp.op->sets != ir::kNoScoreboard)
+            warp.scoreboards[warp.op->sets].keepLater(result);
+        all_.result.end.work += warp.fetch();
+    }
+    return goesOn;
 }
 
 std::optional<TimedSm::FreeSeat> TimedSm::issue() {
@@ -110,22 +152,7 @@ std::optional<TimedSm::FreeSeat> TimedSm::issue() {
         result = {queued.readAt + gpu_.sharedLatencyCycles, Stall::ShortScoreboard,
                   Doing::WaitsForSm};
     }
-    bool goesOn = true;
-    warp.beginIssue();
-    while (const TimedWarp::Event* event = goesOn ? warp.takeEvent() : nullptr) {
-        if (event->kind == TimedWarp::Event::Kind::Request) {
-            result.keepLater(request(slot, *event, now, queued));
-        } else if (event->kind == TimedWarp::Event::Kind::Await) {
-            goesOn = await(slot, event->meeting);
-        } else {
-            barrierFreeAt_ = std::max(barrierFreeAt_, now) + gpu_.barrierCyclesPerWarp;
-            Awaited arrives{barrierFreeAt_ + gpu_.barrierLatencyCycles - gpu_.barrierCyclesPerWarp,
-                            Stall::Barrier, Doing::Barrier};
-            if (event->meeting >> 32 >= ir::Trail::kFirstPhaseBarrier)
-                arrives.keepLater(warp.copies);
-            arrive(slot, event->meeting, arrives);
-        }
-    }
+    bool goesOn = takeEvents(slot, now, result, queued);
     if (queuesForL1(op)) {
         scheduler.enqueue(queued.readAt);
         warp.drainedAt = queued.readAt;
@@ -139,6 +166,8 @@ std::optional<TimedSm::FreeSeat> TimedSm::issue() {
     all_.result.end.work += warp.fetch();
     if (op.kind == OpKind::Branch && warp.op != &op + 1)
         warp.branchesUntil = warp.stalledUntil + gpu_.branchCycles;
+    if (goesOn && warp.op != nullptr && warp.op->kind == OpKind::Merged)
+        goesOn = passMerged(slot, now);
     if (goesOn || warp.op == nullptr)
         offer(slot);
     else
@@ -184,7 +213,9 @@ Cycle TimedSm::account(int slot, const WarpScheduler& scheduler, Cycle now) {
     const Cycle full = std::max<Cycle>(0, scheduler.roomSince() - from);
     if (full > 0 && queuesForL1(*warp.op)) {
         if (drawn_ != nullptr)
-            drawWait(slot, warp.op->line, from, {from + full, Stall::LgThrottle, Doing::Queues});
+            drawWait(slot, warp.op->line, from,
+                     {from + full, Stall::LgThrottle,
+                      conflictsLately_ > 0 ? Doing::Conflict : Doing::Queues});
         from += full;
     } else if (full > 0) {
         // Whenever a busy pipe has room, some other warp is selected.
@@ -225,7 +256,7 @@ Awaited TimedSm::compute(TimedWarp& warp, WarpScheduler& scheduler, Cycle now) {
         op.pipe != ir::Pipe::None ? scheduler.usePipe(op.pipe, times.interval) : now;
     const Cycle done = std::max(now + times.latency, freeAt);
     if (op.chained && op.kind == OpKind::Compute)
-        warp.chainedAt = done;
+        warp.chained = {done, op.pipe == ir::Pipe::Special ? Stall::ShortScoreboard : Stall::Wait};
     switch (op.kind) {
     case OpKind::Product:
         warp.products.keepLater({freeAt + times.latency, Stall::Gmma, Doing::Queues});
@@ -264,9 +295,19 @@ Awaited TimedSm::request(int slot, const TimedWarp::Event& event, Cycle now, Que
                               .op = entry.op,
                               .conflicts = entry.conflicts,
                               .request = entry.index};
-    // A constant that is an operand of arithmetic is there at once.
-    if (entry.space != Space::Constant || queuesForL1(*warp.op))
-        memory_.serve(plan.log, entry, warp.op->onFloats, trip);
+    // Even if all lanes want the same words, the banks give a lane only two of them in a pass.
+    const bool widened = warp.op->kind == OpKind::Access && mergesAccesses_;
+    const Cycle passes = std::max<Cycle>(entry.passes, widened ? warp.op->amount / 2 : 0);
+    const bool isOperand = entry.space == Space::Constant && !queuesForL1(*warp.op);
+    const bool free = isOperand || (isFree(*warp.op) && entry.firstLine == entry.endLine);
+    if (isOperand)
+        warp.atBarrier.keepLater(
+            {memory_.readOperand(plan.log, entry, slot % gpu_.schedulersPerSm, now), Stall::ImcMiss,
+             Doing::WaitsForSm});
+    if (!free)
+        memory_.serve(plan.log, entry, passes, warp.op->onFloats, trip);
+    all_.result.passesCounted += entry.passes;
+    all_.result.passesTaken += free ? 0 : passes;
     queued = {std::max(queued.readAt, entry.space == Space::Bulk ? now : trip.served),
               throttleOf(entry.space)};
 
@@ -277,8 +318,14 @@ Awaited TimedSm::request(int slot, const TimedWarp::Event& event, Cycle now, Que
                                              static_cast<int>(trip.level)),
         plan.timeline != nullptr ? static_cast<std::uint32_t>(plan.timeline->trips.size())
                                  : LaunchTimeline::kNoTrip};
-    if (plan.timeline != nullptr)
+    if (plan.timeline != nullptr) {
         plan.timeline->trips.push_back(trip);
+        conflictsLately_ += (free              ? 0
+                             : entry.conflicts ? passes
+                                               : -passes) *
+                                16 -
+                            conflictsLately_ / 16;
+    }
     if (awaitsData(entry.op) && trip.bytes != 0) {
         ++all_.result.loads;
         all_.result.loadCycles += trip.done - now;

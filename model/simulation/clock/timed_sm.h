@@ -70,6 +70,12 @@ private:
         Cycle readAt = 0;
         Stall throttle = Stall::MioThrottle;
     };
+    /// These two return false if the warp must wait for others.
+    bool takeEvents(int slot, Cycle now, Awaited& result, Queued& queued);
+    bool passMerged(int slot, Cycle now);
+    bool isFree(const ir::TimedOp& op) const {
+        return op.kind == ir::TimedOp::Kind::Merged && mergesAccesses_;
+    }
     Awaited request(int slot, const TimedWarp::Event& event, Cycle now, Queued& queued);
     void arrive(int slot, std::uint64_t key, const Awaited& when);
     void open(Meeting& meeting);
@@ -81,6 +87,7 @@ private:
     const Gpu& gpu_;
     int number_;
     int warpsPerBlock_;
+    bool mergesAccesses_;
     LaunchTimeline::Sm* drawn_;
     std::array<PipeTimes, ir::kPipeCount> pipes_;
     SmMemory memory_;
@@ -89,6 +96,8 @@ private:
     std::vector<Resident> residents_;
     std::vector<TimedWarp> warps_; ///< By slot.
     std::uint32_t births_ = 0;
+    /// Positive while requests with bank conflicts take most of L1's passes, and so fill its queue.
+    Cycle conflictsLately_ = 0;
     Cycle barrierFreeAt_ = 0;
     Cycle firstStart_ = kNever;
     Cycle lastEnd_ = 0;

@@ -8,6 +8,7 @@ void TimedWarp::start(const ir::TimedCode& code, const ir::Trail& trail,
                       const std::vector<std::uint32_t>& requests, Cycle now) {
     *this = {};
     code_ = &code;
+    turn_ = code.turns.data();
     trail_ = &trail;
     event_ = trail.events.data();
     endOfEvents_ = event_ + trail.events.size();
@@ -40,13 +41,16 @@ std::uint64_t TimedWarp::fetchRange() {
 }
 
 void TimedWarp::enter(const ir::Trail::Visit& visit) {
-    const ir::TimedBlock& block = code_->blocks[visit.block];
+    const ir::TimedTurn* turns = code_->turns.data();
+    while (visit.block < turn_->firstBlock || visit.block > turn_->lastBlock)
+        turn_ = turns + turn_->outer;
+    if (visit.block == turn_->firstBlock)
+        turn_ = turns + turn_->next;
+    const ir::TimedBlock* block = &code_->blocks[turn_->slotOf(visit.block)];
+    for (; block->loop != 0; block = &code_->blocks[turn_->slotOf(visit.block)])
+        turn_ = turns + block->loop;
     lanes = visit.lanes;
-    if (block.unrolling == 1)
-        turns_ = 0;
-    else if (visit.block == block.firstOfLoop)
-        ++turns_;
-    ranges_ = turns_ % block.unrolling == 0 ? std::span(block.ops) : std::span(&block.innerTurn, 1);
+    ranges_ = block->ops;
 }
 
 Awaited TimedWarp::awaited() const {

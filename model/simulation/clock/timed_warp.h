@@ -70,7 +70,7 @@ public:
     Awaited atBarrier;
     Awaited forResults;
 
-    Cycle chainedAt = 0; ///< When the last chained result is there.
+    Awaited chained; ///< The last chained result.
     Cycle storedAt = 0;
     Cycle drainedAt = 0; ///< When its last access has left the queue.
     std::array<Awaited, ir::kScoreboards> scoreboards;
@@ -85,6 +85,7 @@ private:
     void enter(const ir::Trail::Visit& visit);
 
     const ir::TimedCode* code_ = nullptr;
+    const ir::TimedTurn* turn_ = nullptr;
     const ir::Trail* trail_ = nullptr;
     const ir::TimedOp* endOfRange_ = nullptr;
     std::span<const ir::OpRange> ranges_; ///< That are left of its block.
@@ -93,7 +94,6 @@ private:
     const std::uint32_t* request_ = nullptr;
     std::uint32_t visits_ = 0;
     std::uint32_t takenIn_ = 0;
-    std::uint32_t turns_ = 0;
     std::array<Awaited, kGroupsKept> groups_;
     std::size_t groupCount_ = 0;
 };

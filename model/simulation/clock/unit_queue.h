@@ -31,6 +31,7 @@ public:
         return (backlog_ - service) / kTicksPerCycle;
     }
 
+    Ticks idleFrom() const { return last_ * kTicksPerCycle + backlog_; }
     double busyCycles() const { return static_cast<double>(busy_) / kTicksPerCycle; }
 
 private:

@@ -22,6 +22,7 @@ constexpr std::array<StallWords, kStallCount> kStallWords{{
     {"math_pipe_throttle", "behind other warps' arithmetic"},
     {"not_selected", "ready, while another warp issues"},
     {"drain", "finished, but for stores that are still queued"},
+    {"imc_miss", "waiting for a constant that its scheduler no longer holds"},
 }};
 
 } // namespace

@@ -26,8 +26,9 @@ enum class Stall : std::uint8_t {
     MathPipeThrottle,
     NotSelected,
     Drain,
+    ImcMiss,
 };
-inline constexpr int kStallCount = 13;
+inline constexpr int kStallCount = 14;
 
 /// "long_scoreboard"
 const char* nameOf(Stall stall);

@@ -21,8 +21,9 @@ void ServedLog::addRequest(const Request& request, const Issuer& issuer, const D
 
     entry.firstLookup = static_cast<std::uint32_t>(lookups.size());
     for (const LineAccess& line : route.lines) {
+        const bool inUpperHalf = request.space == Space::Constant && (line.sectors & 3) == 0;
         if (line.op == Op::Load && !passesBy(line.handling) && request.space != Space::Local)
-            lookups.push_back(line.address + shiftBytes);
+            lookups.push_back(line.address + shiftBytes + (inUpperHalf ? kLineBytes / 2 : 0));
     }
     entry.endLookup = static_cast<std::uint32_t>(lookups.size());
 

@@ -43,6 +43,7 @@ public:
     std::vector<Entry> entries;
     std::vector<Line> lines;
     /// The lines that loads looked for in L1. A hit must still wait for a line that is on its way.
+    /// Those of constants are half as long.
     std::vector<std::uint64_t> lookups;
 
 private:

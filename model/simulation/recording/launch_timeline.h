@@ -70,10 +70,18 @@ struct LaunchTimeline {
         bool writes = false;
     };
 
+    /// Where one SM stands for all, a time in which the bursts of the others fill every channel.
+    struct CrowdsTurn {
+        Cycle start = 0;
+        Cycle end = 0;
+        bool writes = false;
+    };
+
     Cycle end = 0;
     std::vector<Sm> sms;
     std::vector<Trip> trips; ///< In the order of issue.
     std::vector<Burst> bursts;
+    std::vector<CrowdsTurn> crowdsTurns;
     int channels = 1;
 };
 

@@ -278,6 +278,30 @@ void measureHotLines() {
     measureRate<Store, int>("hot_store_word", {1, 4, 4, 4, true, 1});
 }
 
+/// Each step reads four constants, STRIDE bytes apart, of `places` in all. The blocks of an SM start
+/// about `apart` places apart. The assembler makes operands of what it knows all lanes to share.
+template <bool OPERANDS, int STRIDE> __global__ void readConstants(char* p, int steps, int places, int apart) {
+    const float* floats = (const float*)constants + (OPERANDS ? 0 : threadIdx.x >> 10);
+    float sum = threadIdx.x;
+#pragma unroll 1
+    for (int s = 0; s < steps; ++s) {
+        const unsigned at = ((blockIdx.x >> 7) * apart + 4 * s & places - 4) * (STRIDE / 4);
+        for (int k = 0; k < 4; ++k) sum += floats[at + k * STRIDE / 4];
+    }
+    ((float*)p)[thread()] = sum;
+}
+
+template <int STRIDE> void measureConstants() {
+    for (int bytes : {256, 512, 1024, 2048, 4096, 16384})
+        for (int warps : {1, 32}) {
+            const std::string name = "constant_stride" + n(STRIDE) + "_in" + n(bytes) + "_warps" + n(warps);
+            const int places = bytes / STRIDE, apart = std::max(4, places / warps / 4 * 4);
+            print(name + "_operand_of_one_sm", timeOf(1024, 0, [&](int s) { readConstants<true, STRIDE><<<1, 32 * warps>>>(memory, s, places, 0); }) / 4);
+            print(name + "_operand", timeOf(1024, 0, [&](int s) { readConstants<true, STRIDE><<<sms * warps, 32>>>(memory, s, places, apart); }) / 4);
+            print(name + "_load", timeOf(1024, 0, [&](int s) { readConstants<false, STRIDE><<<sms * warps, 32>>>(memory, s, places, apart); }) / 4);
+        }
+}
+
 __global__ void fetchTexels(char* p, int steps, cudaTextureObject_t texture, bool chained) {
     float x = threadIdx.x % 32, sum = 0;
 #pragma unroll 1
@@ -359,6 +383,7 @@ int main(int count, char**) {
     for (int sharers : {1, 4, 32}) measureOnChip<SharedLoad, 4>(16, sharers), measureOnChip<GlobalLoad, 4>(16, sharers);
     measureOnChip<SharedStore, 1>(4), measureOnChip<SharedStore, 4>(16), measureOnChip<Matrix, 4>(16);
     for (int sharers : {1, 4, 32}) measureOnChip<SharedAtomic, 1>(4, sharers), measureOnChip<Constant, 1>(4, sharers);
+    measureConstants<8>(), measureConstants<16>(), measureConstants<32>(), measureConstants<64>();
     measureTextures();
     print("latency_of_no_load", cyclesPerStep<Nothing, int, 1>(1, 1, {32, 4, 128, kInL2, true}));
     measureOffChip("l2", kInL2);

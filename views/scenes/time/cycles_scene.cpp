@@ -37,8 +37,10 @@ int slotsOf(const LaunchTimeline::Sm& sm) {
     return slotCount;
 }
 
-/// A few of the waits that take most time, from where they begin.
-TimeAxis::Stretch usualStretchOf(const LaunchTimeline& timeline, const LaunchTimeline::Sm& sm) {
+/// A few of the waits that take most time. A long launch shows them from its middle, since its cold
+/// start says little of what limits it.
+TimeAxis::Stretch usualStretchOf(const LaunchTime& time, const LaunchTimeline::Sm& sm) {
+    const LaunchTimeline& timeline = *time.timeline;
     std::array<Cycle, kDoingCount> total{};
     for (const LaunchTimeline::Span& span : sm.spans)
         total[static_cast<int>(span.doing)] +=
@@ -54,7 +56,10 @@ TimeAxis::Stretch usualStretchOf(const LaunchTimeline& timeline, const LaunchTim
     const auto length =
         std::llround(kWaitsInSight * static_cast<double>(waits.back()->start - waits[0]->start) /
                      static_cast<double>(waits.size() - 1));
-    return {waits[0]->start < length / 2 ? 0 : waits[1]->start, std::max<Cycle>(length, 120)};
+    const Cycle start = !time.ordersRequests           ? waits[waits.size() / 2]->start
+                        : waits[0]->start < length / 2 ? 0
+                                                       : waits[1]->start;
+    return {start, std::max<Cycle>(length, 120)};
 }
 
 class CyclesPicture {
@@ -84,7 +89,7 @@ public:
         const QRectF issues(plot.left(), rows_.bottom() + heights[1], plot.width(), heights[2]);
         const QRectF chart(plot.left(), issues.bottom() + heights[3], plot.width(), heights[4]);
 
-        const TimeAxis axis(context_, timeline_, usualStretchOf(timeline_, sm_),
+        const TimeAxis axis(context_, timeline_, usualStretchOf(launch_.time, sm_),
                             rows_ | (leavesSm ? chart : issues),
                             [this](TimeAxis::Stretch stretch) { return tellingCycleIn(stretch); });
         paintLabel({plot.left(), plot.top() - TimeAxis::kHeight, 0, 16}, "cycle", type::kSmall,

@@ -15,7 +15,7 @@ namespace {
 constexpr double kChannelLabelsWidth = 62;
 constexpr double kLeastRowHeight = 17;
 constexpr double kWidthForBanks = 560;
-constexpr std::size_t kBurstsInSight = 96;
+constexpr std::ptrdiff_t kBurstsInSight = 96;
 constexpr Cycle kFewestDramCycles = 80;
 
 /// Of the reads, on average.
@@ -62,11 +62,10 @@ public:
         const double sideWidth =
             area.width() < kWidthForBanks ? 0 : std::clamp(0.3 * area.width(), 184.0, 320.0);
         const QRectF card = area.adjusted(0, 0, sideWidth > 0 ? -sideWidth - kCardGap : 0, 0);
-        const bool ofOneSm = !launch_.time.ordersRequests && launch_.shape.grid.count() > 1;
         const QRectF inside =
             context_.titledCard(card, "Channels",
-                                ofOneSm ? "one SM's bursts · the mapping is assumed"
-                                        : "the mapping of addresses is assumed");
+                                hasCrowd() ? "one SM among all · the mapping is assumed"
+                                           : "the mapping of addresses is assumed");
         const QRectF plot =
             inside.adjusted(kChannelLabelsWidth, TimeAxis::kHeight, 0, -kLegendHeight);
         const TimeAxis axis(context_, timeline_, usualStretch(), plot,
@@ -84,24 +83,30 @@ public:
         if (sideWidth == 0)
             return;
         const QRectF side(area.right() - sideWidth, area.top(), sideWidth, area.height());
-        constexpr double kBurstCardHeight = 104;
-        paintUsualBurst({side.left(), side.top(), side.width(), kBurstCardHeight});
-        paintBanks(side.adjusted(0, kBurstCardHeight + kCardGap, 0, 0), axis.cursor());
+        constexpr double kSummaryHeight = 142;
+        paintSummary({side.left(), side.top(), side.width(), kSummaryHeight});
+        paintBanks(side.adjusted(0, kSummaryHeight + kCardGap, 0, 0), axis.cursor());
     }
 
 private:
+    bool hasCrowd() const { return !launch_.time.ordersRequests && launch_.shape.grid.count() > 1; }
+
+    /// A large launch shows its middle, where L2 is full and writes back.
     TimeAxis::Stretch usualStretch() const {
         std::vector<Cycle> starts;
         for (const LaunchTimeline::Burst& burst : timeline_.bursts)
             starts.push_back(burst.start);
-        const auto last =
-            starts.begin() + static_cast<std::ptrdiff_t>(std::min(kBurstsInSight, starts.size()));
-        std::partial_sort(starts.begin(), last, starts.end());
+        const auto first = starts.begin() + (hasCrowd() ? std::ssize(starts) / 2 : 0);
+        const auto last = first + std::min(kBurstsInSight, starts.end() - first);
+        std::ranges::nth_element(starts, first);
+        std::partial_sort(first, last, starts.end());
         // A burst must be wide enough to show its bytes.
         const Cycle burstCycles = timeline_.bursts[0].end - timeline_.bursts[0].start;
-        const Cycle length = std::clamp(last[-1] - starts[0] + 3 * burstCycles, kFewestDramCycles,
-                                        std::max(kFewestDramCycles, 40 * burstCycles));
-        return {std::max<Cycle>(0, starts[0] - length / 16), length};
+        const Cycle longest = std::max(kFewestDramCycles, (hasCrowd() ? 100 : 40) * burstCycles);
+        const Cycle length = hasCrowd() ? longest
+                                        : std::clamp(last[-1] - *first + 3 * burstCycles,
+                                                     kFewestDramCycles, longest);
+        return {std::max<Cycle>(0, *first - length / 16), length};
     }
 
     Cycle tellingCycleIn(TimeAxis::Stretch stretch) const {
@@ -121,6 +126,9 @@ private:
             if (rowOf_.size() < mostRows && axis.shows(burst.start, burst.end))
                 rowOf_[burst.channel] = 0;
         }
+        for (int channel = 0;
+             hasCrowd() && channel < timeline_.channels && rowOf_.size() < mostRows; ++channel)
+            rowOf_[channel] = 0;
         const double height = std::min(
             30.0, plot.height() / static_cast<double>(std::max<std::size_t>(rowOf_.size(), 1)));
         int count = 0;
@@ -131,6 +139,8 @@ private:
                           QString(timeline_.channels > 99 ? "chan. %1" : "channel %1").arg(channel),
                           type::kSmall, theme_.muted);
         }
+        if (hasCrowd())
+            paintCrowd(axis, plot, height);
         std::vector<double> drawnTo(rowOf_.size(), 0);
         for (const LaunchTimeline::Burst& burst : timeline_.bursts) {
             if (!axis.shows(burst.start, burst.end) || !rowOf_.contains(burst.channel))
@@ -141,6 +151,26 @@ private:
                                std::max(1.5, axis.xOf(burst.end) - left), height);
             if (std::abs(place.right() - std::exchange(drawnTo[row], place.right())) > 0.75)
                 paintBurst(axis, burst, place);
+        }
+    }
+
+    QColor colourOfCrowd(bool writes) const {
+        return theme_.tint(writes ? theme_.dirty : theme_.miss, 0.3);
+    }
+
+    /// The clock knows how long the other SMs keep DRAM busy, but not on which channel.
+    void paintCrowd(const TimeAxis& axis, const QRectF& plot, double rowHeight) {
+        double drawnTo = 0;
+        for (const LaunchTimeline::CrowdsTurn& turn : timeline_.crowdsTurns) {
+            if (!axis.shows(turn.start, turn.end) || axis.xOf(turn.end) < drawnTo + 1)
+                continue;
+            const double left = std::max(drawnTo, axis.xOf(turn.start));
+            drawnTo = axis.xOf(turn.end);
+            writes_ |= turn.writes;
+            for (int row = 0; row < std::ssize(rowOf_); ++row)
+                axis.fill(
+                    {left, plot.top() + (row + 0.14) * rowHeight, drawnTo - left, 0.72 * rowHeight},
+                    colourOfCrowd(turn.writes), 0);
         }
     }
 
@@ -157,6 +187,7 @@ private:
             bar.setLeft(bar.left() + opening);
         }
         const double wanted = std::max(1.0, bar.width() * burst.wantedBytes / burst.bytes);
+        wastes_ |= burst.wantedBytes < burst.bytes;
         if (wanted < bar.width())
             axis.fill(bar, theme_.waste, 0);
         axis.fill({bar.left(), bar.top(), wanted, bar.height()}, colour, 0);
@@ -176,26 +207,34 @@ private:
                                                  .arg(bytesText(burst.wantedBytes)))});
     }
 
-    void paintUsualBurst(const QRectF& card) const {
-        const BurstSummary summary = summaryOfBursts(launch_);
-        const QRectF inside = context_.titledCard(
-            card, "A line's bursts",
-            summary.bytes > 0 ? bytesText(std::llround(summary.bytes)) : QString());
-        if (summary.bytes == 0)
-            return context_.hint(inside, "None is read.");
-        const QRectF bar(inside.left(), inside.top(), inside.width(), 28);
-        canvas_.hatch(bar, theme_.waste);
+    void paintGauge(const QRectF& place, double share, const QString& words, const QColor& ofWords,
+                    bool restIsWasted) const {
+        const QRectF bar(place.left(), place.top() + 19, place.width(), 18);
+        if (restIsWasted)
+            canvas_.hatch(bar, theme_.waste);
+        else
+            canvas_.fill(bar, theme_.inset, 4);
         canvas_.frame(bar, theme_.outline, 4);
-        canvas_.fill(
-            {bar.left(), bar.top(), std::max(2.0, bar.width() * summary.wantedShare), bar.height()},
-            theme_.miss, 4);
-        canvas_.label({inside.left(), bar.bottom() + 6, inside.width(), 18},
-                      qtText(formatPercent(summary.wantedShare)) + " is wanted", type::kStrong,
-                      theme_.costColour(1 / std::max(summary.wantedShare, 0.01)));
+        canvas_.fill({bar.left(), bar.top(), std::max(2.0, bar.width() * share), bar.height()},
+                     theme_.miss, 4);
+        canvas_.label({place.left(), place.top(), place.width(), 17},
+                      words.arg(qtText(formatPercent(share))), type::kStrong, ofWords);
+    }
+
+    void paintSummary(const QRectF& card) const {
+        const BurstSummary summary = summaryOfBursts(launch_);
+        const QRectF inside = context_.titledCard(card, "Over the launch", {});
+        paintGauge(inside, launch_.time.busy(Unit::Dram) / launch_.time.cycles, "%1 busy",
+                   theme_.text, false);
+        if (summary.bytes > 0)
+            paintGauge(inside.translated(0, 46), summary.wantedShare,
+                       "%1 of " + bytesText(std::llround(summary.bytes)) + " wanted",
+                       theme_.costColour(1 / std::max(summary.wantedShare, 0.01)), true);
     }
 
     void paintBanks(const QRectF& card, Cycle now) const {
-        const QRectF inside = context_.titledCard(card, "Banks now", {});
+        const QRectF inside =
+            context_.titledCard(card, "Banks now", hasCrowd() ? "of one SM" : QString());
         const QRectF grid = inside.adjusted(0, 0, 0, -34);
         const QSizeF cell(grid.width() / gpu_.dramBanks,
                           std::min(22.0, grid.height() / static_cast<double>(std::max<std::size_t>(
@@ -227,8 +266,11 @@ private:
     }
 
     std::vector<LegendEntry> legend() const {
-        std::vector<LegendEntry> entries{
-            {"opens a row", theme_.muted}, {"wanted", theme_.miss}, {"comes along", theme_.waste}};
+        std::vector<LegendEntry> entries{{"opens a row", theme_.muted}, {"wanted", theme_.miss}};
+        if (hasCrowd())
+            entries.push_back({"other SMs", colourOfCrowd(false)});
+        if (wastes_)
+            entries.push_back({"comes along", theme_.waste});
         if (writes_)
             entries.push_back({"written back", theme_.dirty});
         return entries;
@@ -242,6 +284,7 @@ private:
     const LaunchTimeline& timeline_;
     std::map<int, int> rowOf_; ///< By channel.
     bool writes_ = false;
+    bool wastes_ = false;
 };
 
 void paintDram(const SceneContext& context, const QRectF& area) {

@@ -137,6 +137,10 @@ private:
                          bands_[kDram].width() - 16, 12);
         const double width = row.width() / timeline_.channels;
         canvas_.fill(row, theme_.surface, 3);
+        for (const LaunchTimeline::CrowdsTurn& turn : timeline_.crowdsTurns) {
+            if (turn.start <= now_ && now_ < turn.end)
+                canvas_.fill(row, theme_.tint(turn.writes ? theme_.dirty : theme_.miss, 0.45), 3);
+        }
         // A burst is too short to see, so its channel glows for a while around it.
         const Cycle glow = gpu_.dramLatencyCycles / 16;
         for (const LaunchTimeline::Burst& burst : timeline_.bursts) {

@@ -137,10 +137,11 @@ ir::Operand willRepeat(Emitter& emit, const std::vector<DraftStep>& counting,
     return all;
 }
 
-/// The loop itself stays, for the trips that are left over.
+/// The loop itself stays, for the trips that are left over. `furtherCopies` of the new loop are
+/// left for the clock to imagine.
 void unrollInPart(Draft& code, const ir::NaturalLoop& loop, const std::vector<DraftStep>& counting,
-                  std::uint32_t copies) {
-    code.blocks[loop.latch].terminator.unroll = 1;
+                  std::uint32_t copies, std::uint32_t furtherCopies) {
+    code.blocks[loop.latch].terminator.unroll = furtherCopies;
     const ir::Terminator end = code.blocks[loop.latch].terminator;
     const ir::BlockId gate = ir::addBlockBefore(code.blocks, loop.header);
     redirect(code.blocks[loop.before].terminator, loop.header, gate);
@@ -150,6 +151,7 @@ void unrollInPart(Draft& code, const ir::NaturalLoop& loop, const std::vector<Dr
         code.blocks[earlier.latch].terminator = {ir::Terminator::Kind::Jump, {}, first};
         first = earlier.header;
     }
+    code.blocks[loop.latch].terminator.unroll = 1;
     Emitter emit(code);
     emit.block = gate;
     emit.range = end.range;
@@ -229,7 +231,13 @@ bool unrollLongLoops(Draft& code, const Control& control) {
         if (!counting)
             return 0;
         const std::uint32_t copies = asked == 0 ? kTripsAtATime : std::min(asked, kTripsAtATime);
-        unrollInPart(code, loop, *counting, copies);
+        const bool staysLight =
+            compiledWeightOf(code, loop) * static_cast<int>(copies) <= kHeaviestLoopUnrolledInPart;
+        const bool chooses = asked == 0 || asked == ir::kUnrollFully;
+        unrollInPart(code, loop, *counting, copies,
+                     !chooses     ? asked / copies
+                     : staysLight ? kTripsAtATime
+                                  : 1);
         return copies;
     };
     return unrollEach(code, control, unroll);

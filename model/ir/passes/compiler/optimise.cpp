@@ -71,6 +71,7 @@ void writeBack(Draft& code, ir::Kernel& kernel) {
     kernel.registerCount = code.registerCount;
     kernel.parameters = code.parameters;
     kernel.pointers = code.pointers;
+    kernel.isAsWritten = false;
 }
 
 template <typename Visit>
@@ -119,7 +120,7 @@ void markSubroutine(DraftStep& step) {
     const bool root = step.opcode == ir::Opcode::Math &&
                       step.mode == static_cast<std::uint8_t>(ir::MathFunction::Sqrt);
     const bool slowDivision =
-        ir::divides(step.opcode) &&
+        ir::divides(step.opcode) && step.mode != ir::kApproximate &&
         (ir::isFloat(step.type) || (ir::bytesOf(step.type) == 8 && step.operands[1].isRegister()));
     if (root || slowDivision)
         step.role = DraftStep::Role::Subroutine;

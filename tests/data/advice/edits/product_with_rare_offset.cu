@@ -10,5 +10,4 @@ __global__ void mm(float* C, const float* A, const float* B, int n, int upper) {
 //@ block 16,16
 // Half of a tiling is slower at a real size, and is offered only for so small a launch.
 //@ grid 2,2
-//@ param n = 32
 // Real launch: mm<<<dim3(3, 3), dim3(16, 16)>>>(z, x, y, 48, 7)
