@@ -72,30 +72,38 @@ void SmMemory::serve(const ServedLog& log, const ServedLog::Entry& request, Cycl
     Arrival arrival{trip.leaves + latency};
     if (request.space == Space::Cluster)
         arrival.at += out_.join(trip.served, request.sectors * ticksOut_);
-    const auto fetchConstant = [&] { return trip.leaves + latency + gpu_.constantMissCycles; };
-    for (std::uint32_t at = request.firstLookup; at < request.endLookup; ++at)
-        arrival.keepLater(request.space == Space::Constant
-                              ? Arrival{loadedConstants_.read(log.lookups[at], fetchConstant)}
-                              : fills_.find(keyOf(log.lookups[at])));
 
     // The latencies of L2 and DRAM are those of a plain load, so they include L1's.
     const Cycle detour = trip.leaves - trip.served + std::max(0, latency - gpu_.l1LatencyCycles);
-    for (std::uint32_t at = request.firstLine; at < request.endLine; ++at) {
-        const ServedLog::Line& line = log.lines[at];
+    arrivals_.resize(log.lines.size());
+    // The rounds chose which warp misses. Here it is the first to ask, and the others wait with it.
+    const auto send = [&](std::size_t number) {
+        Arrival& answer = arrivals_[number];
+        if (answer.at != 0)
+            return answer;
+        const ServedLog::Line& line = log.lines[number];
         const Cycle left = admit(line, trip.served);
-        Arrival answer = offChip_.serve(line, onFloats, left);
+        answer = offChip_.serve(line, onFloats, left);
         if (awaitsData(line.op)) {
             const Cycle behind = in_.join(left, (line.sectors + line.repeats) * ticksIn_);
             answer.at = std::max(answer.at, left + behind + gpu_.l2LatencyCycles) +
                         std::max<Cycle>(0, detour - (left - trip.served));
-            fills_.note(keyOf(line.address), answer);
         }
         inFlight_.push_back({answer.at, line.sectors});
-        // A load does not wait for a write-back that it causes, nor for a line that a hint adds.
-        if (awaitsData(line.op) == awaitsData(request.op))
-            arrival.keepLater(answer);
         trip.leaves = std::max(trip.leaves, left);
-        trip.bytes += line.sectors * kSectorBytes;
+        return answer;
+    };
+    const auto fetchConstant = [&] { return trip.leaves + latency + gpu_.constantMissCycles; };
+    for (std::uint32_t at = request.firstLookup; at < request.endLookup; ++at)
+        arrival.keepLater(request.space == Space::Constant
+                              ? Arrival{loadedConstants_.read(log.lookups[at], fetchConstant)}
+                              : send(static_cast<std::size_t>(log.lookups[at])));
+    for (std::uint32_t at = request.firstLine; at < request.endLine; ++at) {
+        const Arrival answer = send(at);
+        // A load does not wait for a write-back that it causes, nor for a line that a hint adds.
+        if (awaitsData(log.lines[at].op) == awaitsData(request.op))
+            arrival.keepLater(answer);
+        trip.bytes += log.lines[at].sectors * kSectorBytes;
     }
     if (!byEngine)
         l1FreeAt_ = std::max(l1FreeAt_, trip.leaves - std::max(kCyclesAheadOfPort, passes));

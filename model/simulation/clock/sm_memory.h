@@ -14,8 +14,8 @@ namespace warpscope {
 class SmMemory {
 public:
     /// `busyShare` of the SMs have blocks.
-    SmMemory(const Gpu& gpu, OffChip& offChip, LinesOnTheirWay& fills, int sm, double busyShare)
-        : gpu_(gpu), offChip_(offChip), fills_(fills), sm_(sm),
+    SmMemory(const Gpu& gpu, OffChip& offChip, std::vector<Arrival>& arrivals, double busyShare)
+        : gpu_(gpu), offChip_(offChip), arrivals_(arrivals),
           ticksOut_(ticksOf(1 / gpu.sectorsOutOfSmPerCycle)),
           ticksIn_(ticksOf(1 / gpu.sectorsIntoSmPerCycle)),
           ticksPerOperand_(ticksOf(gpu.operandFillCycles * busyShare)),
@@ -44,15 +44,11 @@ private:
     int latencyInSm(Space space) const;
     /// Returns when the line may leave.
     Cycle admit(const ServedLog::Line& line, Cycle ready);
-    std::uint64_t keyOf(std::uint64_t address) const {
-        return address + sm_ * 0x0101'0101'0000'0001;
-    }
 
     const Gpu& gpu_;
     OffChip& offChip_;
-    LinesOnTheirWay& fills_; ///< Shared by all SMs.
-    std::uint64_t sm_;
-    Ticks ticksOut_; ///< For a sector, like the next.
+    std::vector<Arrival>& arrivals_; ///< Of the log's lines, or zero. All SMs share them.
+    Ticks ticksOut_;                 ///< For a sector, like the next.
     Ticks ticksIn_;
     Ticks ticksPerOperand_;
     std::vector<ConstantLines> operands_; ///< By scheduler.

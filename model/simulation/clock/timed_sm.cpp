@@ -30,7 +30,7 @@ TimedSm::TimedSm(Surroundings& all, int number, int warpsPerBlock)
     : all_(all), gpu_(all.plan.gpu), number_(number), warpsPerBlock_(warpsPerBlock),
       mergesAccesses_(gpu_.computeCapability >= kFirstWithWideAccesses),
       drawn_(all.plan.timeline != nullptr ? &all.plan.timeline->sms[number] : nullptr),
-      memory_(gpu_, all.offChip, all.fills, number, all.plan.busyShare),
+      memory_(gpu_, all.offChip, all.arrivals, all.plan.busyShare),
       residents_(all.plan.blocksPerSm), warps_(residents_.size() * warpsPerBlock) {
     schedulers_.assign(gpu_.schedulersPerSm,
                        {gpu_, static_cast<int>(dividedUp(warps_.size(), gpu_.schedulersPerSm))});

@@ -14,7 +14,7 @@ public:
     struct Surroundings {
         const ClockPlan& plan;
         OffChip offChip;
-        LinesOnTheirWay fills;
+        std::vector<Arrival> arrivals;
         Clocked result;
         bool ranOffTape = false; ///< A warp has come to where its trail was cut.
     };

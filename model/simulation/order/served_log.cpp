@@ -6,6 +6,12 @@
 
 namespace warpscope {
 
+ServedLog::Fill& ServedLog::fillOf(std::uint64_t key) {
+    constexpr int kBits = 12;
+    fills_.resize(std::size_t{1} << kBits);
+    return fills_[key * 0x9E3779B97F4A7C15 >> (64 - kBits)];
+}
+
 void ServedLog::addRequest(const Request& request, const Issuer& issuer, const Demand& demand,
                            const Route& route, std::uint64_t shiftBytes,
                            std::span<const LineAccess> sent) {
@@ -19,11 +25,18 @@ void ServedLog::addRequest(const Request& request, const Issuer& issuer, const D
     if (request.op == Op::Load && (request.space == Space::Global || request.space == Space::Local))
         entry.passes = std::max<std::uint32_t>(entry.passes, demand.requestedBytes / kLineBytes);
 
+    const auto keyOf = [&](std::uint64_t address) {
+        return address + (issuer.sm + std::uint64_t{1}) * 0x0101'0101'0000'0001;
+    };
     entry.firstLookup = static_cast<std::uint32_t>(lookups.size());
     for (const LineAccess& line : route.lines) {
-        const bool inUpperHalf = request.space == Space::Constant && (line.sectors & 3) == 0;
-        if (line.op == Op::Load && !passesBy(line.handling) && request.space != Space::Local)
-            lookups.push_back(line.address + shiftBytes + (inUpperHalf ? kLineBytes / 2 : 0));
+        if (line.op != Op::Load || passesBy(line.handling) || request.space == Space::Local)
+            continue;
+        const std::uint64_t address = line.address + shiftBytes;
+        if (request.space == Space::Constant)
+            lookups.push_back(address + ((line.sectors & 3) == 0 ? kLineBytes / 2 : 0));
+        else if (const Fill& fill = fillOf(keyOf(address)); fill.key == keyOf(address))
+            lookups.push_back(fill.line);
     }
     entry.endLookup = static_cast<std::uint32_t>(lookups.size());
 
@@ -32,6 +45,9 @@ void ServedLog::addRequest(const Request& request, const Issuer& issuer, const D
         int wantedBytes = 0;
         for (const std::uint32_t bytes : line.bytes)
             wantedBytes += std::popcount(bytes);
+        if (awaitsData(line.op))
+            fillOf(keyOf(line.address)) = {keyOf(line.address),
+                                           static_cast<std::uint32_t>(lines.size())};
         lines.push_back(
             {.address = line.address,
              .sectors = static_cast<std::uint8_t>(countSectors(line.sectors)),

@@ -42,11 +42,20 @@ public:
 
     std::vector<Entry> entries;
     std::vector<Line> lines;
-    /// The lines that loads looked for in L1. A hit must still wait for a line that is on its way.
-    /// Those of constants are half as long.
+    /// For a load that looked in L1, the places in `lines` of the fills that it may have to wait
+    /// for. For a constant, the addresses of its lines, which are half as long as L1's.
     std::vector<std::uint64_t> lookups;
 
 private:
+    struct Fill {
+        std::uint64_t key = 0;
+        std::uint32_t line = 0;
+    };
+
+    /// Where the latest fill of this line of an SM's L1 is noted, until another takes its place.
+    Fill& fillOf(std::uint64_t key);
+
+    std::vector<Fill> fills_;
     std::size_t linesServed_ = 0;
 };
 

@@ -231,13 +231,7 @@ bool unrollLongLoops(Draft& code, const Control& control) {
         if (!counting)
             return 0;
         const std::uint32_t copies = asked == 0 ? kTripsAtATime : std::min(asked, kTripsAtATime);
-        const bool staysLight =
-            compiledWeightOf(code, loop) * static_cast<int>(copies) <= kHeaviestLoopUnrolledInPart;
-        const bool chooses = asked == 0 || asked == ir::kUnrollFully;
-        unrollInPart(code, loop, *counting, copies,
-                     !chooses     ? asked / copies
-                     : staysLight ? kTripsAtATime
-                                  : 1);
+        unrollInPart(code, loop, *counting, copies, asked == ir::kUnrollFully ? 0 : asked / copies);
         return copies;
     };
     return unrollEach(code, control, unroll);

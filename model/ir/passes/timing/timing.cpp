@@ -23,7 +23,7 @@ TimedCode imitatedCodeOf(const Kernel& kernel, const Launch& launch,
     timing::UnrolledCode code = compile();
     for (int round = 0; round < kMostUnrollingRounds && unrollWholeLoops(code, unrollings); ++round)
         code = compile();
-    if (unrollInPart(code, unrollings))
+    if (unrollInPart(code, kernel.isAsWritten, unrollings))
         code = compile();
     return placeWaits(std::move(code), kernel);
 }

@@ -13,7 +13,9 @@ constexpr std::uint32_t kMostTurnsAtATime = 32;
 constexpr std::size_t kLargestCode = 40'000;
 constexpr int kLongestCounting = 64;
 /// The compiler makes so many copies, and the assembler as many of those if they are still light.
-constexpr std::uint32_t kUsualCopies = 4;
+constexpr int kUsualCopies = 4;
+/// Read off the machine code of small loops, which is not consistent near this weight.
+constexpr int kHeaviestLoopCopiedAgain = 32;
 
 std::span<const Piece> piecesOf(const UnrolledCode& code, const RolledLoop& loop) {
     return std::span(code.pieces).subspan(loop.first, loop.end - loop.first);
@@ -122,6 +124,20 @@ bool onlyCounts(const UnrolledCode& code, const RolledLoop& loop, const Term& te
         node.inputs, [&](const Term& input) { return onlyCounts(code, loop, input, depth + 1); });
 }
 
+/// In compiled code, a loop with accesses has had its first round of copies.
+std::uint32_t usualTurnsOf(const UnrolledCode& code, const RolledLoop& loop, bool isAsWritten) {
+    const auto accesses = [&](const Piece& piece) {
+        return std::ranges::any_of(
+            piece.nodes, [&](NodeId id) { return code.nodes[id].kind == Node::Kind::Access; });
+    };
+    const int weight = weightOf(code, loop);
+    const bool compilerCopies =
+        weight <= passes::kHeaviestLoopUnrolledInPart &&
+        (isAsWritten || std::ranges::none_of(piecesOf(code, loop), accesses));
+    const int copies = compilerCopies ? kUsualCopies : 1;
+    return copies * (copies * weight <= kHeaviestLoopCopiedAgain ? kUsualCopies : 1);
+}
+
 } // namespace
 
 bool unrollWholeLoops(const UnrolledCode& code, Unrollings& unrollings) {
@@ -146,7 +162,7 @@ bool unrollWholeLoops(const UnrolledCode& code, Unrollings& unrollings) {
     return earliestChosen != kNone;
 }
 
-bool unrollInPart(const UnrolledCode& code, Unrollings& unrollings) {
+bool unrollInPart(const UnrolledCode& code, bool isAsWritten, Unrollings& unrollings) {
     std::size_t size = code.size;
     for (std::uint32_t number = 0; number < code.loops.size(); ++number) {
         const RolledLoop& loop = code.loops[number];
@@ -159,13 +175,9 @@ bool unrollInPart(const UnrolledCode& code, Unrollings& unrollings) {
         if (loop.exits.empty() || !std::ranges::all_of(piecesOf(code, loop), isPlain) ||
             !std::ranges::all_of(loop.exits, counts))
             continue;
-        std::uint32_t turns = std::min(loop.asked, kMostTurnsAtATime);
-        if (loop.asked == 0 || loop.asked == kUnrollFully) {
-            const int weight = weightOf(code, loop);
-            for (turns = 1; turns <= kUsualCopies && static_cast<int>(turns) * weight <=
-                                                         passes::kHeaviestLoopUnrolledInPart;)
-                turns *= kUsualCopies;
-        }
+        const std::uint32_t turns = loop.asked == 0 || loop.asked == kUnrollFully
+                                        ? usualTurnsOf(code, loop, isAsWritten)
+                                        : std::min(loop.asked, kMostTurnsAtATime);
         if (turns == 1 || size + turns * loop.size > kLargestCode)
             continue;
         unrollings[loop.path] = {turns};

@@ -9,6 +9,6 @@ namespace warpscope::ir::timing {
 /// Chooses the loops of a small fixed count, from the inside outwards: one more level each time.
 bool unrollWholeLoops(const UnrolledCode& code, Unrollings& unrollings);
 /// Chooses how many turns at a time the other innermost loops make.
-bool unrollInPart(const UnrolledCode& code, Unrollings& unrollings);
+bool unrollInPart(const UnrolledCode& code, bool isAsWritten, Unrollings& unrollings);
 
 } // namespace warpscope::ir::timing

@@ -19,8 +19,8 @@
 namespace warpscope::ir::timing {
 namespace {
 
-/// The assembler leaves room in the registers for about so many.
-constexpr int kMostWordsInFlight = 32;
+/// The assembler leaves room in the registers for about so many loads of a word, or six of four.
+constexpr int kMostLoadsInFlight = 16;
 /// A branch around no more than so many instructions becomes a predicate.
 constexpr std::size_t kMostPredicated = 14;
 /// A load is held against so many of the stores before it, and cannot pass the others.
@@ -131,7 +131,7 @@ private:
     void findBatches(PieceId first, PieceId end) {
         order_.clear();
         std::array<std::vector<NodeId>, kSpaceCount> stores;
-        std::array<int, 2> words{};
+        std::array<int, 2> loads{};
         std::map<std::tuple<bool, int, int>, std::uint32_t> batches;
         int forGuard = 0;
         int mostWaits = 0;
@@ -167,9 +167,9 @@ private:
                     continue;
                 }
                 const bool leavesSm = accesses && reachesL2(node.target.space);
-                int& inFlight = words[leavesSm ? 1 : 0];
+                int& inFlight = loads[leavesSm ? 1 : 0];
                 const auto [batch, added] = batches.try_emplace(
-                    {leavesSm, state.waitsBefore++, inFlight / kMostWordsInFlight},
+                    {leavesSm, state.waitsBefore++, inFlight / kMostLoadsInFlight},
                     lastOfBatches_.size());
                 state.batch = batch->second;
                 if (added)
@@ -177,8 +177,8 @@ private:
                 if (node.atHand)
                     continue;
                 lastOfBatches_[state.batch] = id;
-                inFlight += std::max(
-                    node.words, accesses ? kernel_.sites[node.instruction->site].bytes / 4 : 1);
+                const int words = accesses ? kernel_.sites[node.instruction->site].bytes / 4 : 1;
+                inFlight += 1 + std::max(node.words, words) / 2;
             }
         }
     }
@@ -232,12 +232,23 @@ private:
         owed_ &= guarded ? ~0U : open_;
     }
 
+    /// The branch back need not wait, but the next turn must before it starts its own loads.
+    void awaitAtTop(std::uint32_t loop, std::uint32_t boards) {
+        std::vector<TimedOp>& ops = code_.timed.ops;
+        const auto first =
+            std::find_if(ops.begin() + firstOps_[code_.loops[loop].first], ops.end(),
+                         [](const TimedOp& op) { return op.kind != TimedOp::Kind::Merged; });
+        (first != ops.end() ? first->awaits : owed_) |= boards;
+    }
+
     void writeNode(NodeId id, bool guarded, int line) {
         const Node& node = code_.nodes[id];
         State& state = states_[id];
         std::uint32_t needed = 0;
         for (const Term& input : node.inputs)
             needed |= pendingOf(input);
+        if (node.kind == Node::Kind::Settle && code_.pieces[node.piece].end == Piece::End::Repeats)
+            return awaitAtTop(code_.pieces[node.piece].loop, needed);
         const bool passesOn = node.isFree() || (node.ops.empty() && node.kind != Node::Kind::Test &&
                                                 node.kind != Node::Kind::Settle);
         if (passesOn) {
@@ -276,6 +287,7 @@ private:
         const Piece& piece = code_.pieces[id];
         const bool guarded = guarded_[id - firstOfRegion_];
         const auto first = static_cast<std::uint32_t>(code_.timed.ops.size());
+        firstOps_.push_back(first);
         for (const NodeId node : piece.nodes)
             writeNode(node, guarded, piece.line);
         if (piece.end == Piece::End::Branches || piece.end == Piece::End::Repeats ||
@@ -306,6 +318,7 @@ private:
     const Kernel& kernel_;
     std::vector<State> states_;
     std::vector<NodeId> lastOfBatches_;
+    std::vector<std::uint32_t> firstOps_; ///< By piece.
     std::uint32_t batchesBegun_ = 0;
     std::uint32_t region_ = 0;
     PieceId firstOfRegion_ = 0;
