@@ -86,9 +86,10 @@ void judgeTrial(Trial& trial) {
     // In a sample, a small change of traffic may be chance.
     const bool betterCached = changedShareLeft(comparison, workBeyondTheSm) < enough &&
                               work < (comparison.before.sampled ? enough : 0.99);
-    const bool helps = changesOnlySettings(fix.kind)
-                           ? time <= 1.01 && (lighter || betterCached || time < enough)
-                           : lighter;
+    const bool helps =
+        changesOnlySettings(fix.kind)
+            ? time <= 1 + kLeastTimeSaved && (lighter || betterCached || time < enough)
+            : lighter;
     trial.offered = helps && time <= kToleratedSlowdown;
     if (helps && !trial.offered)
         trial.refusal =

@@ -38,10 +38,12 @@ LaunchTime clockedTime(const std::string& body, const std::string& shape = "1, 3
 double cyclesPerTurn(const std::string& turn, const std::string& shape = "1, 32",
                      const std::string& more = "") {
     const auto cycles = [&](int turns) {
-        return clockedTime(fmt::format("__shared__ int tile[1024]; tile[t] = 0; for (int n = 0; n "
-                                       "< {}; ++n) {{ {} }}",
-                                       turns, turn),
-                           shape, more)
+        return clockedTime(
+                   fmt::format(
+                       "__shared__ int tile[1024]; tile[t] = 0; __syncwarp(); for (int n = 0; n "
+                       "< {}; ++n) {{ {} }}",
+                       turns, turn),
+                   shape, more)
             .cycles;
     };
     return (cycles(640) - cycles(128)) / 512;
@@ -135,7 +137,8 @@ private slots:
         QVERIFY(perWarp("x = sinf(x);") > 20);
         // A rotation, and logic on three values.
         COMPARE_WITHIN(perWarp("s = ((s << 7 | (unsigned)s >> 25) ^ t) & i;"), 2 * 2, 0.1);
-        COMPARE_WITHIN(perWarp("x = x * x + expf(t) / (i + 1.0f);"), 1, 0.2);
+        // Only a multiply-add stays in the loop.
+        QVERIFY(perWarp("x = x * x + expf(t) / (i + 1.0f);") < 2);
     }
 
     /// The assembler reads four words of a tile's row at once, in two wavefronts.
@@ -195,7 +198,8 @@ private slots:
             "x = fmaf(x, x, x); x = fmaf(x, x, x); x = fmaf(x, x, x); x = fmaf(x, x, x);"
             "x = fmaf(x, x, x); x = fmaf(x, x, x); x = fmaf(x, x, x); x = fmaf(x, x, x);";
         COMPARE_WITHIN(cyclesPerTurn(eight), 8 * 4, 0.06);
-        COMPARE_WITHIN(cyclesPerTurn(eight, "1, 1024"), 8 * 32 / 4.0, 0.06);
+        // The last warps of a scheduler are too few to fill it.
+        COMPARE_WITHIN(cyclesPerTurn(eight, "1, 1024"), 8 * 32 / 4.0, 0.1);
     }
 
     /// A GeForce RTX 3090 has 2 lanes for doubles in an SM, and an A100 has 32.

@@ -2,6 +2,7 @@
 __global__ void sums(int* out, const int* in) {
     extern __shared__ int memory[];
     int* data = memory + 64;
+#pragma unroll 1
     for (int i = threadIdx.x; i < 1024; i += 64) data[i] = in[i];
     __syncthreads();
     const int* mine = &data[threadIdx.x * 16];

@@ -3,6 +3,7 @@
 #include "model/ir/passes/assembler/assembler.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace warpscope::ir::timing {
 namespace {
@@ -16,6 +17,8 @@ constexpr int kLongestCounting = 64;
 constexpr int kUsualCopies = 4;
 /// Read off the machine code of small loops, which is not consistent near this weight.
 constexpr int kHeaviestLoopCopiedAgain = 32;
+/// A loop of fixed count needs no second loop for turns that are left over, and gets more copies.
+constexpr std::uint32_t kHeaviestFixedTurns = 256;
 
 std::span<const Piece> piecesOf(const UnrolledCode& code, const RolledLoop& loop) {
     return std::span(code.pieces).subspan(loop.first, loop.end - loop.first);
@@ -57,6 +60,13 @@ public:
             advance(1);
         }
         return 0;
+    }
+
+    bool isFixed() {
+        advance(0);
+        return std::ranges::all_of(loop_.exits, [&](PieceId exit) {
+            return follow(code_.nodes[code_.pieces[exit].test].inputs[0]).has_value();
+        });
     }
 
 private:
@@ -131,6 +141,8 @@ std::uint32_t usualTurnsOf(const UnrolledCode& code, const RolledLoop& loop, boo
             piece.nodes, [&](NodeId id) { return code.nodes[id].kind == Node::Kind::Access; });
     };
     const int weight = weightOf(code, loop);
+    if (TurnCounter(code, loop).isFixed())
+        return std::clamp(std::bit_floor(kHeaviestFixedTurns / weight), 1U, kMostTurnsAtATime);
     const bool compilerCopies =
         weight <= passes::kHeaviestLoopUnrolledInPart &&
         (isAsWritten || std::ranges::none_of(piecesOf(code, loop), accesses));
