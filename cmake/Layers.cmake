@@ -1,4 +1,5 @@
 # One target per layer. A layer is a folder: every source file in it belongs to its target.
+# Subfolders named desktop and browser hold the two bodies of one header.
 
 function(warpscope_set_options target)
     target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR})
@@ -33,6 +34,11 @@ endfunction()
 function(warpscope_add_layer name folder)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.h)
     list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+    if(EMSCRIPTEN)
+        list(FILTER sources EXCLUDE REGEX "/(host|export)/desktop/[^/]+$")
+    else()
+        list(FILTER sources EXCLUDE REGEX "/(host|export)/browser/[^/]+$")
+    endif()
     add_library(${name} STATIC ${sources})
     set_target_properties(${name} PROPERTIES LINKER_LANGUAGE CXX)
     target_link_libraries(${name} PUBLIC ${ARGN})

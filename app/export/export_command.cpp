@@ -15,6 +15,7 @@
 #include "model/whatif/assumption_trials.h"
 #include "views/export/exporter.h"
 #include "views/export/frame_files.h"
+#include "views/export/live_page.h"
 #include "views/export/offscreen_application.h"
 #include "views/export/side_by_side.h"
 #include "views/export/story.h"
@@ -246,12 +247,29 @@ int exportStory(const Invocation& invocation, const std::filesystem::path& outpu
     return status;
 }
 
+int exportLivePage(const Invocation& invocation, const std::filesystem::path& output) {
+    if (formatOfPath(output) != ExportFormat::Html)
+        throw UsageError("--live writes a web page, so the output must end in .html");
+    if (asksForComparison(invocation) || invocation.has("--story") || invocation.has("--worksheet"))
+        throw UsageError("a live page opens one input, and is no story or worksheet");
+    const View view = readPictureFlags(invocation, output).view;
+    const Run run =
+        writeLivePage(invocation.scenarios.front(), invocation.has("--view") ? nameOf(view) : "",
+                      output, invocation.control);
+    if (const int status = printDiagnostics(run); run.failed())
+        return status;
+    reportWritten({output});
+    return invocation.statusOf(run);
+}
+
 int runExport(const Invocation& invocation) {
     const std::filesystem::path output = pathFromUtf8(invocation.value("--output").value_or(""));
     const std::string extension = lowercased(utf8Of(output.extension()));
     const bool table = extension == ".csv" || extension == ".json";
     if (invocation.has("--data") && !table)
         throw UsageError("--data writes the counters, so the output must end in .csv or .json");
+    if (invocation.has("--live"))
+        return exportLivePage(invocation, output);
     if (invocation.has("--story"))
         return exportStory(invocation, output);
     return table || extension == ".cu" ? exportText(invocation, output, extension)
@@ -270,6 +288,7 @@ Command exportCommand() {
                     {},
                     true});
     options.push_back({"--vs", "SETTINGS", "Draw a second side, with these flags in quotes"});
+    options.push_back({"--live", "", "With .html: the whole program in the page, not a recording"});
     options.push_back({"--data", "", "Write the counters of each access instead of a trace"});
     options.push_back(exactOption());
     options.push_back(strictOption());

@@ -7,6 +7,10 @@ file(RELATIVE_PATH helpers_from_program
 target_compile_definitions(app_platform PRIVATE
     WARPSCOPE_HELPERS_FROM_PROGRAM="${helpers_from_program}")
 
+if(EMSCRIPTEN)
+    return()
+endif()
+
 # NVRTC runs in a program of its own. In the build it lies beside the programs that start it.
 add_executable(warpscope-nvrtc nvrtc_helper/main.cpp)
 target_link_libraries(warpscope-nvrtc PRIVATE Qt6::Core)

@@ -55,42 +55,7 @@ CarriedFiles carriedFilesIn(const nlohmann::json& json) {
 }
 
 std::string embeddedPayload(const EmbeddedScenario& scenario) {
-    nlohmann::json json{{"format", kEmbeddedFormat},
-                        {"name", scenario.name},
-                        {"text", scenario.text},
-                        {"view", scenario.view},
-                        {"has_clock", true}};
-    if (scenario.request)
-        json["request"] = *scenario.request;
-    for (const auto& [key, content] : scenario.files.contents)
-        json["files"][key] = toBase64(content);
-    for (const auto& [query, key] : scenario.files.lookups)
-        json["lookups"].push_back({{"from", query.first}, {"name", query.second}, {"file", key}});
-    return toBase64(json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
-}
-
-EmbeddedScenario scenarioInPayload(const std::string& payload) {
-    const auto json = nlohmann::json::parse(decodedOrDamaged(payload), nullptr, false);
-    try {
-        const auto format = json.at("format").get<std::int64_t>();
-        if (format > kEmbeddedFormat)
-            throw InputError(fmt::format("this file holds a scenario in format {}, and this "
-                                         "warpscope reads up to format {}: use a newer one",
-                                         format, kEmbeddedFormat));
-        EmbeddedScenario scenario{json.at("text").get<std::string>(), json.value("name", ""),
-                                  json.value("view", "")};
-        // Its request is numbered, and its hits were counted, in what was then the usual order.
-        if (!json.contains("has_clock") && !directiveValue(scenario.text, "scheduler"))
-            scenario.text = withDirective(scenario.text, "scheduler", "round-robin");
-        if (json.contains("request"))
-            scenario.request = json.at("request").get<RequestIndex>();
-        scenario.files = carriedFilesIn(json);
-        // The name is shown and offered for saving, so it must not lead to another folder.
-        scenario.name.erase(0, scenario.name.find_last_of("/\\") + 1);
-        return scenario;
-    } catch (const nlohmann::json::exception&) {
-        failAsDamagedExport();
-    }
+    return toBase64(jsonOfScenario(scenario));
 }
 
 std::optional<std::string> payloadInPng(std::string_view png) {
@@ -133,6 +98,45 @@ bool startsAsOtherExport(std::string_view start) {
 
 } // namespace
 
+std::string jsonOfScenario(const EmbeddedScenario& scenario) {
+    nlohmann::json json{{"format", kEmbeddedFormat},
+                        {"name", scenario.name},
+                        {"text", scenario.text},
+                        {"view", scenario.view},
+                        {"has_clock", true}};
+    if (scenario.request)
+        json["request"] = *scenario.request;
+    for (const auto& [key, content] : scenario.files.contents)
+        json["files"][key] = toBase64(content);
+    for (const auto& [query, key] : scenario.files.lookups)
+        json["lookups"].push_back({{"from", query.first}, {"name", query.second}, {"file", key}});
+    return json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+EmbeddedScenario scenarioOfJson(std::string_view text) {
+    const auto json = nlohmann::json::parse(text, nullptr, false);
+    try {
+        const auto format = json.at("format").get<std::int64_t>();
+        if (format > kEmbeddedFormat)
+            throw InputError(fmt::format("this file holds a scenario in format {}, and this "
+                                         "warpscope reads up to format {}: use a newer one",
+                                         format, kEmbeddedFormat));
+        EmbeddedScenario scenario{json.at("text").get<std::string>(), json.value("name", ""),
+                                  json.value("view", "")};
+        // Its request is numbered, and its hits were counted, in what was then the usual order.
+        if (!json.contains("has_clock") && !directiveValue(scenario.text, "scheduler"))
+            scenario.text = withDirective(scenario.text, "scheduler", "round-robin");
+        if (json.contains("request"))
+            scenario.request = json.at("request").get<RequestIndex>();
+        scenario.files = carriedFilesIn(json);
+        // The name is shown and offered for saving, so it must not lead to another folder.
+        scenario.name.erase(0, scenario.name.find_last_of("/\\") + 1);
+        return scenario;
+    } catch (const nlohmann::json::exception&) {
+        failAsDamagedExport();
+    }
+}
+
 std::string svgScenarioElement(const EmbeddedScenario& scenario) {
     return fmt::format(R"(<metadata id="{}">{}</metadata>)", kEmbeddedLabel,
                        embeddedPayload(scenario));
@@ -159,7 +163,7 @@ EmbeddedScenario extractScenario(std::string_view file) {
     if (!payload)
         throw InputError("this file carries no scenario: it is a worksheet's blank figure, was "
                          "exported without one, or was saved by another program");
-    return scenarioInPayload(*payload);
+    return scenarioOfJson(decodedOrDamaged(*payload));
 }
 
 } // namespace warpscope

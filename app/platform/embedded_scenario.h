@@ -32,6 +32,10 @@ std::string htmlScenarioElement(const EmbeddedScenario& scenario);
 /// The same PNG file with one more text chunk.
 std::string pngWithScenario(std::string_view png, const EmbeddedScenario& scenario);
 
+/// The payload's JSON, for a link. The second throws InputError.
+std::string jsonOfScenario(const EmbeddedScenario& scenario);
+EmbeddedScenario scenarioOfJson(std::string_view text);
+
 /// Whether a file that starts with these bytes is a picture, page or video rather than code or a
 /// trace. Give it the raw bytes, before any decoding: the first kilobyte is enough.
 bool looksLikeExport(std::string_view start);

@@ -22,11 +22,12 @@
 namespace warpscope {
 namespace {
 
-constexpr int kMillisecondsBetweenChecks = 10;
-
 QString textOfPath(const std::filesystem::path& path) {
     return QString::fromStdU16String(path.u16string());
 }
+
+#if QT_CONFIG(process)
+constexpr int kMillisecondsBetweenChecks = 10;
 
 /// It takes the programs that it starts with it when it ends, as nvcc starts several.
 class LimitedProcess final : public QProcess {
@@ -70,6 +71,7 @@ private:
     std::optional<WindowsJob> job_;
 #endif
 };
+#endif
 
 std::optional<std::filesystem::path> executableAmong(const std::string& name,
                                                      const QStringList& folders) {
@@ -100,6 +102,7 @@ std::filesystem::path folderOfThisProgram() {
 
 } // namespace
 
+#if QT_CONFIG(process)
 ProgramResult runProgram(const ProgramCall& call, const Control& control) {
     using enum ProgramResult::End;
     QStringList arguments;
@@ -131,6 +134,11 @@ ProgramResult runProgram(const ProgramCall& call, const Control& control) {
     result.status = process.exitCode();
     return result;
 }
+#else
+ProgramResult runProgram(const ProgramCall& /*call*/, const Control& /*control*/) {
+    return {.errors = "a browser runs no other programs"};
+}
+#endif
 
 std::optional<std::filesystem::path>
 findProgramIn(const std::string& name, const std::vector<std::filesystem::path>& folders) {

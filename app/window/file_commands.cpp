@@ -1,15 +1,16 @@
 #include "app/window/file_commands.h"
 
 #include "app/platform/output_file.h"
+#include "app/platform/scenario_link.h"
 #include "app/window/controls/command.h"
 #include "app/window/controls/notice_bar.h"
+#include "app/window/host/host.h"
 #include "app/window/session/log.h"
 #include "app/window/session/session.h"
 #include "model/base/wording.h"
 #include "model/scenario/sandbox.h"
 #include "views/theme/qt_text.h"
 
-#include <QFileDialog>
 #include <QMessageBox>
 #include <QSettings>
 
@@ -21,23 +22,14 @@ constexpr const char* kRecentFilesKey = "files/recent";
 constexpr const char* kAllowedFoldersKey = "files/allowedFolders";
 constexpr qsizetype kMostRecentFiles = 10;
 
-int askPlainly(QWidget* window, const QString& text, const QString& detail,
-               QMessageBox::StandardButtons buttons,
-               QMessageBox::StandardButton preferred = QMessageBox::NoButton) {
-    QMessageBox box(QMessageBox::Warning, "warpscope", text, buttons, window);
-    box.setTextFormat(Qt::PlainText);
-    box.setText(text + "\n\n" + detail);
-    box.setDefaultButton(preferred);
-    return box.exec();
-}
-
-/// Nothing for a file that is gone or cannot be read.
-OpenedInput openedIfPossible(const QString& path) {
-    try {
-        return QFileInfo(path).isFile() ? openInput(stdPath(path)) : OpenedInput();
-    } catch (const InputError&) {
-        return {};
-    }
+void askPlainly(QWidget* window, const QString& text, const QString& detail,
+                QMessageBox::StandardButtons buttons, const std::function<void(int)>& then = {},
+                QMessageBox::StandardButton preferred = QMessageBox::NoButton) {
+    auto* box = new QMessageBox(QMessageBox::Warning, "warpscope", text, buttons, window);
+    box->setTextFormat(Qt::PlainText);
+    box->setText(text + "\n\n" + detail);
+    box->setDefaultButton(preferred);
+    host::showModal(box, then);
 }
 
 } // namespace
@@ -45,6 +37,7 @@ OpenedInput openedIfPossible(const QString& path) {
 FileCommands::FileCommands(Session& session, QSettings& settings, const QString& recoveryFolder,
                            NoticeBar& notice, QWidget* window)
     : session_(session), settings_(settings), notice_(notice), window_(window),
+      linkedFolder_(stdPath(recoveryFolder) / "linked"),
       recovery_(session.document(), recoveryFolder) {
     for (const auto signal : {&ScenarioDocument::loaded, &ScenarioDocument::saved}) {
         connect(&session.document(), signal, this, [this] {
@@ -67,10 +60,8 @@ void FileCommands::fillMenu(QMenu& menu) {
                [this] { openScenario({.text = "a[threadIdx.x]"}); });
     addCommand(menu, tr("&Open…"), QKeySequence::Open, [this] { askToOpen(); });
     addCommand(menu, tr("Open Trace &Folder…"), {}, [this] {
-        const QString folder =
-            QFileDialog::getExistingDirectory(window_, tr("Open Trace Folder"), lastFolder());
-        if (!folder.isEmpty())
-            openFile(folder);
+        host::askForFolder(window_, {tr("Open Trace Folder"), lastFolder()},
+                           [this](const QString& folder) { openFile(folder); });
     });
     QMenu* recent = menu.addMenu(tr("Open &Recent"));
     recent->setObjectName("Open Recent");
@@ -80,70 +71,102 @@ void FileCommands::fillMenu(QMenu& menu) {
     addCommand(menu, tr("Save &As…"), {"Ctrl+Shift+S"}, [this] { askToSaveAs(); });
 }
 
-bool FileCommands::confirmLeaving() {
-    if (!session_.document().worthKeeping())
-        return true;
-    const int answer =
-        askPlainly(window_, tr("Save the changes to %1?").arg(session_.document().name()),
-                   tr("They are lost otherwise."),
-                   QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel);
-    return answer == QMessageBox::Discard || (answer == QMessageBox::Save && save());
+void FileCommands::leaveThen(const Then& then) {
+    if (!session_.document().worthKeeping()) {
+        then();
+        return;
+    }
+    askPlainly(window_, tr("Save the changes to %1?").arg(session_.document().name()),
+               tr("They are lost otherwise."),
+               QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel,
+               [this, then](int answer) {
+                   if (answer == QMessageBox::Discard)
+                       then();
+                   else if (answer == QMessageBox::Save)
+                       save(then);
+               });
 }
 
-bool FileCommands::openFile(const QString& path) {
-    if (!confirmLeaving())
-        return false;
+void FileCommands::openFile(const QString& path) {
+    leaveThen([this, path] {
+        try {
+            show(openInput(stdPath(path)), path);
+        } catch (const std::exception& error) {
+            complain(tr("%1 cannot be opened.").arg(QFileInfo(path).fileName()), error);
+        }
+    });
+}
+
+void FileCommands::openLink(const QString& link) {
     try {
-        show(openInput(stdPath(path)), path);
-        return true;
-    } catch (const std::exception& error) {
-        complain(tr("%1 cannot be opened.").arg(QFileInfo(path).fileName()), error);
-        return false;
+        leaveThen([this, link, input = warpscope::openLink(link.toStdString(), linkedFolder_)] {
+            show(input, {});
+            session_.document().setExportPath(input.scenario.files ? link : QString());
+        });
+    } catch (const InputError& error) {
+        complain(tr("The link cannot be opened."), error);
     }
 }
 
-bool FileCommands::openScenario(const Scenario& scenario) {
-    if (!confirmLeaving())
-        return false;
-    show({scenario}, {});
-    return true;
+void FileCommands::openScenario(const Scenario& scenario) {
+    leaveThen([this, scenario] { show({scenario}, {}); });
 }
 
-bool FileCommands::save() {
-    const QString path = session_.document().path();
-    return path.isEmpty() ? askToSaveAs() : saveAs(path);
+void FileCommands::save(const Then& then) {
+    if (const QString path = session_.document().path(); path.isEmpty())
+        askToSaveAs(then);
+    else
+        saveAs(path, then);
 }
 
-bool FileCommands::confirmSaving(const QString& path) {
-    const auto confirmed = [&](const QString& question, const QString& detail) {
-        return askPlainly(window_, question.arg(QFileInfo(path).fileName()), detail,
-                          QMessageBox::Save | QMessageBox::Cancel,
-                          QMessageBox::Cancel) == QMessageBox::Save;
+void FileCommands::saveAs(const QString& path, const Then& then) {
+    const QString name = QFileInfo(path).fileName();
+    const ScenarioDocument& document = session_.document();
+    Then next = [this, path, then] {
+        if (write(path) && then)
+            then();
     };
-    if (session_.document().changedOnDisk(path) &&
-        !confirmed(session_.document().baseDigest().empty()
-                       ? tr("%1 may have changed on disk. Save over it?")
-                       : tr("%1 has changed on disk. Save over it?"),
-                   tr("What the other program wrote would be lost. To keep both texts, cancel and "
-                      "use Save As.")))
-        return false;
-    const std::optional<std::string> risk = session_.document().bytesFor(path).risk;
-    return !risk || confirmed(tr("%1 is not UTF-8. Save it all the same?"), qtText(*risk));
+    if (const std::optional<std::string> risk = document.bytesFor(path).risk)
+        next = [this, name, detail = qtText(*risk), next] {
+            confirmSaving(tr("%1 is not UTF-8. Save it all the same?").arg(name), detail, next);
+        };
+    if (!document.changedOnDisk(path)) {
+        next();
+        return;
+    }
+    confirmSaving((document.baseDigest().empty() ? tr("%1 may have changed on disk. Save over it?")
+                                                 : tr("%1 has changed on disk. Save over it?"))
+                      .arg(name),
+                  tr("What the other program wrote would be lost. To keep both texts, cancel and "
+                     "use Save As."),
+                  next);
 }
 
-bool FileCommands::saveAs(const QString& path) {
-    if (!confirmSaving(path))
-        return false;
+void FileCommands::confirmSaving(const QString& question, const QString& detail, const Then& then) {
+    askPlainly(
+        window_, question, detail, QMessageBox::Save | QMessageBox::Cancel,
+        [then](int answer) {
+            if (answer == QMessageBox::Save)
+                then();
+        },
+        QMessageBox::Cancel);
+}
+
+bool FileCommands::write(const QString& path) {
+    WrittenFiles written{stdPath(path)};
     const std::filesystem::path folder = session_.scenario().folder;
     const RunPointer run = session_.latestRun();
     QStringList unpacked;
     try {
-        for (const std::filesystem::path& file : session_.document().saveTo(path))
+        for (const std::filesystem::path& file : session_.document().saveTo(path)) {
             unpacked << qtPath(file);
+            written.push_back(written.front().parent_path() / file);
+        }
     } catch (const WriteError& error) {
         complain(tr("The text was not saved."), error);
         return false;
     }
+    host::handOver(written);
     logInfo("saved " + path.toStdString());
     remember(path);
     if (!unpacked.isEmpty())
@@ -159,6 +182,17 @@ bool FileCommands::saveAs(const QString& path) {
     return true;
 }
 
+/// Nothing for a file that is gone or cannot be read.
+OpenedInput FileCommands::openedIfPossible(const QString& pathOrLink) const {
+    try {
+        if (QFileInfo(pathOrLink).isFile())
+            return openInput(stdPath(pathOrLink));
+        return warpscope::openLink(pathOrLink.toStdString(), linkedFolder_);
+    } catch (const InputError&) {
+        return {};
+    }
+}
+
 bool FileCommands::recover() {
     std::optional<RecoveredText> recovered = recovery_.adoptOrphan();
     if (!recovered)
@@ -169,8 +203,12 @@ bool FileCommands::recover() {
     document.setExportPath(recovered->exportPath);
     document.setStored(openedIfPossible(recovered->path).stored);
     document.setBaseDigest(recovered->baseDigest);
+    if (!recovered->unsaved)
+        return true;
     document.markUnsaved();
-    QString message = tr("This text was recovered: warpscope ended before it was saved.");
+    QString message = host::kIsBrowser
+                          ? tr("This browser has kept your text. It is not saved as a file.")
+                          : tr("This text was recovered: warpscope ended before it was saved.");
     if (!recovered->baseDigest.empty() && document.changedOnDisk(recovered->path))
         message += ' ' + tr("%1 has changed on disk since then.").arg(document.name());
     notice_.say(message, tr("Save it"), [this] { save(); });
@@ -180,10 +218,8 @@ bool FileCommands::recover() {
 void FileCommands::offerRecovery() {
     if (!recovery_.hasOrphan())
         return;
-    notice_.say(tr("warpscope once ended with text that was not saved."), tr("Recover it"), [this] {
-        if (confirmLeaving())
-            recover();
-    });
+    notice_.say(tr("warpscope once ended with text that was not saved."), tr("Recover it"),
+                [this] { leaveThen([this] { recover(); }); });
 }
 
 void FileCommands::show(const OpenedInput& input, const QString& path) {
@@ -195,7 +231,7 @@ void FileCommands::show(const OpenedInput& input, const QString& path) {
     session_.open(std::move(scenario), input.kind == InputKind::Text ? path : QString(),
                   input.request);
     session_.document().setStored(input.stored);
-    if (input.kind == InputKind::Exported)
+    if (input.kind == InputKind::Exported && !path.isEmpty())
         session_.document().setExportPath(absolute);
     if (const std::optional<View> view = viewNamed(input.view))
         emit viewRestored(*view);
@@ -208,23 +244,21 @@ void FileCommands::show(const OpenedInput& input, const QString& path) {
 }
 
 void FileCommands::askToOpen() {
-    const QString path =
-        QFileDialog::getOpenFileName(window_, tr("Open"), lastFolder(),
-                                     tr("All files (*);;CUDA and PTX (*.cu *.cuh *.ptx);;Traces "
-                                        "(*.traceg *.trace *.csv *.xz *.gz *.zst "
-                                        "kernelslist*);;Exported pictures (*.svg *.png *.html)"));
-    if (!path.isEmpty())
-        openFile(path);
+    host::askForFile(
+        window_,
+        {tr("Open"), lastFolder(),
+         tr("All files (*);;CUDA and PTX (*.cu *.cuh *.ptx);;Traces (*.traceg *.trace "
+            "*.csv *.xz *.gz *.zst kernelslist*);;Exported pictures (*.svg *.png *.html)")},
+        [this](const QString& path) { openFile(path); });
 }
 
-bool FileCommands::askToSaveAs() {
+void FileCommands::askToSaveAs(const Then& then) {
     const ScenarioDocument& document = session_.document();
-    QFileDialog dialog(window_, tr("Save As"), lastFolder(), tr("Scenarios (*.cu);;All files (*)"));
-    dialog.setAcceptMode(QFileDialog::AcceptSave);
-    dialog.setDefaultSuffix("cu");
-    dialog.selectFile(document.path().isEmpty() ? QFileInfo(document.name()).baseName() + ".cu"
-                                                : document.path());
-    return dialog.exec() == QDialog::Accepted && saveAs(dialog.selectedFiles().front());
+    host::askWhereToSave(window_,
+                         {tr("Save As"), lastFolder(), tr("Scenarios (*.cu);;All files (*)"),
+                          document.path().isEmpty() ? QFileInfo(document.name()).baseName() + ".cu"
+                                                    : document.path()},
+                         [this, then](const QString& path) { saveAs(path, then); });
 }
 
 void FileCommands::followDisk() {

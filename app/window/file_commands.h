@@ -18,19 +18,25 @@ class FileCommands : public QObject {
     Q_OBJECT
 
 public:
+    using Then = std::function<void()>;
+
     FileCommands(Session& session, QSettings& settings, const QString& recoveryFolder,
                  NoticeBar& notice, QWidget* window);
 
     void fillMenu(QMenu& menu);
-    /// Asks what to do with changes, if there are any. False if the user wants to stay.
-    bool confirmLeaving();
+    /// Asks what to do with changes, if there are any. Nothing follows if the user wants to stay.
+    void leaveThen(const Then& then);
     void forgetUnsavedText() { recovery_.discard(); }
+    /// For a page that may be reloaded: recover() then opens even a text that was saved.
+    void keepText() { recovery_.keepAnyText(); }
 
     /// These ask before anything is lost, and tell the user if they fail.
-    bool openFile(const QString& path);
-    bool openScenario(const Scenario& scenario);
-    bool save();
-    bool saveAs(const QString& path);
+    void openFile(const QString& path);
+    void openLink(const QString& link);
+    void openScenario(const Scenario& scenario);
+    /// `then` follows if the text was saved.
+    void save(const Then& then = {});
+    void saveAs(const QString& path, const Then& then = {});
 
     /// Asks nothing. `path` may be empty.
     void show(const OpenedInput& input, const QString& path);
@@ -44,8 +50,10 @@ signals:
 
 private:
     void askToOpen();
-    bool askToSaveAs();
-    bool confirmSaving(const QString& path);
+    void askToSaveAs(const Then& then = {});
+    void confirmSaving(const QString& question, const QString& detail, const Then& then);
+    bool write(const QString& path);
+    OpenedInput openedIfPossible(const QString& pathOrLink) const;
     void followDisk();
     void reload();
     void remember(const QString& path);
@@ -58,6 +66,7 @@ private:
     QSettings& settings_;
     NoticeBar& notice_;
     QWidget* window_;
+    std::filesystem::path linkedFolder_; ///< Where the files that a link carries seem to lie.
     Recovery recovery_;
     FileWatch watch_;
 };

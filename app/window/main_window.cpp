@@ -15,6 +15,7 @@
 #include "app/window/panels/working_card.h"
 #include "app/window/run_window.h"
 #include "app/window/session/session.h"
+#include "app/window/share_commands.h"
 #include "views/theme/qt_text.h"
 #include "views/widgets/scene_widget.h"
 
@@ -55,6 +56,7 @@ MainWindow::MainWindow(const QString& stateFolder)
     layOutPanels();
     files_ = std::make_unique<FileCommands>(
         *session_, settings_, QDir(stateFolder).filePath("recovery"), views_->fileNotice(), this);
+    share_ = std::make_unique<ShareCommands>(*session_, settings_, views_->fileNotice(), this);
     makeMenus();
     connectPanels();
     setAcceptDrops(true);
@@ -66,6 +68,7 @@ MainWindow::MainWindow(const QString& stateFolder)
 MainWindow::~MainWindow() {
     // Panels and dialogs refer to the session, so they go first.
     session_->cancel();
+    share_.reset();
     files_.reset();
     qDeleteAll(findChildren<QDialog*>(Qt::FindDirectChildrenOnly));
     delete takeCentralWidget();
@@ -97,7 +100,9 @@ bool MainWindow::event(QEvent* event) {
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
-    event->setAccepted(files_->confirmLeaving());
+    // Only a desktop closes the window, and there the question has been answered on return.
+    event->ignore();
+    files_->leaveThen([event] { event->accept(); });
     if (!event->isAccepted())
         return;
     files_->forgetUnsavedText();
@@ -115,7 +120,7 @@ void MainWindow::keyPressEvent(QKeyEvent* event) {
         transport_->step(Direction::Back);
     else if ((key == Qt::Key_Up || key == Qt::Key_Down) && presentAction_->isChecked())
         views_->stepPresentedInput(key == Qt::Key_Up ? 1 : -1);
-    else if (key == Qt::Key_Escape && presentAction_->isChecked())
+    else if (key == Qt::Key_Escape && presentAction_->isChecked() && presentAction_->isEnabled())
         presentAction_->setChecked(false);
     else if (key == Qt::Key_Escape)
         views_->setFocus();
@@ -132,12 +137,29 @@ void MainWindow::dropEvent(QDropEvent* event) {
     const QString path = droppedFileOf(*event->mimeData());
     event->acceptProposedAction();
     // A question asked inside the drop would freeze the program that the file came from.
-    QTimer::singleShot(0, this, [this, path] {
-        if (path.endsWith(".json", Qt::CaseInsensitive))
-            toggles_->useGpuFile(path);
-        else
-            files_->openFile(path);
-    });
+    QTimer::singleShot(0, this, [this, path] { openDropped(path); });
+}
+
+void MainWindow::openDropped(const QString& path) {
+    if (path.endsWith(".json", Qt::CaseInsensitive))
+        toggles_->useGpuFile(path);
+    else
+        files_->openFile(path);
+}
+
+void MainWindow::showOnlyPicture() {
+    presentAction_->setChecked(true);
+    toggles_->hide();
+    for (QAction* action : actions())
+        action->setShortcuts(QList<QKeySequence>());
+    presentAction_->setEnabled(false);
+    setMinimumSize(1, 1);
+    // It is read from near by.
+    for (QWidget* part : views_->findChildren<QWidget*>()) {
+        if (part->property("large").toBool())
+            setStyleFlag(*part, "large", false);
+    }
+    views_->scene().setTextScale(1);
 }
 
 void MainWindow::layOutPanels() {
@@ -176,8 +198,9 @@ void MainWindow::connectPanels() {
     });
     connect(views_, &ViewPanel::caseWanted, this,
             [this](const std::string& text, const std::string& setting, const std::string& value) {
-                if (files_->confirmLeaving())
+                files_->leaveThen([this, text, setting, value] {
                     session_->openAndToggle({.text = text}, setting, value);
+                });
             });
 }
 
@@ -237,6 +260,7 @@ void MainWindow::setPresenting(bool presenting) {
         stateBeforePresenting_ = windowState();
     }
     setWindowState(presenting ? Qt::WindowFullScreen : stateBeforePresenting_);
+    emit presentingChanged(presenting);
 }
 
 /// Nothing is refined in presentation mode, which has no place for progress or a Cancel button.

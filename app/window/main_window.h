@@ -12,6 +12,7 @@ class CountersPanel;
 class FileCommands;
 class LessonGallery;
 class Session;
+class ShareCommands;
 class SharedSelection;
 class SidePanel;
 class ToggleBar;
@@ -33,6 +34,14 @@ public:
     void start(const WindowStart& start);
     Session& session() { return *session_; }
     FileCommands& files() { return *files_; }
+    /// A scenario, a trace, an export or a GPU file.
+    void openDropped(const QString& path);
+    /// For a frame in a course page: the picture and its sliders, with no way back.
+    void showOnlyPicture();
+    void saveLayout();
+
+signals:
+    void presentingChanged(bool presenting);
 
 protected:
     bool event(QEvent* event) override;
@@ -45,7 +54,6 @@ private:
     void layOutPanels();
     void connectPanels();
     void restoreLayout();
-    void saveLayout();
     void updateTitle();
     void setDark(bool dark);
     void setZoom(double zoom);
@@ -76,6 +84,7 @@ private:
     TransportBar* transport_;
     Columns* columns_;
     std::unique_ptr<FileCommands> files_;
+    std::unique_ptr<ShareCommands> share_;
     LessonGallery* gallery_ = nullptr;
 
     QAction* darkAction_ = nullptr;

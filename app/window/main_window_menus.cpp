@@ -11,12 +11,14 @@
 #include "app/window/editor/source_pane.h"
 #include "app/window/export/export_dialog.h"
 #include "app/window/file_commands.h"
+#include "app/window/host/host.h"
 #include "app/window/panels/scheduler_box.h"
 #include "app/window/panels/side_panel.h"
 #include "app/window/panels/toggle_bar.h"
 #include "app/window/panels/transport_bar.h"
 #include "app/window/panels/view_panel.h"
 #include "app/window/session/session.h"
+#include "app/window/share_commands.h"
 #include "app/window/whatif/advise_panel.h"
 #include "app/window/whatif/compare_panel.h"
 #include "app/window/whatif/layout_panel.h"
@@ -26,7 +28,6 @@
 #include "views/widgets/scene_widget.h"
 
 #include <QDesktopServices>
-#include <QFileDialog>
 #include <QMenuBar>
 #include <QMessageBox>
 
@@ -92,6 +93,11 @@ void MainWindow::fillFileMenu(QMenu& menu) {
         connect(session_.get(), &Session::runChanged, action,
                 [this, action] { action->setEnabled(session_->run() != nullptr); });
     }
+    menu.addSeparator();
+    share_->fillMenu(menu);
+    connect(share_.get(), &ShareCommands::linkPasted, files_.get(), &FileCommands::openLink);
+    if (host::kIsBrowser)
+        return;
     menu.addSeparator();
     addCommand(menu, tr("&Quit"), {"Ctrl+Q"}, [this] { close(); })->setMenuRole(QAction::QuitRole);
 }
@@ -166,14 +172,17 @@ void MainWindow::fillLessonsMenu(QMenu& menu) {
 
 void MainWindow::fillHelpMenu(QMenu& menu) {
     addCommand(menu, tr("&Glossary"), {"F1"}, [this] { showOnly<Glossary>(this); });
-    addCommand(menu, tr("Open the &Log File"), {},
-               [this] { QDesktopServices::openUrl(QUrl::fromLocalFile(logPathIn(stateFolder_))); });
+    if (!host::kIsBrowser)
+        addCommand(menu, tr("Open the &Log File"), {}, [this] {
+            QDesktopServices::openUrl(QUrl::fromLocalFile(logPathIn(stateFolder_)));
+        });
     addCommand(menu, tr("&About warpscope"), {}, [this] {
-        QMessageBox::about(
-            this, tr("About warpscope"),
+        host::showModal(new QMessageBox(
+            QMessageBox::NoIcon, tr("About warpscope"),
             tr("<h3>warpscope %1</h3><p>Shows where a CUDA warp's memory traffic goes.</p>"
                "<p>Free software under the GPL, version 3 or later. It runs on Qt %2.</p>")
-                .arg(WARPSCOPE_VERSION, qVersion()));
+                .arg(WARPSCOPE_VERSION, qVersion()),
+            QMessageBox::Ok, this));
     })->setMenuRole(QAction::AboutRole);
 }
 
@@ -196,21 +205,21 @@ void MainWindow::openNeighbouringLesson(int steps) {
 }
 
 void MainWindow::askForProfile() {
-    const QString path =
-        QFileDialog::getOpenFileName(this, tr("Open a Profile from Nsight Compute or nvprof"),
-                                     qtPath(session_->scenario().folder),
-                                     tr("Profiles (*.ncu-rep *.csv *.txt *.log);;All files (*)"));
-    if (path.isEmpty())
-        return;
-    auto* dialog = new MeasuredDialog(*session_, path, this);
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->show();
+    host::askForFile(this,
+                     {tr("Open a Profile from Nsight Compute or nvprof"),
+                      qtPath(session_->scenario().folder),
+                      tr("Profiles (*.ncu-rep *.csv *.txt *.log);;All files (*)")},
+                     [this](const QString& path) {
+                         auto* dialog = new MeasuredDialog(*session_, path, this);
+                         dialog->setAttribute(Qt::WA_DeleteOnClose);
+                         dialog->show();
+                     });
 }
 
 void MainWindow::exportPicture() {
     session_->playback().pause();
     session_->setViewOptions(views_->scene().options());
-    ExportDialog(*session_, this).exec();
+    host::showModal(new ExportDialog(*session_, this));
 }
 
 void MainWindow::copyPicture() {

@@ -70,7 +70,6 @@ bool sameOffsets(const Request& first, std::uint64_t firstBase, const Request& s
     return same;
 }
 
-/// A loop may make one request many times, with other values in its counters.
 std::uint64_t earlierTwinsOf(const Recording& recording, RequestIndex index) {
     const RecordedRequest& wanted = recording.at(index);
     const Request request = recording.request(index);
@@ -84,13 +83,13 @@ std::uint64_t earlierTwinsOf(const Recording& recording, RequestIndex index) {
     return twins;
 }
 
-std::optional<WarpState> stateAt(const Run& run, RequestIndex index,
+std::optional<WarpState> stateAt(const Run& run, const RequestToRetrace& retraced,
                                  const std::vector<Definition>& definitions,
                                  const Control& control) {
-    const RecordedRequest& record = run.recording->at(index);
+    const RecordedRequest& record = retraced.record;
     const Site& site = run.report.launches[record.launch].sites[record.site].site;
     const ArrayInfo& array = run.report.arrays[site.array];
-    const Request wanted = run.recording->request(index);
+    const Request& wanted = retraced.request;
     const auto feedsTheAddress = [&](const Watch& watch) {
         const auto defines = [&](const Definition& each) {
             return liesWithin(watch.range, each.value);
@@ -105,7 +104,7 @@ std::optional<WarpState> stateAt(const Run& run, RequestIndex index,
     BlockTrial trial(launch.takeProgram(), run.machine, control);
 
     WarpState state;
-    std::uint64_t twinsLeft = earlierTwinsOf(*run.recording, index);
+    std::uint64_t twinsLeft = retraced.earlierTwins;
     const bool placedAlike = run.outline.compiler == Compiler::Builtin;
     trial.run(record.launch, record.issuer.block, kStepsToFindARequest,
               [&](int warp, const Request& request, const Site& made) {
@@ -252,11 +251,24 @@ std::string whyIdle(const Run& run, const RecordedRequest& record, const WarpSta
 
 } // namespace
 
+std::optional<RequestToRetrace> toRetrace(const Run& run, RequestIndex request) {
+    const Recording& recording = *run.recording;
+    if (run.fromTrace || recording.first() > 0)
+        return std::nullopt;
+    return RequestToRetrace{recording.at(request), recording.request(request),
+                            earlierTwinsOf(recording, request)};
+}
+
 std::optional<Working> workOut(const Run& run, RequestIndex request, const Control& control) {
-    const RecordedRequest& record = run.recording->at(request);
+    const std::optional<RequestToRetrace> retraced = toRetrace(run, request);
+    return retraced ? workOut(run, *retraced, control) : std::nullopt;
+}
+
+std::optional<Working> workOut(const Run& run, const RequestToRetrace& request,
+                               const Control& control) {
+    const RecordedRequest& record = request.record;
     const Site& site = run.report.launches[record.launch].sites[record.site].site;
-    // To find the request again in a rerun, the recording must hold all that came before it.
-    if (run.fromTrace || run.recording->first() > 0 || site.array < 0)
+    if (site.array < 0)
         return std::nullopt;
     const std::string text = paste::cleaned(run.scenario.text, run.scenario.overrides.defines).text;
     const std::vector<Definition> definitions = definitionsBehind(
@@ -271,7 +283,7 @@ std::optional<Working> workOut(const Run& run, RequestIndex request, const Contr
         return std::nullopt;
 
     Working working;
-    const LaneMask active = run.recording->request(request).mask;
+    const LaneMask active = request.request.mask;
     std::vector<std::pair<std::string, std::int64_t>> shared;
     for (int lane = 0; lane < kWarpLanes; ++lane) {
         if ((active >> lane & 1) == 0) {

@@ -23,8 +23,20 @@ struct Working {
     std::array<Lane, kWarpLanes> lanes;
 };
 
+/// What it takes to know a request again when its block is rerun.
+struct RequestToRetrace {
+    RecordedRequest record;
+    Request request;
+    std::uint64_t earlierTwins = 0; ///< A loop may make one request many times.
+};
+
+/// The run's recording must hold the request. Nothing if it lacks some that came before.
+std::optional<RequestToRetrace> toRetrace(const Run& run, RequestIndex request);
+
 /// Nothing for a trace, for code beyond the built-in language, or if the request cannot be made
-/// again by its block alone. The run's recording must hold the request.
+/// again by its block alone. The first needs no recording.
+std::optional<Working> workOut(const Run& run, const RequestToRetrace& request,
+                               const Control& control = {});
 std::optional<Working> workOut(const Run& run, RequestIndex request, const Control& control = {});
 
 /// The mean share of a warp's lanes that run each line of source, in one block. Empty where

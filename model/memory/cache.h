@@ -91,6 +91,12 @@ public:
     CachedLine lineAt(int set, int way) const;
     std::size_t storageBytes() const;
 
+    /// Lists what a copy in a web worker needs: see app/crossing.
+    template <typename Archive>
+    void serialize(Archive& archive) {
+        archive(tags_, shape_, writtenBytes_, fetchers_, writeBack_);
+    }
+
 private:
     struct HeldLine {
         TagSlot slot;

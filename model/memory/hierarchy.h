@@ -26,6 +26,8 @@ public:
         History,  ///< Also why lines left, which takes ten times the memory.
     };
 
+    /// Of no use until serialize() has filled it.
+    Hierarchy() = default;
     Hierarchy(Machine machine, Tracking tracking);
     /// A copy under Tracking::Fetchers.
     Hierarchy withoutHistory() const;
@@ -83,6 +85,14 @@ public:
     int setOf(CacheLevel level, std::uint64_t address) const;
     CachedLine lineAt(CacheLevel level, int sm, int set, int way) const;
 
+    /// Lists what a copy in a web worker needs: see app/crossing.
+    template <typename Archive>
+    void serialize(Archive& archive) {
+        archive(machine_, tracking_, l1Bytes_, frameBytes_, smCount_, cachesPerSm_, smCaches_,
+                histories_, l2_, dramFills_, partialLines_, mostPartialLines_, oldestPartial_,
+                placement_, atomicsOfSlices_);
+    }
+
 private:
     // An SM's caches, in this order. The read-only ones come last.
     static constexpr int kL1 = 0;
@@ -112,17 +122,17 @@ private:
     void serveWitnessed(RequestIndex index, Outcome* outcome, Traffic& traffic);
 
     Machine machine_;
-    Tracking tracking_;
+    Tracking tracking_ = Tracking::Counters;
     std::uint64_t l1Bytes_ = 0;
     std::uint64_t frameBytes_ = 0;
-    std::uint32_t smCount_;
-    std::uint32_t cachesPerSm_;
+    std::uint32_t smCount_ = 0;
+    std::uint32_t cachesPerSm_ = 0;
     std::vector<Cache> smCaches_;
     std::vector<LineHistory> histories_; ///< Of each of those and then of L2, or none.
     Cache l2_;
     std::array<SectorMask, kWholeLine + 1> dramFills_{}; ///< What a miss of these sectors fetches.
     std::vector<std::uint64_t> partialLines_; ///< A ring of the lines of L2 last written in part.
-    std::size_t mostPartialLines_;
+    std::size_t mostPartialLines_ = 0;
     std::size_t oldestPartial_ = 0;
     Placement placement_;
     /// By piece of L2, modulo its size. It is empty until the launch's first atomic.

@@ -33,6 +33,12 @@ public:
 
     std::size_t storageBytes() const;
 
+    /// Lists what a copy in a web worker needs: see app/crossing.
+    template <typename Archive>
+    void serialize(Archive& archive) {
+        archive(entries_, index_, newest_, lastFitting_, fittingCount_, cacheLines_, launch_);
+    }
+
 private:
     std::uint32_t add(std::uint64_t address);
     void markNewest(std::uint32_t number);

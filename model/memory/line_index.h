@@ -49,6 +49,12 @@ public:
         *link = next_[entry];
     }
 
+    /// Lists what a copy in a web worker needs: see app/crossing.
+    template <typename Archive>
+    void serialize(Archive& archive) {
+        archive(heads_, next_, shift_);
+    }
+
 private:
     std::size_t bucketOf(std::uint64_t address) const { return scrambled(address >> 7) >> shift_; }
 

@@ -9,6 +9,7 @@ namespace warpscope {
 
 class LinkedSets {
 public:
+    LinkedSets() = default;
     explicit LinkedSets(const CacheShape& shape) : shape_(shape), places_(shape.sets, kUnused) {}
 
     SetPlace locate(std::uint64_t address) {
@@ -50,6 +51,12 @@ public:
 
     std::size_t lineCount() const { return lines_.size(); }
     std::size_t storageBytes() const;
+
+    /// Lists what a copy in a web worker needs: see app/crossing.
+    template <typename Archive>
+    void serialize(Archive& archive) {
+        archive(shape_, places_, newest_, lines_, index_);
+    }
 
 private:
     static constexpr SetPlace kUnused = ~SetPlace{0};

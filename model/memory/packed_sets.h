@@ -98,6 +98,12 @@ public:
         return sets_.size() * sizeof(Set) + groups_.size() * sizeof(kUnused);
     }
 
+    /// Lists what a copy in a web worker needs: see app/crossing.
+    template <typename Archive>
+    void serialize(Archive& archive) {
+        archive(shape_, oldestShift_, groups_, sets_);
+    }
+
 private:
     static constexpr bool kUsesFingerprints = kMostWays > 4;
     static constexpr std::uint32_t kGroupSets = 16;

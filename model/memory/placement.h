@@ -26,6 +26,7 @@ struct DramPlace {
 
 class Placement {
 public:
+    Placement() = default;
     explicit Placement(const Gpu& gpu);
 
     int slices() const { return slices_; }
@@ -38,10 +39,10 @@ public:
     DramPlace dramPlaceOf(std::uint64_t address) const;
 
 private:
-    int slices_;
-    int channels_;
-    int banks_;
-    std::uint64_t rowBytes_;
+    int slices_ = 1;
+    int channels_ = 1;
+    int banks_ = 1;
+    std::uint64_t rowBytes_ = 1;
 };
 
 } // namespace warpscope

@@ -36,7 +36,7 @@ private slots:
     void savingKeepsLineEndsAndOddSpaces() {
         const QString path = write("k.cu", "// a\xc2\xa0note\r\na[tid]\r\n");
         WindowDriver user;
-        QVERIFY(user.window().files().openFile(path));
+        QVERIFY(user.opens(path));
         user.settle();
         user.click("dlcm cg");
         QVERIFY(user.window().isWindowModified());
@@ -49,11 +49,11 @@ private slots:
     void failuresAreToldAndLoseNothing() {
         WindowDriver user;
         user.answerNextQuestion(QMessageBox::Ok);
-        QVERIFY(!user.window().files().openFile(folder_->filePath("absent.cu")));
+        QVERIFY(!user.opens(folder_->filePath("absent.cu")));
         QVERIFY(user.lastQuestion().contains("absent.cu"));
         user.typeOver("b[0]");
         user.answerNextQuestion(QMessageBox::Ok);
-        QVERIFY(!user.window().files().saveAs(folder_->filePath("no/such/folder.cu")));
+        QVERIFY(!user.savesAs(folder_->filePath("no/such/folder.cu")));
         QVERIFY(user.lastQuestion().contains("not saved"));
         QVERIFY(user.window().isWindowModified());
     }
@@ -61,7 +61,7 @@ private slots:
     void changesAreNotLostWithoutAQuestion() {
         const QString path = write("k.cu", "a[tid]");
         WindowDriver user;
-        QVERIFY(user.window().files().openFile(path));
+        QVERIFY(user.opens(path));
         user.typeOver("b[0]");
         user.answerNextQuestion(QMessageBox::Cancel);
         QVERIFY(!user.window().close());
@@ -117,7 +117,7 @@ private slots:
 
     void aFileThatChangesOnDiskIsReloadedUnlessItWasEdited() {
         WindowDriver user;
-        QVERIFY(user.window().files().openFile(write("k.cu", "a[0]")));
+        QVERIFY(user.opens(write("k.cu", "a[0]")));
         for (const char* text : {"a[1]", "a[2]"}) {
             write("k.cu", text);
             QTRY_COMPARE(user.session().scenario().text, text);
@@ -165,7 +165,7 @@ private slots:
             first.find<QSplitter>("Columns").setSizes({440, 562, 276});
             for (const char* command : {"Dark Theme", "Zoom In", "Caches"})
                 first.command(command);
-            QVERIFY(first.window().files().openFile(path));
+            QVERIFY(first.opens(path));
             QVERIFY(first.window().close());
         }
         WindowDriver second(folder_->path());
@@ -187,7 +187,7 @@ private slots:
         const QString path = MainWindow::logPathIn(folder_->path());
         startLog(path);
         WindowDriver user;
-        QVERIFY(user.window().files().openFile(write("logged.cu", "a[0]")));
+        QVERIFY(user.opens(write("logged.cu", "a[0]")));
         QVERIFY(read(path).find("logged.cu") != std::string::npos);
     }
 

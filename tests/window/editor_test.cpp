@@ -30,6 +30,19 @@ class EditorTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void aDirectiveTypedThroughAnInputMethodStaysInSight() {
+        WindowDriver user;
+        user.open("a[0];\n");
+        user.editor().moveCursor(QTextCursor::End);
+        for (const QChar letter : QString("//@ arch sm_20")) {
+            QInputMethodEvent typed;
+            typed.setCommitString(letter);
+            QCoreApplication::sendEvent(&user.editor(), &typed);
+            user.settle();
+        }
+        QCOMPARE(user.session().scenario().text, "a[0];\n//@ arch sm_20");
+    }
+
     void directivesAreFoldedAndSafeFromTheKeys() {
         WindowDriver user;
         user.open("//@ arch sm_20\na[tid]\n//@ block 64\n");
@@ -264,7 +277,7 @@ private slots:
         file.write("site,lane0,lane1\nnear,0x10000,0x10004\nfar,0x10000,0x10400\n");
         file.close();
         WindowDriver user;
-        QVERIFY(user.window().files().openFile(file.fileName()));
+        QVERIFY(user.opens(file.fileName()));
         user.settle();
         auto& list = user.find<TraceList>();
         QVERIFY(list.isVisible() && !user.editor().isVisible());
@@ -275,8 +288,8 @@ private slots:
 
         user.enter("Name of " + QString::fromStdString(user.session().run()->report.arrays[0].name),
                    "table");
-        QVERIFY(user.window().files().saveAs(folder.filePath("named.cu")));
-        QVERIFY(user.window().files().openFile(folder.filePath("named.cu")));
+        QVERIFY(user.savesAs(folder.filePath("named.cu")));
+        QVERIFY(user.opens(folder.filePath("named.cu")));
         user.settle();
         QCOMPARE(user.session().run()->report.arrays[0].name, "table");
     }

@@ -9,6 +9,8 @@
 #include "app/window/file_commands.h"
 #include "views/theme/qt_text.h"
 
+#include <QClipboard>
+#include <QGuiApplication>
 #include <QLabel>
 
 using namespace warpscope;
@@ -53,7 +55,7 @@ private slots:
         const std::filesystem::path path = folder.write("k.cu", kShiftJisText);
         std::filesystem::create_hard_link(path, folder.path() / "twin.cu");
         WindowDriver user;
-        QVERIFY(user.window().files().openFile(qtPath(path)));
+        QVERIFY(user.opens(qtPath(path)));
         QCOMPARE(saveAnswering(user, QMessageBox::Cancel), "");
         QCOMPARE(readFile(path), kShiftJisText);
 
@@ -72,7 +74,7 @@ private slots:
         const ScratchFolder folder;
         WindowDriver user;
         const std::filesystem::path path = folder.write("k.cu", "a[0]");
-        QVERIFY(user.window().files().openFile(qtPath(path)));
+        QVERIFY(user.opens(qtPath(path)));
         user.typeOver("mine[0]");
         folder.write("k.cu", "theirs[0]");
         QVERIFY(saveAnswering(user, QMessageBox::Cancel).contains("changed on disk"));
@@ -100,7 +102,7 @@ private slots:
         const std::filesystem::path path = folder.write("k.cu", kShiftJisText);
         {
             WindowDriver killed(qtPath(folder.path()));
-            QVERIFY(killed.window().files().openFile(qtPath(path)));
+            QVERIFY(killed.opens(qtPath(path)));
             replaceInEditor(killed, "a[", "mine[");
             awaitRecoveryCopy(folder, "mine[");
         }
@@ -137,9 +139,9 @@ private slots:
         const auto picture =
             folder.write("k.svg", "<svg>" + svgScenarioElement(embedded) + "</svg>");
         WindowDriver user;
-        QVERIFY(user.window().files().openFile(qtPath(picture)));
+        QVERIFY(user.opens(qtPath(picture)));
         user.settle();
-        QVERIFY(user.window().files().saveAs(qtPath(elsewhere.path() / "k.cu")));
+        QVERIFY(user.savesAs(qtPath(elsewhere.path() / "k.cu")));
         user.settle();
         QCOMPARE(readFile(elsewhere.path() / "c.h"), "#define STEP 2\n");
         QCOMPARE(readFile(elsewhere.path() / "k.cu"), "#include \"c.h\"\na[STEP * tid]\n");
@@ -152,7 +154,7 @@ private slots:
         const std::filesystem::path header = folder.write("include/c.h", "#define STEP 2\n");
         const QString path = qtPath(folder.write("src/k.cu", "#include \"c.h\"\na[STEP * tid]\n"));
         WindowDriver user;
-        QVERIFY(user.window().files().openFile(path));
+        QVERIFY(user.opens(path));
         user.settle();
         QVERIFY(user.label("Problems").contains("outside the folders"));
         QVERIFY(!user.label("Problems").contains("-I "));
@@ -162,15 +164,36 @@ private slots:
         user.settle();
         QVERIFY(!user.session().latestRun()->failed());
 
-        QVERIFY(user.window().files().openFile(path));
+        QVERIFY(user.opens(path));
         user.settle();
         QVERIFY(!user.session().latestRun()->failed());
 
         // The header is now one of the files that neither an export nor Save As may replace.
         QVERIFY_THROWS_EXCEPTION(ReplacesInputError, writeOutputFile(header, ""));
         user.answerNextQuestion(QMessageBox::Ok);
-        QVERIFY(!user.window().files().saveAs(qtPath(header)));
+        QVERIFY(!user.savesAs(qtPath(header)));
         QCOMPARE(readFile(header), "#define STEP 2\n");
+    }
+
+    void aCopiedLinkOpensWithItsHeader() {
+        const ScratchFolder folder;
+        folder.write("step.h", "#define STEP 8\n");
+        const std::string text = "#include \"step.h\"\na[STEP * i];\n//@ arch sm_90\n";
+        qputenv("WARPSCOPE_SITE", "https://example.org/ws/");
+        {
+            WindowDriver lecturer;
+            QVERIFY(lecturer.opens(qtPath(folder.write("k.cu", text))));
+            lecturer.settle();
+            lecturer.command("Copy Link");
+        }
+        qunsetenv("WARPSCOPE_SITE");
+        QVERIFY(QGuiApplication::clipboard()->text().startsWith("https://example.org/ws/#s="));
+        std::filesystem::remove(folder.path() / "step.h");
+
+        WindowDriver student;
+        student.command("Open Copied Link");
+        QCOMPARE(student.session().scenario().text, text);
+        QCOMPARE(student.session().run()->report.counters().total().demand.sectors, 32U);
     }
 };
 

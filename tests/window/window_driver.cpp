@@ -1,12 +1,14 @@
 #include "tests/window/window_driver.h"
 
 #include "app/window/controls/notice_bar.h"
+#include "app/window/file_commands.h"
 #include "app/window/run_window.h"
 
 #include <QAbstractButton>
 #include <QComboBox>
 #include <QLabel>
 #include <QLineEdit>
+#include <QSignalSpy>
 #include <QTextDocumentFragment>
 #include <QtTest>
 
@@ -111,6 +113,18 @@ QString WindowDriver::label(const QString& name) {
 
 QString WindowDriver::notice(const QString& name) {
     return find<NoticeBar>(name).message();
+}
+
+bool WindowDriver::opens(const QString& path) {
+    const QSignalSpy loaded(&session().document(), &ScenarioDocument::loaded);
+    window().files().openFile(path);
+    return !loaded.isEmpty();
+}
+
+bool WindowDriver::savesAs(const QString& path) {
+    const QSignalSpy saved(&session().document(), &ScenarioDocument::saved);
+    window().files().saveAs(path);
+    return !saved.isEmpty();
 }
 
 void WindowDriver::answerNextQuestion(QMessageBox::StandardButton button) {

@@ -49,6 +49,9 @@ public:
     /// Without its markup.
     QString label(const QString& name);
     QString notice(const QString& name = "Notice");
+    /// Whether the file was opened or saved.
+    bool opens(const QString& path);
+    bool savesAs(const QString& path);
     /// Presses this button of the next message box, and keeps its text.
     void answerNextQuestion(QMessageBox::StandardButton button);
     const QString& lastQuestion() const { return lastQuestion_; }

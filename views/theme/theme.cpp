@@ -95,7 +95,7 @@ const char* nameOf(ThemeKind kind) {
 }
 
 std::optional<ThemeKind> themeNamed(std::string_view name) {
-    const auto* found =
+    const auto found =
         std::find(kThemeNames.begin(), kThemeNames.end(), name == "grayscale" ? "greyscale" : name);
     if (found == kThemeNames.end())
         return std::nullopt;

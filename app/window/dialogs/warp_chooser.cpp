@@ -11,22 +11,16 @@
 namespace warpscope {
 namespace {
 
-constexpr int kAnyPlace = -1;
-
 QSpinBox* placeBox(const QString& name) {
     auto* box = new QSpinBox;
     nameWidget(*box, name);
-    box->setMinimum(kAnyPlace);
+    box->setMinimum(MadeAt::kAnywhere);
     box->setSpecialValueText(QObject::tr("any"));
     return box;
 }
 
 int lastOf(std::uint64_t count) {
     return static_cast<int>(std::min<std::uint64_t>(count - 1, std::numeric_limits<int>::max()));
-}
-
-bool isPlace(int wanted, std::uint64_t place) {
-    return wanted == kAnyPlace || static_cast<std::uint64_t>(wanted) == place;
 }
 
 } // namespace
@@ -45,7 +39,7 @@ WarpChooser::WarpChooser(Session& session, QWidget* parent)
     launch_->setCurrentIndex(static_cast<int>(here.launch));
     sm_->setMaximum(run.machine.gpu->smCount - 1);
     fitRanges();
-    sm_->setValue(kAnyPlace);
+    sm_->setValue(MadeAt::kAnywhere);
     block_->setValue(lastOf(here.issuer.block + 1));
     warp_->setValue(here.issuer.warp);
     fitRanges();
@@ -66,8 +60,8 @@ WarpChooser::WarpChooser(Session& session, QWidget* parent)
     // A block runs on one SM, so choosing either leaves the other open.
     for (const auto& [chosen, other] : {std::pair{sm_, block_}, std::pair{block_, sm_}}) {
         connect(chosen, &QSpinBox::valueChanged, this, [this, open = other](int place) {
-            if (place != kAnyPlace)
-                open->setValue(kAnyPlace);
+            if (place != MadeAt::kAnywhere)
+                open->setValue(MadeAt::kAnywhere);
             fitRanges();
         });
     }
@@ -81,18 +75,13 @@ void WarpChooser::fitRanges() {
     block_->setMaximum(lastOf(shape.grid.count()));
     warp_->setMaximum(shape.warpsPerBlock() - 1);
     const Dim3 at = shape.grid.coordinatesOf(std::max(block_->value(), 0));
-    coordinates_->setText(block_->value() == kAnyPlace
+    coordinates_->setText(block_->value() == MadeAt::kAnywhere
                               ? tr("The first block that fits.")
                               : tr("blockIdx is (%1, %2, %3).").arg(at.x).arg(at.y).arg(at.z));
 }
 
 void WarpChooser::goThere() {
-    const auto chosen = [launch = launch_->currentIndex(), sm = sm_->value(),
-                         block = block_->value(),
-                         warp = warp_->value()](const RecordedRequest& request) {
-        return isPlace(launch, request.launch) && isPlace(sm, request.issuer.sm) &&
-               isPlace(block, request.issuer.block) && isPlace(warp, request.issuer.warp);
-    };
+    const MadeAt chosen{launch_->currentIndex(), sm_->value(), block_->value(), warp_->value()};
     const bool sampled = session_.shownRun() && session_.shownRun()->report.sampled();
     session_.goToNext(
         chosen, 0,

@@ -101,6 +101,24 @@ void CodeEditor::keyPressEvent(QKeyEvent* event) {
         CodeView::keyPressEvent(event);
 }
 
+/// In a browser, every letter and every paste arrives in this way.
+void CodeEditor::inputMethodEvent(QInputMethodEvent* event) {
+    const QString& text = event->commitString();
+    const bool composing = !event->preeditString().isEmpty() || event->replacementLength() > 0 ||
+                           !textCursor().block().layout()->preeditAreaText().isEmpty();
+    if (composing || text.isEmpty()) {
+        const QScopedValueRollback typing(typing_, true);
+        CodeView::inputMethodEvent(event);
+    } else if (text.size() == 1 && text.front().isPrint()) {
+        QKeyEvent press(QEvent::KeyPress, Qt::Key_unknown, Qt::NoModifier, text);
+        keyPressEvent(&press);
+    } else {
+        QMimeData pasted;
+        pasted.setText(text);
+        insertFromMimeData(&pasted);
+    }
+}
+
 void CodeEditor::insertFromMimeData(const QMimeData* source) {
     if (allVisibleSelected() && source->hasText())
         replaceCode(source->text(), false);

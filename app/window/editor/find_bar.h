@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/window/session/navigation.h"
+#include "app/tasks/navigation.h"
 
 #include <QWidget>
 

@@ -350,7 +350,7 @@ void SourcePane::followTyping() {
     if (!playback.step())
         return;
     const QScopedValueRollback following(followsTyping_, true);
-    const RequestFilter typed = madeByAny(editor_->sitesOn(editor_->textCursor().block()));
+    const MadeByAny typed{editor_->sitesOn(editor_->textCursor().block())};
     if (!typed(playback.step()->record)) {
         if (const auto found =
                 findRequest(*playback.run()->recording, 0, Direction::Forward, typed))

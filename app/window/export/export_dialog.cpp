@@ -4,13 +4,13 @@
 #include "app/window/controls/parts.h"
 #include "app/window/controls/toggle_control.h"
 #include "app/window/export/export_preview.h"
+#include "app/window/host/host.h"
 #include "views/export/exporter.h"
 #include "views/export/frame_files.h"
 #include "views/export/video_file.h"
 #include "views/theme/qt_text.h"
 
 #include <QButtonGroup>
-#include <QFileDialog>
 #include <QMessageBox>
 #include <QProgressBar>
 #include <QScreen>
@@ -192,21 +192,19 @@ void ExportDialog::askForFile() {
         table ? subject_.data[choice.item].label : subject_.pictures[choice.item].label;
     const QString stem = subject_.fileStem + '-' + label.section(' ', 0, 0).toLower();
 
-    QFileDialog files(this, "Export", QSettings().value(kExportFolderKey).toString(),
-                      QString("%1 (*.%2)").arg(extension.toUpper(), extension));
-    files.setAcceptMode(QFileDialog::AcceptSave);
-    files.setDefaultSuffix(extension);
-    files.selectFile(stem + '.' + extension);
-    if (files.exec() != QDialog::Accepted)
-        return;
-    const std::filesystem::path path = stdPath(files.selectedFiles().constFirst());
-    QSettings().setValue(kExportFolderKey, qtPath(path.parent_path()));
-    if (mayReplaceOtherFiles(path))
-        exportTo(path);
+    host::askWhereToExport(this,
+                           {"Export", QSettings().value(kExportFolderKey).toString(),
+                            QString("%1 (*.%2)").arg(extension.toUpper(), extension),
+                            stem + '.' + extension},
+                           [this](const QString& chosen) {
+                               const std::filesystem::path path = stdPath(chosen);
+                               QSettings().setValue(kExportFolderKey, qtPath(path.parent_path()));
+                               exportUnlessItReplaces(path);
+                           });
 }
 
 /// The file dialog has asked only about the name that was typed.
-bool ExportDialog::mayReplaceOtherFiles(const std::filesystem::path& path) {
+void ExportDialog::exportUnlessItReplaces(const std::filesystem::path& path) {
     const ExportChoice choice = form_->choice();
     std::filesystem::path other;
     if (choice.kind == ExportKind::Worksheet)
@@ -214,13 +212,18 @@ bool ExportDialog::mayReplaceOtherFiles(const std::filesystem::path& path) {
     else if (choice.options.format == ExportFormat::PngFrames)
         other = framePath(path, 1);
     std::error_code ignored;
-    if (!std::filesystem::exists(other, ignored))
-        return true;
-    QMessageBox question(QMessageBox::Question, "Export",
-                         qtPath(other.filename()) + " exists too. Replace it?",
-                         QMessageBox::Yes | QMessageBox::No, this);
-    question.setTextFormat(Qt::PlainText);
-    return question.exec() == QMessageBox::Yes;
+    if (!std::filesystem::exists(other, ignored)) {
+        exportTo(path);
+        return;
+    }
+    auto* question = new QMessageBox(QMessageBox::Question, "Export",
+                                     qtPath(other.filename()) + " exists too. Replace it?",
+                                     QMessageBox::Yes | QMessageBox::No, this);
+    question->setTextFormat(Qt::PlainText);
+    host::showModal(question, [this, path](int answer) {
+        if (answer == QMessageBox::Yes)
+            exportTo(path);
+    });
 }
 
 void ExportDialog::exportTo(const std::filesystem::path& path) {
@@ -231,25 +234,24 @@ void ExportDialog::exportTo(const std::filesystem::path& path) {
     setBusy(true);
     say("Writing " + qtPath(path.filename()) + "…");
     if (choice.kind == ExportKind::Data) {
-        const DataExport table = subject_.data[choice.item];
-        const auto write = [table, path](const Control& control) {
-            if (table.write)
-                table.write(path, control);
-            else
-                writeOutputFile(path, table.text());
-            return ExportJob::Files{path};
-        };
-        job_.start(write, table.write != nullptr);
+        const DataExport& table = subject_.data[choice.item];
+        if (table.traceOf) {
+            job_.start(TraceExportTask{*table.traceOf, path});
+            return;
+        }
+        job_.writeAtOnce([&] {
+            writeOutputFile(path, table.text());
+            return WrittenFiles{path};
+        });
         return;
     }
-    const auto write = [draw = subject_.pictures[choice.item].draw, choice,
-                        path](const Control& control) {
-        const std::unique_ptr<Drawing> drawing = draw(choice.range);
-        return choice.kind == ExportKind::Worksheet
-                   ? exportWorksheet(*drawing, path, choice.options, control)
-                   : exportDrawing(*drawing, path, choice.options, control);
-    };
-    job_.start(write, isSequence(choice.options.format));
+    const PictureExport& picture = subject_.pictures[choice.item];
+    if (picture.stepped)
+        job_.start(PictureExportTask{*picture.stepped, choice.range, choice.options,
+                                     choice.kind == ExportKind::Worksheet, path});
+    else
+        job_.writeAtOnce(
+            [&] { return exportDrawing(*picture.draw(choice.range), path, choice.options); });
 }
 
 void ExportDialog::copy() {
@@ -257,7 +259,7 @@ void ExportDialog::copy() {
     choice.options.hideAnswer = choice.kind == ExportKind::Worksheet && !showSolution_;
     try {
         copyToClipboard(*subject_.pictures[choice.item].draw(choice.range), choice.options);
-        say("Copied, as an image and as SVG");
+        say(host::kIsBrowser ? "Copied, as an image" : "Copied, as an image and as SVG");
     } catch (const ExportError& error) {
         say(capitalised(qtText(error.what())), true);
     }

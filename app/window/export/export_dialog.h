@@ -38,7 +38,7 @@ private:
     void refreshPreview();
     QString previewPicture(const ExportChoice& choice);
     void askForFile();
-    bool mayReplaceOtherFiles(const std::filesystem::path& path);
+    void exportUnlessItReplaces(const std::filesystem::path& path);
     void copy();
     void setBusy(bool busy);
     void say(const QString& message, bool trouble = false);

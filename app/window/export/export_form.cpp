@@ -160,8 +160,7 @@ void ExportForm::addSwitches() {
 }
 
 bool ExportForm::suits(const PictureExport& picture, ExportKind kind) const {
-    return kind == ExportKind::Worksheet ? picture.hasAnswer
-                                         : kind == ExportKind::Diagram || picture.hasSteps;
+    return kind == ExportKind::Diagram || picture.stepped;
 }
 
 bool ExportForm::offers(ExportKind kind) const {
@@ -221,7 +220,7 @@ void ExportForm::refresh() {
 
     const std::pair<QWidget*, bool> rows[] = {
         {format_, sized},
-        {steps_, picture && subject_.pictures[picture_].hasSteps},
+        {steps_, picture && subject_.pictures[picture_].stepped},
         {speed_, kind_ == ExportKind::Animation && isRaster(format)},
         {preset_, sized},
         {pixels_, sized && chosenIn<SizePreset>(preset_) == SizePreset::Custom},

@@ -1,12 +1,13 @@
 #include "app/window/export/export_job.h"
 
+#include "app/window/host/host.h"
 #include "model/base/wording.h"
 #include "views/theme/qt_text.h"
 
 namespace warpscope {
 namespace {
 
-QString whatWasWritten(const ExportJob::Files& files) {
+QString whatWasWritten(const WrittenFiles& files) {
     const QString first = qtPath(files.front().filename());
     if (files.size() > 2)
         return QString("Wrote %1, from %2").arg(qtText(counted(files.size(), "frame")), first);
@@ -18,32 +19,29 @@ QString whatWasWritten(const ExportJob::Files& files) {
 ExportJob::ExportJob() {
     connect(&job_, &BackgroundJob::progressed, this,
             [this](double fraction) { emit progressed(qRound(fraction * 100)); });
+    connect(&job_, &BackgroundJob::failed, this, [this](const QString& message) {
+        emit ended(false, cancelled_ ? "Cancelled. Nothing was written." : capitalised(message));
+    });
 }
 
-void ExportJob::start(Work work, bool inBackground) {
-    if (inBackground)
-        job_.start(
-            [this, work = std::move(work)](const Control& control, const BackgroundJob::Deliver&) {
-                return perform(work, control);
-            });
-    else
-        perform(work, {})();
-}
-
-BackgroundJob::Delivery ExportJob::perform(const Work& work, const Control& control) {
-    bool succeeded = false;
-    QString message;
+void ExportJob::writeAtOnce(const std::function<WrittenFiles()>& write) {
     try {
-        message = whatWasWritten(work(control));
-        succeeded = true;
-    } catch (const Cancelled&) {
-        message = "Cancelled. Nothing was written.";
+        finish(write());
     } catch (const std::bad_alloc&) {
-        message = "There is not enough memory for this export.";
+        emit ended(false, "There is not enough memory for this export.");
     } catch (const std::exception& error) {
-        message = capitalised(qtText(error.what()));
+        emit ended(false, capitalised(qtText(error.what())));
     }
-    return [this, succeeded, message] { emit ended(succeeded, message); };
+}
+
+void ExportJob::cancel() {
+    cancelled_ = true;
+    job_.askToStop();
+}
+
+void ExportJob::finish(const WrittenFiles& files) {
+    host::handOver(files);
+    emit ended(true, whatWasWritten(files));
 }
 
 } // namespace warpscope

@@ -2,9 +2,6 @@
 
 #include "app/window/session/background_job.h"
 
-#include <filesystem>
-#include <vector>
-
 namespace warpscope {
 
 /// Runs one export at a time, and reports on the thread that owns it.
@@ -12,14 +9,13 @@ class ExportJob : public QObject {
     Q_OBJECT
 
 public:
-    using Files = std::vector<std::filesystem::path>;
-    using Work = std::function<Files(const Control&)>;
-
     ExportJob();
 
-    /// Work that paints widgets, such as a chart, must not be `inBackground`.
-    void start(Work work, bool inBackground);
-    void cancel() { job_.askToStop(); }
+    void start(PictureExportTask task) { startInBackground(std::move(task)); }
+    void start(TraceExportTask task) { startInBackground(std::move(task)); }
+    /// For what is quick, or paints widgets, such as a chart.
+    void writeAtOnce(const std::function<WrittenFiles()>& write);
+    void cancel();
     bool running() const { return job_.busy(); }
 
 signals:
@@ -28,8 +24,14 @@ signals:
     void ended(bool succeeded, const QString& message);
 
 private:
-    BackgroundJob::Delivery perform(const Work& work, const Control& control);
+    template <typename Kind>
+    void startInBackground(Kind task) {
+        cancelled_ = false;
+        job_.start(std::move(task), [this](const WrittenFiles& files) { finish(files); });
+    }
+    void finish(const WrittenFiles& files);
 
+    bool cancelled_ = false;
     BackgroundJob job_;
 };
 

@@ -1,6 +1,5 @@
 #include "app/window/export/export_subject.h"
 
-#include "app/platform/trace_file.h"
 #include "app/window/session/workspace.h"
 #include "model/base/paths.h"
 #include "model/report/report_csv.h"
@@ -12,12 +11,6 @@ namespace warpscope {
 namespace {
 
 std::vector<DataExport> tablesOf(const std::shared_ptr<const Run>& run) {
-    const auto writeTrace = [run](const std::filesystem::path& path, const Control& control) {
-        for (const Diagnostic& diagnostic : exportTrace(run->scenario, path, control).diagnostics) {
-            if (diagnostic.severity == Severity::Error)
-                throw ExportError(diagnostic.message);
-        }
-    };
     const auto describeTrace = [] {
         return std::string("A row for each request, with its 32 addresses.\n\n"
                            "The whole launch runs again without sampling, so a large one takes a "
@@ -25,10 +18,14 @@ std::vector<DataExport> tablesOf(const std::shared_ptr<const Run>& run) {
     };
     return {{"Counters per access (CSV)", "csv", [run] { return reportCsv(*run); }},
             {"Whole report (JSON)", "json", [run] { return reportJsonText(*run); }},
-            {"Every request, as a trace (CSV)", "csv", describeTrace, writeTrace}};
+            {"Every request, as a trace (CSV)", "csv", describeTrace, run->scenario}};
 }
 
 } // namespace
+
+PictureExport exportOf(const QString& label, const RunPicture& picture, bool hasSteps) {
+    return {label, picture, hasSteps ? std::optional(picture) : std::nullopt};
+}
 
 ExportSubject subjectOf(const Workspace& workspace) {
     const std::shared_ptr<const Run> run = workspace.run();
@@ -46,11 +43,8 @@ ExportSubject subjectOf(const Workspace& workspace) {
         if (inFront)
             subject.firstPicture = subject.pictures.size();
         const ViewOptions options = inFront ? workspace.viewOptions() : ViewOptions{};
-        const bool stepped = recorded && showsRequest(view);
         subject.pictures.push_back(
-            {titleOf(view),
-             [=](RequestRange range) { return drawingOfView(run, view, range, options); }, stepped,
-             stepped});
+            exportOf(titleOf(view), {run, view, options}, recorded && showsRequest(view)));
     }
     return subject;
 }

@@ -1,9 +1,6 @@
 #pragma once
 
-#include "model/base/control.h"
-#include "views/export/view_drawing.h"
-
-#include <filesystem>
+#include "app/tasks/run_picture.h"
 
 namespace warpscope {
 
@@ -13,20 +10,21 @@ class Workspace;
 struct DataExport {
     QString label;     ///< "Counters as CSV"
     QString extension; ///< "csv"
-    /// Makes the file's text. With `write`, it only describes the file for the preview.
+    /// Makes the file's text. With `traceOf`, it only describes the file for the preview.
     std::function<std::string()> text;
-    /// For data too large to hold in memory. It runs on another thread.
-    std::function<void(const std::filesystem::path&, const Control&)> write;
+    std::optional<Scenario> traceOf; ///< A trace is too large to hold in memory.
 };
 
 /// One picture that the export dialog offers.
 struct PictureExport {
     QString label; ///< "Journey"
-    /// A picture without steps ignores the range. One with steps may be painted on another thread.
+    /// A picture without steps ignores the range.
     std::function<std::unique_ptr<Drawing>(RequestRange)> draw;
-    bool hasSteps = false;
-    bool hasAnswer = false; ///< Whether it can be a worksheet.
+    /// The same for a task, if it has steps. Only then can it move, or be a worksheet.
+    std::optional<RunPicture> stepped;
 };
+
+PictureExport exportOf(const QString& label, const RunPicture& picture, bool hasSteps);
 
 /// What the export dialog is opened on.
 struct ExportSubject {

@@ -1,13 +1,12 @@
 #include "app/window/panels/problem_list.h"
 
 #include "app/window/controls/parts.h"
+#include "app/window/host/host.h"
 #include "app/window/session/session.h"
 #include "model/base/diagnostic_codes.h"
 #include "model/base/wording.h"
 #include "model/explain/certainty.h"
 #include "views/theme/qt_text.h"
-
-#include <QFileDialog>
 
 #include <algorithm>
 #include <numeric>
@@ -100,10 +99,9 @@ void ProblemList::follow(const QString& link) {
         return;
     }
     if (link == "folder") {
-        const QString folder = QFileDialog::getExistingDirectory(
-            this, tr("Choose the Folder"), qtPath(session_.scenario().folder));
-        if (!folder.isEmpty())
-            session_.document().allowFolder(stdPath(folder));
+        host::askForFolder(
+            this, {tr("Choose the Folder"), qtPath(session_.scenario().folder)},
+            [this](const QString& folder) { session_.document().allowFolder(stdPath(folder)); });
         return;
     }
     const RunPointer run = session_.latestRun();

@@ -113,10 +113,7 @@ void TargetsCard::startMarking() {
     } else if (run->failed() || !run->preamble.hasReference) {
         take(markOfRun(*run));
     } else {
-        job_.start([this, run](const Control& control, const BackgroundJob::Deliver&) {
-            return
-                [this, mark = markOwnTargets(run->scenario, {.control = control})] { take(mark); };
-        });
+        job_.start(MarkTask{run->scenario}, [this](Mark mark) { take(std::move(mark)); });
     }
 }
 

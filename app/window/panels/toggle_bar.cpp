@@ -3,11 +3,12 @@
 #include "app/window/controls/command.h"
 #include "app/window/controls/parts.h"
 #include "app/window/controls/toggle_control.h"
+#include "app/window/host/host.h"
 #include "app/window/panels/gpu_search.h"
 #include "app/window/session/session.h"
 #include "views/theme/qt_text.h"
 
-#include <QFileDialog>
+#include <QFileInfo>
 #include <QStylePainter>
 
 namespace warpscope {
@@ -245,10 +246,8 @@ void ToggleBar::openGpuSearch() {
 }
 
 void ToggleBar::askForGpuFile() {
-    const QString path =
-        QFileDialog::getOpenFileName(this, tr("Open GPU File"), {}, tr("GPU files (*.json)"));
-    if (!path.isEmpty())
-        useGpuFile(path);
+    host::askForFile(this, {tr("Open GPU File"), {}, tr("GPU files (*.json)")},
+                     [this](const QString& path) { useGpuFile(path); });
 }
 
 void ToggleBar::fitButtons() {

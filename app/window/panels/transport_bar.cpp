@@ -156,9 +156,8 @@ QWidget* TransportBar::makeStatus() {
 
 void TransportBar::goToCostlyRequest() {
     session_.playback().pause();
-    session_.goToNext(
-        [](const RecordedRequest& request) { return verdictOf(request.cost()) != Verdict::Ideal; },
-        session_.position() + 1, tr("No request of this run costs more than its ideal."));
+    session_.goToNext(CostlierThanIdeal(), session_.position() + 1,
+                      tr("No request of this run costs more than its ideal."));
 }
 
 void TransportBar::chooseWarp() {

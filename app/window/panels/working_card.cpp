@@ -105,24 +105,21 @@ void WorkingCard::startWorking() {
     }
     const std::pair block(step->record.launch, step->record.issuer.block);
     const bool sharesKnown = sharesRun_.lock() == run && sharesBlock_ == block;
-    job_.start([this, run, block, sharesKnown, index = step->index](
-                   const Control& control,
-                   const BackgroundJob::Deliver& deliver) -> BackgroundJob::Delivery {
-        deliver([this, working = workOut(*run, index, control)] {
-            working_ = working;
-            awaited_ = false;
-            present();
-        });
-        if (sharesKnown)
-            return nullptr;
-        return [this, run, block,
-                shares = activeLanesByLine(*run, block.first, block.second, control)] {
+    job_.start(
+        WorkingTask::of(*run, step->index, !sharesKnown),
+        [this, run, block, sharesKnown](const std::map<int, double>& shares) {
+            if (sharesKnown)
+                return;
             sharesRun_ = run;
             sharesBlock_ = block;
             if (run->scenario.text == session_.scenario().text)
                 emit activeLanesKnown(shares);
-        };
-    });
+        },
+        [this](std::optional<Working> working) {
+            working_ = std::move(working);
+            awaited_ = false;
+            present();
+        });
 }
 
 int WorkingCard::chosenLane(const Step& step) const {

@@ -1,48 +1,57 @@
 #pragma once
 
-#include "model/base/control.h"
+#include "app/window/host/task_runner.h"
 
-#include <QFutureWatcher>
-#include <QThreadPool>
+#include <QObject>
 
 namespace warpscope {
 
-/// Does work off the window's thread. Only the newest work is ever heard from.
+/// Performs tasks off the window's thread. Only the newest is ever heard from.
 class BackgroundJob : public QObject {
     Q_OBJECT
 
 public:
-    /// Work hands over what it has found as a call, which is made on the window's thread.
-    using Delivery = std::function<void()>;
-    using Deliver = std::function<void(Delivery)>;
-    /// It may deliver parts of its result on the way, and returns its last delivery, if any.
-    using Work = std::function<Delivery(const Control&, const Deliver&)>;
+    template <typename Value>
+    using Take = std::function<void(Value)>;
 
     BackgroundJob();
-    /// Cancels the work, and waits for it.
-    ~BackgroundJob() override;
 
-    /// Cancels the work before it.
-    void start(Work work);
-    /// Nothing more is heard from the work.
+    /// Cancels the task before it. What it finds is taken on the window's thread.
+    template <typename Kind>
+    void start(Kind task, Take<typename Kind::Result> takeResult,
+               Take<typename Kind::Part> takePart = {}) {
+        takeResult_ = takingOnly(std::move(takeResult));
+        takePart_ = takingOnly(std::move(takePart));
+        busy_ = true;
+        runner_->start(std::move(task));
+    }
+    /// Nothing more is heard from the task.
     void cancel();
-    /// The work is still heard from, so that it can say how it ended.
-    void askToStop() { stop_.request_stop(); }
-    /// False from the last delivery on.
+    /// The task is still heard from, so that it can say how it ended.
+    void askToStop() { runner_->askToStop(); }
+    /// False from the result on.
     bool busy() const { return busy_; }
 
 signals:
     void progressed(double fraction);
-    /// In place of the last delivery, if the work threw.
+    /// In place of the result.
     void failed(const QString& message);
 
 private:
-    Delivery perform(const Work& work, const Control& control, const Deliver& deliver);
+    template <typename Value>
+    static TakeOutput takingOnly(Take<Value> take) {
+        return [take = std::move(take)](TaskOutput output) {
+            if (take)
+                take(std::get<Value>(std::move(output)));
+        };
+    }
+
+    void end(TaskOutput output);
 
     bool busy_ = false;
-    std::stop_source stop_;
-    QFutureWatcher<Delivery> watcher_;
-    QThreadPool pool_;
+    TakeOutput takeResult_;
+    TakeOutput takePart_;
+    std::unique_ptr<TaskRunner> runner_;
 };
 
 } // namespace warpscope

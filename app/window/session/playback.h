@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/window/session/navigation.h"
+#include "app/tasks/navigation.h"
 #include "views/scenes/stages.h"
 #include "views/scenes/warp_history.h"
 

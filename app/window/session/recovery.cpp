@@ -29,6 +29,7 @@ std::optional<RecoveredText> readRecoveryCopy(const QString& path) {
     recovered.path = copy["path"].toString();
     recovered.exportPath = copy["export"].toString();
     recovered.baseDigest = copy["base_digest"].toString().toStdString();
+    recovered.unsaved = copy["unsaved"].toBool(true);
     for (const auto& folder : copy["include_folders"].toArray())
         recovered.scenario.overrides.includeFolders.push_back(stdPath(folder.toString()));
     return recovered;
@@ -40,10 +41,12 @@ Recovery::Recovery(ScenarioDocument& document, const QString& folder, QObject* p
     : QObject(parent), document_(document), folder_(folder),
       copyPath_(folder_.filePath(QUuid::createUuid().toString(QUuid::Id128) + ".json")),
       lock_(copyPath_ + ".lock") {
+#if QT_CONFIG(thread)
     writer_.setMaxThreadCount(1);
+#endif
     timer_.setSingleShot(true);
     timer_.setInterval(kCopyAfterMilliseconds);
-    connect(&timer_, &QTimer::timeout, this, &Recovery::writeCopy);
+    connect(&timer_, &QTimer::timeout, this, &Recovery::keepUnsavedText);
     // The timer is not restarted, so that steady typing is copied too.
     connect(&document, &ScenarioDocument::edited, this, [this] {
         if (!timer_.isActive())
@@ -65,7 +68,9 @@ std::optional<RecoveredText> Recovery::adoptOrphan() {
 
 void Recovery::discard() {
     timer_.stop();
+#if QT_CONFIG(thread)
     writer_.waitForDone();
+#endif
     QFile::remove(copyPath_);
     lock_.unlock();
 }
@@ -83,11 +88,14 @@ QStringList Recovery::orphans() const {
     return paths;
 }
 
-void Recovery::writeCopy() {
-    if (!document_.worthKeeping()) {
+void Recovery::keepUnsavedText() {
+    if (document_.worthKeeping())
+        keepAnyText();
+    else
         discard();
-        return;
-    }
+}
+
+void Recovery::keepAnyText() {
     const Scenario scenario = document_.scenario();
     QJsonArray folders;
     for (const std::filesystem::path& folder : scenario.overrides.includeFolders)
@@ -99,15 +107,21 @@ void Recovery::writeCopy() {
                            {"path", document_.path()},
                            {"export", document_.exportPath()},
                            {"base_digest", qtText(document_.baseDigest())},
+                           {"unsaved", document_.worthKeeping()},
                            {"include_folders", folders}};
     folder_.mkpath(".");
     if (!lock_.isLocked())
         lock_.tryLock();
-    writer_.start(QRunnable::create([path = copyPath_, bytes = QJsonDocument(copy).toJson()] {
+    const auto write = [path = copyPath_, bytes = QJsonDocument(copy).toJson()] {
         QSaveFile file(path);
         if (!file.open(QIODevice::WriteOnly) || file.write(bytes) != bytes.size() || !file.commit())
             logWarning("cannot copy the text for recovery: " + file.errorString().toStdString());
-    }));
+    };
+#if QT_CONFIG(thread)
+    writer_.start(QRunnable::create(write));
+#else
+    write();
+#endif
 }
 
 } // namespace warpscope

@@ -4,8 +4,11 @@
 
 #include <QDir>
 #include <QLockFile>
-#include <QThreadPool>
 #include <QTimer>
+
+#if QT_CONFIG(thread)
+#include <QThreadPool>
+#endif
 
 namespace warpscope {
 
@@ -14,6 +17,7 @@ struct RecoveredText {
     QString path; ///< Where it would be saved, if anywhere.
     QString exportPath;
     std::string baseDigest; ///< Empty in a copy that release 0.1 left.
+    bool unsaved = true;
 };
 
 /// Keeps a copy of unsaved text on disk for as long as its window lives. Each window locks its own
@@ -29,17 +33,21 @@ public:
     std::optional<RecoveredText> adoptOrphan();
     /// When the user has saved the text or let it go.
     void discard();
+    /// Makes a copy now, even of a text that is saved.
+    void keepAnyText();
 
 private:
     QStringList orphans() const;
-    void writeCopy();
+    void keepUnsavedText();
 
     ScenarioDocument& document_;
     QDir folder_;
     QString copyPath_;
     QLockFile lock_;
     QTimer timer_;
+#if QT_CONFIG(thread)
     QThreadPool writer_; ///< Saving waits for the disk, which must not hold up typing.
+#endif
 };
 
 } // namespace warpscope

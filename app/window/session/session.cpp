@@ -1,10 +1,9 @@
 #include "app/window/session/session.h"
 
+#include "app/tasks/request_search.h"
 #include "app/window/session/log.h"
-#include "app/window/session/request_search.h"
 #include "app/window/session/toggle_effects.h"
 #include "model/scenario/directive_edits.h"
-#include "model/whatif/assumption_trials.h"
 #include "views/scenes/access_rows.h"
 
 #include <QScopedValueRollback>
@@ -152,16 +151,16 @@ void Session::stopRun() {
     setState(Activity::Idle, shownRun() && shownRun()->scenario.text != document_.text());
 }
 
-void Session::goToNext(const RequestFilter& filter, RequestIndex from, const QString& otherwise) {
+void Session::goToNext(const SoughtRequest& sought, RequestIndex from, const QString& otherwise) {
     if (!playback_.step())
         return;
-    const auto [match, continueAt] =
-        searchRecording(*shownRun()->recording, filter, from, sameRequests(shownRun(), scenario()));
+    const auto [match, continueAt] = searchRecording(*shownRun()->recording, filterFor(sought),
+                                                     from, sameRequests(shownRun(), scenario()));
     if (match) {
         goTo(*match);
     } else if (continueAt) {
         refinement_.dropAsked();
-        startRun(Activity::Seeking, *continueAt, {filter, otherwise});
+        startRun(Activity::Seeking, *continueAt, {sought, otherwise});
     } else {
         emit remarked(otherwise);
     }
@@ -171,7 +170,7 @@ void Session::goToNextOf(const std::vector<SiteRef>& sites) {
     if (sites.empty())
         return;
     playback_.pause();
-    goToNext(madeByAny(sites), position() + 1,
+    goToNext(MadeByAny{sites}, position() + 1,
              tr("This access makes none of the requests that were simulated."));
 }
 
@@ -187,21 +186,11 @@ void Session::startRun(Activity activity, RequestIndex recordFrom, const Search&
     refinement_.dropPlan();
     search_ = search;
     runClock_.start();
+    const RunOptions thoroughness = refinement_.options();
     job_.start(
-        [this, scenario = scenario(), thoroughness = refinement_.options(), recordFrom,
-         filter = search.filter](const Control& control, const BackgroundJob::Deliver& deliver) {
-            RunOptions options = thoroughness;
-            options.record = true;
-            options.recordFrom = recordFrom;
-            options.control = control;
-            options.onPreview = [&](const RunPointer& run) {
-                deliver([this, run] { takePreview(run); });
-            };
-            const auto run =
-                std::make_shared<const Run>(filter ? runUntilMatch(scenario, options, filter)
-                                                   : simulateAndWeigh(scenario, options));
-            return [this, run] { takeResult(run); };
-        });
+        RunTask{scenario(), thoroughness.exact, thoroughness.effort, recordFrom, search.sought},
+        [this](const RunPointer& run) { takeResult(run); },
+        [this](const RunPointer& run) { takePreview(run); });
     setState(activity, stale_);
     emit progressed(0);
 }
@@ -223,8 +212,8 @@ void Session::takePreview(const RunPointer& run) {
 void Session::takeResult(const RunPointer& run) {
     logDebug(fmt::format("ran {} in {} ms{}", run->scenario.name, runClock_.elapsed(),
                          run->failed() ? ", with errors" : ""));
-    if (search_.filter) {
-        takeSearchResult(run);
+    if (search_.sought) {
+        takeSearchResult(run, filterFor(*search_.sought));
         return;
     }
     const bool refined = activity_ == Activity::Refining;
@@ -255,11 +244,11 @@ void Session::takeResult(const RunPointer& run) {
         toggle(planned->first, planned->second);
 }
 
-void Session::takeSearchResult(const RunPointer& run) {
+void Session::takeSearchResult(const RunPointer& run, const RequestFilter& filter) {
     const Search search = std::exchange(search_, {});
     if (hasRequests(*run))
-        destination_ = findRequest(*run->recording, run->recording->first(), Direction::Forward,
-                                   search.filter);
+        destination_ =
+            findRequest(*run->recording, run->recording->first(), Direction::Forward, filter);
     if (destination_) {
         takeResult(run);
         return;

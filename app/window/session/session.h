@@ -61,7 +61,7 @@ public:
     void goTo(RequestIndex index) override { playback_.seek(index); }
     /// Goes to the next match, running again for requests beyond the recording and starting over at
     /// the end. Without one it says `otherwise`.
-    void goToNext(const RequestFilter& filter, RequestIndex from, const QString& otherwise);
+    void goToNext(const SoughtRequest& sought, RequestIndex from, const QString& otherwise);
     /// Pauses on the next request of any of these accesses.
     void goToNextOf(const std::vector<SiteRef>& sites);
 
@@ -80,15 +80,15 @@ signals:
 
 private:
     struct Search {
-        RequestFilter filter; ///< Null unless the run under way is a search.
-        QString otherwise;    ///< What to say if nothing matches.
+        std::optional<SoughtRequest> sought; ///< Empty unless the run under way is a search.
+        QString otherwise;                   ///< What to say if nothing matches.
     };
 
     void runText();
     void startRun(Activity activity, RequestIndex recordFrom, const Search& search = {});
     void takePreview(const RunPointer& run);
     void takeResult(const RunPointer& run);
-    void takeSearchResult(const RunPointer& run);
+    void takeSearchResult(const RunPointer& run, const RequestFilter& filter);
     void show(const RunPointer& run);
     void aimAtWorstAccess(const Run& run);
     void planRefinement(int milliseconds);

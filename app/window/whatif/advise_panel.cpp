@@ -63,7 +63,7 @@ std::string adviceKeyOf(const Scenario& scenario) {
          scenario.filesRead ? scenario.filesRead->reads() : std::vector<FileRead>{}) {
         std::error_code ignored;
         const auto written = std::filesystem::last_write_time(read.file.path, ignored);
-        key += "\n" + std::to_string(written.time_since_epoch() / std::chrono::nanoseconds(1));
+        key += "\n" + std::to_string(static_cast<std::int64_t>(written.time_since_epoch().count()));
     }
     return key;
 }
@@ -98,12 +98,8 @@ void AdvisePanel::refresh() {
         fixes_->widget()->hide();
         return;
     }
-    auto sought = std::make_shared<Advice>();
-    const auto job = [sought, scenario = run->scenario](const RunOptions& options) {
-        *sought = advise(scenario, options);
-    };
-    if (startJob(adviceKeyOf(run->scenario), job)) {
-        sought_ = sought;
+    const auto take = [this](std::shared_ptr<const Advice> found) { takeAdvice(std::move(found)); };
+    if (startJob(adviceKeyOf(run->scenario), AdviceTask{run->scenario}, take)) {
         advice_.reset();
         askedAbout_ = run->scenario.text;
         fixes_->widget()->setEnabled(false);
@@ -114,10 +110,8 @@ void AdvisePanel::refresh() {
     }
 }
 
-void AdvisePanel::jobAdvanced(bool finished) {
-    if (!finished)
-        return;
-    advice_ = std::move(sought_);
+void AdvisePanel::takeAdvice(std::shared_ptr<const Advice> advice) {
+    advice_ = std::move(advice);
     if (askedAbout_ != appliedText_)
         status_->setText(
             advice_->candidatesTried == 0
@@ -126,8 +120,9 @@ void AdvisePanel::jobAdvanced(bool finished) {
     showAdvice();
 }
 
-void AdvisePanel::jobCancelled() {
-    status_->setText("The search was cancelled.");
+void AdvisePanel::jobCutShort(const QString& reason) {
+    status_->setText(reason.isEmpty() ? "The search was cancelled."
+                                      : "The search failed: " + reason.toHtmlEscaped() + ".");
 }
 
 void AdvisePanel::showAdvice() {

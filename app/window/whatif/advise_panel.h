@@ -24,10 +24,10 @@ public:
 
 protected:
     void refresh() override;
-    void jobAdvanced(bool finished) override;
-    void jobCancelled() override;
+    void jobCutShort(const QString& reason) override;
 
 private:
+    void takeAdvice(std::shared_ptr<const Advice> advice);
     void showAdvice();
     void showTime(const std::shared_ptr<const Run>& run);
     void apply(const std::shared_ptr<const Advice>& advice, std::size_t fix);
@@ -39,7 +39,6 @@ private:
     FigureTableView* units_;
     RooflineView* roofline_;
 
-    std::shared_ptr<Advice> sought_; ///< The job writes it, so it is read only after the job.
     std::shared_ptr<const Advice> advice_;
     std::string askedAbout_;
     std::string appliedText_;

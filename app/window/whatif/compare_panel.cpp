@@ -1,12 +1,11 @@
 #include "app/window/whatif/compare_panel.h"
 
+#include "app/tasks/navigation.h"
 #include "app/window/controls/parts.h"
-#include "app/window/session/navigation.h"
 #include "app/window/whatif/figure_table_view.h"
 #include "app/window/whatif/journey_pair.h"
 #include "model/report/what_if_output.h"
 #include "views/charts/what_if_tables.h"
-#include "views/export/side_by_side.h"
 #include "views/theme/qt_text.h"
 
 #include <QStackedWidget>
@@ -129,13 +128,13 @@ void ComparePanel::startGenerations() {
     verdict_->setText("<b>The same code on every generation.</b> Click a GPU to switch to it.");
     auto sweep =
         std::make_shared<LiveSweep>(now_->scenario, planSweep(now_->scenario, {everyGpu()}));
-    if (startJob(sweep->key(), [sweep](const RunOptions& options) { sweep->run(options); }))
+    if (startSweep(sweep))
         everyGpu_ = sweep;
-    jobAdvanced(false);
+    sweepAdvanced();
 }
 
-void ComparePanel::jobAdvanced(bool /*finished*/) {
-    const Sweep sweep = everyGpu_->soFar();
+void ComparePanel::sweepAdvanced() {
+    const Sweep& sweep = everyGpu_->soFar();
     FigureTable table = sweepTable(sweep);
     for (std::size_t row = 0; row < sweep.points.size(); ++row) {
         if (sweep.points[row].values.front() == now_->machine.gpu->arch)
@@ -155,26 +154,17 @@ ExportSubject ComparePanel::exportSubject() const {
         return subject;
     DrawingNotes words{.title = notesOfRun(*now_).title};
     if (pages_->currentIndex() == EveryGpu) {
-        const Sweep sweep = everyGpu_->soFar();
+        const Sweep& sweep = everyGpu_->soFar();
         words.position = qtText(caveatsOf(sweep, usualColumns(sweep)));
         subject.pictures = {tablesExport("Every GPU", words, {generations_->table()})};
         subject.data = sweepData(sweep);
         return subject;
     }
-    const auto draw = [before = pinned_, after = now_,
-                       comparison = comparison_](RequestRange range) {
-        const std::optional<RequestIndex> match =
-            matchingRequest(comparison, *before, *after, range.first);
-        if (!match)
-            throw ExportError("the pinned run has no access like this request's: choose another");
-        const RequestIndex first = *match;
-        return sideBySide(drawingOfView(before, View::Journey, {first, first + range.count() - 1}),
-                          drawingOfView(after, View::Journey, range));
-    };
     words.headline = qtText(comparison_.verdict());
     words.detail = qtText(caveatsOf(comparison_));
     if (hasRequests(*pinned_) && hasRequests(*now_)) {
-        subject.pictures.push_back({"Both Journeys", draw, true, true});
+        subject.pictures.push_back(
+            exportOf("Both Journeys", {.run = now_, .pinned = pinned_}, true));
         subject.recorded = {now_->recording->first(), now_->recording->end() - 1};
         subject.position = workspace_.position();
         subject.firstPicture = pages_->currentIndex();

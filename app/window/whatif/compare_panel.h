@@ -25,7 +25,7 @@ public:
 
 protected:
     void refresh() override;
-    void jobAdvanced(bool finished) override;
+    void sweepAdvanced() override;
 
 private:
     enum Page { Journeys, CounterChanges, EveryGpu };

@@ -1,7 +1,7 @@
 #include "app/window/whatif/journey_pair.h"
 
+#include "app/tasks/navigation.h"
 #include "app/window/controls/parts.h"
-#include "app/window/session/navigation.h"
 #include "model/base/wording.h"
 #include "views/theme/qt_text.h"
 

@@ -189,32 +189,26 @@ void LayoutPanel::openArray() {
         return;
     const auto array =
         arrays_->count() > 0 ? std::optional(arrays_->currentData().toInt()) : std::nullopt;
-    inBackground([this, run, array,
-                  rowLength = rowLength_->value()](const Control&) -> std::function<void()> {
-        std::shared_ptr<const layout::Study> given;
-        QString problem;
-        try {
-            const auto bench = layout::benchOf(*run, array, rowLength);
-            given = sharedStudy(layout::study(bench, bench->given));
-        } catch (const InputError& error) {
-            problem = escapedText(error.what());
-        }
-        return [this, run, given, problem] {
-            // A larger sample of the same text must not take back the layout on trial.
-            const bool onTrial = given && study() != nullptr && followedRun_ &&
-                                 followedRun_->scenario.text == run->scenario.text &&
-                                 study()->bench->tile == given->bench->tile;
-            followedRun_ = run;
-            arrayRow_->show();
-            emptyHint_->setText(problem + "<br>" + tr("Choose New tile to start without code."));
-            present(onTrial ? sharedStudy(layout::study(given->bench, study()->arrangement))
-                            : given);
-            if (given && !onTrial) {
-                form_->present({given->bench->tile, given->arrangement}, true);
-                say(tr("Layouts are tried on the kernel's own requests. Its code stays as it is."));
-            }
-        };
-    });
+    startJob(std::to_string(++jobsStarted_),
+             ArrayStudyTask{run, array, static_cast<std::uint64_t>(rowLength_->value())},
+             [this, run](const ArrayStudy& found) { takeArray(run, found); });
+}
+
+void LayoutPanel::takeArray(const RunPointer& run, const ArrayStudy& found) {
+    const StudyPointer& given = found.study;
+    // A larger sample of the same text must not take back the layout on trial.
+    const bool onTrial = given && study() != nullptr && followedRun_ &&
+                         followedRun_->scenario.text == run->scenario.text &&
+                         study()->bench->tile == given->bench->tile;
+    followedRun_ = run;
+    arrayRow_->show();
+    emptyHint_->setText(escapedText(found.problem) + "<br>" +
+                        tr("Choose New tile to start without code."));
+    present(onTrial ? sharedStudy(layout::study(given->bench, study()->arrangement)) : given);
+    if (given && !onTrial) {
+        form_->present({given->bench->tile, given->arrangement}, true);
+        say(tr("Layouts are tried on the kernel's own requests. Its code stays as it is."));
+    }
 }
 
 void LayoutPanel::takeForm(bool continuesDrag) {
@@ -252,15 +246,14 @@ void LayoutPanel::findBest() {
         say(error.what(), true);
         return;
     }
-    inBackground([this, bench](const Control& control) {
-        return [this, best = sharedStudy(bestStudy(bench, control))] {
-            layout::Design found = form_->design();
-            found.arrangement = best->arrangement;
-            form_->present(found, !design_);
-            takeForm(false);
-            say(searchResultOf(*best));
-        };
-    });
+    startJob(std::to_string(++jobsStarted_), BestLayoutTask{bench},
+             [this](const StudyPointer& best) {
+                 layout::Design found = form_->design();
+                 found.arrangement = best->arrangement;
+                 form_->present(found, !design_);
+                 takeForm(false);
+                 say(searchResultOf(*best));
+             });
 }
 
 void LayoutPanel::copy(std::string (*textOf)(const layout::Study&), const QString& language) {
@@ -268,17 +261,8 @@ void LayoutPanel::copy(std::string (*textOf)(const layout::Study&), const QStrin
     say(tr("Copied the layout as %1.").arg(language));
 }
 
-void LayoutPanel::inBackground(std::function<std::function<void()>(const Control&)> work) {
-    afterJob_ = std::make_shared<std::function<void()>>();
-    startJob(std::to_string(++jobsStarted_),
-             [work = std::move(work), after = afterJob_](const RunOptions& options) {
-                 *after = work(options.control);
-             });
-}
-
-void LayoutPanel::jobAdvanced(bool finished) {
-    if (finished && *afterJob_)
-        std::exchange(*afterJob_, nullptr)();
+void LayoutPanel::jobCutShort(const QString& reason) {
+    say(capitalised(reason), true);
 }
 
 void LayoutPanel::present(std::shared_ptr<const layout::Study> study) {

@@ -29,7 +29,7 @@ public:
 
 protected:
     void refresh() override;
-    void jobAdvanced(bool finished) override;
+    void jobCutShort(const QString& reason) override;
 
 private:
     void addButtons();
@@ -40,8 +40,7 @@ private:
     void takeForm(bool continuesDrag);
     void findBest();
     void copy(std::string (*textOf)(const layout::Study&), const QString& language);
-    /// Runs slow work on another thread, and then what it returns on this one.
-    void inBackground(std::function<std::function<void()>(const Control&)> work);
+    void takeArray(const RunPointer& run, const ArrayStudy& found);
     void present(std::shared_ptr<const layout::Study> study);
     void say(const QString& message, bool isProblem = false);
 
@@ -60,7 +59,6 @@ private:
     std::optional<layout::Design> design_; ///< That of the text, if it is a workbench's document.
     std::string followedText_;
     std::shared_ptr<const Run> followedRun_;
-    std::shared_ptr<std::function<void()>> afterJob_;
     int jobsStarted_ = 0;
 };
 

@@ -4,27 +4,6 @@
 #include "model/scenario/directive_edits.h"
 
 namespace warpscope {
-namespace {
-
-/// Each point of a large launch is sampled after a fraction of a second.
-constexpr double kLiveSweepEffort = 0.1;
-
-} // namespace
-
-void LiveSweep::run(RunOptions options) {
-    options.effort = kLiveSweepEffort;
-    Sweep own = soFar();
-    runSweep(own, scenario_, options, [this](std::size_t index, const SweepPoint& point) {
-        const std::lock_guard lock(mutex_);
-        sweep_.points[index].summary = point.summary;
-        sweep_.points[index].diagnostics = point.diagnostics;
-    });
-}
-
-Sweep LiveSweep::soFar() const {
-    const std::lock_guard lock(mutex_);
-    return sweep_;
-}
 
 std::string LiveSweep::textAt(std::size_t point) const {
     const Scenario chosen = scenarioAt(scenario_, sweep_.axes, sweep_.points[point].values);

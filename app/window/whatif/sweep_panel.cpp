@@ -59,11 +59,11 @@ void SweepPanel::connectControls() {
     connect(down_, &AxisChooser::changed, this, &SweepPanel::restart);
     connect(metrics_, &QComboBox::activated, this, [this] {
         metricChosen_ = true;
-        jobAdvanced(false);
+        sweepAdvanced();
     });
     connect(styles_, &ToggleControl::chosen, this, [this](const QString& value) {
         chosenStyle_ = value == "lines" ? SweepStyle::Lines : SweepStyle::HeatMap;
-        jobAdvanced(false);
+        sweepAdvanced();
     });
     connect(view_, &SweepView::pointChosen, this, &SweepPanel::openPoint);
 }
@@ -114,9 +114,9 @@ void SweepPanel::restart() {
         if (!down_->axis().empty())
             axes.push_back(parseAxis(down_->axis()));
         auto sweep = std::make_shared<LiveSweep>(scenario, planSweep(scenario, std::move(axes)));
-        if (startJob(sweep->key(), [sweep](const RunOptions& options) { sweep->run(options); }))
+        if (startSweep(sweep))
             sweep_ = sweep;
-        jobAdvanced(false);
+        sweepAdvanced();
     } catch (const InputError& error) {
         stopJob();
         notes_->setText(QString("<span style='color:%1'>%2.</span>")
@@ -124,7 +124,7 @@ void SweepPanel::restart() {
     }
 }
 
-void SweepPanel::jobAdvanced(bool /*finished*/) {
+void SweepPanel::sweepAdvanced() {
     if (!sweep_)
         return;
     Sweep sweep = sweep_->soFar();

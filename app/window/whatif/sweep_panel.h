@@ -29,7 +29,7 @@ signals:
 
 protected:
     void refresh() override;
-    void jobAdvanced(bool finished) override;
+    void sweepAdvanced() override;
 
 private:
     void connectControls();

@@ -3,6 +3,7 @@
 #include "app/window/controls/parts.h"
 #include "app/window/controls/toggle_control.h"
 #include "app/window/export/export_dialog.h"
+#include "app/window/host/host.h"
 #include "views/theme/qt_text.h"
 
 #include <QFileInfo>
@@ -28,7 +29,7 @@ WhatIfPanel::WhatIfPanel(Workspace& workspace, const QString& name, QWidget* par
     QToolButton* exportButton = iconButton("export", "Export from " + name);
     connect(exportButton, &QToolButton::clicked, this, [this] {
         if (ExportSubject subject = exportSubject(); !subject.pictures.empty())
-            ExportDialog(std::move(subject), this).exec();
+            host::showModal(new ExportDialog(std::move(subject), this));
     });
     auto* top = new QHBoxLayout;
     controls_->setSpacing(kControlGap);
@@ -43,7 +44,7 @@ WhatIfPanel::WhatIfPanel(Workspace& workspace, const QString& name, QWidget* par
     connect(cancel_, &QPushButton::clicked, this, [this] {
         endJob();
         restart_->show();
-        jobCancelled();
+        jobCutShort({});
     });
     connect(restart_, &QPushButton::clicked, this, [this] {
         jobKey_.reset();
@@ -61,16 +62,17 @@ WhatIfPanel::WhatIfPanel(Workspace& workspace, const QString& name, QWidget* par
 
     connect(&job_, &BackgroundJob::progressed, this, [this](double fraction) {
         progress_->setValue(static_cast<int>(fraction * kWhatIfProgressSteps));
-        if (!redraw_.isActive())
-            redraw_.start();
     });
     cancelDelay_.setSingleShot(true);
     cancelDelay_.setInterval(kOfferCancelAfterMilliseconds);
     connect(&cancelDelay_, &QTimer::timeout, cancel_, &QWidget::show);
     redraw_.setSingleShot(true);
     redraw_.setInterval(kWhatIfRedrawMilliseconds);
-    connect(&redraw_, &QTimer::timeout, this, [this] { jobAdvanced(false); });
-    connect(&job_, &BackgroundJob::failed, this, &WhatIfPanel::finishJob);
+    connect(&redraw_, &QTimer::timeout, this, &WhatIfPanel::sweepAdvanced);
+    connect(&job_, &BackgroundJob::failed, this, [this](const QString& message) {
+        endJob();
+        jobCutShort(message);
+    });
     for (const auto signal : {&Workspace::runChanged, &Workspace::themeChanged}) {
         connect(&workspace, signal, this, [this] {
             if (isVisible())
@@ -83,7 +85,18 @@ bool WhatIfPanel::busy() const {
     return job_.busy();
 }
 
-bool WhatIfPanel::startJob(const std::string& key, Job job) {
+bool WhatIfPanel::startSweep(const std::shared_ptr<LiveSweep>& sweep) {
+    return startJob(
+        sweep->key(), SweepTask{sweep->scenario(), sweep->soFar()},
+        [this](std::monostate) { sweepAdvanced(); },
+        [this, sweep](SweptPoint swept) {
+            sweep->take(swept.index, std::move(swept.point));
+            if (!redraw_.isActive())
+                redraw_.start();
+        });
+}
+
+bool WhatIfPanel::beginJob(const std::string& key) {
     if (jobKey_ == key)
         return false;
     jobKey_ = key;
@@ -91,10 +104,6 @@ bool WhatIfPanel::startJob(const std::string& key, Job job) {
     progress_->show();
     restart_->hide();
     cancelDelay_.start();
-    job_.start([this, job = std::move(job)](const Control& control, const BackgroundJob::Deliver&) {
-        job({.control = control});
-        return [this] { finishJob(); };
-    });
     return true;
 }
 
@@ -103,11 +112,6 @@ void WhatIfPanel::stopJob() {
         return;
     jobKey_.reset();
     endJob();
-}
-
-void WhatIfPanel::finishJob() {
-    endJob();
-    jobAdvanced(true);
 }
 
 void WhatIfPanel::endJob() {

@@ -3,6 +3,7 @@
 #include "app/window/export/export_subject.h"
 #include "app/window/session/background_job.h"
 #include "app/window/session/workspace.h"
+#include "app/window/whatif/live_sweep.h"
 
 #include <QTimer>
 #include <QWidget>
@@ -29,19 +30,33 @@ signals:
     void scenarioWanted(const warpscope::Scenario& scenario);
 
 protected:
-    using Job = std::function<void(const RunOptions&)>;
-
     WhatIfPanel(Workspace& workspace, const QString& name, QWidget* parent);
 
     /// Called while the panel is visible, when the run or the theme may have changed.
     virtual void refresh() = 0;
-    /// Called as the job advances, and when it has ended.
-    virtual void jobAdvanced(bool finished) = 0;
-    /// Called when the user has cancelled the job. What it had found stays.
-    virtual void jobCancelled() { jobAdvanced(false); }
+    /// Called as a sweep fills in, and when it has ended.
+    virtual void sweepAdvanced() {}
+    /// Called when the job has ended early, with the reason. It is empty if the user cancelled.
+    virtual void jobCutShort(const QString& /*reason*/) { sweepAdvanced(); }
 
-    /// Runs it on another thread, unless the last job had the same key and was not cut short.
-    bool startJob(const std::string& key, Job job);
+    /// Starts the task, unless the last one had the same key and was not cut short.
+    template <typename Kind>
+    bool startJob(const std::string& key, Kind task,
+                  BackgroundJob::Take<typename Kind::Result> takeResult,
+                  BackgroundJob::Take<typename Kind::Part> takePart = {}) {
+        if (!beginJob(key))
+            return false;
+        job_.start(
+            std::move(task),
+            [this, takeResult](typename Kind::Result result) {
+                endJob();
+                takeResult(std::move(result));
+            },
+            std::move(takePart));
+        return true;
+    }
+    /// The same for a sweep, which fills in as its points arrive.
+    bool startSweep(const std::shared_ptr<LiveSweep>& sweep);
     void stopJob();
     /// Adds pages below the controls, and a switch between them at the controls' start.
     QStackedWidget* addPages(const std::vector<std::pair<QString, QWidget*>>& pages);
@@ -57,7 +72,7 @@ protected:
     QHBoxLayout* controls_;
 
 private:
-    void finishJob();
+    bool beginJob(const std::string& key);
     void endJob();
 
     QPushButton* cancel_;

@@ -43,6 +43,12 @@ public:
     /// With its addresses.
     Request request(RequestIndex index) const;
 
+    /// Lists what a copy in a web worker needs: see app/crossing.
+    template <typename Archive>
+    void serialize(Archive& archive) {
+        archive(first_, runLength_, entries_, patterns_, causes_, occupancies_, checkpoints_);
+    }
+
 private:
     friend class Recorder;
     friend class Playhead;

@@ -1,8 +1,4 @@
-#include "app/window/session/navigation.h"
-
-#include "views/scenes/naming.h"
-
-#include <set>
+#include "app/tasks/navigation.h"
 
 namespace warpscope {
 namespace {
@@ -71,24 +67,6 @@ std::optional<RequestIndex> recordedNeighbourOf(const Recording& recording, Requ
 }
 
 } // namespace
-
-RequestFilter madeByAny(const std::vector<SiteRef>& sites) {
-    return [sites](const RecordedRequest& request) {
-        return std::find(sites.begin(), sites.end(), scenes::siteRefOf(request)) != sites.end();
-    };
-}
-
-RequestFilter unlikeThoseUpTo(const Recording& recording, RequestIndex last) {
-    const auto kindOf = [](const RecordedRequest& request) {
-        return std::tuple(request.launch, request.site, request.transactions,
-                          request.l1HitSectors > 0, request.dramSectors > 0);
-    };
-    std::set<decltype(kindOf({}))> seen;
-    for (RequestIndex index = recording.first(); index <= last; ++index)
-        seen.insert(kindOf(recording.at(index)));
-    return
-        [kindOf, seen](const RecordedRequest& request) { return !seen.contains(kindOf(request)); };
-}
 
 bool hasRequests(const Run& run) {
     return run.recording && run.recording->end() > run.recording->first();

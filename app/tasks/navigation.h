@@ -19,8 +19,6 @@ enum class StepUnit {
 
 using RequestFilter = std::function<bool(const RecordedRequest&)>;
 
-RequestFilter madeByAny(const std::vector<SiteRef>& sites);
-
 bool hasRequests(const Run& run);
 
 /// The nearest match, starting with `from` itself.
@@ -31,8 +29,5 @@ std::optional<RequestIndex> findRequest(const Recording& recording, RequestIndex
 /// recording, where the run goes on.
 std::optional<RequestIndex> neighbourOf(const Recording& recording, RequestIndex index,
                                         StepUnit unit, Direction direction);
-
-/// Accepts a request unless one up to `last` came from the same access with the same outcome.
-RequestFilter unlikeThoseUpTo(const Recording& recording, RequestIndex last);
 
 } // namespace warpscope

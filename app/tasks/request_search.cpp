@@ -1,4 +1,4 @@
-#include "app/window/session/request_search.h"
+#include "app/tasks/request_search.h"
 
 #include "model/whatif/assumption_trials.h"
 

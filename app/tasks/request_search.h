@@ -4,7 +4,7 @@
 // recording is searched first. Then the run is repeated to record the other stretches, starting
 // over at its end.
 
-#include "app/window/session/navigation.h"
+#include "app/tasks/navigation.h"
 
 namespace warpscope {
 
