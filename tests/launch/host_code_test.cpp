@@ -300,6 +300,18 @@ private slots:
         QVERIFY(!outline.hostLaunchesKnown);
     }
 
+    void namingAnInstanceGivesTheCaseThatLaunchesIt() {
+        Scenario scenario =
+            programOf("int width = atoi(argv[1]); switch (width) { case 2: t<int, "
+                      "2><<<1, 32>>>(d, 7); break; case 4: t<int, 4><<<width, 32>>>(d, 7); }");
+        scenario.overrides.kernel = "t<int, 4>";
+        Diagnostics notes;
+        const Translation translation = test::translated(scenario, notes);
+        QCOMPARE(launchesOf(translation.program), "t<int, 4> 4 32 7");
+        QCOMPARE(std::ranges::count(translation.outline.assumptions, "width", &Assumption::name),
+                 0);
+    }
+
     void aPastedLaunchIsRead_data() {
         addColumns();
         addRow("with its variables",

@@ -107,6 +107,17 @@ __global__ void k(torch::PackedTensorAccessor32<at::Half, 2, torch::RestrictPtrT
 void start(torch::Tensor t) { TORCH_CHECK(t.is_cuda()); }
 PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) { m.def("start", &start); }
 //@ param t_size_1 = 4)" << 8;
+        // Four rows of 2 floats share a sector, and rows of 4 floats come two to a sector: 8 + 16.
+        QTest::newRow("accessors that host code sizes") << R"(#include <torch/extension.h>
+__global__ void k(torch::PackedTensorAccessor32<float, 2> a, torch::PackedTensorAccessor32<float, 3> b) {
+    a[threadIdx.x][0] = b[threadIdx.x][0][0] = 1;
+}
+void start(torch::Tensor in, torch::Tensor flat) {
+    const auto width = in.size(1);
+    auto like = torch::zeros_like(in), folded = flat.reshape({-1, 2, width});
+    k<<<1, 32>>>(like.packed_accessor32<float, 2>(), folded.packed_accessor32<float, 3>());
+}
+//@ param width = 2)" << 24;
         QTest::newRow("a launch that our reader refuses") << R"(
 template <class T> struct Twice { static __device__ T of(T i) { return 2 * i; } };
 template <template <class> class F> __global__ void k(float* o) { o[F<int>::of(threadIdx.x)] = 1; }

@@ -161,6 +161,19 @@ private slots:
                  fmt::format("{}, not {}", readsOf(sampled), exact).c_str());
     }
 
+    void loopsThatTheExactPartNeverReachesDoNotSpoilAnEstimate() {
+        // A thread goes along its row twice, and all blocks are resident from the start.
+        const std::string text =
+            "__global__ void k(float* out, const float* in) { int row = (blockIdx.x * 32 + "
+            "threadIdx.x) * 2001; float most = 0;\n"
+            "for (int j = 0; j < 2001; ++j) most = fmaxf(most, in[row + j]);\n"
+            "for (int j = 0; j < 2001; ++j) out[row + j] = in[row + j] - most; }\n"
+            "//@ grid 56\n//@ block 32\n//@ arch sm_61\n//@ dlcm ca\n";
+        const Run sampled = runText(text, {.effort = kEffort});
+        QVERIFY(sampled.report.sampled() && !hasNote(sampled, codes::kRoughSample));
+        verifyTargets(sampled.report, runText(text, {.exact = true}).report, "rows");
+    }
+
     void aTotalThatIsNotWithinATenthIsARange() {
         LaunchReport launch;
         launch.sites.emplace_back().tally.traffic.dramReadSectors = 123'456;
