@@ -8,7 +8,14 @@
 #include "app/platform/this_process.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <span>
+
+#ifdef __GLIBC__
+#include <malloc.h>
+#include <sys/mman.h>
+#include <unistd.h>
+#endif
 
 namespace warpscope {
 namespace {
@@ -18,6 +25,22 @@ bool drawsChart(std::span<char*> arguments) {
         return argument.starts_with("-o") || argument.starts_with("--output");
     };
     return std::string_view(arguments[1]) == "sweep" && std::ranges::any_of(arguments, namesAChart);
+}
+
+/// A third of a short run is page faults, and a long one waits for the addresses of the caches'
+/// tags to be translated. Huge pages for the start of the heap spare most of both.
+void preferHugePages() {
+#ifdef __GLIBC__
+    // The allocator's own thresholds rise to these as well, but only as large blocks are freed.
+    constexpr int kLargestFromHeap = 32 << 20;
+    constexpr std::size_t kBytes = 30 << 20;
+    mallopt(M_MMAP_THRESHOLD, kLargestFromHeap);
+    mallopt(M_TRIM_THRESHOLD, 2 * kLargestFromHeap);
+    void* room = nullptr;
+    if (posix_memalign(&room, getpagesize(), kBytes) == 0)
+        madvise(room, kBytes, MADV_HUGEPAGE);
+    std::free(room);
+#endif
 }
 
 } // namespace
@@ -36,6 +59,7 @@ int main(int argc, char** argv) {
         printRemark("warpscope: warning: the program warpscope-qt could not be started, so there "
                     "is no window, export or chart");
     }
+    preferHugePages();
     return runCommandLine(argc, argv, commands, [](const WindowRequest&) -> int {
         throw UsageError("without the window, a command is needed");
     });
