@@ -19,6 +19,7 @@ install(FILES resources/completion/warpscope.bash
     DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME warpscope)
 # The lessons are built in. These copies are for the command line and for editing.
 install(DIRECTORY samples DESTINATION ${CMAKE_INSTALL_DATADIR}/warpscope)
+install(FILES build/packages/web/offline.html DESTINATION ${CMAKE_INSTALL_DATADIR}/warpscope/web OPTIONAL)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES README.md CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)

@@ -27,11 +27,11 @@ jobs:
       matrix:
         include:
           - target: linux
-            commands: .ci/run && scripts/package deb linux
+            commands: .ci/run && scripts/package web deb linux
           - target: windows
-            commands: scripts/package windows && scripts/check-windows
+            commands: scripts/package web windows && scripts/check-windows
           - target: web
-            commands: scripts/package web
+            commands: scripts/package web && scripts/check-web
     name: ${{ matrix.target }}
     env:
       WARPSCOPE_BUILD_CACHE: /opt/warpscope-build
@@ -49,7 +49,6 @@ jobs:
         with:
           persist-credentials: false
       - name: Keep the cross-built Qt
-        if: matrix.target != 'linux'
         uses: actions/cache@v4
         with:
           path: /opt/warpscope-build
