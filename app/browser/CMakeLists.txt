@@ -1,4 +1,4 @@
-qt_add_executable(program page_side.cpp worker_side.cpp worker_platform.cpp)
+qt_add_executable(program adaptations.cpp page_side.cpp worker_side.cpp worker_platform.cpp)
 target_link_libraries(program PRIVATE app_window app_crossing Qt6::GuiPrivate embind)
 target_compile_definitions(program PRIVATE WARPSCOPE_VERSION="${PROJECT_VERSION}")
 warpscope_set_options(program)

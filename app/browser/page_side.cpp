@@ -1,5 +1,6 @@
 // What page/page.js calls. The browser's own loop delivers Qt's events, so nothing here waits.
 
+#include "app/browser/adaptations.h"
 #include "app/platform/scenario_link.h"
 #include "app/window/controls/notice_bar.h"
 #include "app/window/file_commands.h"
@@ -10,64 +11,13 @@
 #include "model/report/report_json.h"
 #include "views/theme/built_in_fonts.h"
 
-#include <QAbstractButton>
 #include <QApplication>
-#include <QClipboard>
-#include <QDrag>
-#include <QKeyEvent>
-#include <QLabel>
 #include <QMenuBar>
-#include <QMimeData>
 
 namespace warpscope {
 namespace {
 
 using emscripten::val;
-
-/// Browsers keep some keys to themselves, and others must go on reloading the page.
-void leaveKeysToBrowser(const QWidget& window) {
-    const std::map<QString, QString> replacements{{"F5", "F4"},
-                                                  {"Ctrl+R", ""},
-                                                  {"Ctrl+Shift+R", ""},
-                                                  {"Ctrl+N", ""},
-                                                  {"Ctrl+T", ""},
-                                                  {"Ctrl+PgUp", "Alt+PgUp"},
-                                                  {"Ctrl+PgDown", "Alt+PgDown"}};
-    for (QAction* action : window.actions()) {
-        const QString key = action->shortcut().toString();
-        if (const auto found = replacements.find(key); found != replacements.end()) {
-            action->setShortcut(found->second);
-            action->setToolTip(action->toolTip().replace(
-                " (" + key + ")", found->second.isEmpty() ? "" : " (" + found->second + ")"));
-        }
-    }
-}
-
-/// Letters arrive as an input method's, which Qt sends past an open menu or list to the text below.
-class LettersToPopup final : public QObject {
-public:
-    using QObject::QObject;
-
-    bool eventFilter(QObject* receiver, QEvent* event) override {
-        QWidget* popup = QApplication::activePopupWidget();
-        if (event->type() != QEvent::InputMethod || popup == nullptr || !receiver->isWidgetType() ||
-            static_cast<QWidget*>(receiver)->window() == popup)
-            return false;
-        for (const QChar letter : static_cast<QInputMethodEvent*>(event)->commitString()) {
-            QKeyEvent press(QEvent::KeyPress, letter.toUpper().unicode(), Qt::NoModifier, letter);
-            QCoreApplication::sendEvent(popup->focusWidget() ? popup->focusWidget() : popup,
-                                        &press);
-        }
-        return true;
-    }
-};
-
-/// Qt offers each form of a picture as an item of its own, which browsers refuse.
-void copyPictureToSystem() {
-    if (const QMimeData* data = QApplication::clipboard()->mimeData();
-        data != nullptr && data->hasFormat("image/svg+xml"))
-        host::page().call<void>("copyPng", host::viewOf(data->data("image/png").toStdString()));
-}
 
 val controlOf(const QString& name, const QString& text, const QWidget& widget, const QRect& part) {
     const QPoint corner = widget.mapToGlobal(part.topLeft());
@@ -94,15 +44,8 @@ public:
         if (options["dark"].as<bool>())
             QApplication::setPalette(Theme::of(ThemeKind::Dark).palette());
 
-        QObject::connect(qApp, &QApplication::focusChanged, [](QWidget*, const QWidget* focused) {
-            host::page().call<void>("expectTyping",
-                                    focused != nullptr &&
-                                        focused->testAttribute(Qt::WA_InputMethodEnabled));
-        });
-        QObject::connect(QApplication::clipboard(), &QClipboard::dataChanged, copyPictureToSystem);
-        qApp->installEventFilter(new LettersToPopup(qApp));
         window_ = new MainWindow("/state");
-        leaveKeysToBrowser(*window_);
+        adaptToBrowser(*window_);
         QObject::connect(window_, &QWidget::windowTitleChanged, [](QString title) {
             val::global("document").set("title", title.remove("[*]").toEcmaString());
         });
@@ -154,7 +97,9 @@ public:
         for (const QWidget* widget : QApplication::allWidgets()) {
             if (!widget->isVisible() || (front != nullptr && widget->window() != front))
                 continue;
-            const QString text = widget->property("text").toString();
+            QString text = widget->property("text").toString();
+            if (widget->inherits("QAbstractButton"))
+                text.remove('&');
             found.call<void>("push",
                              controlOf(widget->accessibleName(),
                                        text.isEmpty() ? widget->accessibleDescription() : text,
@@ -186,14 +131,6 @@ private:
 
 } // namespace
 } // namespace warpscope
-
-/// In place of QDrag::exec, by the linker. Dragging selected text needs an event loop of its own,
-/// which would end the page's.
-extern "C" Qt::DropAction
-__wrap__ZN5QDrag4execE6QFlagsIN2Qt10DropActionEES2_(QDrag* drag, Qt::DropActions, Qt::DropAction) {
-    drag->deleteLater();
-    return Qt::IgnoreAction;
-}
 
 EMSCRIPTEN_BINDINGS(page_side) {
     using warpscope::PageWindow;

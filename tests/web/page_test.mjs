@@ -140,7 +140,10 @@ __global__ void k(float* a) { a[STEP * threadIdx.x] = 0; }
       await user.page.close();
       user = await browser.open(site.address);
       assert.equal(await user.text(), "mine[3 * i];");
-      await user.click("File", "New", "Discard");
+      await user.click("File", "New", "Save");
+      await user.control("OK");
+      await user.page.keyboard.type("my work\n");
+      assert.equal((await user.downloaded("my work.cu")).toString(), "mine[3 * i];");
       assert.equal(await user.text(), "a[threadIdx.x]");
     });
 
