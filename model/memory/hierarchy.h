@@ -90,7 +90,7 @@ public:
     void serialize(Archive& archive) {
         archive(machine_, tracking_, l1Bytes_, frameBytes_, smCount_, cachesPerSm_, smCaches_,
                 histories_, l2_, dramFills_, partialLines_, mostPartialLines_, oldestPartial_,
-                placement_, atomicsOfSlices_);
+                placement_, atomicsOfPieces_);
     }
 
 private:
