@@ -63,8 +63,8 @@ const nlohmann::json& nearestEntry(const nlohmann::json& entries,
     const nlohmann::json* best = &entries.at(0);
     auto highest = nearness(*best);
     for (const nlohmann::json& entry : entries) {
-        if (const auto near = nearness(entry); near > highest) {
-            highest = near;
+        if (const auto own = nearness(entry); own > highest) {
+            highest = own;
             best = &entry;
         }
     }

@@ -166,12 +166,9 @@ private:
         if ((refusal.kind == InputError::Kind::Limit && !inHeaders) || (!unsupported && !wholeFile))
             throw InputError(refusal);
         if (!canCompile(scenario)) {
-            if (unsupported)
-                diagnostics.push_back(noteOf(
-                    codes::kFrontEnd, {},
-                    scenario.toolkit ? "NVIDIA's compiler would read this. " +
-                                           scenario.toolkit->howToGet(Toolkit::Tool::Nvrtc)
-                                     : "NVIDIA's compiler would read this, but cannot run here"));
+            if (unsupported && scenario.toolkit)
+                diagnostics.push_back(
+                    noteOf(codes::kFrontEnd, {}, scenario.toolkit->howToGet(Toolkit::Tool::Nvrtc)));
             throw InputError(refusal);
         }
         if (!wholeFile)

@@ -1,5 +1,7 @@
 #include "tests/support/scenarios.h"
 
+#include <fmt/ranges.h>
+
 using namespace warpscope;
 
 class AccessesTest : public QObject {

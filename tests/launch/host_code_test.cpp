@@ -4,6 +4,8 @@
 #include "tests/ptx/ptx_support.h"
 #include "tests/support/scenarios.h"
 
+#include <fmt/ranges.h>
+
 using namespace warpscope;
 
 class HostCodeTest : public QObject {

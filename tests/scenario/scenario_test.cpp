@@ -1,6 +1,8 @@
 #include "model/launch/device_text.h"
 #include "tests/support/scenarios.h"
 
+#include <fmt/ranges.h>
+
 using namespace warpscope;
 
 class ScenarioTest : public QObject {

@@ -35,7 +35,7 @@ void readOnlyUnder(const QByteArrayList& folders) {
         *readableFolders << QDir::cleanPath(QString::fromUtf8(folder)) + "/";
 }
 
-bool mayRead(const char* name) {
+[[maybe_unused]] bool mayRead(const char* name) {
     // A toolkit may be put together from links, so the path is taken as it is spelled.
     const QString path = QDir::cleanPath(QFile::decodeName(name));
     return !readableFolders || std::ranges::any_of(*readableFolders, [&](const QString& folder) {
