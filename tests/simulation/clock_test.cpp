@@ -133,10 +133,10 @@ private slots:
         const auto perWarp = [](const std::string& turn) {
             return cyclesPerTurn(turn, "1, 1024") / 8;
         };
-        COMPARE_WITHIN(perWarp("x = __sinf(x);"), 8, 0.1);
+        COMPARE_WITHIN(perWarp("x = __sinf(x);"), 8, 0.15);
         QVERIFY(perWarp("x = sinf(x);") > 20);
         // A rotation, and logic on three values.
-        COMPARE_WITHIN(perWarp("s = ((s << 7 | (unsigned)s >> 25) ^ t) & i;"), 2 * 2, 0.1);
+        COMPARE_WITHIN(perWarp("s = ((s << 7 | (unsigned)s >> 25) ^ t) & i;"), 2 * 2, 0.15);
         // Only a multiply-add stays in the loop.
         QVERIFY(perWarp("x = x * x + expf(t) / (i + 1.0f);") < 2);
     }

@@ -11,6 +11,8 @@ namespace {
 
 /// Loops that lie deeper are timed as straight code, which bounds the recursion.
 constexpr std::size_t kDeepestNest = 32;
+/// Summed over the blocks.
+constexpr std::size_t kMostLiveVariables = std::size_t{1} << 25;
 
 bool writesMemory(const Instruction& each) {
     return isAccess(each.opcode) && each.opcode != Opcode::Load &&
@@ -408,6 +410,7 @@ KernelFacts::KernelFacts(const Kernel& kernel, const Launch& launch,
         }
     }
     const Liveness liveness(kernel);
+    std::size_t count = 0;
     for (Reg reg = 0; reg < kernel.registerCount; ++reg) {
         const std::uint32_t number = liveness.numberOf(reg);
         if (number == Liveness::kTemporary ||
@@ -416,7 +419,11 @@ KernelFacts::KernelFacts(const Kernel& kernel, const Launch& launch,
         for (BlockId id = 0; id < kernel.blocks.size(); ++id) {
             if (liveness.isLive(id, number))
                 variables[id].push_back(reg);
+            count += liveness.isLive(id, number) ? 1 : 0;
         }
+        if (count > kMostLiveVariables)
+            throw InputError("the kernel has too many branches and variables to analyse", {},
+                             InputError::Kind::Limit);
     }
 }
 
