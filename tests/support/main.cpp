@@ -59,6 +59,8 @@ int main(int argc, char** argv) {
         qputenv("RC_PARAMS", "seed=1");
     // QtTest would attach a debugger to a crashed test, and can wait for it forever.
     qputenv("QTEST_DISABLE_STACK_DUMP", "1");
+    // Without a console, QtTest on Windows would write only to a debugger.
+    qputenv("QT_FORCE_STDERR_LOGGING", "1");
     const QApplication application(argc, argv);
     QStandardPaths::setTestModeEnabled(true);
     // Kernels are compiled by default. The tests share their results, and keep them in the build.
