@@ -26,8 +26,12 @@
 namespace warpscope::test {
 namespace {
 
-/// A long run is no fault, but one that cannot be cancelled is, and shows as a timeout.
-constexpr std::chrono::milliseconds kTimePerFuzzedRun{200};
+// A long run is no fault, but one that cannot be cancelled is, and shows as a timeout. The readers
+// are what is fuzzed, so they get the time to finish even under the sanitizers.
+constexpr std::chrono::milliseconds kTimeToRead{1000};
+constexpr std::chrono::milliseconds kTimeToRun{100};
+/// One input in so many takes the slow way: a real GPU, or its whole grid.
+constexpr std::size_t kInputsPerSlowOne = 16;
 
 constexpr const char* kEverySpaceSnippet =
     "//@ block 64\n//@ grid 3\n"
@@ -45,22 +49,45 @@ private:
     std::unique_ptr<TemporaryFile> file_;
 };
 
+void sleepUnlessStopped(const std::stop_token& stop, std::chrono::milliseconds time) {
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any().wait_for(lock, stop, time, [] { return false; });
+}
+
+/// Further blocks would run the same code again.
+void keepFirstBlocks(ir::Program& program) {
+    for (ir::Launch& launch : program.launches) {
+        const Dim3 cluster = launch.clusterShape();
+        launch.grid = {std::min(launch.grid.x, 2 * cluster.x), std::min(launch.grid.y, cluster.y),
+                       std::min(launch.grid.z, cluster.z)};
+    }
+}
+
 /// Runs the scenario and prints it in every way, since a report may trip over what a parser let by.
 bool runFuzzed(Scenario scenario) {
     scenario.overrides.settings.compiler = Compiler::Builtin;
     if (!scenario.files)
         scenario.files = diskFiles();
     std::stop_source stop;
+    std::stop_source read;
     const std::jthread timer([&](const std::stop_token& done) {
-        std::mutex mutex;
-        std::unique_lock lock(mutex);
-        std::condition_variable_any().wait_for(lock, done, kTimePerFuzzedRun, [] { return false; });
+        const std::stop_callback alsoRead(done, [&] { read.request_stop(); });
+        sleepUnlessStopped(read.get_token(), kTimeToRead);
+        sleepUnlessStopped(done, kTimeToRun);
         stop.request_stop();
     });
+    const auto onTranslated = [&](Translation& translation) {
+        read.request_stop();
+        if (scenario.text.size() % kInputsPerSlowOne != 0)
+            keepFirstBlocks(translation.program);
+    };
     try {
-        const Run run =
-            simulate(scenario,
-                     {.threads = 1, .effort = 0.01, .record = true, .control = {stop.get_token()}});
+        const Run run = simulate(scenario, {.threads = 1,
+                                            .effort = 0.01,
+                                            .record = true,
+                                            .control = {stop.get_token()},
+                                            .onTranslated = onTranslated});
         diagnosticsText(run.diagnostics, scenario);
         reportJsonText(run);
         reportCsv(run);
@@ -142,7 +169,7 @@ bool fuzzTrace(std::string_view input) {
     const FuzzedFile file("input", input);
     try {
         const OpenedInput opened = openInput(file.path());
-        const bool onItsOwnGpu = input.size() % 16 == 0;
+        const bool onItsOwnGpu = input.size() % kInputsPerSlowOne == 0;
         return opened.kind != InputKind::Text &&
                runFuzzed(onItsOwnGpu ? opened.scenario : onSmallGpu(opened.scenario));
     } catch (const InputError&) {
