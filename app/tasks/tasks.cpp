@@ -31,6 +31,7 @@ public:
                                  .effort = task.effort,
                                  .record = true,
                                  .recordFrom = task.recordFrom,
+                                 .recordSectors = task.recordSectors,
                                  .control = control_,
                                  .onPreview = takePart_};
         return std::make_shared<const Run>(

@@ -28,6 +28,7 @@ struct RunTask {
     RequestIndex recordFrom = 0;
     /// Records one stretch after another, until one has such a request.
     std::optional<SoughtRequest> sought;
+    std::uint64_t recordSectors = RunOptions().recordSectors;
 };
 
 struct WorkingTask {

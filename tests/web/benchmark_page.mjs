@@ -9,20 +9,19 @@ import { SITE, serveSite, startBrowser } from "./page_driver.mjs";
 const NATIVE = process.env.WARPSCOPE_PROGRAM ?? "build/release/bin/warpscope";
 const REPEATS = 3;
 
-/** Each takes about half a second natively, and is too small to be sampled. */
+/** Each takes about a second natively. */
 const LONG_RUNS = {
-  "a stream": "c[i] = a[i] + b[i]\n//@ block 256\n//@ grid 65536",
-  "a scatter": "a[(i * 2654435761u) >> 10]\n//@ block 256\n//@ grid 8192",
-  "a tile": `__shared__ float tile[32][33];
-for (int k = 0; k < 2048; ++k) { tile[lane][k % 32]; a[k * 256 + threadIdx.x]; }
-//@ block 256\n//@ grid 128`,
+  "a stream": "c[i] = a[i] + b[i]\n//@ block 256\n//@ grid 500000",
+  "a scatter": "a[(i * 2654435761u) >> 4]\n//@ block 256\n//@ grid 60000",
+  "a tiled product": readFileSync("tests/data/kernels/matmul_tiled.cu", "utf8").replace("N = 256", "N = 768"),
 };
 
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 function nativeMilliseconds(text) {
   const start = performance.now();
-  execFileSync(NATIVE, ["run", "-", "--threads", "1"], { input: text, stdio: "pipe" });
+  const env = { ...process.env, WARPSCOPE_CUDA: "none" };
+  execFileSync(NATIVE, ["run", "-", "--threads", "1"], { input: text, stdio: "pipe", env });
   return performance.now() - start;
 }
 
@@ -64,6 +63,8 @@ async function timed(user, cause, act) {
 
 async function measure(kind, site) {
   const row = {};
+  const natively = (text) => median(Array.from({ length: REPEATS }, () => nativeMilliseconds(text)));
+  const native = new Map(Object.values(LONG_RUNS).map((text) => [text, natively(text)]));
   const browser = await startBrowser(kind);
   await pause(3000); // The browser's own start is over by then.
   const user = await browser.open(site.address);
@@ -88,8 +89,7 @@ async function measure(kind, site) {
     for (let repeat = 0; repeat < REPEATS; ++repeat) {
       const address = `${site.address}#e=${encodeURIComponent(`${text}\n// ${repeat}`)}`;
       const run = await timed(user, "hashchange", () => user.page.goto(address));
-      await user.click("Play or Pause");
-      ratios.push(run.took / nativeMilliseconds(text));
+      ratios.push(run.took / native.get(text));
       longestPause = Math.max(longestPause, run.longestPause);
     }
     row[`Time against native, ${name}`] = `${median(ratios).toFixed(1)}×`;

@@ -1,6 +1,7 @@
 #include "app/window/session/session.h"
 
 #include "app/tasks/request_search.h"
+#include "app/window/host/host.h"
 #include "app/window/session/log.h"
 #include "app/window/session/toggle_effects.h"
 #include "model/scenario/directive_edits.h"
@@ -16,6 +17,8 @@ namespace {
 /// Quicker runs replace the picture without a flicker.
 constexpr int kStaleAfterMilliseconds = 200;
 constexpr int kRefineAfterMilliseconds = 1000;
+/// A whole recording would take a gigabyte in the worker, and hold up the page while it is copied.
+constexpr std::uint64_t kSectorsRecordedInBrowser = 160'000;
 
 /// Whether running the scenario again would make the same requests as this run.
 bool sameRequests(const RunPointer& run, const Scenario& scenario) {
@@ -187,9 +190,11 @@ void Session::startRun(Activity activity, RequestIndex recordFrom, const Search&
     search_ = search;
     runClock_.start();
     const RunOptions thoroughness = refinement_.options();
+    RunTask task{scenario(), thoroughness.exact, thoroughness.effort, recordFrom, search.sought};
+    if (host::kIsBrowser)
+        task.recordSectors = kSectorsRecordedInBrowser;
     job_.start(
-        RunTask{scenario(), thoroughness.exact, thoroughness.effort, recordFrom, search.sought},
-        [this](const RunPointer& run) { takeResult(run); },
+        std::move(task), [this](const RunPointer& run) { takeResult(run); },
         [this](const RunPointer& run) { takePreview(run); });
     setState(activity, stale_);
     emit progressed(0);
