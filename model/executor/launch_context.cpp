@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 #include <utility>
 
@@ -46,15 +47,20 @@ std::string nameCoordinates(const Dim3& sides, std::uint64_t index) {
 
 void placeArrays(std::vector<Array>& arrays) {
     std::array<std::uint64_t, kMemoryCount> nextFree{};
+    std::map<std::uint64_t, std::uint64_t> placesOfExternShared; // By the front end's base.
     for (ArrayId id = 0; id < arrays.size(); ++id) {
         ArrayInfo& info = arrays[id].info;
         const auto space = static_cast<int>(info.space);
         if (info.space == Space::Global) {
             info.base = pointerTo(id);
         } else if (arrays[id].size == Array::Size::AsReached) {
-            info.base = std::max(info.base, nextFree[space]);
+            const std::uint64_t apart = std::max(info.base, nextFree[space]);
+            info.base = arrays[id].externShared
+                            ? placesOfExternShared.try_emplace(info.base, apart).first->second
+                            : apart;
             nextFree[space] =
-                (info.base / kLargestArrayBytes[space] + 1) * kLargestArrayBytes[space];
+                std::max(nextFree[space],
+                         (info.base / kLargestArrayBytes[space] + 1) * kLargestArrayBytes[space]);
         }
     }
 }

@@ -355,6 +355,7 @@ struct Array {
     bool declaredAsZeros = false;  ///< By a buffer line without values, so none are guessed.
     std::vector<ArrayId> pointees; ///< The arrays that its initial values point into.
     std::vector<Texture> textures;
+    bool externShared = false; ///< Those of one kernel are names for the same bytes.
 };
 
 struct Launch {

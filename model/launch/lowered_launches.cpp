@@ -9,9 +9,13 @@ namespace {
 
 /// Without a launch to size them, the kernel's `extern __shared__` arrays grow as they are reached.
 void sizeSharedArraysByUse(Context& c) {
-    for (const Placement& placement : c.storage.placements)
-        if (c.memory.arrays[placement.array].size == ir::Array::Size::DynamicShared)
-            c.memory.arrays[placement.array].size = ir::Array::Size::AsReached;
+    for (const Placement& placement : c.storage.placements) {
+        if (ir::Array& array = c.memory.arrays[placement.array];
+            array.size == ir::Array::Size::DynamicShared) {
+            array.size = ir::Array::Size::AsReached;
+            array.externShared = true;
+        }
+    }
 }
 
 /// With `studiesNames`, a kernel that has unknown names is lowered only to choose their values, and

@@ -281,6 +281,16 @@ private slots:
         QCOMPARE(run.report.launches.at(0).occupancy.blocksPerSm, 2);
     }
 
+    // Each lane stores 8 floats past the one before, which is a sector each.
+    void externSharedArraysOfAGuessedSizeAreTheSameBytes() {
+        const Run run = runOf(
+            kernel("float* out", "extern __shared__ int written[]; extern __shared__ int read[]; "
+                                 "written[threadIdx.x] = 8 * threadIdx.x; __syncthreads(); "
+                                 "out[read[threadIdx.x]] = 1;") +
+            "\n//@ grid 1\n//@ block 32\n");
+        QCOMPARE(run.report.counters().of(Space::Global, Op::Store).demand.sectors, 32U);
+    }
+
     void everyAlternativeCanBeGivenBack() {
         const QString text =
             "struct S { int pitch; };\n__device__ S s;\nstruct M { int n; float* p; "

@@ -25,7 +25,7 @@ function nativeMilliseconds(text) {
   return performance.now() - start;
 }
 
-/** In the page: from the next event of that name to the frame that shows the finished run. */
+/** In the page: from the next event of that name until Qt hands the canvas the finished run's picture. */
 function timeToPicture(cause) {
   globalThis.timing = new Promise((resolve) => {
     let start;
@@ -42,8 +42,13 @@ function timeToPicture(cause) {
       if (warpscope.busy()) return;
       over = true;
       removeEventListener("warpscope-result", check);
-      const done = () => resolve({ took: performance.now() - start, longestPause });
-      requestAnimationFrame(() => setTimeout(done));
+      const canvases = CanvasRenderingContext2D.prototype;
+      const { putImageData } = canvases;
+      canvases.putImageData = function (...image) {
+        canvases.putImageData = putImageData;
+        this.putImageData(...image);
+        resolve({ took: performance.now() - start, longestPause });
+      };
     };
     const check = () => queueMicrotask(finish);
     const begin = ({ timeStamp }) => {

@@ -124,6 +124,9 @@ void applyLook(const Theme& theme) {
     if (first) {
         QApplication::setStyle(new WindowStyle);
         QApplication::setFont(sansFont(13));
+        // Windows gives menus a font of their own.
+        for (const char* menus : {"QMenuBar", "QMenu"})
+            QApplication::setFont(sansFont(13), menus);
         QToolTip::setFont(sansFont(12));
         QApplication::setWindowIcon(themedIcon("warpscope"));
     }

@@ -183,6 +183,7 @@ void Arrays::endKernel() {
         if (!module.variables[index].unsized)
             continue;
         sharedBytes = arrays[id].info.base = dynamicBase;
+        arrays[id].externShared = true;
         if (dynamicBytes != 0)
             arrays[id].size = ir::Array::Size::DynamicShared;
     }
