@@ -67,6 +67,13 @@ void serialize(Archive& archive, warpscope::EditedText& edited) {
     archive(input, headers);
 }
 
+/// GCC 12 crashes while counting its fields.
+template <typename Archive>
+void serialize(Archive& archive, warpscope::Working& working) {
+    auto& [variables, lanes] = working;
+    archive(variables, lanes);
+}
+
 /// What crosses holds views only of constants, such as a diagnostic's code, so they are few.
 template <typename Archive>
 void serialize(Archive& archive, std::string_view& constant) {
