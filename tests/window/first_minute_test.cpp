@@ -83,7 +83,7 @@ private slots:
 
     void predictSkipsRequestsThatWereAskedAlready() {
         WindowDriver user;
-        user.open("a[i];\nb[8 * i];\n//@ block 256");
+        user.open("a[i];\nb[8 * i];\n//@ block 256\n//@ scheduler round-robin");
         user.command("Predict");
         user.click("Step Forward");
         user.click("Step Forward");
