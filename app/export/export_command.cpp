@@ -256,8 +256,10 @@ int exportLivePage(const Invocation& invocation, const std::filesystem::path& ou
     const Run run =
         writeLivePage(invocation.scenarios.front(), invocation.has("--view") ? nameOf(view) : "",
                       output, invocation.control);
-    if (const int status = printDiagnostics(run); run.failed())
+    if (const int status = printDiagnostics(run); run.failed()) {
+        printRemark("note: this was run as a live page would run it, without NVIDIA's tools");
         return status;
+    }
     reportWritten({output});
     return invocation.statusOf(run);
 }
