@@ -3,6 +3,8 @@
 // What a desktop and a browser do differently. A browser cannot wait for an answer, so each
 // question takes what is to follow, and nothing follows if the user declines.
 
+#include "app/platform/operating_system.h"
+
 #include <QString>
 
 #include <filesystem>
@@ -14,11 +16,7 @@ class QWidget;
 
 namespace warpscope::host {
 
-#ifdef Q_OS_WASM
-inline constexpr bool kIsBrowser = true;
-#else
-inline constexpr bool kIsBrowser = false;
-#endif
+inline constexpr bool kIsBrowser = kThisSystem == OperatingSystem::Browser;
 
 using TakePath = std::function<void(const QString& path)>;
 
