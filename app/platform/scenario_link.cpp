@@ -58,8 +58,8 @@ EmbeddedScenario scenarioOfFields(const QUrlQuery& fields) {
         std::ranges::find(lessons(), QString::fromStdString(name).toInt(), &Lesson::number);
     const Lesson* lesson = numbered != lessons().end() ? &*numbered : findLesson(name);
     if (lesson == nullptr)
-        throw InputError(fmt::format("there is no lesson '{}': they are numbered from 1 to {}",
-                                     clipped(name, 40), lessons().size()));
+        throw InputError(fmt::format("there is no lesson '{}': the gallery shows their numbers",
+                                     clipped(name, 40)));
     return {lesson->text, lesson->fileName};
 }
 
