@@ -8,10 +8,12 @@ class NoticeBar;
 class ScenarioDocument;
 
 /// The K40 has every toggle, and each line is changed by one: 32 KB of local memory are read twice,
-/// which fits the larger L1 only.
+/// which fits the larger L1 only. Without the barrier, each warp would read its part twice at once.
 inline constexpr const char* kFirstExample = R"(// With 48 KB of L1, turn 1 hits.
-for (int k = 0; k < 2; ++k)
+for (int k = 0; k < 2; ++k) {
     LocalArray[threadIdx.x];
+    __syncthreads();
+}
 
 // 64-bit banks end this conflict.
 __shared__ double tile[32][33];

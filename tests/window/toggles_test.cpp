@@ -27,6 +27,19 @@ private slots:
             QVERIFY2(user.find<ToggleControl>(toggle).isEnabled(), toggle);
     }
 
+    // The second turn reads the same 32 KB again. All of it fits in 48 KB, and under half in 16.
+    void theFirstExampleNeedsTheLargerL1() {
+        WindowDriver user;
+        const auto hits = [&] {
+            return user.session().run()->report.counters().of(Space::Local).traffic.l1HitSectors;
+        };
+        const std::uint64_t inSmallL1 = hits();
+        user.click("L1 split 48 / 16");
+        QCOMPARE(2 * hits(),
+                 user.session().run()->report.counters().of(Space::Local).demand.sectors);
+        QVERIFY(2 * inSmallL1 < hits());
+    }
+
     void typingShowsOneLineOrThirtyTwoAnimated() {
         WindowDriver user;
         auto& scene = user.find<SceneWidget>();
