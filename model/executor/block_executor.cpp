@@ -74,13 +74,19 @@ WARPSCOPE_NOT_INLINED void BlockExecutor::compute(const CodeStep& step, Warp& wa
 
 /// The usual arithmetic of a loop. It is scattered if this is anything else.
 [[gnu::always_inline]] inline WarpValue
-BlockExecutor::computeQuickly(const CodeStep& step, const Warp& warp,
+BlockExecutor::computeQuickly(const CodeStep& step, std::uint32_t number, const Warp& warp,
                               const WarpArithmetic& arithmetic) {
     const WarpValue& a = warp.value(step.operands[0]);
+    if (step.addsConstant)
+        return {a.base + step.addend, a.pattern};
     if (step.kind == CodeStep::Kind::Linear)
-        return arithmetic.linearAsBefore(warp.step, a, warp.value(step.operands[2]));
+        return arithmetic.linearAsBefore(number, a, warp.value(step.operands[2]));
     const WarpValue& b = warp.value(step.operands[1]);
-    if (step.kind != CodeStep::Kind::Compare || a.pattern == nullptr || b.pattern == nullptr)
+    if (step.kind != CodeStep::Kind::Compare)
+        return kScattered;
+    if (a.isUniform() && b.isUniform())
+        return {step.comparison(a.base, b.base)};
+    if (a.pattern == nullptr || b.pattern == nullptr)
         return kScattered;
     return compareRanges(step.operation, a, b);
 }
@@ -121,40 +127,53 @@ template <typename Event>
 [[gnu::always_inline]] inline Event BlockExecutor::run(Warp& warp, Worker& worker,
                                                        WarpRequest& request) {
     const CodeStep* const steps = code_.steps.data();
+    // A copy in a register, or each step would wait to read back what the last one has stored.
+    std::uint32_t number = warp.step;
     for (;;) {
-        const CodeStep& step = steps[warp.step];
+        const CodeStep& step = steps[number];
         if (step.kind <= CodeStep::Kind::Pure) {
-            const WarpValue result = computeQuickly(step, warp, worker.arithmetic);
+            const WarpValue result = computeQuickly(step, number, warp, worker.arithmetic);
             if (result.pattern != nullptr)
                 warp.assign(step.result, result, worker.arithmetic);
             else
                 compute(step, warp, worker.arithmetic);
-            ++warp.step;
+            warp.step = ++number;
         } else if (step.kind == CodeStep::Kind::Access) {
-            if (memory_.accessAsBefore(step, warp, worker, request) ||
+            if (memory_.accessAsBefore(step, number, warp, worker, request) ||
                 memory_.access(step, warp, worker, request))
                 return WarpEvent::Request;
+            number = warp.step;
         } else if (step.kind == CodeStep::Kind::Special) {
             warp.assign(step.result,
                         special(static_cast<SpecialRegister>(step.operation.mode), warp),
                         worker.arithmetic);
-            ++warp.step;
+            warp.step = ++number;
         } else if (step.kind == CodeStep::Kind::Other) {
             runOther(step, warp, worker.arithmetic);
-            ++warp.step;
-        } else if (!branchTogether(step, warp, worker)) {
-            if (const std::optional<WarpEvent> event = branch(step, warp, worker))
-                return *event;
+            warp.step = ++number;
+        } else if (branchTogether(step, warp, worker)) {
+            number = warp.step;
+        } else if (const std::optional<WarpEvent> event = branch(step, warp, worker)) {
+            return *event;
+        } else {
+            number = warp.step;
         }
         if constexpr (!std::is_same_v<Event, WarpEvent>)
             return std::nullopt;
     }
 }
 
+void BlockExecutor::moveTo(int workerNumber) {
+    lastWorker_ = &context_.worker(workerNumber);
+    lastWorkerNumber_ = workerNumber;
+}
+
 WarpEvent BlockExecutor::advance(int warpNumber, int workerNumber, WarpRequest& request) {
-    request.request.detail.reset();
-    Worker& worker = context_.worker(workerNumber);
-    lastWorker_ = &worker;
+    if (request.request.detail) [[unlikely]]
+        request.request.detail.reset();
+    if (workerNumber != lastWorkerNumber_) [[unlikely]]
+        moveTo(workerNumber);
+    Worker& worker = *lastWorker_;
     worker.arithmetic.extraSteps = kStepsPerRequest;
     yieldAtSteps_ = steps_ + kStepsBetweenYields;
     Warp& warp = warps_[warpNumber];
@@ -174,14 +193,14 @@ WARPSCOPE_INLINE_CALLEES void BlockExecutor::prefetchWarps() const {
     const Slot slots = std::min(code_.slotCount, 8 * kSlotsPerLine);
     prefetch(*this);
     for (const Warp& warp : warps_) {
-        prefetch(warp);
+        warp.prefetchBusyPart();
         for (Slot slot = 0; slot < slots; slot += kSlotsPerLine)
             prefetch(warp.value(slot));
     }
 }
 
 Warp& BlockExecutor::wake(int warp) {
-    lastWorker_ = &context_.worker(0);
+    moveTo(0);
     yieldAtSteps_ = ~std::uint64_t{0};
     wake(warps_[warp], *lastWorker_);
     return warps_[warp];

@@ -58,12 +58,13 @@ private:
         std::optional<std::uint32_t> lastRequestStep;
     };
 
+    void moveTo(int workerNumber);
     inline void wake(Warp& warp, Worker& worker);
     /// To the next event. If `Event` is an optional one, it stops after one instruction.
     template <typename Event>
     inline Event run(Warp& warp, Worker& worker, WarpRequest& request);
-    static inline WarpValue computeQuickly(const CodeStep& step, const Warp& warp,
-                                           const WarpArithmetic& arithmetic);
+    static inline WarpValue computeQuickly(const CodeStep& step, std::uint32_t number,
+                                           const Warp& warp, const WarpArithmetic& arithmetic);
     void compute(const CodeStep& step, Warp& warp, WarpArithmetic& arithmetic) const;
     WarpValue computeByPattern(const CodeStep& step, const Warp& warp,
                                WarpArithmetic& arithmetic) const;
@@ -137,6 +138,7 @@ private:
     bool watches_ = false;
     bool leavesTrails_ = false;
     bool waits_ = false; ///< As in BlockMemory.
+    int lastWorkerNumber_ = -1;
     std::uint64_t barriersReleased_ = 0;
     std::uint32_t barrierVotes_ = 0;
     std::uint32_t lastBarrierVotes_ = 0;

@@ -10,7 +10,7 @@
 namespace warpscope::ir {
 namespace {
 
-constexpr std::uint64_t kStepsPerScatteredLane = 5;
+constexpr std::uint32_t kStepsPerScatteredLane = 5;
 // Keeps a stray offset into a small space positive, and in the right bank.
 constexpr std::uint64_t kStrayOffsetMask = (std::uint64_t{1} << 24) - 1;
 
@@ -19,7 +19,7 @@ std::int64_t offsetOf(std::uint64_t pointer) {
 }
 
 /// A request costs more if its lanes lie far enough apart for each to have a line of its own.
-std::uint64_t extraStepsOf(const WarpRequest& out) {
+std::uint32_t extraStepsOf(const WarpRequest& out) {
     const bool mayScatter = reachesL2(out.request.space) &&
                             (out.pattern == nullptr || out.pattern->highest - out.pattern->lowest >=
                                                            kLineBytes * (kWarpLanes - 1));
@@ -28,11 +28,10 @@ std::uint64_t extraStepsOf(const WarpRequest& out) {
 
 } // namespace
 
-LaneMask BlockMemory::addressingLanes(const CodeStep& step, const Warp& warp) {
+LaneMask BlockMemory::addressingLanes(const CodeStep& step, LaneMask active) {
     if (!movesMatrices(step.operation.opcode))
-        return warp.active;
-    return warp.active &
-           static_cast<LaneMask>((std::uint64_t{1} << 8 * (step.operation.mode / 2)) - 1);
+        return active;
+    return active & static_cast<LaneMask>((std::uint64_t{1} << 8 * (step.operation.mode / 2)) - 1);
 }
 
 void BlockMemory::startBlock(std::uint64_t block) {
@@ -122,7 +121,7 @@ bool BlockMemory::requestByPattern(const CodeStep& step, const Warp& warp,
                                    LaunchContext::Worker& worker, WarpRequest& out) {
     const auto [pointer, pattern] = warp.value(step.operands[0]);
     const std::uint64_t array = arrayOf(pointer);
-    const LaneMask lanes = addressingLanes(step, warp);
+    const LaneMask lanes = addressingLanes(step, warp.active);
     if (pattern == nullptr || array >= context_.windows.size() || lanes == 0)
         return false;
     const LaunchContext::Window& window = context_.windows[array];
@@ -143,7 +142,7 @@ bool BlockMemory::requestByPattern(const CodeStep& step, const Warp& warp,
     out.pattern = pattern;
     out.base = window.base + offset;
 
-    if (!step.hasValues && !step.hasDetail && !movesMatrices(step.operation.opcode)) {
+    if (!step.hasValues && addressingLanes(step, kAllLanes) == kAllLanes) {
         const Request& request = out.request;
         worker.lastAccesses[warp.step] = {.pattern = pattern,
                                           .leastPointer = start - pattern->lowest,
@@ -152,6 +151,7 @@ bool BlockMemory::requestByPattern(const CodeStep& step, const Warp& warp,
                                           .toReach = reach - start,
                                           .reachedBytes = &reached,
                                           .steps = extraStepsOf(out),
+                                          .misalignedBits = static_cast<std::uint32_t>(bytes - 1),
                                           .site = request.site,
                                           .space = request.space,
                                           .op = request.op,
@@ -190,7 +190,7 @@ bool BlockMemory::requestWithinReach(const CodeStep& step, const Lanes& pointers
 
 bool BlockMemory::requestByLane(const CodeStep& step, Warp& warp, LaunchContext::Worker& worker,
                                 WarpRequest& out) {
-    const LaneMask wanted = addressingLanes(step, warp) & ~warp.servedLanes;
+    const LaneMask wanted = addressingLanes(step, warp.active) & ~warp.servedLanes;
     if (wanted == 0) {
         ++warp.step;
         return false;

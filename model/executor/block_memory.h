@@ -23,14 +23,14 @@ public:
     bool access(const CodeStep& step, Warp& warp, LaunchContext::Worker& worker, WarpRequest& out);
 
     /// The same, if it is like the last request of its site, and only the address matters.
-    /// Otherwise it does nothing, and returns false.
-    bool accessAsBefore(const CodeStep& step, Warp& warp, LaunchContext::Worker& worker,
-                        WarpRequest& out) const {
-        const LaunchContext::LastAccess& last = worker.lastAccesses[warp.step];
+    /// Otherwise it does nothing, and returns false. `number` is the warp's step.
+    bool accessAsBefore(const CodeStep& step, std::uint32_t number, Warp& warp,
+                        LaunchContext::Worker& worker, WarpRequest& out) {
+        const LaunchContext::LastAccess& last = worker.lastAccesses[number];
         const auto [pointer, pattern] = warp.value(step.operands[0]);
         const std::uint64_t address = pointer + last.toAddress;
         if (pattern != last.pattern || pointer - last.leastPointer >= last.pointers ||
-            (address & (last.bytes - 1U)) != 0 || checksRaces_)
+            (address & last.misalignedBits) != 0 || checksRaces_)
             return false;
         if (pointer + last.toReach > *last.reachedBytes) {
             if (warp.active != kAllLanes && pattern != &kUniform) // Idle lanes reach nothing.
@@ -46,8 +46,10 @@ public:
         out.pattern = pattern;
         out.base = address;
         worker.arithmetic.extraSteps += last.steps;
+        if (step.hasDetail) [[unlikely]]
+            addDetail(step, warp, worker, out);
         warp.noteRequest();
-        ++warp.step;
+        warp.step = number + 1;
         return true;
     }
 
@@ -80,7 +82,7 @@ private:
     struct BulkCopy;
 
     /// ldmatrix and stmatrix take a row from eight lanes per matrix.
-    static LaneMask addressingLanes(const CodeStep& step, const Warp& warp);
+    static LaneMask addressingLanes(const CodeStep& step, LaneMask active);
 
     /// Up to 16 bytes on their way through a copy.
     struct Chunk {

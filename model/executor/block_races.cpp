@@ -109,7 +109,7 @@ void BlockMemory::checkRaces(const Warp& warp, WarpRequest& out) {
         repeats |= LaneMask{request.addresses[lane] == request.addresses[lane - 1]} << lane;
     repeats &= request.mask & request.mask << 1;
     LaneMask lanes = request.mask & ~(repeats & repeats >> 1);
-    if (request.op == Op::Load && request.space == Space::Shared && unaskedBytes == 0)
+    if (!sendsData(request.op) && request.space == Space::Shared && unaskedBytes == 0)
         lanes = cluster_->races->readSafely(touch, rank_, request, lanes);
     forEachLane(lanes, [&](int lane) {
         touch.thread = warp.number * kWarpLanes + lane;

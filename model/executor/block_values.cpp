@@ -206,7 +206,7 @@ void BlockMemory::storeUnknowns(const CodeStep& step, const Warp& warp) {
     const Lanes pointers = warp.lanesOf(step.operands[0]);
     const int bytes =
         step.site != kNoSite ? context_.code.sites[step.site].bytes : bytesOf(step.operation.type);
-    forEachLane(addressingLanes(step, warp), [&](int lane) {
+    forEachLane(addressingLanes(step, warp.active), [&](int lane) {
         std::uint64_t pointer = pointers[lane];
         const int rank = takePeer(pointer);
         if (const auto array = arrayHolding(pointer, bytes);

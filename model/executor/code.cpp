@@ -114,6 +114,9 @@ void makeLinear(CodeStep& step, const std::vector<WarpValue>& constants) {
         step.operands = {b, kZeroSlot, a};
         step.factor = ~std::uint64_t{0};
     }
+    const Slot added = step.operands[2];
+    step.addsConstant = added < 0 && step.factor == 1 && bytesOf(step.operation.from) == 8;
+    step.addend = step.addsConstant ? constants[~added].base : 0;
 }
 
 /// Rough ratios of host time. Floats and loaded values seldom follow a pattern.
@@ -210,6 +213,10 @@ private:
         detail.timedOp = instruction.timedOp;
         step.block = block;
         code_.passesValues |= step.written != Written::Ignored;
+        code_.keepsLaneValues |= instruction.opcode == Opcode::Push ||
+                                 (step.kind == CodeStep::Kind::Access && step.hasValues);
+        if (step.kind == CodeStep::Kind::Compare)
+            step.comparison = UniformComparison(step.operation);
         if (step.kind == CodeStep::Kind::Barrier) {
             const auto mode = static_cast<SyncMode>(instruction.mode);
             code_.hasBarriers = true;

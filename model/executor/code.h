@@ -2,7 +2,7 @@
 
 // A launch's kernel after slicing, in the flat form that the executor runs.
 
-#include "model/executor/warp_value.h"
+#include "model/executor/warp_arithmetic.h"
 #include "model/ir/control_flow.h"
 #include "model/ir/evaluate.h"
 #include "model/ir/passes/slice.h"
@@ -32,16 +32,19 @@ struct CodeStep {
 
     Kind kind = Kind::Linear;
     Operation operation;
+    bool addsConstant = false; ///< A linear step that is just a + addend.
+    UniformComparison comparison;
     Slot result = 0;
     std::array<Slot, 3> operands{kZeroSlot, kZeroSlot, kZeroSlot};
     BlockId block = 0; ///< That holds it.
     BlockId target = 0;
     BlockId otherwise = 0;
     std::uint32_t site = kNoSite;
-    std::uint64_t factor = 1; ///< Of a linear step.
-    bool hasValues = false;   ///< An access or barrier whose values the slice kept.
+    bool hasValues = false; ///< An access or barrier whose values the slice kept.
     Written written = Written::Ignored;
-    bool hasDetail = false; ///< An access by lanes whose request needs a RequestDetail.
+    bool hasDetail = false;   ///< An access by lanes whose request needs a RequestDetail.
+    std::uint64_t factor = 1; ///< Of a linear step, like the next.
+    std::uint64_t addend = 0;
 };
 
 /// What few steps need, kept apart so that the steps stay small.
@@ -79,6 +82,7 @@ struct Code {
     bool hasWaits = false; ///< It has barriers other than __syncthreads.
     /// Values that matter pass through memory or barriers, so the order of its warps matters too.
     bool passesValues = false;
+    bool keepsLaneValues = false; ///< It may keep values in local arrays or on stacks.
     bool readsClock = false;
     bool readsSm = false;
     SliceFacts facts;

@@ -93,7 +93,8 @@ public:
         std::uint64_t toAddress = 0; ///< Added to such a pointer, like the next.
         std::uint64_t toReach = 0;
         std::uint64_t* reachedBytes = nullptr;
-        std::uint64_t steps = 0;
+        std::uint32_t steps = 0;
+        std::uint32_t misalignedBits = 0; ///< Of an address.
         std::uint32_t site = 0;
         Space space = Space::Global;
         Op op = Op::Load;

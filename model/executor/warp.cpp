@@ -11,8 +11,12 @@ void Warp::restart(LaneMask lanes) {
     requests = 0;
     blocksEntered = 0;
     lastRequestLanes = 0;
-    clusterPhase = ~std::uint32_t{0};
-    idleSince = 0;
+    if (code_.hasWaits) {
+        clusterPhase = ~std::uint32_t{0};
+        idleSince = 0;
+    }
+    if (!code_.keepsLaneValues)
+        return;
     for (auto& array : localValues)
         std::ranges::fill(array, std::byte{0});
     for (auto& stack : stacks)
@@ -80,11 +84,14 @@ void Warp::park(const Group& group) {
         same->lanes |= group.lanes;
 }
 
-std::optional<BlockId> Warp::resume() {
-    active = 0;
-    if (waiting.empty())
-        return std::nullopt;
+std::optional<BlockId> Warp::resumeWaitingGroup() {
     const auto isReady = [](const Group& group) { return group.state == Group::State::Ready; };
+    if (waiting.size() == 1 && isReady(waiting.front())) { // As after most barriers.
+        const Group only = waiting.front();
+        waiting.clear();
+        active = only.lanes;
+        return only.block;
+    }
     if (std::ranges::none_of(waiting, isReady))
         wakeSpinningGroups();
     std::optional<BlockId> first;

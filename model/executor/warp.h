@@ -9,7 +9,7 @@ namespace warpscope::ir {
 ///
 /// Lanes that diverge wait in groups, each at the start of a block. The group that is furthest
 /// behind runs, and takes in the others as it reaches them.
-class Warp {
+class alignas(kHostLineBytes) Warp {
 public:
     struct Group {
         enum class State : std::uint8_t {
@@ -69,22 +69,39 @@ public:
 
     void park(const Group& group);
     /// Activates the ready group that is furthest behind, and returns its block.
-    std::optional<BlockId> resume();
+    std::optional<BlockId> resume() {
+        active = 0;
+        return waiting.empty() ? std::nullopt : resumeWaitingGroup();
+    }
     void wakeSpinningGroups();
     bool isAtBarrier() const;
 
+    /// Starts to bring the members that every kernel uses into the host's cache.
+    void prefetchBusyPart() const {
+        prefetch(number);
+        prefetch(lastLoopStep);
+    }
+
+    // A GPU's warps do not fit in the host's cache, so those members fill just two of its lines.
     const int number; ///< In its block.
     std::uint32_t step = 0;
     LaneMask active = 0;
+    std::uint32_t polls = 0; ///< Made while other lanes waited.
     std::vector<Group> waiting;
-    Trail* trail = nullptr;   ///< Only while the clock will want it.
-    std::uint32_t polls = 0;  ///< Made while other lanes waited.
-    LaneMask servedLanes = 0; ///< Of an access whose lanes point into different spaces.
+    Trail* trail = nullptr; ///< Only while the clock will want it.
     std::uint64_t requests = 0;
     std::uint64_t blocksEntered = 0;
     std::uint32_t lastLoopStep = 0; ///< The last backward branch that it took.
     std::uint32_t lastRequestStep = 0;
     LaneMask lastRequestLanes = 0;
+    LaneMask servedLanes = 0; ///< Of an access whose lanes point into different spaces.
+
+private:
+    const Code& code_;
+    const WarpValue* constants_;
+    std::vector<WarpValue> values_;
+
+public:
     /// The phase of the cluster's barrier in which it last arrived there, and with which lanes.
     std::uint32_t clusterPhase = 0;
     LaneMask clusterArrivals = 0;
@@ -96,14 +113,12 @@ public:
     std::vector<std::vector<std::uint64_t>> stacks; ///< Per lane, once one is used.
 
 private:
+    std::optional<BlockId> resumeWaitingGroup();
     bool othersNeed(Slot slot) const;
     void store(Slot slot, const Lanes& lanes, WarpArithmetic& arithmetic);
     void assignDiverged(Slot slot, WarpValue value, WarpArithmetic& arithmetic);
     LaneMask scatteredTruthOf(Slot slot) const;
 
-    const Code& code_;
-    const WarpValue* constants_;
-    std::vector<WarpValue> values_;
     std::vector<std::unique_ptr<Lanes>> scattered_;
 };
 

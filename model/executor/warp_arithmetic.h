@@ -19,6 +19,36 @@ inline bool fitsType(Type type, std::uint64_t extendedBase, const Pattern& patte
     return extend(type, lowest) == lowest && extend(type, highest) == highest;
 }
 
+/// For Equal to GreaterEqual: a bit for less, for equal and for greater, from the lowest up.
+inline unsigned truthsOf(Opcode comparison) {
+    constexpr unsigned kOctalDigits = 0643152;
+    return kOctalDigits >> 3 * (static_cast<int>(comparison) - static_cast<int>(Opcode::Equal)) & 7;
+}
+
+/// An integer comparison of two numbers, such as a loop's, with all else worked out beforehand.
+class UniformComparison {
+public:
+    UniformComparison() = default;
+    explicit UniformComparison(const Operation& operation)
+        : unusedBits_(static_cast<std::uint8_t>(64 - 8 * bytesOf(operation.type))),
+          flags_(static_cast<std::uint8_t>(truthsOf(operation.opcode) |
+                                           (isSigned(operation.type) ? kSigned : 0))) {}
+
+    std::uint64_t operator()(std::uint64_t a, std::uint64_t b) const {
+        // With its sign bit flipped, a signed number orders as an unsigned one does.
+        const std::uint64_t sign = std::uint64_t{flags_ / kSigned} << 63;
+        const std::uint64_t left = a << unusedBits_ ^ sign;
+        const std::uint64_t right = b << unusedBits_ ^ sign;
+        return flags_ >> ((left >= right ? 1 : 0) + (left > right ? 1 : 0)) & 1U;
+    }
+
+private:
+    static constexpr unsigned kSigned = 8;
+
+    std::uint8_t unusedBits_ = 0;
+    std::uint8_t flags_ = 0; ///< The truths, and kSigned.
+};
+
 /// An integer comparison. It is scattered unless lane 0 speaks for all, because the two ranges move
 /// together or lie apart.
 [[gnu::always_inline]] inline WarpValue compareRanges(const Operation& operation,
@@ -26,17 +56,13 @@ inline bool fitsType(Type type, std::uint64_t extendedBase, const Pattern& patte
     const std::uint64_t left = extend(operation.type, a.base);
     const std::uint64_t right = extend(operation.type, b.base);
     const auto difference = static_cast<std::int64_t>(left - right);
-    const bool smallAndUniform = a.isUniform() && b.isUniform() && bytesOf(operation.type) < 8;
-    if (!smallAndUniform &&
-        !(fitsType(operation.type, left, *a.pattern) &&
+    if (!(fitsType(operation.type, left, *a.pattern) &&
           fitsType(operation.type, right, *b.pattern) &&
           (a.pattern == b.pattern || difference + a.pattern->highest < b.pattern->lowest ||
            difference + a.pattern->lowest > b.pattern->highest)))
         return kScattered;
-    // For Equal to GreaterEqual, an octal digit each: a bit for less, for equal and for greater.
-    constexpr std::uint64_t kTruths = 0643152;
-    const int relation = static_cast<int>(operation.opcode) - static_cast<int>(Opcode::Equal);
-    return {kTruths >> (3 * relation + (difference >= 0 ? 1 : 0) + (difference > 0 ? 1 : 0)) & 1};
+    const int order = (difference >= 0 ? 1 : 0) + (difference > 0 ? 1 : 0);
+    return {truthsOf(operation.opcode) >> order & 1U};
 }
 
 /// One per thread and launch. `step` numbers the instruction, and no operand may be scattered.

@@ -6,10 +6,25 @@ namespace warpscope::ir {
 namespace {
 
 constexpr std::size_t kMaxPatterns = 8192;
+constexpr std::size_t kFewestBuckets = 512;
 // A wider spread could overflow the sums that range checks make.
 constexpr std::int64_t kMaxOffset = std::int64_t{1} << 48;
 
 } // namespace
+
+const Pattern*& PatternTable::bucketOf(const Lanes& offsets) {
+    const std::size_t last = buckets_.size() - 1;
+    std::size_t bucket = hashOfLanes(offsets) & last;
+    while (buckets_[bucket] != nullptr && buckets_[bucket]->offsets != offsets)
+        bucket = (bucket + 1) & last;
+    return buckets_[bucket];
+}
+
+void PatternTable::grow() {
+    buckets_.assign(std::max(kFewestBuckets, 4 * buckets_.size()), nullptr);
+    for (const Pattern& pattern : patterns_)
+        bucketOf(pattern.offsets) = &pattern;
+}
 
 WarpValue PatternTable::intern(const Lanes& lanes, int& allowance) {
     if (allowance <= 0 && lanes[0] != lanes[1])
@@ -26,11 +41,11 @@ WarpValue PatternTable::intern(const Lanes& lanes, int& allowance) {
     if (allowance <= 0)
         return kScattered;
 
-    buckets_.resize(2 * kMaxPatterns);
-    std::size_t bucket = hashOfLanes(pattern.offsets) % buckets_.size();
-    for (; buckets_[bucket] != nullptr; bucket = (bucket + 1) % buckets_.size())
-        if (buckets_[bucket]->offsets == pattern.offsets)
-            return {lanes[0], buckets_[bucket]};
+    if (buckets_.size() <= 2 * patterns_.size())
+        grow();
+    const Pattern*& bucket = bucketOf(pattern.offsets);
+    if (bucket != nullptr)
+        return {lanes[0], bucket};
 
     for (int lane = 0; lane < kWarpLanes; ++lane) {
         const auto offset = static_cast<std::int64_t>(pattern.offsets[lane]);
@@ -42,8 +57,8 @@ WarpValue PatternTable::intern(const Lanes& lanes, int& allowance) {
     if (patterns_.size() == kMaxPatterns || pattern.lowest < -kMaxOffset ||
         pattern.highest > kMaxOffset)
         return kScattered;
-    buckets_[bucket] = &patterns_.emplace_back(pattern);
-    return {lanes[0], buckets_[bucket]};
+    bucket = &patterns_.emplace_back(pattern);
+    return {lanes[0], bucket};
 }
 
 } // namespace warpscope::ir

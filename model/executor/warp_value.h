@@ -48,8 +48,12 @@ public:
     WarpValue intern(const Lanes& lanes, int& allowance);
 
 private:
+    /// Where these offsets are, or would go.
+    const Pattern*& bucketOf(const Lanes& offsets);
+    void grow();
+
     std::deque<Pattern> patterns_;
-    std::vector<const Pattern*> buckets_;
+    std::vector<const Pattern*> buckets_; ///< A power of two, and at most half full.
 };
 
 } // namespace warpscope::ir

@@ -47,6 +47,8 @@ WarpValue byPattern(WarpArithmetic& arithmetic, std::uint32_t step, const Operat
     if (opcode == Opcode::Mul)
         return arithmetic.multiply(step, operation, in[0], in[1]);
     if (opcode >= Opcode::Equal && opcode <= Opcode::GreaterEqual) {
+        if (in[0].isUniform() && in[1].isUniform())
+            return {UniformComparison(operation)(in[0].base, in[1].base)};
         if (const WarpValue truth = compareRanges(operation, in[0], in[1]); truth != kScattered)
             return truth;
     }
@@ -59,6 +61,23 @@ class WarpArithmeticTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void aPatternKeepsItsAddressWhileTheTableGrows() {
+        constexpr std::uint64_t kPatterns = 3000;
+        PatternTable table;
+        int allowance = kPatterns + 1;
+        const auto withStride = [&](std::uint64_t stride) {
+            Lanes lanes;
+            for (int lane = 0; lane < kWarpLanes; ++lane)
+                lanes[lane] = lane * stride;
+            return table.intern(lanes, allowance).pattern;
+        };
+        std::vector<const Pattern*> first(kPatterns);
+        for (std::uint64_t each = 0; each < kPatterns; ++each)
+            first[each] = withStride(each + 1);
+        for (std::uint64_t each = 0; each < kPatterns; ++each)
+            QVERIFY(withStride(each + 1) == first[each] && first[each]->offsets[1] == each + 1);
+    }
+
     void fastPathsAgreeWithThePlainRule() {
         QVERIFY(rc::check([](std::uint64_t seed) {
             constexpr std::uint32_t steps = 40;
