@@ -63,8 +63,14 @@ private:
     /// character, Qt 6.4 drops the first byte of the next, which may be a line's end.
     void appendPiece(std::string& text) {
         const std::size_t kept = text.size();
-        text.resize(kept + kDecodedPieceBytes);
-        text.resize(kept + bytes_.read(std::span(text).subspan(kept)));
+        // Most headers are far shorter than a piece, and making room means clearing it.
+        for (const std::size_t bytes : {kDecodedPieceBytes / 16, kDecodedPieceBytes}) {
+            const std::size_t filled = text.size();
+            text.resize(kept + bytes);
+            text.resize(filled + bytes_.read(std::span(text).subspan(filled)));
+            if (text.size() < kept + bytes)
+                break;
+        }
         char byte = 0;
         while (text.size() < kept + 2 * kDecodedPieceBytes && !endsInAscii(text) &&
                bytes_.read({&byte, 1}) == 1)
