@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 namespace warpscope {
 namespace {
@@ -13,6 +14,8 @@ constexpr std::uint64_t kMostCoarseBlocks = 1 << 23;
 constexpr std::array<std::uint32_t, 8> kSetStrides{251, 127, 61, 31, 13, 7, 3, 1};
 constexpr std::uint32_t kFewestSampledSets = 64;
 constexpr std::uint32_t kSetGroups = 8;
+constexpr std::uint32_t kMoreSets = 4;
+constexpr double kHelpfulErrorRatio = 0.9;
 
 /// The order within a tick must not matter, so a tick is a small part of a block and of L2.
 constexpr double kTicksPerBlock = 32;
@@ -94,41 +97,75 @@ std::optional<Estimate> CoarseEstimator::estimate(Estimate estimate, const Talli
         return stride == 1 || sets / stride >= kFewestSampledSets;
     });
     mergedEvents_ = mergedEventsFor(estimate.known());
-    const std::optional<BlockLines> lines =
-        listBlockLines(launch_, survey_, boxOfBlock_, {0, setStride_, mergedEvents_}, mostSteps);
+    const std::optional<BlockLines> lines = listSampledLines(mostSteps);
     if (!lines)
         return std::nullopt;
-    const double residentTicks =
-        survey_.work().events * occupancy.blocksPerSm / tickEventsFor(*lines, 1.0 / setStride_);
-    if (kStepsPerResidentTick * residentTicks + kStepsPerCoarseLine * lines->lines > mostSteps)
-        return std::nullopt;
 
-    const double knownShare = requestsOf(estimate.known()) / requestsOf(estimate.tallies);
-    const SetTraffic traffic = runCoarsely(*lines, knownShare, {});
+    knownShare_ = requestsOf(estimate.known()) / requestsOf(estimate.tallies);
+    const SetTraffic traffic = runCoarsely(*lines, {});
     if (sets > 0 && mismatchOf(estimate.known(), traffic.early, &Traffic::dramReadSectors,
                                launch_.l2Sectors()) > kHopelessMismatch)
         return std::nullopt;
     const Estimate demand = estimate;
     estimateSms(estimate, lately, smSteps, mostSteps);
-    const double mostSmSteps = std::min(survey_.work().steps / 8, mostSteps / 2);
-    while (estimate.worstTrafficError() > kTrustedError && 2 * smSteps < mostSmSteps) {
-        smSteps = std::min(kMoreLoneSmSteps * smSteps, mostSmSteps);
+    const double stepsToEnlarge = std::min(survey_.work().steps / 8, mostSteps / 2);
+    while (estimate.worstTrafficError() > kTrustedError && 2 * smSteps < stepsToEnlarge) {
+        smSteps = std::min(kMoreLoneSmSteps * smSteps, stepsToEnlarge);
         estimate = demand;
         estimateSms(estimate, lately, smSteps, mostSteps);
     }
     if (sets == 0)
         return estimate;
+    const Estimate ofSms = estimate;
     estimateL2(estimate, traffic);
-    const auto doubtPace = [&](double most, std::uint64_t seed) {
+    doubtPace(estimate, *lines);
+    if (ofSms.worstTrafficError() <= kTrustedError)
+        enlargeSampleOfSets(estimate, ofSms, stepsToEnlarge);
+    return estimate;
+}
+
+std::optional<BlockLines> CoarseEstimator::listSampledLines(double mostSteps) {
+    std::optional<BlockLines> lines =
+        listBlockLines(launch_, survey_, boxOfBlock_, {0, setStride_, mergedEvents_}, mostSteps);
+    if (!lines)
+        return std::nullopt;
+    const double residentTicks = survey_.work().events * launch_.report.occupancy.blocksPerSm /
+                                 tickEventsFor(*lines, 1.0 / setStride_);
+    if (kStepsPerResidentTick * residentTicks + kStepsPerCoarseLine * lines->lines > mostSteps)
+        return std::nullopt;
+    return lines;
+}
+
+/// Four times the sets halve what chance adds to the errors. The rest of them stays, so this stops
+/// once it hardly helps.
+void CoarseEstimator::enlargeSampleOfSets(Estimate& estimate, const Estimate& ofSms,
+                                          double mostSteps) {
+    double errorBefore = std::numeric_limits<double>::max();
+    while (setStride_ > 1 && estimate.worstTrafficError() > kTrustedError &&
+           estimate.worstTrafficError() < kHelpfulErrorRatio * errorBefore) {
+        errorBefore = estimate.worstTrafficError();
+        setStride_ = *std::ranges::find_if(kSetStrides, [&](std::uint32_t stride) {
+            return stride == 1 || kMoreSets * stride <= setStride_;
+        });
+        const std::optional<BlockLines> lines = listSampledLines(mostSteps);
+        if (!lines)
+            return;
+        estimate = ofSms;
+        estimateL2(estimate, runCoarsely(*lines, {}));
+        doubtPace(estimate, *lines);
+    }
+}
+
+void CoarseEstimator::doubtPace(Estimate& estimate, const BlockLines& lines) {
+    const auto doubt = [&](double most, std::uint64_t seed) {
         const PaceJitter jitter = jitterOf(most, seed, keepsTimetable(estimate.known()));
-        estimate.doubt(withL2(estimate, totalOf(runCoarsely(*lines, knownShare, jitter).later)));
+        estimate.doubt(withL2(estimate, totalOf(runCoarsely(lines, jitter).later)));
     };
     const Evenness evenness = evennessOf(estimate.known());
     if (evenness != Evenness::InStep)
-        doubtPace(kSlightlyUnevenPace, 1);
+        doubt(kSlightlyUnevenPace, 1);
     if (evenness == Evenness::Ragged)
-        doubtPace(kVeryUnevenPace, 2);
-    return estimate;
+        doubt(kVeryUnevenPace, 2);
 }
 
 bool CoarseEstimator::keepsTimetable(const Tallies& known) const {
@@ -182,7 +219,7 @@ double CoarseEstimator::tickEventsFor(const BlockLines& lines, double setShare) 
     return std::max<double>(Scheduler::kEventsPerTurn, std::min(byBlock, byL2));
 }
 
-CoarseEstimator::SetTraffic CoarseEstimator::runCoarsely(const BlockLines& lines, double knownShare,
+CoarseEstimator::SetTraffic CoarseEstimator::runCoarsely(const BlockLines& lines,
                                                          const PaceJitter& jitter) {
     const CacheShape shape = atStart_.shapeOf(CacheLevel::L2);
     const double scale = shape.sets / std::max(1.0, std::ceil(1.0 * shape.sets / setStride_));
@@ -190,7 +227,7 @@ CoarseEstimator::SetTraffic CoarseEstimator::runCoarsely(const BlockLines& lines
     const double tickEvents = tickEventsFor(lines, 1 / scale);
     const double events = survey_.work().events + static_cast<double>(launch_.blocks()) *
                                                       launch_.report.shape.warpsPerBlock();
-    const double knownEvents = knownShare * events;
+    const double knownEvents = knownShare_ * events;
     Hierarchy caches = atStart_.forShareOfSets(setStride_);
     CoarseRun run(launch_, survey_, boxOfBlock_, lines, jitter);
     // The known part's accounts come after those of the groups.

@@ -6,6 +6,7 @@
 // run, but only in a sample of its sets: sets do not affect each other, so each shows all reuse,
 // however distant, and every dirty line. The errors add up the spread between SMs and between sets,
 // what changes if blocks keep less even a pace, and how far both miss the part that ran exactly.
+// While they are too wide, more SMs are run and more sets are followed.
 
 #include "model/simulation/sampling/coarse_run.h"
 #include "model/simulation/sampling/estimate.h"
@@ -39,7 +40,9 @@ private:
     };
 
     double tickEventsFor(const BlockLines& lines, double setShare) const;
-    SetTraffic runCoarsely(const BlockLines& lines, double knownShare, const PaceJitter& jitter);
+    /// Nothing if listing them, or a coarse run of them, takes more steps than these.
+    std::optional<BlockLines> listSampledLines(double mostSteps);
+    SetTraffic runCoarsely(const BlockLines& lines, const PaceJitter& jitter);
     /// Whether SMs take whole turns in which their warps go round, as a coarse run supposes.
     bool keepsTimetable(const Tallies& known) const;
     Evenness evennessOf(const Tallies& known) const;
@@ -47,6 +50,9 @@ private:
     void estimateSms(Estimate& estimate, const Tallies& lately, double steps, double mostSteps);
     Tallies withL2(const Estimate& estimate, const Tallies& later) const;
     void estimateL2(Estimate& estimate, const SetTraffic& traffic) const;
+    void doubtPace(Estimate& estimate, const BlockLines& lines);
+    /// `ofSms` is the estimate as it was before L2's part.
+    void enlargeSampleOfSets(Estimate& estimate, const Estimate& ofSms, double mostSteps);
 
     RunningLaunch& launch_;
     LaunchSurvey& survey_;
@@ -54,6 +60,7 @@ private:
     std::vector<std::uint32_t> boxOfBlock_;
     std::uint32_t setStride_ = 1;
     std::uint64_t mergedEvents_ = 0;
+    double knownShare_ = 0; ///< Of the launch's requests.
 
     std::vector<std::vector<BlockStart>> blocksBySm_;
     std::uint64_t firstBlockLeftInL2_ = 0;
