@@ -16,6 +16,7 @@ constexpr std::uint32_t kFewestSampledSets = 64;
 constexpr std::uint32_t kSetGroups = 8;
 constexpr std::uint32_t kMoreSets = 4;
 constexpr double kHelpfulErrorRatio = 0.9;
+constexpr double kJustTrustedError = 0.99 * kTrustedError;
 
 /// The order within a tick must not matter, so a tick is a small part of a block and of L2.
 constexpr double kTicksPerBlock = 32;
@@ -140,6 +141,7 @@ std::optional<BlockLines> CoarseEstimator::listSampledLines(double mostSteps) {
 /// once it hardly helps.
 void CoarseEstimator::enlargeSampleOfSets(Estimate& estimate, const Estimate& ofSms,
                                           double mostSteps) {
+    const Estimate first = estimate;
     double errorBefore = std::numeric_limits<double>::max();
     while (setStride_ > 1 && estimate.worstTrafficError() > kTrustedError &&
            estimate.worstTrafficError() < kHelpfulErrorRatio * errorBefore) {
@@ -153,6 +155,8 @@ void CoarseEstimator::enlargeSampleOfSets(Estimate& estimate, const Estimate& of
         estimate = ofSms;
         estimateL2(estimate, runCoarsely(*lines, {}));
         doubtPace(estimate, *lines);
+        // Sampling until the errors look small shows that they are within the aim, and no more.
+        estimate.doubtAsMuchAs(first, kJustTrustedError);
     }
 }
 

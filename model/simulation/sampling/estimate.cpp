@@ -191,6 +191,13 @@ void Estimate::doubtL2(double sectors) {
     errors_["dram.write.sectors"] += std::min(sectors, realOf(traffic.dramWriteSectors));
 }
 
+void Estimate::doubtAsMuchAs(const Estimate& other, double mostShare) {
+    std::map<std::string, std::uint64_t> counters = countersOf(tallies);
+    for (const auto& [name, error] : other.errors_)
+        errors_[name] =
+            std::max(errors_[name], std::min(error, mostShare * realOf(counters[name])));
+}
+
 void Estimate::doubtHitsAsSectors() {
     errors_["l2.read.hit_sectors"] += errors_["l2.read.sectors"];
     errors_["l2.write.hit_sectors"] += errors_["l2.write.sectors"];

@@ -48,6 +48,8 @@ public:
     /// The same by so many sectors, in each figure that depends on what L2 holds.
     void doubtL2(double sectors);
 
+    /// Widens each error to that of the other estimate, but not beyond this share.
+    void doubtAsMuchAs(const Estimate& other, double mostShare);
     /// For hits in L2 that are worked out as its sectors less its misses.
     void doubtHitsAsSectors();
 
