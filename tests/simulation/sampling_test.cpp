@@ -46,6 +46,12 @@ void verifyTargets(const Report& sampled, const Report& exact, const std::string
     }
 }
 
+void verifyTrustedSample(const std::string& text) {
+    const Run sampled = runText(text, {.effort = kEffort});
+    QVERIFY(sampled.report.sampled() && !hasNote(sampled, codes::kRoughSample));
+    verifyTargets(sampled.report, runText(text, {.exact = true}).report, "the sample");
+}
+
 struct Coverage {
     int covered = 0;
     int stated = 0;
@@ -169,9 +175,26 @@ private slots:
             "for (int j = 0; j < 2001; ++j) most = fmaxf(most, in[row + j]);\n"
             "for (int j = 0; j < 2001; ++j) out[row + j] = in[row + j] - most; }\n"
             "//@ grid 56\n//@ block 32\n//@ arch sm_61\n//@ dlcm ca\n";
-        const Run sampled = runText(text, {.effort = kEffort});
-        QVERIFY(sampled.report.sampled() && !hasNote(sampled, codes::kRoughSample));
-        verifyTargets(sampled.report, runText(text, {.exact = true}).report, "rows");
+        verifyTrustedSample(text);
+    }
+
+    void moreSetsAreFollowedWhereFewLeaveTooMuchToChance() {
+        // The first sample of sets leaves this launch's writes to DRAM in doubt by over a fifth.
+        verifyTrustedSample(shapeText("growing_loop", 0, "sm_35"));
+    }
+
+    void aFlatGridThatTheKernelTakesApartIsSampled() {
+        // The lower halves of 32 × 8 products. Unfolded, its survey would have 80,000 boxes.
+        verifyTrustedSample(
+            "__global__ void k(float* out, const float* a, const float* b) {\n"
+            "int i = blockIdx.x * 32 + threadIdx.x; float sum = 0;\n"
+            "int x = i % 128, y = i / 128 % 128, head = i / 16384 % 8, batch = i / 131072;\n"
+            "for (int k = 0; x <= y && k < 8; ++k)\n"
+            "sum += a[((batch * 128 + y) * 8 + head) * 8 + k] *\n"
+            "b[((batch * 8 + head) * 8 + k) * 128 + x];\nout[i] = sum; }\n"
+            "//@ buffer float a[1 << 18]\n//@ buffer float b[1 << 18]\n"
+            "//@ buffer float out[1 << 22]\n//@ launch k<<<1 << 17, 32>>>(out, a, b)\n"
+            "//@ arch sm_61\n");
     }
 
     void aTotalThatIsNotWithinATenthIsARange() {

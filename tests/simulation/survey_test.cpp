@@ -56,6 +56,9 @@ private:
                                         "{0} & ~{2}",
                                         "{0} | {2}",
                                         "{0} ^ t",
+                                        "{0} & 56",
+                                        "{0} << 4 | {1} & 15",
+                                        "{0} * 32 ^ {1}",
                                         "{0} >> 3",
                                         "{0} << 2",
                                         "min({0}, {2})",
@@ -119,7 +122,8 @@ struct Surveyed {
     bool strays = false;
 };
 
-Surveyed surveyOf(const Run& run, Compiler compiler) {
+/// With `foldsAfter`, it tries to fold the grid once it has spent so many steps.
+Surveyed surveyOf(const Run& run, Compiler compiler, double foldsAfter = 0) {
     Diagnostics ignored;
     const Control control;
     ir::Program program =
@@ -136,6 +140,8 @@ Surveyed surveyOf(const Run& run, Compiler compiler) {
                                   return static_cast<std::uint32_t>(sites.size() - 1);
                               }});
     LaunchSurvey survey(context, run.machine, control);
+    survey.extendTo(foldsAfter);
+    survey.foldGrid(1e12);
     survey.extendTo(1e12);
     Counters counters;
     for (std::size_t site = 0; site < survey.demands().size(); ++site)
@@ -150,14 +156,14 @@ Run runExactly(const std::string& text, Compiler compiler) {
     return simulate(test::withToolkit(scenario), {.exact = true, .threads = 1});
 }
 
-void compareWithExactRun(const std::string& text, Compiler compiler) {
+void compareWithExactRun(const std::string& text, Compiler compiler, double foldsAfter = 0) {
     const Run run = runExactly(text, compiler);
     QVERIFY2(!run.failed(), (complaintsOf(run) + text).c_str());
     const LaunchReport& launch = run.report.launches.front();
     Counters demands;
     for (const auto& [site, tally] : launch.sites)
         demands.of(site.space, site.op).demand += tally.demand;
-    const Surveyed surveyed = surveyOf(run, compiler);
+    const Surveyed surveyed = surveyOf(run, compiler, foldsAfter);
     QVERIFY2(surveyed.counters == namedCounters(demands), text.c_str());
     QVERIFY2(countNear(surveyed.work.instructions) == launch.warpInstructions, text.c_str());
     QVERIFY2(countNear(surveyed.work.flops) == launch.flops, text.c_str());
@@ -193,6 +199,34 @@ private slots:
             "//@ buffer float a[2000]\n//@ buffer int length[50] = random(0, 1999)\n"
             "//@ launch k<<<50, 64>>>(a, length)\n",
             Compiler::Builtin);
+    }
+
+    void aFlatGridOfMatricesIsFoldedIntoFewBoxes_data() {
+        QTest::addColumn<bool>("compiled");
+        QTest::newRow("as written") << false;
+        QTest::newRow("as compiled") << true;
+    }
+
+    void aFlatGridOfMatricesIsFoldedIntoFewBoxes() {
+        QFETCH(bool, compiled);
+        if (compiled && !test::canCompile())
+            QSKIP("NVRTC was not found");
+        const Compiler compiler = compiled ? Compiler::Nvrtc : Compiler::Builtin;
+        // The lower halves of 5 × 8 matrices of 64 × 64, with two blocks to a row. The last matrix
+        // leaves the array.
+        const std::string text =
+            "__global__ void k(float* a) { unsigned i = blockIdx.x * 32 + threadIdx.x;\n"
+            "unsigned x = i % 64, y = i / 64 % 64, head = i / 4096 % 8, batch = i / 32768;\n"
+            "if (x <= y) a[((batch * 64 + y) * 8 + head) * 65 + x] = 0; }\n"
+            "//@ buffer float a[5 * 64 * 8 * 65 - 20]\n//@ launch k<<<5 * 8 * 128, 32>>>(a)\n";
+        constexpr double kStepsOfAFewBoxes = 20'000;
+        compareWithExactRun(text, compiler, kStepsOfAFewBoxes);
+        // Unfolded, no box is longer than a row. Folded, each block of a matrix starts at most one,
+        // and the stray block cuts its own into three.
+        const Run run = runExactly(text, compiler);
+        QVERIFY(surveyOf(run, compiler).boxes >= 5 * 8 * 64);
+        const std::size_t boxes = surveyOf(run, compiler, kStepsOfAFewBoxes).boxes;
+        QVERIFY2(boxes <= 128 + 2, qPrintable(QString::number(boxes)));
     }
 
     void aGuardCutsTheGridIntoFewBoxes() {

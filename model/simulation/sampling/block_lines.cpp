@@ -21,10 +21,17 @@ struct KnownWalks {
     std::unordered_map<std::uint64_t, std::uint32_t> listsByAddress;
 };
 
-/// A box between its first block and its last.
+using KnownByWalks = std::map<std::vector<Walk>, KnownWalks>;
+
+/// A box between its first block and its last. Thousands may be open, so they share their walks.
 struct OpenBox {
-    std::vector<WalkGroup> groups;
-    std::vector<KnownWalks*> known; ///< For each group.
+    struct Group {
+        std::uint64_t address = 0;
+        decltype(WalkGroup::strides) strides{};
+        KnownByWalks::iterator known;
+    };
+
+    std::vector<Group> groups;
     std::uint64_t blocksLeft = 0;
 };
 
@@ -73,10 +80,9 @@ private:
         OpenBox& open = entry->second;
         if (added)
             open = openBox(box);
-        const Dim3 at = launch_.context.launch.grid.coordinatesOf(block);
-        for (std::size_t index = 0; index < open.groups.size(); ++index) {
-            const auto& [address, strides, walks] = open.groups[index];
-            use(walks, *open.known[index],
+        const Dim3 at = survey_.grid().coordinatesOf(block);
+        for (const auto& [address, strides, known] : open.groups) {
+            use(known->first, known->second,
                 address + (at.z - box.corner.z) * strides[0] + (at.y - box.corner.y) * strides[1] +
                     (at.x - box.corner.x) * strides[2]);
         }
@@ -86,12 +92,13 @@ private:
 
     OpenBox openBox(const BlockBox& box) {
         const double before = survey_.spent();
-        OpenBox open{walker_.groupsOf(survey_.requestsOf(box)), {}, box.sides.count()};
-        spent_ += survey_.spent() - before;
-        for (const WalkGroup& group : open.groups) {
-            open.known.push_back(&known_[group.walks]);
-            linesRemembered_ += 2 * group.walks.size();
+        OpenBox open{.blocksLeft = box.sides.count()};
+        for (WalkGroup& group : walker_.groupsOf(survey_.requestsOf(box))) {
+            const auto [known, added] = known_.try_emplace(std::move(group.walks));
+            open.groups.push_back({group.address, group.strides, known});
+            linesRemembered_ += 1 + (added ? 2 * known->first.size() : 0);
         }
+        spent_ += survey_.spent() - before;
         return open;
     }
 
@@ -136,7 +143,7 @@ private:
     double mostSteps_;
     LineWalker walker_;
     std::vector<std::uint8_t> keepsSet_;
-    std::map<std::vector<Walk>, KnownWalks> known_;
+    KnownByWalks known_;
     std::map<std::uint32_t, OpenBox> open_;
     BlockLines result_;
     double spent_ = 0;

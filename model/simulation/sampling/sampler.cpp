@@ -75,8 +75,8 @@ private:
         if (!survey_.complete() && launch_.blocks() >= kFewestBlocksToSample) {
             sample_.emplace(launch_).extendTo(kSideShare * budget_.exactSteps);
             work_ = sample_->work();
-            if (work_.steps > budget_.worthFinishing && survey_.expectedSteps() < allowance() / 2)
-                survey_.extendTo(allowance());
+            if (work_.steps > budget_.worthFinishing)
+                surveyFurther();
         }
         if (survey_.complete())
             work_ = survey_.work();
@@ -86,6 +86,15 @@ private:
                             formatCount(countNear(kMostSteps))),
                 launch_.context.launch.range, InputError::Kind::Limit);
         return work_.steps > (survey_.complete() ? budget_.worthFinishing : budget_.longestRun);
+    }
+
+    void surveyFurther() {
+        const double sideSteps = kSideShare * budget_.exactSteps;
+        if (survey_.expectedSteps() > survey_.spent() + 2 * sideSteps &&
+            survey_.foldGrid(sideSteps))
+            survey_.extendTo(survey_.spent() + sideSteps);
+        if (survey_.expectedSteps() < allowance() / 2)
+            survey_.extendTo(allowance());
     }
 
     /// An estimate is worth while only if it is much quicker than the launch.

@@ -36,7 +36,8 @@ BlockWork BlockWork::of(const ir::Effort& effort) {
 
 BlockSurveyor::BlockSurveyor(ir::LaunchContext& context, const Control& control)
     : context_(context), code_(context.code), control_(control),
-      executor_(context, 0, [this] { return block_; }), warpsInteract_(code_.passesValues) {}
+      executor_(context, 0, [this] { return block_; }), grid_(context.launch.grid),
+      warpsInteract_(code_.passesValues) {}
 
 std::optional<BlockSurvey> BlockSurveyor::survey(std::uint64_t block, const Dim3& largestBox,
                                                  const Limits& limits) {
@@ -222,7 +223,7 @@ void BlockSurveyor::follow(const ir::CodeStep& step, const ir::Warp& warp) {
     if (step.kind == Kind::Special) {
         const auto which = static_cast<ir::SpecialRegister>(step.operation.mode);
         if (which >= ir::SpecialRegister::BlockX && which <= ir::SpecialRegister::BlockZ)
-            result[static_cast<int>(ir::SpecialRegister::BlockZ) - static_cast<int>(which)] = 1;
+            result = stridesOfBlockIndex(which);
         if (which == ir::SpecialRegister::Clock)
             repeats_.pinLoops();
     } else if (step.kind == Kind::Branch) {
@@ -237,6 +238,15 @@ void BlockSurveyor::follow(const ir::CodeStep& step, const ir::Warp& warp) {
     }
     for (const ir::Slot slot : detail.results)
         setStrides(warp, slot, result);
+}
+
+Strides BlockSurveyor::stridesOfBlockIndex(ir::SpecialRegister which) const {
+    Strides strides{};
+    if (grid_ == context_.launch.grid)
+        strides[static_cast<int>(ir::SpecialRegister::BlockZ) - static_cast<int>(which)] = 1;
+    else if (which == ir::SpecialRegister::BlockX)
+        strides = {grid_.x * grid_.y, grid_.x, 1};
+    return strides;
 }
 
 /// Only the first operand of an access may move, or the coordinates of a tensor copy.

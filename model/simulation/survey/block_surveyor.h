@@ -62,6 +62,9 @@ public:
 
     BlockSurveyor(ir::LaunchContext& context, const Control& control);
 
+    /// From now on, boxes lie in this grid. It is the launch's, or a folding of a flat one.
+    void takeGridAs(const Dim3& grid) { grid_ = grid; }
+
     /// Nothing if a limit is passed. The surveyor then serves only to say where.
     std::optional<BlockSurvey> survey(std::uint64_t block, const Dim3& largestBox,
                                       const Limits& limits);
@@ -104,6 +107,7 @@ private:
     Strides stridesOf(ir::Slot slot) const;
     void setStrides(const ir::Warp& warp, ir::Slot slot, const Strides& strides);
     void follow(const ir::CodeStep& step, const ir::Warp& warp);
+    Strides stridesOfBlockIndex(ir::SpecialRegister which) const;
     void followAccess(const ir::CodeStep& step, const ir::Warp& warp);
     void confineToTensor(const ir::CodeStep& step, const ir::Warp& warp);
     void confineToArray(const ir::CodeStep& step, const ir::Warp& warp);
@@ -121,6 +125,7 @@ private:
     const ir::Code& code_;
     const Control& control_;
     ir::BlockExecutor executor_;
+    Dim3 grid_;
     /// Values pass through the block's memory or its barriers, so its warps must take turns.
     bool warpsInteract_;
     std::uint64_t block_ = 0;

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <limits>
 #include <numeric>
+#include <set>
 
 namespace warpscope {
 namespace {
@@ -14,6 +15,9 @@ namespace {
 constexpr std::size_t kMostRequestsOfABlock = 100'000;
 constexpr std::size_t kMostBoxes = 1 << 20;
 constexpr std::size_t kMostShapes = 1 << 14;
+
+constexpr std::size_t kBoxesToProbe = 6;
+constexpr double kBoxRatioWorthFolding = 0.25;
 
 constexpr double kStepsToCountRequest = 60;
 constexpr double kStepsToCountPhase = 8;
@@ -57,6 +61,15 @@ std::uint64_t lastReachOf(const RepeatedRequest& request) {
     return reach;
 }
 
+/// Without 1 and the number itself, in ascending order.
+std::vector<std::uint64_t> properDivisorsOf(std::uint64_t number) {
+    std::set<std::uint64_t> divisors;
+    for (std::uint64_t each = 2; each * each <= number; ++each)
+        if (number % each == 0)
+            divisors.insert({each, number / each});
+    return {divisors.begin(), divisors.end()};
+}
+
 /// Of the box, those that come before this place in the grid's order.
 double blocksBefore(const BlockBox& box, const Dim3& place) {
     const auto below = [&](std::uint64_t Dim3::*axis) {
@@ -80,15 +93,16 @@ std::uint64_t countNear(double value) {
 
 LaunchSurvey::LaunchSurvey(ir::LaunchContext& context, const Machine& machine,
                            const Control& control)
-    : context_(context), machine_(machine),
-      control_(control), pending_{{.sides = context.launch.grid}},
+    : context_(context), machine_(machine), control_(control),
+      grid_(context.launch.grid), pending_{{.sides = context.launch.grid}},
       hopeless_(context.code.readsClock || context.code.readsSm) {}
 
-std::optional<BlockSurvey> LaunchSurvey::surveyCorner(const BlockBox& box, double steps) {
+std::optional<BlockSurvey> LaunchSurvey::surveyCorner(const Dim3& grid, const BlockBox& box,
+                                                      double steps) {
     const ir::ApartFromLaunch apart(context_);
     if (!surveyor_)
         surveyor_.emplace(context_, control_);
-    const Dim3& grid = context_.launch.grid;
+    surveyor_->takeGridAs(grid);
     const double before = surveyor_->spent();
     std::optional<BlockSurvey> survey =
         surveyor_->survey(box.corner.x + grid.x * (box.corner.y + grid.y * box.corner.z), box.sides,
@@ -104,7 +118,7 @@ std::optional<BlockSurvey> LaunchSurvey::surveyCorner(const BlockBox& box, doubl
 void LaunchSurvey::extendTo(double steps) {
     while (!pending_.empty() && !hopeless_ && spent_ < steps) {
         const BlockBox whole = pending_.back();
-        const std::optional<BlockSurvey> survey = surveyCorner(whole, steps - spent_);
+        const std::optional<BlockSurvey> survey = surveyCorner(grid_, whole, steps - spent_);
         if (!survey)
             return;
         pending_.pop_back();
@@ -123,10 +137,62 @@ void LaunchSurvey::extendTo(double steps) {
     }
 }
 
+double LaunchSurvey::boxRatioOf(const Dim3& folded, double most, double untilSpent) {
+    double ratio = 0;
+    for (std::size_t probe = 0; probe < kBoxesToProbe && ratio < most; ++probe) {
+        // Neighbours, since boxes of different kinds often take turns.
+        const BlockBox& flat = boxes_[(boxes_.size() / 2 + probe) % boxes_.size()];
+        const Dim3 at = folded.coordinatesOf(flat.corner.x);
+        const BlockBox rest{
+            at, {std::min(flat.sides.x, folded.x - at.x), folded.y - at.y, folded.z - at.z}};
+        const std::optional<BlockSurvey> survey =
+            spent_ < untilSpent ? surveyCorner(folded, rest, untilSpent - spent_) : std::nullopt;
+        if (!survey)
+            return most;
+        ratio += static_cast<double>(flat.sides.x) / static_cast<double>(survey->box.count()) /
+                 kBoxesToProbe;
+    }
+    return std::min(ratio, most);
+}
+
+bool LaunchSurvey::foldGrid(double steps) {
+    if (complete() || hopeless_ || boxes_.empty() || grid_.count() != grid_.x ||
+        context_.cluster.count() > 1)
+        return false;
+    const double untilSpent = spent_ + steps;
+    Dim3 best = grid_;
+    double leastRatio = kBoxRatioWorthFolding;
+    const auto consider = [&](const Dim3& folded) {
+        if (const double ratio = boxRatioOf(folded, leastRatio, untilSpent); ratio < leastRatio) {
+            best = folded;
+            leastRatio = ratio;
+        }
+    };
+    for (const std::uint64_t rows : properDivisorsOf(grid_.x))
+        consider({grid_.x / rows, rows, 1});
+    const Dim3 inRows = best;
+    for (const std::uint64_t planes : properDivisorsOf(inRows.y))
+        consider({inRows.x, inRows.y / planes, planes});
+    // The best first fold may as well be the outer one.
+    for (const std::uint64_t rows : properDivisorsOf(inRows.y > 1 ? inRows.x : 1))
+        consider({inRows.x / rows, rows, inRows.y});
+    if (best == grid_)
+        return false;
+    grid_ = best;
+    pending_ = {{.sides = grid_}};
+    boxes_.clear();
+    demands_.clear();
+    work_ = {};
+    blocksCovered_ = 0;
+    spentBeforeFolding_ = spent_;
+    return true;
+}
+
 double LaunchSurvey::expectedSteps() const {
     return hopeless_ ? kUnbounded
-                     : spent_ * static_cast<double>(context_.launch.grid.count()) /
-                           std::max(blocksCovered_, 1.0);
+                     : spentBeforeFolding_ + (spent_ - spentBeforeFolding_) *
+                                                 static_cast<double>(context_.launch.grid.count()) /
+                                                 std::max(blocksCovered_, 1.0);
 }
 
 void LaunchSurvey::add(const Dim3& corner, const BlockSurvey& survey) {
@@ -183,7 +249,7 @@ LaunchSurvey::Cost LaunchSurvey::addDemand(const RepeatedRequest& repeated) {
 }
 
 double LaunchSurvey::stepsBefore(std::uint64_t block) const {
-    const Dim3 place = context_.launch.grid.coordinatesOf(block);
+    const Dim3 place = grid_.coordinatesOf(block);
     double steps = 0;
     for (const BlockBox& box : boxes_)
         steps += box.steps * blocksBefore(box, place);
@@ -200,20 +266,19 @@ std::uint64_t LaunchSurvey::blockAtShare(double share) const {
 }
 
 std::vector<std::uint32_t> LaunchSurvey::boxesByBlock() const {
-    const Dim3& grid = context_.launch.grid;
-    std::vector<std::uint32_t> numbers(grid.count());
+    std::vector<std::uint32_t> numbers(grid_.count());
     for (std::uint32_t number = 0; number < boxes_.size(); ++number) {
         const Dim3& corner = boxes_[number].corner;
         const Dim3& sides = boxes_[number].sides;
         for (std::uint64_t z = corner.z; z < corner.z + sides.z; ++z)
             for (std::uint64_t y = corner.y; y < corner.y + sides.y; ++y)
-                std::fill_n(&numbers[corner.x + grid.x * (y + grid.y * z)], sides.x, number);
+                std::fill_n(&numbers[corner.x + grid_.x * (y + grid_.y * z)], sides.x, number);
     }
     return numbers;
 }
 
 std::vector<RepeatedRequest> LaunchSurvey::requestsOf(const BlockBox& box) {
-    std::optional<BlockSurvey> survey = surveyCorner(box, kUnbounded);
+    std::optional<BlockSurvey> survey = surveyCorner(grid_, box, kUnbounded);
     return survey ? std::move(survey->requests) : std::vector<RepeatedRequest>();
 }
 

@@ -2,6 +2,9 @@
 
 // A census of a launch. The grid is covered with boxes of blocks that do the same, so no block is
 // overlooked however rare its kind, and what the requests demand is counted exactly.
+//
+// Many kernels take a flat grid apart with / and %. Blocks that do the same then lie a whole row or
+// matrix apart, so the survey can fold such a grid into rows and planes, where they form boxes.
 
 #include "model/memory/footprint.h"
 #include "model/simulation/survey/warp_groups.h"
@@ -29,6 +32,11 @@ public:
 
     /// Goes on until it is complete or has spent this many steps in all.
     void extendTo(double steps);
+    /// Starts afresh on a folding of the grid, if it finds one with far fewer boxes than those so
+    /// far. It spends about this many more steps on the search at most.
+    bool foldGrid(double steps);
+    /// That the boxes lie in. A block has the same linear index in it as in the launch.
+    const Dim3& grid() const { return grid_; }
     bool complete() const { return pending_.empty(); }
     /// What it would spend in all, going by the blocks that it has covered.
     double expectedSteps() const;
@@ -69,7 +77,10 @@ private:
     };
     using CostsByPhase = std::unordered_map<std::uint64_t, Cost>;
 
-    std::optional<BlockSurvey> surveyCorner(const BlockBox& box, double steps);
+    std::optional<BlockSurvey> surveyCorner(const Dim3& grid, const BlockBox& box, double steps);
+    /// The boxes of a folded grid for each of those so far, going by a few. It is `most` if it is
+    /// no less, or once `untilSpent` steps are spent.
+    double boxRatioOf(const Dim3& folded, double most, double untilSpent);
     void add(const Dim3& corner, const BlockSurvey& survey);
     /// Returns the steps of all its repeats, and whether most of them are scattered.
     Cost addDemand(const RepeatedRequest& request);
@@ -78,6 +89,7 @@ private:
     ir::LaunchContext& context_;
     const Machine& machine_;
     const Control& control_;
+    Dim3 grid_;
     std::optional<BlockSurveyor> surveyor_;
     std::vector<BlockBox> pending_;
     std::vector<BlockBox> boxes_;
@@ -85,6 +97,7 @@ private:
     BlockWork work_;
     double blocksCovered_ = 0;
     double spent_ = 0;
+    double spentBeforeFolding_ = 0;
     bool hopeless_ = false;
     std::unordered_map<Shape, CostsByPhase, HashOfShape> costs_;
     Footprint footprint_;

@@ -268,10 +268,35 @@ private:
         return quotientOf(numberOf(0, type_), std::int64_t{1} << *count).whole;
     }
 
+    /// Compilers join a row and a column with an or. It is a sum while the operand `low` stays
+    /// below every bit that the other can have.
+    bool joinsFields(int low) {
+        const std::uint64_t mask = ir::kTypeBits[static_cast<int>(type_)].mask;
+        std::uint64_t highBits = mask / 4 + 1;
+        std::uint64_t lowBits = 0;
+        for (int axis = 0; axis < kMaxAxes; ++axis) {
+            highBits |= operands_[1 - low][axis];
+            lowBits |= std::min(operands_[low][axis] & mask, (0 - operands_[low][axis]) & mask);
+        }
+        const ir::Lanes highs = lanesOf(1 - low, type_);
+        const ir::Lanes lows = lanesOf(low, type_);
+        forEachLane(warp_.active, [&](int lane) {
+            highBits |= highs[lane];
+            lowBits |= lows[lane];
+        });
+        const std::uint64_t unit = highBits & (0 - highBits);
+        if (lowBits >= unit)
+            return false;
+        confineBetween(numberOf(low, type_), 0, asSigned(unit - 1));
+        return true;
+    }
+
     /// Above some bit the fixed operand is all zeros or all ones, so there the other is kept or
     /// lost whole. Below it, the other must stand still, or be kept or lost whole too.
     Strides combineBits() {
         const Opcode opcode = step_.operation.opcode;
+        if (opcode != Opcode::And && (joinsFields(0) || joinsFields(1)))
+            return scaled(operands_[0], 1, operands_[1]);
         const int followed = followedOperand();
         repeats_.pin(operands_[1 - followed]);
         const std::uint64_t mask = ir::kTypeBits[static_cast<int>(type_)].mask;
@@ -288,7 +313,12 @@ private:
         if (inAny > std::min<std::uint64_t>(mask / 2, kWidest))
             return pinAll();
         const std::uint64_t unit = std::bit_ceil(inAny + 1);
-        const Quotient parts = quotientOf(numberOf(followed, type_), asSigned(unit));
+        const Number number = numberOf(followed, type_);
+        const Quotient parts = quotientOf(number, asSigned(unit));
+        // A field in the middle is the remainder, rounded down to a multiple of its lowest bit.
+        if (const std::uint64_t lowest = inAny & (0 - inAny);
+            opcode == Opcode::And && !inverted && lowest > 1 && inAll == unit - lowest)
+            return scaled(quotientOf({number.lanes, parts.rest}, asSigned(lowest)).whole, lowest);
         if (opcode != Opcode::And || inAll != unit - 1)
             repeats_.pin(parts.rest);
         return opcode == Opcode::And && !inverted ? parts.rest : scaled(parts.whole, unit);
