@@ -23,12 +23,13 @@ bool continuesCharacter(char byte) {
 std::string withUnixLineEnds(std::string_view text) {
     std::string result;
     result.reserve(text.size());
-    for (std::size_t at = 0; at < text.size(); ++at) {
-        if (text[at] != '\r')
-            result += text[at];
-        else if (at + 1 == text.size() || text[at + 1] != '\n')
+    for (std::size_t end = 0; (end = text.find('\r')) != std::string_view::npos;) {
+        result.append(text.substr(0, end));
+        text.remove_prefix(end + 1);
+        if (!text.starts_with('\n'))
             result += '\n';
     }
+    result.append(text);
     return result;
 }
 

@@ -1,5 +1,5 @@
 // The text is first copied with its lines spliced and its typographic signs made plain, and each
-// character of the copy remembers where it stood. Tokens are scanned from the copy, and take their
+// piece of the copy remembers where it stood. Tokens are scanned from the copy, and take their
 // places from those records.
 
 #include "model/tokens/lexer.h"
@@ -8,6 +8,7 @@
 #include "model/base/characters.h"
 
 #include <array>
+#include <tuple>
 #include <unordered_set>
 
 namespace warpscope::source {
@@ -34,19 +35,21 @@ class Lexer {
 public:
     Lexer(std::string_view raw, int line, int column) {
         text.reserve(raw.size());
-        places.reserve(raw.size() + 1);
         while (!raw.empty()) {
-            const auto [length, meaning] = nextCharacter(raw);
-            for (const char c : meaning) {
-                text += c;
-                places.push_back({line, column, column + static_cast<int>(length)});
-            }
+            std::size_t length = plainBytesOf(raw);
+            std::string_view meaning = raw.substr(0, length);
+            const bool plain = length > 0;
+            if (!plain)
+                std::tie(length, meaning) = nextCharacter(raw);
+            pieces.push_back(
+                {text.size(), line, column, plain, plain ? 1 : static_cast<int>(length)});
+            text += meaning;
             const bool newLine = raw[length - 1] == '\n';
             line += newLine ? 1 : 0;
             column = newLine ? 1 : column + static_cast<int>(length);
             raw.remove_prefix(length);
         }
-        places.push_back({line, column, column});
+        pieces.push_back({text.size(), line, column});
     }
 
     Tokens run(int file) {
@@ -58,9 +61,10 @@ public:
             skipSpace(token);
             const std::size_t start = at;
             token.kind = scan();
-            token.text = text.substr(start, at - start);
-            const Place& last = places[at == start ? at : at - 1];
-            token.range = {places[start].line, places[start].column, last.line, last.endColumn};
+            token.text.assign(text, start, at - start);
+            const Place first = placeOf(start);
+            const Place last = at == start ? first : placeOf(at - 1);
+            token.range = {first.line, first.column, last.line, last.endColumn};
             replaceOperatorWord(token);
             tokens.push_back(std::move(token));
         } while (tokens.back().kind != TokenKind::End);
@@ -74,6 +78,37 @@ private:
         int column;
         int endColumn;
     };
+
+    /// Plain characters of one line, or what one other character stands for.
+    struct Piece {
+        std::size_t start = 0; ///< In the copy.
+        int line = 0;
+        int column = 0;
+        bool plain = false;
+        int columnsOfEach = 0;
+    };
+
+    /// Places are asked for in the order of the text.
+    Place placeOf(std::size_t offset) {
+        while (piece + 1 < pieces.size() && pieces[piece + 1].start <= offset)
+            ++piece;
+        const auto [start, line, firstColumn, plain, columns] = pieces[piece];
+        const int column = firstColumn + (plain ? static_cast<int>(offset - start) : 0);
+        return {line, column, column + columns};
+    }
+
+    /// How many bytes stand for themselves, up to the end of their line.
+    static std::size_t plainBytesOf(std::string_view raw) {
+        std::size_t count = 0;
+        for (const char c : raw) {
+            if (c == '\\' || static_cast<unsigned char>(c) >= 0x80)
+                break;
+            ++count;
+            if (c == '\n')
+                break;
+        }
+        return count;
+    }
 
     /// How many bytes the next character takes, and what it stands for.
     static std::pair<std::size_t, std::string_view> nextCharacter(std::string_view raw) {
@@ -89,8 +124,10 @@ private:
     }
 
     static void replaceOperatorWord(Token& token) {
+        if (!token.isIdentifier())
+            return;
         for (const auto& [word, sign] : kOperatorWords)
-            if (token.isIdentifier() && token.is(word)) {
+            if (token.text[0] == word[0] && token.is(word)) {
                 token.kind = TokenKind::Punctuator;
                 token.text = sign;
             }
@@ -175,7 +212,8 @@ private:
         const std::string_view rest = std::string_view(text).substr(at);
         if (std::string_view("<>.-:+=!&|*/%^#").find(rest[0]) != std::string_view::npos)
             for (const std::string_view punctuator : kLongPunctuators)
-                if (rest.starts_with(punctuator)) {
+                if (rest[0] == punctuator[0] && peek(1) == punctuator[1] &&
+                    rest.starts_with(punctuator)) {
                     at += punctuator.size();
                     return TokenKind::Punctuator;
                 }
@@ -188,7 +226,8 @@ private:
     }
 
     std::string text; ///< With lines spliced and typography undone.
-    std::vector<Place> places;
+    std::vector<Piece> pieces;
+    std::size_t piece = 0;
     std::size_t at = 0;
 };
 
