@@ -42,15 +42,18 @@ CLI::Option* declareOption(CLI::App& app, const CommandOption& declared, OptionV
 
 class ArgumentParser {
 public:
-    explicit ArgumentParser(const std::vector<Command>& commands) : commands_(commands) {
+    /// Declaring every option takes longer than a short run, so `named` leaves out all others'.
+    ArgumentParser(std::span<const Command> commands, const Command* named)
+        : commands_(named != nullptr ? std::span(named, 1) : commands) {
         program_.get_formatter()->column_width(28);
         program_.get_formatter()->label("SUBCOMMAND", "COMMAND");
         program_.set_help_flag("-h,--help", "Print this help");
         program_.set_version_flag("--version", "warpscope " WARPSCOPE_VERSION, "Print the version");
         program_.require_subcommand(0, 1);
-        for (const Command& command : commands)
+        for (const Command& command : commands_)
             declareCommand(command);
-        declareInputs(program_, 1);
+        if (named == nullptr)
+            declareInputs(program_, 1);
         program_.footer(kProgramExamples);
     }
 
@@ -124,7 +127,7 @@ private:
         }
     }
 
-    const std::vector<Command>& commands_;
+    std::span<const Command> commands_;
     CLI::App program_{kProgramSummary, "warpscope"};
     ParsedArguments parsed_;
 };
@@ -133,6 +136,9 @@ private:
 /// -D and -I are left to the reader of nvcc's flags, which keeps them in order with -U.
 std::size_t lengthOfOption(const std::vector<CommandOption>& options, const std::string& argument) {
     for (const CommandOption& option : options) {
+        if (option.names.find(argument.c_str(), 0, std::min(argument.find('='), argument.size())) ==
+            std::string::npos)
+            continue;
         for (const std::string& name : CLI::detail::split(option.names, ',')) {
             if (name == "-D" || name == "-I")
                 continue;
@@ -197,7 +203,7 @@ ParsedArguments parseArguments(const std::vector<Command>& commands,
         withNvccFlagsRespelled(std::span(arguments).subspan(named), own);
     if (command != commands.end())
         respelled.insert(respelled.begin(), command->name);
-    return ArgumentParser(commands).parse(std::move(respelled));
+    return ArgumentParser(commands, named == 1 ? &*command : nullptr).parse(std::move(respelled));
 }
 
 OptionValues parseOptions(const std::vector<CommandOption>& options, const std::string& text) {

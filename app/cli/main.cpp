@@ -8,13 +8,13 @@
 #include "app/platform/this_process.h"
 
 #include <algorithm>
+#include <cstdint>
 #include <cstdlib>
 #include <span>
 
 #ifdef __GLIBC__
 #include <malloc.h>
 #include <sys/mman.h>
-#include <unistd.h>
 #endif
 
 namespace warpscope {
@@ -36,10 +36,15 @@ void preferHugePages() {
     constexpr std::size_t kBytes = 30 << 20;
     mallopt(M_MMAP_THRESHOLD, kLargestFromHeap);
     mallopt(M_TRIM_THRESHOLD, 2 * kLargestFromHeap);
-    void* room = nullptr;
-    if (posix_memalign(&room, getpagesize(), kBytes) == 0)
-        madvise(room, kBytes, MADV_HUGEPAGE);
-    std::free(room);
+    constexpr std::size_t kHugePageBytes = 2 << 20;
+    // What lies before the first whole huge page stays taken, or a short run would use only that.
+    void* room = std::malloc(kBytes);
+    if (room == nullptr)
+        return;
+    const std::size_t lead =
+        kHugePageBytes - reinterpret_cast<std::uintptr_t>(room) % kHugePageBytes;
+    madvise(static_cast<char*>(room) + lead, kBytes - kHugePageBytes, MADV_HUGEPAGE);
+    [[maybe_unused]] static void* const volatile taken = std::realloc(room, lead);
 #endif
 }
 
