@@ -1,3 +1,4 @@
+#include "model/paste/cleaning.h"
 #include "model/paste/notebook.h"
 #include "model/scenario/directive_edits.h"
 #include "tests/paste/pasted.h"
@@ -113,9 +114,46 @@ module = load_inline('m', cpp_sources='torch::Tensor run(torch::Tensor x);', cud
         QVERIFY(!test::says(run, "no-effect"));
     }
 
+    /// In each, 4 warps store floats that lie 16 bytes apart, in 16 sectors a warp.
+    void aValueIsReadInAnyNotation() {
+        for (const char* setting :
+             {"STEP = 0b100", "STEP = 0o10 - 4", "STEP = 0XF - 11", "STEP = 1; STEP = 4",
+              "STEP = 1\n# //@ param STEP = 2 * 2 in 1..8"}) {
+            const Run run = test::runPasted(scriptOf(kCupyScript).replace("STEP = 2", setting));
+            QVERIFY2(test::counterOf(run, "global.store.sectors") == 64, setting);
+        }
+        QCOMPARE(test::counterOf(test::runPasted(scriptOf(kCupyScript), "STEP=1<<2"),
+                                 "global.store.sectors"),
+                 64);
+    }
+
+    void aGapIsFilledInTheBaseThatItsFormatAsksFor() {
+        for (const char* string : {"f'__global__ void k(int* v) {{ v[0x{MASK:x}] = 1; }}'",
+                                   "'__global__ void k(int* v) { v[0x%x] = 1; }' % MASK"}) {
+            const std::string script = std::string("import cupy\nMASK = 31\ncode = ") + string;
+            QVERIFY2(paste::cleaned(script).text.find("0x1f") != std::string::npos, string);
+        }
+    }
+
+    void aNameThatAnEarlierBlockMayHaveSetIsAssumed() {
+        const Run run = test::runPasted(scriptOf(R"(import cupy
+step = 1
+if wide:
+    step = 8
+def launch():
+    code = f'__global__ void k(int* v) {{ v[{step} * threadIdx.x] = 1; }}'
+)"));
+        QCOMPARE(std::ranges::count(run.outline.assumptions, "step", &Assumption::name), 1);
+    }
+
     void aValueThatVariesIsAssumed() {
-        for (const char* setting : {"STEP = int(sys.argv[1])", "STEP = 2\nif wide:\n    STEP = 8",
-                                    "for STEP in (1, 2): pass"}) {
+        for (const char* setting :
+             {"STEP = int(sys.argv[1])", "STEP = 2\nif wide:\n    STEP = 8",
+              "for STEP in (1, 2): pass", "STEP = 2\nif wide: STEP = 8", "STEP = 2\nSTEP **= 2",
+              "STEP = 3\nSTEP &= ~1", "STEP = 2\nwith steps() as STEP: pass",
+              "STEP = len([k for k in range(4)])", "all = [1]\nall.append(2)\nSTEP = len(all)",
+              "both = [1, 1]\nboth[0] = 8\nSTEP = both[0]",
+              "STEP = cp.zeros(8).reshape((-1, 4)).size"}) {
             const Run run = test::runPasted(scriptOf(kCupyScript).replace("STEP = 2", setting));
             QVERIFY2(std::ranges::count(run.outline.assumptions, "STEP", &Assumption::name) == 1,
                      setting);

@@ -9,6 +9,8 @@
 
 #include <fmt/format.h>
 
+#include <charconv>
+
 namespace warpscope::paste::python {
 namespace {
 
@@ -89,6 +91,23 @@ Formatting formattingOf(const Word& string, Words script, const Constants& const
     return found;
 }
 
+/// An integer in the base that a format such as "x" or "02x" asks for. Any other format changes no
+/// number's value, so the text stays as it is.
+std::string inBaseOf(std::string_view format, const std::string& text) {
+    std::uint64_t number = 0;
+    const char* end = text.data() + text.size();
+    const auto parsed = std::from_chars(text.data(), end, number);
+    const std::size_t letter = format.find_first_not_of("0123456789");
+    if (parsed.ec != std::errc() || parsed.ptr != end || letter > 3 ||
+        !isOneOf(format.substr(letter), {"x", "X", "o", "b"}))
+        return text;
+    const std::string digits =
+        fmt::format(fmt::runtime(fmt::format("{{:{}}}", format.back())), number);
+    std::size_t width = 0;
+    std::from_chars(format.data(), format.data() + letter, width);
+    return fmt::format("{:0>{}}", digits, format.starts_with('0') ? width : digits.size());
+}
+
 struct Gap {
     std::size_t begin = 0;
     std::size_t end = 0;
@@ -125,9 +144,9 @@ private:
 
     std::string valueFor(std::string_view key) {
         const bool numbered = key.empty() || isDecimalDigit(key[0]);
-        const std::size_t position = !numbered     ? kNone
-                                     : key.empty() ? nextPosition_++
-                                                   : static_cast<std::size_t>(key[0] - '0');
+        std::size_t position = key.empty() ? nextPosition_++ : kNone;
+        if (numbered)
+            std::from_chars(key.data(), key.data() + key.size(), position);
         const std::vector<ScriptValue>& collected = formatting_.collected;
         const auto keyed = numbered ? collected.begin() + static_cast<std::ptrdiff_t>(
                                                               std::min(position, collected.size()))
@@ -156,8 +175,11 @@ private:
             if (close == kNone)
                 return std::nullopt;
             const std::string_view inside = source::trimmed(rest.substr(skipped, close - skipped));
+            const std::size_t colon = inside.find(':');
+            const std::string_view format =
+                colon == kNone ? std::string_view() : inside.substr(colon + 1);
             return Gap{0, close + closing.size(),
-                       valueFor(inside.substr(0, inside.find_first_of(":!")))};
+                       inBaseOf(format, valueFor(inside.substr(0, inside.find_first_of(":!"))))};
         };
         switch (formatting_.style) {
         case Formatting::Style::Percent:
@@ -189,14 +211,16 @@ private:
         const std::size_t close = rest.starts_with("%(") ? rest.find(')') : 0;
         const std::size_t letter =
             close == kNone ? kNone : rest.find_first_not_of("0123456789.#-+l", close + 1);
-        if (letter == kNone || std::string_view("diusfgerx").find(rest[letter]) == kNone)
+        if (letter == kNone || std::string_view("diusfgerxXo").find(rest[letter]) == kNone)
             return std::nullopt;
         std::string text = valueFor(close == 0 ? "" : rest.substr(2, close - 2));
         if (!text.empty() && isDecimalDigit(text[0]) && isOneOf(rest.substr(letter, 1), {"d", "i"}))
             text = text.substr(0, text.find('.'));
         else if (!text.empty() && std::ranges::all_of(text, isDecimalDigit) && rest[letter] == 'f')
             text += ".0";
-        return Gap{0, letter + 1, std::move(text)};
+        std::string format(rest.substr(close + 1, letter - close));
+        std::erase(format, 'l');
+        return Gap{0, letter + 1, inBaseOf(format, text)};
     }
 
     const Word& string_;
@@ -279,7 +303,7 @@ std::optional<std::string> arithmeticForC(Words expression, const Word* place,
 
 std::string textForC(Words expression, const Word* place, const Constants& constants) {
     if (std::optional<std::string> text = constants.valueOf(expression, place).spelled()) {
-        // Such a string is kept where it stands.
+        // A string of CUDA stays where the script has it, so it must not be inserted again.
         if (source::containsAnyOf(*text, {"__device__", "__global__", "#define", "#include"}))
             return {};
         std::ranges::replace(*text, '\n', ' ');

@@ -76,7 +76,10 @@ void uncoverDirectives(Page& page, GivenValues& given) {
             continue;
         const source::Tokens words = source::tokenize(row.substr(row.find('@') + 1));
         if (words.size() > 4 && words[0].is("param") && words[2].is("="))
-            given.emplace(words[1].text, words[3].text);
+            given.emplace(
+                words[1].text,
+                source::spell({words.begin() + 3, std::ranges::find(words.begin() + 3, words.end(),
+                                                                    "in", &Token::text)}));
         page.overwrite(line, static_cast<int>(page.row(line).find('#')) + 1, " ");
     }
 }
@@ -146,7 +149,7 @@ bool keepKernelStrings(Page& page, GivenValues given) {
     const auto firstKernel = std::ranges::find_if(script, definesKernel);
     if (firstKernel == script.end())
         return false;
-    page.forgetRepairs(); // All that they touched is blanked now.
+    page.forgetRepairs(); // Earlier repairs lie in Python, which is all blanked.
     uncoverDirectives(page, given);
     const Constants constants(script, given);
     const std::vector<Piece> pieces = piecesOfCuda(script);

@@ -3,6 +3,8 @@
 #include "model/base/ascii.h"
 #include "model/tokens/words.h"
 
+#include <utility>
+
 namespace warpscope::paste::python {
 namespace {
 
@@ -27,8 +29,10 @@ public:
             } else if (text_.substr(at_).starts_with("\\\n")) {
                 advanceTo(at_ + 2);
             } else if (c == '\n' || c == ';' || c == ' ' || c == '\t') {
-                if ((c == '\n' || c == ';') && depth_ == 0)
+                if ((c == '\n' || c == ';') && depth_ == 0) {
                     endStatement();
+                    keepsIndent_ = c == ';';
+                }
                 advanceTo(at_ + 1);
             } else {
                 readWord();
@@ -66,8 +70,10 @@ private:
     }
 
     void readWord() {
-        if (words_.back().kind == Word::Kind::LineEnd)
-            indent_ = column();
+        if (words_.back().kind == Word::Kind::LineEnd) {
+            indent_ = std::exchange(keepsIndent_, false) ? indent_ : column();
+            statementStart_ = words_.size();
+        }
         std::size_t end = at_;
         while (end < text_.size() && (isNameByte(text_[end]) || text_[end] == '.'))
             ++end;
@@ -86,6 +92,11 @@ private:
                                     : closesGroup(words_.back()) ? -1
                                                                  : 0),
                           0);
+        // In `if wide: step = 8` the body is a statement of its own, as if it were indented.
+        if (depth_ == 0 && words_.back().is(":") &&
+            source::isOneOf(words_[statementStart_].text,
+                            {"if", "elif", "else", "for", "while", "with", "try", "except"}))
+            endStatement();
     }
 
     /// A short string that is never closed ends with its line, since prose has apostrophes.
@@ -113,7 +124,9 @@ private:
     std::size_t at_ = 0;
     std::size_t lineStart_ = 0;
     int line_ = 1;
+    std::size_t statementStart_ = 0;
     int indent_ = 1;
+    bool keepsIndent_ = false; ///< The next statement follows a semicolon.
     int depth_ = 0;
 };
 

@@ -1,10 +1,14 @@
 #include "model/paste/python/values.h"
 
+#include "model/base/ascii.h"
+#include "model/tokens/integer_expression.h"
 #include "model/tokens/limits.h"
+#include "model/tokens/literals.h"
 #include "model/tokens/words.h"
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 
@@ -29,29 +33,48 @@ ScriptValue numberOf(double value, bool integer) {
 }
 
 ScriptValue literalOf(std::string_view spelling) {
-    std::string digits(spelling);
+    std::string digits = lowercased(spelling);
     std::erase(digits, '_');
-    const bool hex = digits.starts_with("0x");
+    const int base = digits.starts_with("0x")   ? 16
+                     : digits.starts_with("0o") ? 8
+                     : digits.starts_with("0b") ? 2
+                                                : 10;
     std::int64_t whole = 0;
     const char* end = digits.data() + digits.size();
-    if (const auto parsed =
-            std::from_chars(digits.data() + (hex ? 2 : 0), end, whole, hex ? 16 : 10);
+    if (const auto parsed = std::from_chars(digits.data() + (base == 10 ? 0 : 2), end, whole, base);
         parsed.ec == std::errc() && parsed.ptr == end)
         return numberOf(static_cast<double>(whole), true);
-    // "0.25" or "1e6", without strtod, which follows the locale.
-    const std::size_t letter = std::min(digits.find_first_of("eE"), digits.size());
-    const std::size_t point = std::min(digits.find('.'), letter);
-    const std::string figures =
-        digits.substr(0, point) +
-        digits.substr(std::min(point + 1, letter), letter - std::min(point + 1, letter));
-    int exponent = 0;
-    if (std::from_chars(figures.data(), figures.data() + figures.size(), whole).ec != std::errc() ||
-        (letter < digits.size() &&
-         std::from_chars(digits.data() + letter + 1, end, exponent).ec != std::errc()))
+    const std::optional<double> real = source::realOf(digits);
+    return real ? numberOf(*real, false) : ScriptValue();
+}
+
+/// What -D or a param line gives: a number, integer arithmetic as C has it, or else text.
+ScriptValue valueOfGivenText(const std::string& text) {
+    const std::optional<std::int64_t> integer = source::evaluateInteger(source::tokenize(text));
+    const ScriptValue number =
+        integer ? numberOf(static_cast<double>(*integer), true) : literalOf(text);
+    return number.isNumber() ? number : ScriptValue{.kind = Kind::String, .text = text};
+}
+
+/// Whether the word is "+=" or one of its kin. The lexer gives the rarer ones as two signs.
+bool isAugmentedAssignment(const Word* sign) {
+    return isOneOf(sign->text, {"+=", "-=", "*=", "/="}) ||
+           (isOneOf(sign->text, {"//", "%", "**", "<<", ">>", "&", "|", "^"}) && sign[1].is("="));
+}
+
+/// The name whose list or dictionary the statement changes, as in `grid[0] = 4` or
+/// `sizes.append(4)`. It is empty for any other statement.
+std::string_view nameChangedInPlaceBy(const Word* first) {
+    if (first->kind != Word::Kind::Name)
         return {};
-    const double power = exponent - static_cast<double>(figures.size() - point);
-    const auto value = static_cast<double>(whole);
-    return numberOf(power < 0 ? value / std::pow(10, -power) : value * std::pow(10, power), false);
+    if (first[1].is("[")) {
+        const Word* sign = afterGroup(first + 1);
+        return sign->is("=") || isAugmentedAssignment(sign) ? first->text : std::string_view();
+    }
+    const bool changes = isOneOf(first->lastPart(), {"append", "extend", "insert", "pop", "remove",
+                                                     "reverse", "sort", "update"});
+    return changes && first[1].is("(") ? first->text.substr(0, first->text.rfind('.'))
+                                       : std::string_view();
 }
 
 int precedenceOf(const Word& sign) {
@@ -95,6 +118,9 @@ ScriptValue combined(const ScriptValue& left, std::string_view sign, const Scrip
 ScriptValue arrayOf(std::vector<ScriptValue> extents) {
     if (extents.size() == 1 && extents[0].kind == Kind::Sequence)
         extents = std::vector(extents[0].items);
+    // An extent of -1 is one that reshape() works out.
+    std::ranges::replace_if(
+        extents, [](const ScriptValue& each) { return each.real < 0; }, ScriptValue());
     return {.kind = Kind::Array, .items = std::move(extents)};
 }
 
@@ -131,8 +157,7 @@ ScriptValue resultOf(std::string_view function, const ScriptValue& object,
             return arguments[0].kind == Kind::Integer
                        ? itemOf(attributeOf(object, "shape"), arguments[0].integer)
                        : ScriptValue();
-        if (isOneOf(function, {"reshape", "view"}) &&
-            std::ranges::none_of(arguments, [](const ScriptValue& each) { return each.real < 0; }))
+        if (isOneOf(function, {"reshape", "view"}))
             return arrayOf(std::move(arguments));
         return isOneOf(function, {"astype", "copy", "cuda", "contiguous", "to", "float", "half"})
                    ? object
@@ -232,7 +257,13 @@ private:
     ScriptValue primary() {
         if (isAt("(") || isAt("[") || isAt("{")) {
             const bool groups = isAt("(");
+            const Word* opening = at_;
             std::vector<ScriptValue> items = list();
+            // Neither a comprehension nor a list that was cut short shows its length.
+            if (items.size() == kMostItems ||
+                (!groups &&
+                 std::any_of(opening, at_, [](const Word& word) { return word.is("for"); })))
+                return {};
             return groups && items.size() == 1 && !at_[-2].is(",")
                        ? items[0]
                        : ScriptValue{.kind = Kind::Sequence, .items = std::move(items)};
@@ -298,10 +329,19 @@ std::optional<std::string> ScriptValue::spelled() const {
     return source::containsAnyOf(shortest, {".", "e"}) ? shortest : shortest + ".0";
 }
 
-Constants::Constants(Words script, const GivenValues& given) : given_(given) {
-    for (std::size_t at = 1; at < script.size(); ++at)
-        if (script[at - 1].kind == Word::Kind::LineEnd)
+Constants::Constants(Words script, const GivenValues& given)
+    : script_(script), given_(given), blockEnds_(script.size(), script.size()) {
+    std::vector<std::size_t> inOpenBlocks;
+    for (std::size_t at = 1; at < script.size(); ++at) {
+        if (script[at - 1].kind == Word::Kind::LineEnd) {
+            for (; !inOpenBlocks.empty() && script[inOpenBlocks.back()].indent > script[at].indent;
+                 inOpenBlocks.pop_back())
+                blockEnds_[inOpenBlocks.back()] = at;
             readStatement(&script[at]);
+        }
+        if (script[at].kind != Word::Kind::LineEnd)
+            inOpenBlocks.push_back(at);
+    }
 }
 
 void Constants::readStatement(const Word* first) {
@@ -313,9 +353,14 @@ void Constants::readStatement(const Word* first) {
     } else if (first->is("for")) {
         for (const Word* at = first + 1; at->kind != Word::Kind::LineEnd && !at->is("in"); ++at)
             bindings_[at->text].push_back({at});
-    } else if (first->kind == Word::Kind::Name &&
-               isOneOf(first[1].text, {"+=", "-=", "*=", "/=", "//", "<<", ">>"})) {
+    } else if (first->is("with")) {
+        for (const Word* at = first + 1; at->kind != Word::Kind::LineEnd; ++at)
+            if (at[-1].is("as"))
+                bindings_[at->text].push_back({at});
+    } else if (first->kind == Word::Kind::Name && isAugmentedAssignment(first + 1)) {
         bindings_[first->text].push_back({first});
+    } else if (const std::string_view name = nameChangedInPlaceBy(first); !name.empty()) {
+        firstChangesInPlace_.emplace(name, first);
     } else {
         readAssignment(first);
     }
@@ -351,7 +396,11 @@ const Constants::Binding* Constants::bindingAt(std::string_view name, const Word
     if (later == all.begin() || all.size() == 1)
         return all.size() == 1 && all[0].target != place ? all.data() : nullptr;
     const Binding& last = later[-1];
-    return last.target->indent > place->indent ? nullptr : &last;
+    // An assignment in a block that has ended may or may not have run.
+    return blockEnds_[last.target - script_.data()] <=
+                   static_cast<std::size_t>(place - script_.data())
+               ? nullptr
+               : &last;
 }
 
 Words Constants::expressionOf(std::string_view name, const Word* place) const {
@@ -368,15 +417,17 @@ ScriptValue Constants::valueOf(Words expression, const Word* place) const {
 }
 
 ScriptValue Constants::valueOfName(std::string_view name, const Word* place) const {
-    if (const auto given = given_.find(std::string(name)); given != given_.end()) {
-        const ScriptValue number = literalOf(given->second);
-        return number.isNumber() ? number
-                                 : ScriptValue{.kind = Kind::String, .text = given->second};
-    }
+    if (const auto given = given_.find(std::string(name)); given != given_.end())
+        return valueOfGivenText(given->second);
     if (name == "True" || name == "False")
         return numberOf(name == "True" ? 1 : 0, true);
     if (const Binding* binding = bindingAt(name, place)) {
         const ScriptValue value = valueOf(binding->value, binding->target);
+        // An array keeps its shape when its elements change, but a list is its elements.
+        const auto change = firstChangesInPlace_.find(name);
+        if (value.kind == Kind::Sequence && !binding->item &&
+            change != firstChangesInPlace_.end() && change->second < place)
+            return {};
         return binding->item ? itemOf(value, static_cast<std::int64_t>(*binding->item)) : value;
     }
     const std::size_t dot = name.rfind('.');

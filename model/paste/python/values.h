@@ -52,9 +52,13 @@ private:
     void readAssignment(const Word* first);
     const Binding* bindingAt(std::string_view name, const Word* place) const;
 
+    Words script_;
     const GivenValues& given_;
+    /// For each word, the index of the first later word that is indented less.
+    std::vector<std::size_t> blockEnds_;
+    std::map<std::string_view, const Word*> firstChangesInPlace_;
     std::map<std::string_view, std::vector<Binding>> bindings_; ///< In the order of the text.
-    /// They bound the depth and the work of all evaluations together.
+    /// These two counts bound the depth and the work of all evaluations together.
     mutable int depth_ = 0;
     mutable std::size_t steps_ = 0;
 };
