@@ -22,7 +22,8 @@ bool beginsWithPtxHeader(std::string_view text) {
     }
 }
 
-/// One that no person wrote. The rules take time by the square of a line's length.
+/// Whether a line is longer than any that a person writes. Such a text is not cleaned, since the
+/// rules' time grows with the square of a line's length.
 bool hasGeneratedLine(std::string_view text) {
     constexpr std::size_t kLongestWrittenLine = 1 << 16;
     for (std::size_t end = 0; text.size() > kLongestWrittenLine; text.remove_prefix(end + 1))

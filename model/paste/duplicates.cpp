@@ -37,7 +37,7 @@ void numberDuplicates(Page& page) {
     std::map<std::string, std::string> newNames;
     const std::vector<const Token*>& code = page.code();
     int depth = 0;
-    bool inTemplate = false; // Its parameters may be all that tells it from another.
+    bool inTemplate = false; // Two templates may differ in their parameters alone.
     for (const Token* token : code) {
         inTemplate = token->is("template") || (inTemplate && !endsStatement(*token));
         const std::string signature =

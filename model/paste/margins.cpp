@@ -90,7 +90,7 @@ std::optional<LineNumber> numberOn(std::string_view row) {
     const std::size_t rest = afterSpaces(row, number.bytes);
     number.rest = row.substr(rest);
     number.isAttached = rest == digitsEnd || (rest == digitsEnd + 1 && row[digitsEnd] == '.');
-    // These go on as a table of numbers does.
+    // A comma or more digits show a row of a table of numbers, and not a line number.
     if (number.rest.starts_with(',') ||
         (number.isAttached && !number.rest.empty() && isDecimalDigit(number.rest[0])))
         return std::nullopt;

@@ -28,7 +28,7 @@ bool isPlainWord(const Token& token) {
                                  "consteval"});
 }
 
-/// To the lexer, each such letter is a token.
+/// Whether it is a character beyond ASCII, such as a Chinese one. Each is a token by itself.
 bool isOfOtherScript(const Token& token) {
     return token.kind == TokenKind::Stray && static_cast<unsigned char>(token.text[0]) >= 0x80 &&
            !token.is(kUndecodable);

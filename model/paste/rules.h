@@ -17,14 +17,16 @@ void removeLineNumbers(Page& page);
 void removeDiffMarks(Page& page);
 
 // markup.cpp
-/// A terminal's codes for them.
+/// Blanks the escape codes with which a terminal colours text.
 void removeColours(Page& page);
 void decodeMarkup(Page& page);
+
+// keywords.cpp
 void restoreKeywords(Page& page);
 
 // ptx_listing.cpp
-/// Keeps the PTX and returns true, unless the text has none or has a kernel in CUDA too. Then it
-/// drops the PTX.
+/// Returns whether the text is PTX, and blanks what surrounds it. Beside a CUDA kernel, PTX is only
+/// an illustration, and is blanked itself.
 bool keepPtx(Page& page);
 bool looksLikeMachineCode(Page& page);
 
@@ -37,10 +39,12 @@ void noteHip(Page& page);
 // prose.cpp
 void removeProse(Page& page);
 
-// gaps.cpp
+// omissions.cpp
 void passOverOmissions(Page& page);
-void addSemicolons(Page& page);
 void closeBraces(Page& page);
+
+// semicolons.cpp
+void addSemicolons(Page& page);
 
 // duplicates.cpp
 void numberDuplicates(Page& page);
