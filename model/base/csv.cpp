@@ -30,7 +30,7 @@ std::string_view trimmedCell(std::string_view text) {
         return text;
     for (std::size_t before = 0; before != text.size();) {
         before = text.size();
-        text.remove_prefix(std::min(text.find_first_not_of(" \t\xA0"), text.size()));
+        text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
         text.remove_suffix(text.size() - (text.find_last_not_of(" \t") + 1));
         if (text.starts_with(kNonBreakingSpace))
             text.remove_prefix(kNonBreakingSpace.size());

@@ -47,6 +47,11 @@ bool hasErrors(const Diagnostics& diagnostics) {
         diagnostics, [](const Diagnostic& each) { return each.severity == Severity::Error; });
 }
 
+std::optional<Diagnostic> firstErrorIn(const Diagnostics& diagnostics) {
+    const auto error = std::ranges::find(diagnostics, Severity::Error, &Diagnostic::severity);
+    return error == diagnostics.end() ? std::nullopt : std::optional(*error);
+}
+
 void addDiagnostic(Diagnostics& diagnostics, Diagnostic diagnostic) {
     const auto earlier = std::ranges::find_if(diagnostics, [&](const Diagnostic& each) {
         return each.range == diagnostic.range && each.message == diagnostic.message &&

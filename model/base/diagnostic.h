@@ -63,6 +63,7 @@ public:
 
 const char* nameOf(Severity severity);
 bool hasErrors(const Diagnostics& diagnostics);
+std::optional<Diagnostic> firstErrorIn(const Diagnostics& diagnostics);
 /// Appends, or counts a repeat of the same message at the same place.
 void addDiagnostic(Diagnostics& diagnostics, Diagnostic diagnostic);
 

@@ -12,6 +12,11 @@ inline std::string utf8Of(const std::filesystem::path& path) {
     return {text.begin(), text.end()};
 }
 
+/// What follows the last slash or backslash, since the path may come from another system.
+inline std::string withoutFolders(std::string_view path) {
+    return std::string(path.substr(path.find_last_of("/\\") + 1));
+}
+
 inline std::filesystem::path pathFromUtf8(std::string_view text) {
     return std::u8string(text.begin(), text.end());
 }

@@ -40,9 +40,12 @@ std::string formatFactor(double factor) {
     return withOneDecimal(factor) + "×";
 }
 
+std::string pluralOfNoun(std::string_view noun) {
+    return fmt::format("{}{}", noun, noun.ends_with('s') ? "es" : "s");
+}
+
 std::string counted(std::uint64_t count, std::string_view noun) {
-    const char* plural = noun.ends_with('s') ? "es" : "s";
-    return fmt::format("{} {}{}", formatCount(count), noun, count == 1 ? "" : plural);
+    return formatCount(count) + " " + (count == 1 ? std::string(noun) : pluralOfNoun(noun));
 }
 
 std::string clipped(std::string_view text, std::size_t maxBytes) {

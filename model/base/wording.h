@@ -14,6 +14,8 @@ std::string formatBytes(std::uint64_t bytes);
 std::string formatPercent(double fraction);
 /// "4×", "1.3×"
 std::string formatFactor(double factor);
+/// "sectors", "passes"
+std::string pluralOfNoun(std::string_view noun);
 /// "1 sector", "4 sectors"
 std::string counted(std::uint64_t count, std::string_view noun);
 /// At most `maxBytes` of the text, cut between characters and marked with "…".

@@ -26,7 +26,7 @@ using course::Bytes;
 /// longest, and this many more. Unlike a time, that is the same on every machine.
 constexpr std::uint64_t kInstructionsFactor = 5;
 constexpr std::uint64_t kSpareInstructions = 4'000'000;
-/// Every value is computed and compared, for each submission.
+/// An assignment must stay small, since every value is computed and compared for each submission.
 constexpr std::uint64_t kMaxReferenceInstructions = 500'000'000;
 constexpr std::uint64_t kMaxBufferBytes = std::uint64_t{256} << 20;
 
@@ -36,7 +36,7 @@ bool holdsValues(const ArrayInfo& array) {
 
 /// What a compiler would refuse, though the front end guesses its way past it.
 std::optional<Diagnostic> refusalIn(const Run& run) {
-    if (std::optional<Diagnostic> error = errorOf(run))
+    if (std::optional<Diagnostic> error = firstErrorIn(run.diagnostics))
         return error;
     for (Diagnostic guess : run.diagnostics) {
         if (guess.code == codes::kCleanedPaste)
@@ -156,7 +156,8 @@ Assignment::Assignment(Scenario scenario, const std::string& seed, const RunOpti
 
 Assignment::~Assignment() = default;
 
-/// A page is filled only where its values matter, which tells the arrays that decide.
+/// A run fills a page of an array only if its values decide an address or a branch. So watching the
+/// fills shows which arrays decide.
 Assignment::Survey Assignment::survey(const Scenario& scenario, const RunOptions& options) {
     Survey found;
     std::mutex mutex;
@@ -232,7 +233,7 @@ void Assignment::chooseValues(const Survey& survey) {
     for (Buffer& buffer : buffers_) {
         const std::string& name = buffer.info.name;
         buffer.compared = setting_->hasReference() && buffer.declared && !scratch.contains(name);
-        // `= 0` on something that is added to in place is meant.
+        // An accumulator that the assignment sets to zero must start at zero.
         const bool startsAsGiven =
             given.contains(name) && buffer.written &&
             std::ranges::all_of(*buffer.before, [](std::byte each) { return each == std::byte{}; });
@@ -246,7 +247,8 @@ void Assignment::runReference(const RunOptions& options) {
     std::vector<Bytes> results;
     std::optional<Diagnostic> fault;
     const Run run = runWithValues(setting_->reference(), options, results, fault);
-    if (const std::optional<Diagnostic> error = run.failed() ? errorOf(run) : fault)
+    if (const std::optional<Diagnostic> error =
+            run.failed() ? firstErrorIn(run.diagnostics) : fault)
         failWith(*error, "the reference is at fault, on the values that marking uses: ");
     bool changesAnything = false;
     for (std::size_t at = 0; at < buffers_.size(); ++at) {

@@ -15,7 +15,7 @@ using Formula = Target::Formula;
 using Figure = std::optional<double>;
 
 constexpr std::array<std::string_view, 5> kRelationSigns{"<", "<=", "==", ">=", ">"};
-/// It also bounds how deep formulas nest.
+/// The longest expect line. This also bounds the parser's recursion.
 constexpr std::size_t kMaxTargetTokens = 200;
 /// Quotients that are equal on paper may differ in their last bits.
 constexpr double kRoundingSlack = 1e-12;
@@ -200,13 +200,8 @@ std::vector<Target> readTargets(const std::vector<source::Directive>& directives
     return targets;
 }
 
-std::optional<Diagnostic> errorOf(const Run& run) {
-    const auto error = std::ranges::find(run.diagnostics, Severity::Error, &Diagnostic::severity);
-    return error == run.diagnostics.end() ? std::nullopt : std::optional(*error);
-}
-
 Mark markOfRun(const Run& run, const std::vector<Target>& further) {
-    Mark mark{.file = run.scenario.name, .error = errorOf(run)};
+    Mark mark{.file = run.scenario.name, .error = firstErrorIn(run.diagnostics)};
     if (mark.error)
         return mark;
     try {

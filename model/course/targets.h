@@ -31,7 +31,4 @@ std::vector<Target> readTargets(const std::vector<source::Directive>& directives
 /// Judges a finished run by its own `//@ expect` lines, and by any further targets.
 Mark markOfRun(const Run& run, const std::vector<Target>& further = {});
 
-/// A run's first error, if it has one.
-std::optional<Diagnostic> errorOf(const Run& run);
-
 } // namespace warpscope

@@ -180,7 +180,7 @@ private:
     Counters counters_;
 };
 
-/// "DRAM" and "L2" keep their capitals.
+/// Lowers the first letter, unless it belongs to a name such as "DRAM" or "L2".
 std::string inMidSentence(std::string words) {
     if (words.size() > 1 && (words[1] == ' ' || (words[1] >= 'a' && words[1] <= 'z')))
         words[0] = static_cast<char>(words[0] - 'A' + 'a');

@@ -118,8 +118,8 @@ std::string describeBankConflicts(const LaunchReport& launch) {
 }
 
 std::string questionFor(const Run& run, const Step& step) {
-    const std::string several = counted(2, costUnitOf(*run.machine.gpu, step.request.space));
-    return fmt::format("How many {} does this request take?", several.substr(2));
+    return fmt::format("How many {} does this request take?",
+                       pluralOfNoun(costUnitOf(*run.machine.gpu, step.request.space)));
 }
 
 const char* costUnitOf(const Gpu& gpu, Space space) {

@@ -106,7 +106,8 @@ bool suggestBypass(const Subject& subject, Explanation& explanation) {
     return true;
 }
 
-/// Segments vary in size, so the fewest may still be larger than they need be.
+/// On GPUs without caches a transaction moves a segment, whose size varies. So even the fewest
+/// transactions may move more bytes than they need.
 std::string segmentFix(const Subject& subject) {
     if (subject.outcome().path != Path::Uncached || subject.pattern.dense())
         return "";

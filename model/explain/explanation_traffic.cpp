@@ -16,7 +16,7 @@ const char* firstCacheOf(Path path) {
                                          : "L1";
 }
 
-/// Only if one warp fetched all that hit.
+/// " from warp 3", or nothing unless one warp fetched all the sectors that hit.
 std::string whoFetched(const Subject& subject) {
     const Recording* recording = subject.run.recording.get();
     std::optional<Issuer> fetcher;
@@ -40,7 +40,7 @@ std::string whoFetched(const Subject& subject) {
                : fmt::format(" from warp {} of block {}", fetcher->warp, fetcher->block);
 }
 
-/// The commonest cause.
+/// The commonest cause of the request's misses in L1. The reasons are in the order of MissCause.
 const char* whyMissed(const Subject& subject) {
     constexpr std::array reasons{"",
                                  "",

@@ -86,8 +86,7 @@ void explainOperand(const Subject& subject, Explanation& explanation) {
     const std::uint64_t bytes = std::uint64_t{operand.rows} * operand.rowBytes;
     explanation.detail =
         fmt::format("The tensor core reads {}, {} × {} elements, straight from shared memory: {} "
-                    "for {}, one for "
-                    "each 128 bytes, whatever the swizzle.{}{}",
+                    "for {}, one for each 128 bytes, whatever the swizzle.{}{}",
                     operand.isA ? "A" : "B", operand.isA ? operand.m : operand.k,
                     operand.isA ? operand.k : operand.n,
                     counted(dividedUp(bytes, kLineBytes), "wavefront"), formatBytes(bytes),
@@ -102,8 +101,7 @@ void explainOperand(const Subject& subject, Explanation& explanation) {
 void explainRemote(const Subject& subject, Explanation& explanation) {
     explanation.detail = fmt::format(
         "{}, in the shared memory of {}. Between SMs, data travels in sectors of 32 bytes and "
-        "meets "
-        "no bank conflict. L2 takes no part.{}",
+        "meets no bank conflict. L2 takes no part.{}",
         std::popcount(ranksReachedBy(subject.request())) == 1 ? describe(subject.pattern)
                                                               : "Lanes reach different blocks",
         describeRanks(ranksReachedBy(subject.request())),
@@ -123,10 +121,9 @@ void explainCopyWrite(const Subject& subject, Explanation& explanation) {
     });
     explanation.detail = fmt::format(
         "cp.async does not follow the bank rule. A wavefront takes the lanes of a half-warp that "
-        "share a global line and a shared line, and that move alike within it. Here {} go to {}.",
-        counted(sourceLines.size(), "global line"), counted(sharedLines.size(), "shared line"));
-    if (sourceLines.size() == 1)
-        explanation.detail.replace(explanation.detail.rfind(" go "), 4, " goes ");
+        "share a global line and a shared line, and that move alike within it. Here {} {} to {}.",
+        counted(sourceLines.size(), "global line"), sourceLines.size() == 1 ? "goes" : "go",
+        counted(sharedLines.size(), "shared line"));
     if (!subject.ideal())
         explanation.fix = "Copy whole 128-byte lines to whole lines. An XOR swizzle keeps them "
                           "together, and padding splits them.";

@@ -104,18 +104,6 @@ std::vector<Metric> priceMetrics() {
     };
 }
 
-bool isCounterName(std::string_view name) {
-    Tally ones;
-    for (const auto field : Demand::kFields)
-        ones.demand.*field = 1;
-    for (const auto field : Traffic::kFields)
-        ones.traffic.*field = 1;
-    Counters all;
-    for (const AccessKind& kind : kAccessKinds)
-        all.of(kind.space, kind.op) = ones;
-    return namedCounters(all).contains(std::string(name));
-}
-
 } // namespace
 
 std::optional<double> quotientOf(std::uint64_t part, std::uint64_t whole) {
@@ -162,6 +150,22 @@ const std::vector<Metric>& metrics() {
     return all;
 }
 
+std::vector<std::string> everyCounterName() {
+    // Counters that are zero have no entry, so each gets a count here.
+    Tally ones;
+    for (const auto field : Demand::kFields)
+        ones.demand.*field = 1;
+    for (const auto field : Traffic::kFields)
+        ones.traffic.*field = 1;
+    Counters all;
+    for (const AccessKind& kind : kAccessKinds)
+        all.of(kind.space, kind.op) = ones;
+    std::vector<std::string> names;
+    for (const auto& [name, count] : namedCounters(all))
+        names.push_back(name);
+    return names;
+}
+
 Metric findMetric(std::string_view name) {
     std::string choices;
     for (const Metric& metric : metrics()) {
@@ -169,7 +173,7 @@ Metric findMetric(std::string_view name) {
             return metric;
         choices += metric.name + ", ";
     }
-    if (!isCounterName(name)) {
+    if (std::ranges::count(everyCounterName(), name) == 0) {
         throw InputError(fmt::format("there is no metric '{}': choose {}or a counter such as "
                                      "global.load.sectors",
                                      clipped(name, 40), choices));

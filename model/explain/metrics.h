@@ -45,7 +45,9 @@ struct Metric {
 
 /// From the lanes down to DRAM, then the price and the time.
 const std::vector<Metric>& metrics();
-/// One of those, or any counter of the report. Throws InputError with the choices.
+/// The names that a report may have among its counters, in alphabetical order.
+std::vector<std::string> everyCounterName();
+/// One of metrics(), or a counter. Throws InputError with the choices.
 Metric findMetric(std::string_view name);
 /// "1,024", "12.5%", "3.2 µs"
 std::string formatMetric(Metric::Unit unit, double value);

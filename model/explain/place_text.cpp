@@ -1,5 +1,7 @@
 #include "model/explain/place_text.h"
 
+#include "model/base/paths.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -9,8 +11,8 @@ namespace warpscope {
 std::string lineText(const SourcePlace& place) {
     if (place.range.line <= 0)
         return {};
-    return fmt::format("{}{}{}", place.file.substr(place.file.find_last_of("/\\") + 1),
-                       place.file.empty() ? "" : ":", place.range.line);
+    return fmt::format("{}{}{}", withoutFolders(place.file), place.file.empty() ? "" : ":",
+                       place.range.line);
 }
 
 std::string linePhrase(const SourcePlace& place) {

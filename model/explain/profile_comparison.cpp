@@ -2,6 +2,7 @@
 
 #include "model/base/ascii.h"
 #include "model/base/diagnostic_codes.h"
+#include "model/base/paths.h"
 #include "model/base/wording.h"
 #include "model/explain/profiler_names.h"
 #include "model/explain/time_estimate.h"
@@ -18,15 +19,11 @@
 namespace warpscope {
 namespace {
 
-std::string baseNameOf(const std::string& path) {
-    return path.substr(path.find_last_of("/\\") + 1);
-}
-
 class ProfileComparer {
 public:
     ProfileComparer(const Run& run, const InputFile& file)
         : launches_(run.report.launches), machine_(run.machine), name_(file.name),
-          inputName_(baseNameOf(run.scenario.name)) {
+          inputName_(withoutFolders(run.scenario.name)) {
         std::set<std::string> keys;
         for (const LaunchReport& launch : launches_) {
             for (const auto& [key, value] : simulatedMetrics(machine_, launch))
@@ -106,7 +103,7 @@ private:
         for (const auto& [site, tally] : launches_[pair.launch].sites) {
             const SourcePlace place = site.place();
             const bool inFile = place.file.empty() ? onlyFile || value.file == inputName_
-                                                   : value.file == baseNameOf(place.file);
+                                                   : value.file == withoutFolders(place.file);
             if (inFile && place.range.line == value.line)
                 counters.add(site, tally);
         }

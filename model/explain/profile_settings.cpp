@@ -15,7 +15,7 @@ void noteFromProfile(Diagnostics& notes, const std::string& what) {
     notes.push_back(noteOf(codes::kProfileSetting, {}, what));
 }
 
-/// A trace says for itself where it was recorded.
+/// Nothing if the user chose a GPU, or for a trace, which names its own.
 std::optional<std::string> profiledGpu(const Scenario& scenario, const Profile& profile,
                                        Diagnostics& notes) {
     if (scenario.overrides.settings.arch || directiveValue(scenario.text, "arch") ||

@@ -16,7 +16,7 @@
 namespace warpscope {
 namespace {
 
-/// About a fifth of a second.
+/// This many steps take about a fifth of a second.
 constexpr std::uint64_t kStepsToFindARequest = 60'000'000;
 constexpr std::uint64_t kStepsForLineShares = 20'000'000;
 constexpr std::size_t kMostDefinitionsShown = 5;

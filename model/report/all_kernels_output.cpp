@@ -22,9 +22,8 @@ std::string lineLabel(const std::string& file, int line) {
 }
 
 std::string failureOf(const KernelResult& result) {
-    const Diagnostics& diagnostics = result.run.diagnostics;
-    const auto error = std::ranges::find(diagnostics, Severity::Error, &Diagnostic::severity);
-    if (error == diagnostics.end())
+    const std::optional<Diagnostic> error = firstErrorIn(result.run.diagnostics);
+    if (!error)
         return {};
     const std::string message = messageWithFlags(*error);
     return error->range.line == 0

@@ -152,9 +152,8 @@ private:
     std::vector<TextTable::Cell> siteRow(std::size_t launch, std::size_t index) const {
         const auto& [site, tally] = run_.report.launches[launch].sites[index];
         const Demand& demand = tally.demand;
-        std::string unit = counted(demand.transactions == demand.requests ? 1 : 2,
-                                   costUnitOf(*run_.machine.gpu, site.space));
-        unit.erase(0, 2);
+        const std::string noun = costUnitOf(*run_.machine.gpu, site.space);
+        const std::string unit = demand.transactions == demand.requests ? noun : pluralOfNoun(noun);
         const bool named = run_.fromTrace && site.array >= 0;
         const bool moves = movesSectors(site.space) && site.op != Op::Prefetch;
         const SourcePlace place = site.place();

@@ -1,3 +1,4 @@
+#include "model/base/paths.h"
 #include "model/report/text_parts.h"
 #include "model/report/what_if_output.h"
 #include "model/tokens/lexer.h"
@@ -53,10 +54,9 @@ std::string describeSweep(const Sweep& sweep, const Scenario& scenario) {
     const Preamble preamble = readPreamble(scenario);
     const std::string code = source::spell(source::tokenize(scenario.text));
     const bool quotable = !code.empty() && code.size() <= kQuotedAccessBytes;
-    std::vector<std::string> parts{quotable ? code
-                                   : preamble.title.empty()
-                                       ? scenario.name.substr(scenario.name.find_last_of("/\\") + 1)
-                                       : preamble.title};
+    std::vector<std::string> parts{quotable                 ? code
+                                   : preamble.title.empty() ? withoutFolders(scenario.name)
+                                                            : preamble.title};
     Settings settings = preamble.settings;
     if (!preamble.trace) // A trace brings its own GPU.
         settings.arch = settings.arch.value_or("sm_90");
