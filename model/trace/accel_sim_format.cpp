@@ -265,7 +265,8 @@ private:
         return !operands.empty();
     }
 
-    /// The first active lane asks for the whole of it.
+    /// Makes traced_ the request for a box or an operand, with the first active lane as its only
+    /// one.
     void makeTransfer(const Site& site, std::uint64_t address, const RequestDetail& detail) {
         const auto [known, isNew] = launch_.transfers.try_emplace(site.text);
         if (isNew)

@@ -82,6 +82,8 @@ void readAddresses(LineReader& lines, TraceReading& reading) {
         previousDigits = cell.size();
         const int lane = std::popcount(request.mask);
         request.addresses[lane] = wholeNumberIn(cell, "the address", lines, true);
+        if (request.addresses[lane] % request.bytes != 0)
+            reading.remarkMisaligned(lines, cell);
         request.mask |= LaneMask{1} << lane;
         if (request.mask == kAllLanes)
             serve();

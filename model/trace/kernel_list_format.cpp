@@ -28,10 +28,19 @@ void readHostCopy(const LineReader& lines, TraceReading& reading) {
                        "expected MemcpyHtoD,0xADDRESS,BYTES; this copy is ignored");
 }
 
+/// The tracer's own names start with "kernel", but people rename the files.
+bool listsTrace(std::string_view line) {
+    const bool isRemark =
+        line.starts_with('#') || line.starts_with("//") || line.find(' ') != std::string_view::npos;
+    return line.starts_with("kernel") ||
+           (!isRemark && line.find(".trace") != std::string_view::npos);
+}
+
 /// People group, compress or decompress the files and leave the list as it was.
 InputFile findListedTrace(const LineReader& lines, const InputFile& list,
                           const TraceReading& reading) {
-    const std::string_view listed = trimmedCell(lines.line());
+    std::string_view listed = trimmedCell(lines.line());
+    listed.remove_prefix(listed.starts_with("./") ? 2 : 0);
     if (listed.find_first_of("/\\") != std::string_view::npos)
         throw lines.error("a listed trace must lie in the list's own folder", listed);
     const std::string name(listed);
@@ -72,7 +81,7 @@ void readKernelList(const InputFile& list, TraceReading& reading) {
         const std::string_view line = trimmedCell(lines.line());
         if (line.starts_with("MemcpyHtoD"))
             readHostCopy(lines, reading);
-        if (!line.starts_with("kernel"))
+        if (!listsTrace(line))
             continue;
         if (files.size() == kMaxTraceLaunches)
             throw lines.error("more launches than the limit of " + formatCount(files.size()), {},

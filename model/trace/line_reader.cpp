@@ -17,7 +17,8 @@ LineReader::LineReader(const InputFile& file, Control control, std::uint64_t max
         lineEnd_ = '\r';
 }
 
-/// A gigabyte of short lines takes minutes to parse, but only seconds to decompress.
+/// Decompresses a suspicious file to its end without parsing it, so that one which passes the limit
+/// on size is refused in seconds. Parsing up to that limit would take minutes.
 void LineReader::lookAheadForLimit() {
     if (lookedAhead_ || maxBytes_ <= kBytesAtAnyCompressionRatio || !stream_->growsSuspiciously())
         return;

@@ -122,10 +122,8 @@ public:
                 readRecord(blockAt);
             else if (lines_.unterminated() && (lines_.cutOff() || startsLikeRecord(line)))
                 reading_.remarkCutOff(lines_);
-            else if (isMemTraceLine(line))
-                readLaunchLine();
-            else if (line.find(" - grid_launch_id ") != std::string_view::npos)
-                remarkDamaged();
+            else
+                readOtherLine(withPlainPunctuation(line));
         }
         if (nullRecords_ > 0 && addressedRecords_ == 0)
             remarkOnNullAddresses(reading_, lines_);
@@ -174,18 +172,27 @@ private:
             beginLaunch(std::move(announced_.extract(announced_.begin()).mapped()));
     }
 
+    /// A launch, a damaged record, or the traced program's own output. A web page may have changed
+    /// the spaces and dashes of the first two, so `line` has plain ones.
+    void readOtherLine(std::string_view line) {
+        if (isMemTraceLine(line) && !followedByDigit(line, " - warp "))
+            readLaunchLine(line);
+        else if (isMemTraceLine(line) || line.find(" - grid_launch_id ") != std::string_view::npos)
+            remarkDamaged();
+    }
+
     /// The tool prints records from another thread, so a launch line may come before the last
     /// records of the launch before it.
-    void readLaunchLine() {
-        const std::optional<std::uint64_t> id = labelledNumber(lines_.line(), " - grid launch id ");
+    void readLaunchLine(std::string_view line) {
+        const std::optional<std::uint64_t> id = labelledNumber(line, " - grid launch id ");
         if (!id)
-            return beginLaunch(parseMemTraceLaunch(lines_.line()));
+            return beginLaunch(parseMemTraceLaunch(line));
         if (announced_.contains(*id) || announced_.size() >= kMaxTraceLaunches)
             beginAnnouncedBefore(announced_.end());
         // NVBit 1.5.5 counts launch lines from 1 and records from 0.
         if (!idsAhead_)
             idsAhead_ = *id == 1;
-        announced_.emplace(*id, parseMemTraceLaunch(lines_.line()));
+        announced_.emplace(*id, parseMemTraceLaunch(line));
     }
 
     void enterLaunchOf(const MemTraceRecord& record) {
@@ -270,7 +277,7 @@ private:
     LineReader& lines_;
     TraceReading& reading_;
     std::map<std::uint64_t, TracedLaunch> announced_; ///< By the id in their launch line.
-    std::optional<bool> idsAhead_;
+    std::optional<bool> idsAhead_; ///< Whether a launch line's id is one more than its records'.
     std::set<LaunchKey> keys_;
     std::optional<LaunchKey> currentKey_;
     std::optional<Launch> launch_;

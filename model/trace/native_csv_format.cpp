@@ -1,6 +1,10 @@
+// Reads our own CSV, which native_csv.h writes. People also make it with scripts and spreadsheets,
+// so columns go by their names, and titles, repeated headers and totals are passed over.
+
 #include "model/base/ascii.h"
 #include "model/base/characters.h"
 #include "model/base/csv.h"
+#include "model/base/stable_hash.h"
 #include "model/base/wording.h"
 #include "model/memory/request_detail.h"
 #include "model/trace/csv_reader.h"
@@ -250,11 +254,7 @@ private:
                                                nameOf(request.space), formatBytes(window)),
                                    text);
             if ((address & (request.bytes - 1U)) != 0 && !request.detail)
-                reading_.remark(
-                    lines_, Severity::Warning, codes::kMisalignedAddress,
-                    "this address is not a multiple of the width, so a GPU would fault; "
-                    "addresses count bytes, not elements",
-                    text);
+                reading_.remarkMisaligned(lines_, text);
             request.addresses[lane] = address;
             request.mask |= LaneMask{1} << lane;
         }
@@ -269,8 +269,7 @@ private:
             return;
         if (launchKey_)
             reading_.sink.endLaunch({});
-        if (!key.empty() && key != launchKey_ &&
-            !earlierLaunches_.insert(std::hash<std::string_view>()(key)).second)
+        if (!key.empty() && key != launchKey_ && !earlierLaunches_.insert(stableHash(key)).second)
             reading_.remark(lines_, Severity::Warning, codes::kTraceOrder,
                             "this launch was left earlier; rows replay in file order, so it counts "
                             "as another launch",
@@ -304,6 +303,7 @@ private:
         return site->second;
     }
 
+    /// A spreadsheet labels such a row "Total" or "Grand Total". In lower case it is a site's name.
     bool isRowOfTotals() const {
         const std::string_view label = csv_.cell(0);
         return label.size() < 16 && spellingKey(label).ends_with("total") && label[0] < 'a' &&
@@ -346,7 +346,7 @@ private:
     std::size_t firstLaneAt_ = 0;
     bool sawShortRow_ = false;
     std::optional<std::string> launchKey_;
-    std::set<std::size_t> earlierLaunches_; ///< Hashed, since a key may be as long as a line.
+    std::set<std::uint64_t> earlierLaunches_; ///< Hashed, since a key may be as long as a line.
     std::string kernel_;
     std::string siteKey_;
     std::unordered_map<std::string, std::uint32_t> sites_;

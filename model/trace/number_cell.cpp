@@ -1,3 +1,7 @@
+// A cell that is no plain number loses its exponent, its zero fraction and its separators in turn.
+// Each step acts only where no digit is lost or in doubt. What is still no number is refused, with
+// the likeliest cause.
+
 #include "model/trace/number_cell.h"
 
 #include "model/base/characters.h"

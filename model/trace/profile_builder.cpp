@@ -69,7 +69,7 @@ void ProfileBuilder::noteOtherMetric(std::string_view name) {
         otherNames_.emplace(name);
 }
 
-/// Only cells with a comma tell, since a version such as 7.5 has its point in any locale.
+/// Only a cell with a comma is evidence, since a version such as 7.5 has its point in any locale.
 void ProfileBuilder::noteNotation(std::string_view cell) {
     if (cell.find(',') != cell.npos && cell.find_first_not_of("0123456789.,%") == cell.npos)
         marksSeen_.insert(decimalMarkIn(cell));

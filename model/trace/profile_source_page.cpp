@@ -2,6 +2,7 @@
 
 #include "model/base/ascii.h"
 #include "model/base/characters.h"
+#include "model/base/paths.h"
 #include "model/base/wording.h"
 #include "model/trace/number_cell.h"
 #include "model/trace/token_cursor.h"
@@ -137,7 +138,7 @@ bool SourcePageReader::takeTitle(const CsvCells& cells) {
         return false;
     const std::string key = spellingKey(cells[0]);
     if (key == "filepath" || key == "filename") {
-        file_ = clipped(printable(value.substr(value.find_last_of("/\\") + 1)), kMaxTraceNameBytes);
+        file_ = clipped(printable(withoutFolders(value)), kMaxTraceNameBytes);
         return true;
     }
     if (key != "kernelname" && key != "functionname")

@@ -7,7 +7,8 @@
 
 namespace warpscope {
 
-/// Null for code, or any other text. Throws InputError if the file cannot be read.
+/// The file's format, or null for code and any other text. Throws InputError if the file cannot be
+/// read.
 const TraceFormat* recogniseTrace(const InputFile& file, const Control& control = {});
 /// The same, but it also throws for a file that is no trace.
 const TraceFormat& formatOfTrace(const InputFile& file, const Control& control = {});

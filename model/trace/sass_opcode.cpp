@@ -104,7 +104,8 @@ Space spaceReached(const MemoryOpcode& opcode, std::uint64_t address,
     return local ? Space::Local : Space::Global;
 }
 
-/// Wide words go by half-warp.
+/// The lanes that win one turn of a compare-and-swap loop: the first on each bank. With words wider
+/// than 4 bytes, each half-warp has its own winners.
 LaneMask firstLaneOnEachBank(const Request& request) {
     std::array<std::uint32_t, 2> takenBanks{};
     LaneMask first = 0;

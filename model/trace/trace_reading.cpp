@@ -5,7 +5,7 @@
 namespace warpscope {
 namespace {
 
-/// Only a file full of invented opcodes has more.
+/// Only a file full of invented opcodes causes more different remarks than this.
 constexpr std::size_t kMaxDistinctRemarks = 100;
 constexpr std::string_view kFurtherRemarks = "there are further problems like those above";
 constexpr std::string_view kCutOffRemark =
@@ -31,6 +31,13 @@ void TraceReading::remark(const LineReader& lines, Severity severity, std::strin
     }
     diagnostics.push_back(lines.diagnostic(severity, std::string(message), part));
     diagnostics.back().code = code;
+}
+
+void TraceReading::remarkMisaligned(const LineReader& lines, std::string_view cell) {
+    remark(lines, Severity::Warning, codes::kMisalignedAddress,
+           "this address is not a multiple of the width, so a GPU would fault; "
+           "addresses count bytes, not elements",
+           cell);
 }
 
 void TraceReading::remarkCutOff(const LineReader& lines) {

@@ -14,7 +14,7 @@ struct TraceReading {
     TraceSink& sink;
     Diagnostics& diagnostics;
     Control control;
-    /// Of text. It counts down, and at zero the trace is treated as ended.
+    /// How much more text may be read. At zero the trace is treated as ended.
     std::uint64_t bytesLeft = std::numeric_limits<std::uint64_t>::max();
     /// Finds a file that a kernel list names.
     std::function<FileLookup(const std::string& name)> findListed;
@@ -23,6 +23,8 @@ struct TraceReading {
     /// Reports at `part` of the current line. Repeats are counted at the first place.
     void remark(const LineReader& lines, Severity severity, std::string_view code,
                 std::string_view message, std::string_view part = {});
+    /// For an address, in `cell`, that is not a multiple of its access's width.
+    void remarkMisaligned(const LineReader& lines, std::string_view cell);
     /// For a last line that is incomplete.
     void remarkCutOff(const LineReader& lines);
     /// Gives the file's lines to `read`, within `bytesLeft`, and reports a cut-off end.

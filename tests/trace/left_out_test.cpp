@@ -65,6 +65,15 @@ private slots:
             QCOMPARE(gapsOf(runBytes(traceOf(opcode, addresses))), code);
     }
 
+    void aListOfIndicesIsNoListOfAddresses() {
+        const auto warnings = [](const char* list) {
+            return std::ranges::count(runBytes(list).diagnostics, codes::kMisalignedAddress,
+                                      &Diagnostic::code);
+        };
+        QCOMPARE(warnings("0\n1\n2\n3\n"), 1);
+        QCOMPARE(warnings("0\n4\n8\n12\n"), 0);
+    }
+
     void aTraceThatIsCutOffIsIncomplete() {
         const std::string whole = traceOf("LDG.E", "4 1 0x10000 4");
         QVERIFY(runBytes(whole).complete());

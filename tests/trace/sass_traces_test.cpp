@@ -202,6 +202,21 @@ private slots:
             messagesOf(runFile(folder, "//@ kernel other\n")).contains("it has transpose_naive"));
     }
 
+    void aListMayNameFilesThatWereRenamed() {
+        const ScratchFolder folder;
+        folder.write("kernel-1.traceg", sampleTrace("transpose/kernel-1.traceg"));
+        folder.write("tiled.traceg", sampleTrace("transpose/kernel-2.traceg"));
+        const Run run = runFile(folder.write(
+            "kernelslist.g", "kernel-1.traceg\n#old.traceg\ntiled.traceg\n./kernel-1.traceg\n"));
+        QCOMPARE(launchesOf(run), "transpose_naive:256 transpose_tiled:512 transpose_naive:256");
+    }
+
+    void aLaunchLineSurvivesTheDashesOfAWebPage() {
+        std::string text = sampleTrace("particles_mem_trace.txt");
+        text.replace(text.find(" - grid size"), 3, "\u00A0\u2013 ");
+        QCOMPARE(runBytes(text).report.launches.at(0).kernel, "move");
+    }
+
     void aListNamesOnlyFilesBesideIt() {
         QVERIFY(messagesOf(runBytes("kernel-7.traceg\n")).startsWith("error 1: there is no file"));
         QVERIFY(messagesOf(runBytes("kernel/../../x.trace\n")).contains("the list's own folder"));
