@@ -1,7 +1,7 @@
 #include "model/course/baseline.h"
 
 #include "model/course/assignment.h"
-#include "model/simulation/counts/counter_names.h"
+#include "model/gpu/gpu_catalogue.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -24,6 +24,17 @@ Target ceilingOn(const std::string& counter, double most) {
             Metric::Unit::Count};
 }
 
+/// The GPU and the compiler. Boards of one architecture differ in their caches, so the GPU is the
+/// board that the report names, if that is built in.
+Settings settingsOfReport(const nlohmann::json& stated) {
+    const auto arch = stated.at("arch").get<std::string>();
+    const std::shared_ptr<const Gpu> board = gpuNamed(stated.value("gpu", arch));
+    Settings settings;
+    setSetting(settings, "arch", board && board->arch == arch ? board->id : arch);
+    setSetting(settings, "compiler", stated.at("compiler").get<std::string>());
+    return settings;
+}
+
 } // namespace
 
 Baseline::Baseline(std::string_view json, const std::string& name) {
@@ -40,9 +51,7 @@ Baseline::Baseline(std::string_view json, const std::string& name) {
                         entry.errors[counter] =
                             std::max(entry.errors[counter], error.get<double>());
         if (report.contains("settings") && report["settings"].at("compiler") != "trace")
-            for (const char* setting : {"arch", "compiler"})
-                setSetting(entry.settings, setting,
-                           report["settings"].at(setting).get_ref<const std::string&>());
+            entry.settings = settingsOfReport(report["settings"]);
         return entry;
     };
     try {
@@ -75,18 +84,10 @@ Mark Baseline::mark(Scenario scenario, const RunOptions& options) const {
         if (stated.compiler.value_or(Compiler::Auto) == Compiler::Auto)
             scenario.overrides.settings.compiler = entry.settings.compiler;
 
-        Counters every;
-        for (const AccessKind& kind : kAccessKinds) {
-            Tally& tally = every.of(kind.space, kind.op);
-            for (const auto field : Demand::kFields)
-                tally.demand.*field = 1;
-            for (const auto field : Traffic::kFields)
-                tally.traffic.*field = 1;
-        }
         std::vector<Target> ceilings;
-        for (const auto& [counter, one] : namedCounters(every)) {
+        for (const std::string& counter : everyCounterName()) {
             const auto count = entry.counters.contains(counter) ? entry.counters.at(counter) : 0;
-            // Both runs are estimates then.
+            // A sampled count may be off by its error in either run.
             const double slack = entry.errors.contains(counter) ? 2 * entry.errors.at(counter) : 0;
             if (isGuarded(counter))
                 ceilings.push_back(

@@ -47,7 +47,8 @@ private:
     const ElementPart& part_;
 };
 
-/// Evenly spaced over the range, in order. Narrow types cannot help repeating.
+/// Replaces the values by rising ones that cover their range. Integers that differ already are left
+/// alone, and a narrow type may have to repeat values.
 void spreadValues(const PartColumn& column, ir::Type type, Bytes& bytes, std::uint64_t seed) {
     double low = HUGE_VAL;
     double high = -HUGE_VAL;
@@ -75,7 +76,7 @@ void spreadValues(const PartColumn& column, ir::Type type, Bytes& bytes, std::ui
     }
 }
 
-/// Zero where all values are zero.
+/// The median of the magnitudes that are finite and not zero, or zero if there are none.
 double medianMagnitude(const PartColumn& column, const Bytes& bytes) {
     std::vector<double> sizes;
     for (std::uint64_t index = 0; index < column.count(); ++index)

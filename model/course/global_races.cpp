@@ -7,7 +7,7 @@
 namespace warpscope::course {
 namespace {
 
-/// They take 200 MB, and cover 8 MB of global memory. Lines past them go unwatched.
+/// Watching this many lines, 8 MB of global memory, takes 200 MB. Further lines go unwatched.
 constexpr std::size_t kMaxWatchedLines = 65'536;
 
 std::size_t raceKindOf(Op op) {

@@ -30,7 +30,7 @@ public:
                       std::string declarations)
         : real_(std::move(real)), reads_(std::move(reads)),
           declarations_(fileOfText(std::string(kDeclarationsFile), std::move(declarations))) {
-        declarations_.path = kDeclarationsFile; // An empty one would stand for the input.
+        declarations_.path = kDeclarationsFile; // An empty path would mean the input.
     }
 
     FileLookup find(const FileQuery& query) const override {

@@ -283,6 +283,17 @@ private slots:
         QTEST(mark.passed(), "met");
     }
 
+    void aBaselineGivesItsBoardAndNotOnlyItsArchitecture() {
+        // 4 MB, read twice, fit the 6 MB of L2 that sm_86 usually has, but not an RTX 3050's 2 MB.
+        const std::string text =
+            "for (int k = 0; k < 2048; ++k) a[k % 1024 * 1024 + tid];\n//@ block 1024\n";
+        const Baseline baseline(reportJsonText(simulate({text + "//@ arch rtx3050\n"})),
+                                "base.json");
+        const Mark mark = baseline.mark({text}, {});
+        QVERIFY(mark.passed());
+        QCOMPARE(mark.counters.total().traffic.dramReadSectors, std::uint64_t{2 * (4 << 20) / 32});
+    }
+
     void aBaselineAllowsNoMoreTraffic() {
         const Baseline baseline(reportJsonText(simulate({"a[2 * i]"})), "base.json");
         QVERIFY(baseline.mark({"a[2 * i]"}, {}).passed());
