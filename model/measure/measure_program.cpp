@@ -159,7 +159,8 @@ MeasureProgram writeMeasureProgram(const Run& run, const Control& control,
 
     MeasureProgram program;
     // PyTorch builds with relaxed constexpr, and kernels written for it rely on that.
-    program.compilerFlags = {"-std=c++17", "-w", "--expt-relaxed-constexpr"};
+    program.compilerFlags = {unit.standard.value_or(17) >= 20 ? "-std=c++20" : "-std=c++17", "-w",
+                             "--expt-relaxed-constexpr"};
     if (run.preamble.settings.dlcm)
         program.compilerFlags.push_back(fmt::format("-Xptxas=-dlcm={}", nameOf(run.machine.dlcm)));
     if (run.machine.registers)

@@ -108,6 +108,13 @@ private slots:
         QVERIFY(!text.contains("hostOnly"));
     }
 
+    void theProgramIsBuiltWithTheStandardThatWasAskedFor() {
+        Scenario scenario = gatherScenario();
+        scenario.overrides.standard = 20;
+        QCOMPARE(writeMeasureProgram(predictForMeasuring(scenario, {})).compilerFlags.front(),
+                 "-std=c++20");
+    }
+
     void whatTheHostCopiesToAVariableIsCopiedAgain() {
         const Run run =
             predictForMeasuring({"__constant__ int step[2];\n__constant__ int own[2] = {1, 2};\n"
