@@ -1,5 +1,6 @@
 #include "model/report/diagnostic_text.h"
 
+#include "model/base/ascii.h"
 #include "model/base/characters.h"
 #include "model/base/diagnostic_codes.h"
 #include "model/base/wording.h"
@@ -74,14 +75,28 @@ std::string oneDiagnosticText(const Diagnostic& diagnostic, const Scenario& scen
     return text;
 }
 
+/// People copy the flag into a shell, which must take the folder as one word and run none of it.
+std::string folderForShell(const std::string& folder) {
+    const bool hasDrive = folder.size() > 1 && folder[1] == ':';
+    const auto isPlain = [&](char each) {
+        return isNameByte(each) || static_cast<unsigned char>(each) >= 0x80 ||
+               std::string_view("/.-+:@~").find(each) != std::string_view::npos ||
+               (hasDrive && each == '\\');
+    };
+    if (std::ranges::all_of(folder, isPlain))
+        return folder;
+    std::string quoted = "'";
+    for (const char each : folder)
+        quoted += each == '\'' ? std::string("'\\''") : std::string(1, each);
+    return quoted + "'";
+}
+
 } // namespace
 
 std::string messageWithFlags(const Diagnostic& diagnostic) {
     const std::string& folder = diagnostic.folderToAllow;
-    if (!folder.empty()) {
-        const char* quote = folder.find(' ') == std::string::npos ? "" : "'";
-        return fmt::format("{0} Allow it with -I {1}{2}{1}", diagnostic.message, quote, folder);
-    }
+    if (!folder.empty())
+        return diagnostic.message + " Allow it with -I " + folderForShell(folder);
     if (diagnostic.code == codes::kMissingInclude)
         return diagnostic.message + " If the kernel needs it, name its folder with -I.";
     if (diagnostic.code == codes::kMissingFile)

@@ -2,6 +2,7 @@
 
 #include "model/base/ascii.h"
 #include "model/paste/cleaning.h"
+#include "model/scenario/directives.h"
 #include "model/scenario/text_edits.h"
 #include "model/tokens/words.h"
 
@@ -29,11 +30,21 @@ std::optional<std::string_view> afterWord(std::string_view text, std::string_vie
     return source::trimmed(text);
 }
 
-/// The lines `//@ name key ...`. An empty key matches any.
+/// The lines `//@ name key ...` that are in force. An empty key matches any.
 std::vector<EditedLine> linesNamed(std::string_view text, std::string_view name,
                                    std::string_view key = {}) {
+    // Prose in a paste may have a "/*" that opens nothing. Cleaning is slow, so it waits until a
+    // line could be inside a comment.
+    const std::size_t firstComment = text.find("/*");
+    std::optional<std::set<int>> commented;
+    const auto isCommentedOut = [&](std::size_t start, int number) {
+        if (!commented && firstComment < start)
+            commented = source::linesInComments(paste::cleaned(text).text);
+        return commented && commented->contains(number);
+    };
     std::vector<EditedLine> lines;
-    for (std::size_t start = 0; start < text.size();) {
+    int number = 1;
+    for (std::size_t start = 0; start < text.size(); ++number) {
         const std::size_t end = std::min(text.find('\n', start), text.size());
         std::string_view line = source::trimmed(text.substr(start, end - start));
         line.remove_prefix(line.starts_with("# //@") ? 2 : 0);
@@ -41,7 +52,7 @@ std::vector<EditedLine> linesNamed(std::string_view text, std::string_view name,
                                              : std::nullopt;
         if (value && !key.empty())
             value = afterWord(*value, key);
-        if (value) {
+        if (value && source::isDirectiveLine(line) && !isCommentedOut(start, number)) {
             lines.push_back({text.substr(start, end + 1 - start),
                              source::trimmed(value->substr(0, value->find(" //")))});
         }

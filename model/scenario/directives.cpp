@@ -95,6 +95,17 @@ bool isDirectiveLine(std::string_view line) {
     }
 }
 
+std::set<int> linesInComments(std::string_view text) {
+    std::set<int> lines;
+    for (int number = 1; !text.empty(); ++number) {
+        const std::string_view line = text.substr(0, text.find('\n'));
+        text.remove_prefix(std::min(line.size() + 1, text.size()));
+        if (endsInComment(line, lines.contains(number)))
+            lines.insert(number + 1);
+    }
+    return lines;
+}
+
 std::vector<Directive> readDirectives(std::string_view text) {
     std::vector<Directive> directives;
     bool inComment = false;

@@ -3,6 +3,8 @@
 #include "model/base/diagnostic.h"
 #include "model/tokens/lexer.h"
 
+#include <set>
+
 namespace warpscope::source {
 
 /// Follows a `//@ grid` or `//@ block` that only writes down what was assumed.
@@ -20,6 +22,9 @@ struct Directive {
 
 /// Whether a line is meant as one, and is no other comment that begins alike, such as //@@ or //@{.
 bool isDirectiveLine(std::string_view line);
+
+/// The numbers of the lines that begin inside a block comment, where a directive has no effect.
+std::set<int> linesInComments(std::string_view text);
 
 /// In the order written. Throws InputError for an unknown name.
 std::vector<Directive> readDirectives(std::string_view text);

@@ -100,7 +100,7 @@ Scenario scenarioOf(Scenario scenario, const Trial& trial) {
     return scenario;
 }
 
-/// As a template's argument does, or a variable of the host.
+/// Whether another value changes the code itself, as that of a template's argument does.
 bool needsTranslation(const Assumption& assumption) {
     return assumption.kind == Assumption::Kind::Texture ||
            (assumption.kind == Assumption::Kind::Value && assumption.arguments.empty());

@@ -4,7 +4,9 @@
 
 #include "model/whatif/compare.h"
 
+#include "model/base/wording.h"
 #include "model/tokens/lexer.h"
+#include "model/tokens/words.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -70,12 +72,6 @@ std::vector<AccessChange> pairedAccesses(const Report& before, const Report& aft
     return changes;
 }
 
-std::string shapeLabel(const Dim3& size) {
-    if (size.z > 1)
-        return fmt::format("{}×{}×{}", size.x, size.y, size.z);
-    return size.y > 1 ? fmt::format("{}×{}", size.x, size.y) : std::to_string(size.x);
-}
-
 /// A label for everything that a control can change. The keys pair the two runs' labels, and their
 /// order is that of the list: the GPU first, and then the parameters.
 std::map<std::string, std::string> choicesOf(const Run& run, bool withToggles) {
@@ -84,14 +80,19 @@ std::map<std::string, std::string> choicesOf(const Run& run, bool withToggles) {
         {" gpu", fmt::format("{} ({})", machine.gpu->name, machine.gpu->arch)},
         {"scheduler", nameOf(machine.scheduler)},
         {"compiler", labelOf(run.outline.compiler)}};
-    if (machine.registers)
-        choices["registers"] = fmt::format("{} registers", *machine.registers);
+    const Overrides& flags = run.scenario.overrides;
+    choices["registers"] =
+        machine.registers ? fmt::format("{} registers", *machine.registers) : "default registers";
+    choices["shared"] = flags.sharedBytes
+                            ? formatBytes(*flags.sharedBytes) + " of dynamic shared memory"
+                            : "default shared memory";
+    choices["standard"] = flags.standard ? fmt::format("C++{:02}", *flags.standard) : "default C++";
     if (withToggles) {
         choices["dlcm"] = fmt::format("dlcm {}", nameOf(machine.dlcm));
         choices["banks"] = fmt::format("{}-bit banks", machine.bankBytes * 8);
         choices["l1"] = machine.l1Kb ? fmt::format("L1 {} KB", *machine.l1Kb) : "default L1";
     }
-    for (const auto& [name, value] : run.scenario.overrides.defines)
+    for (const auto& [name, value] : flags.defines)
         choices["=" + name] = fmt::format("{} = {}", name, value);
     for (const Parameter& parameter : run.outline.parameters)
         choices["=" + parameter.name] = fmt::format("{} = {}", parameter.name, parameter.value);
@@ -100,8 +101,12 @@ std::map<std::string, std::string> choicesOf(const Run& run, bool withToggles) {
     if (!run.report.launches.empty()) {
         const LaunchReport& launch = run.report.launches.front();
         choices["kernel"] = launch.kernel;
-        choices["shape block"] = "block " + shapeLabel(launch.shape.block);
-        choices["shape grid"] = "grid " + shapeLabel(launch.shape.grid);
+        choices["shape block"] = "block " + source::sidesOf(launch.shape.block, "×");
+        choices["shape grid"] = "grid " + source::sidesOf(launch.shape.grid, "×");
+        choices["shape of clusters"] =
+            launch.shape.cluster.count() > 1
+                ? "clusters of " + source::sidesOf(launch.shape.cluster, "×")
+                : "no clusters";
     }
     return choices;
 }
@@ -119,8 +124,13 @@ Differences differencesOf(const Run& before, const Run& after) {
     Settings asked = before.preamble.settings;
     asked.arch = after.preamble.settings.arch;
     const bool toggled = asked != after.preamble.settings;
-    const std::map<std::string, std::string> now = choicesOf(after, toggled);
-    for (const auto& [name, label] : choicesOf(before, toggled)) {
+    std::map<std::string, std::string> was = choicesOf(before, toggled);
+    std::map<std::string, std::string> now = choicesOf(after, toggled);
+    for (const auto& [name, value] : after.scenario.overrides.defines)
+        was.try_emplace("=" + name, "without -D " + name);
+    for (const auto& [name, value] : before.scenario.overrides.defines)
+        now.try_emplace("=" + name, "without -D " + name);
+    for (const auto& [name, label] : was) {
         const auto found = now.find(name);
         if (found != now.end() && found->second != label)
             differences.emplace_back(label, found->second);

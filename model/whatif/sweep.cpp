@@ -62,7 +62,12 @@ void checkAxis(const Scenario& scenario, const SweepAxis& axis) {
         if (axis.name == "arch")
             findGpu(value, trial);
     }
-    if (trial.overrides.defines.empty() || scenario.text.find("#include \"") != std::string::npos)
+    // The user's own headers are not searched, and any of them may have the name.
+    const bool hasOwnHeaders = !scenario.overrides.includeFolders.empty() ||
+                               !scenario.overrides.forcedIncludes.empty() ||
+                               directiveValue(scenario.text, "include") ||
+                               scenario.text.find("#include \"") != std::string::npos;
+    if (trial.overrides.defines.empty() || hasOwnHeaders)
         return;
     const std::string& text = scenario.text;
     const auto partOfName = [&](std::size_t at) {
@@ -91,11 +96,8 @@ bool variesAcross(const std::vector<SweepPoint>& points, const Metric& metric) {
 } // namespace
 
 std::string SweepPoint::failure() const {
-    for (const Diagnostic& diagnostic : diagnostics) {
-        if (diagnostic.severity == Severity::Error)
-            return diagnostic.message;
-    }
-    return {};
+    const std::optional<Diagnostic> error = firstErrorIn(diagnostics);
+    return error ? error->message : "";
 }
 
 std::vector<const RunSummary*> Sweep::summaries() const {

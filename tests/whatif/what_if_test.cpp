@@ -1,3 +1,4 @@
+#include "model/report/diagnostic_text.h"
 #include "model/report/what_if_output.h"
 #include "model/scenario/directive_edits.h"
 #include "tests/support/test.h"
@@ -40,6 +41,16 @@ private slots:
         QCOMPARE(withDirective("//@ dlcm\n", "dlcm", "cg"), "//@ dlcm cg\n");
         QCOMPARE(withoutDirective("//@ block 64\n//@ blocks 2\na[i]; //@ block", "block"),
                  "//@ blocks 2\na[i]; //@ block");
+    }
+
+    void aLineThatIsNotInForceIsNotEdited() {
+        const std::string commented = "a[i];\n/*\n//@ arch k40\n*/\n";
+        QVERIFY(!directiveValue(commented, "arch"));
+        QCOMPARE(withDirective(commented, "arch", "sm_80"), commented + "//@ arch sm_80\n");
+        const std::string documented = "//@param n the stride\na[n * i];\n";
+        QCOMPARE(withDefine(documented, "n", "2"), documented + "//@ param n = 2\n");
+        QCOMPARE(withDirective("/* A remark. */\na[i];\n//@ l1 16\n", "l1", "48"),
+                 "/* A remark. */\na[i];\n//@ l1 48\n");
     }
 
     void contentsGoIntoTheBuffersOwnLine() {
@@ -144,6 +155,31 @@ private slots:
                                                   recordedRun(withDefine(text, "PAD", "1")));
         QCOMPARE(comparison.beforeLabel() + " " + comparison.afterLabel(), "PAD = 0 PAD = 1");
         QCOMPARE(comparison.verdict(), "Shared wavefronts: 32 → 1 (−96.9%).");
+    }
+
+    void aFlagOfOneSideAloneIsADifference() {
+        Scenario scenario{"#ifdef FAST\na[i];\n#else\na[2 * i];\n#endif\n"};
+        const Run plain = simulate(scenario);
+        scenario.overrides.defines["FAST"] = "1";
+        scenario.overrides.settings.registers = 32;
+        const Comparison comparison = compareRuns(plain, simulate(scenario));
+        QCOMPARE(comparison.beforeLabel(), "without -D FAST, default registers");
+        QCOMPARE(comparison.afterLabel(), "FAST = 1, 32 registers");
+    }
+
+    void aSweptNameMayBeInAHeader() {
+        Scenario scenario{"a[INDEX]"};
+        scenario.overrides.forcedIncludes = {"index.h"};
+        QCOMPARE(planSweep(scenario, {parseAxis("STEP=1,2")}).points.size(), 2U);
+    }
+
+    void aSuggestedFolderIsOneWordToAShell() {
+        const auto flagFor = [](const char* folder) {
+            return messageWithFlags({.folderToAllow = folder});
+        };
+        QCOMPARE(flagFor("/src/lib-2"), " Allow it with -I /src/lib-2");
+        QCOMPARE(flagFor("/src/a;$(b)"), " Allow it with -I '/src/a;$(b)'");
+        QCOMPARE(flagFor("/src/it's"), " Allow it with -I '/src/it'\\''s'");
     }
 
     void journeysStayOnTheSameTurnOfTheSameAccess() {
