@@ -22,7 +22,7 @@ using advice::Candidate;
 
 /// A few dozen candidates must be simulated in the time of one ordinary run.
 constexpr double kSearchEffort = 0.05;
-/// Enough of a recording to draw samples from.
+/// The search records only this much, which is enough to draw sample requests from.
 constexpr std::uint64_t kSampledSectors = 300'000;
 constexpr std::size_t kMostRepairRounds = 6;
 /// The estimate is too rough to refuse a fix for less.

@@ -1,6 +1,7 @@
 #include "model/advice/result_check.h"
 
 #include "model/advice/reading/reach.h"
+#include "model/base/ascii.h"
 #include "model/scenario/directive_edits.h"
 #include "model/tokens/words.h"
 
@@ -111,8 +112,9 @@ Defines smallerSizesFor(Scenario scenario, std::uint64_t wanted, const RunOption
 Defines raggedSizesFor(const Run& run, bool reversed) {
     std::vector<std::string> names;
     for (const Parameter& size : run.outline.parameters) {
-        const bool pitch = size.name.starts_with("ld") ||
-                           source::containsAnyOf(size.name, {"tride", "itch", "tep", "LD"});
+        const bool pitch =
+            size.name.starts_with("ld") || source::containsAnyOf(size.name, {"LD"}) ||
+            source::containsAnyOf(lowercased(size.name), {"stride", "pitch", "step"});
         if (size.origin == Parameter::Origin::Assumed && size.value >= kLeastSize && !pitch)
             names.push_back(size.name);
     }

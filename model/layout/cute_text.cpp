@@ -1,3 +1,7 @@
+// CuTe prints a layout in one way and C++ spells it in several, but all are names and numbers in
+// nested brackets. So the text is first read as such a tree, whatever its brackets. The swizzle,
+// the shape and the stride are then picked out of the tree.
+
 #include "model/layout/cute_text.h"
 
 #include "model/base/ascii.h"
@@ -14,7 +18,7 @@ namespace warpscope::layout {
 namespace {
 
 constexpr std::size_t kLongestCuteText = 400;
-/// With these, no sum of sizes times strides overflows.
+/// These two limits keep every sum of sizes times strides within 64 bits.
 constexpr std::int64_t kLargestCuteNumber = 1 << 24;
 constexpr int kSwizzledBits = 24;
 

@@ -15,7 +15,7 @@ struct Walk {
     enum class Kind { Rows, Columns, Ldmatrix, Expression };
 
     Kind kind = Kind::Rows;
-    int bytes = 0; ///< That a lane moves along its row. It is never less than a cell.
+    int bytes = 0; ///< The width of a lane's access. Less than a cell means one cell.
     /// For an Expression: where `lane` is at step `i`. A lane outside the tile is idle.
     std::string row = "lane / 4 + 8 * i";
     std::string column = "lane % 4";

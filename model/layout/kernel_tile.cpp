@@ -1,3 +1,8 @@
+// A run's array is a range of bytes, and the bench needs a tile of rows and cells. So each access
+// gives a sample of its distinct requests from one block. Their offsets show how large a cell is,
+// how long a row, and how much of a row is padding. The offsets are then turned into numbers of
+// cells.
+
 #include "model/layout/kernel_tile.h"
 
 #include "model/base/ascii.h"

@@ -45,7 +45,8 @@ Request pieceOf(const Study& study, std::size_t index, const TileRequest& wanted
     return request;
 }
 
-/// With its vectors whole. It depends on which lanes want the same cells, and not on their places.
+/// The request as it would be with its vectors whole, for its ideal cost. That depends only on
+/// which lanes want the same cells, so the addresses are made up.
 Request unbrokenRequest(const Tile& tile, const TileAccess& access, const TileRequest& wanted) {
     Request request{.space = tile.space,
                     .op = access.op,

@@ -35,7 +35,7 @@ struct Bench {
     std::string caveat; ///< A sentence on accesses that are left out, or empty.
 };
 
-/// Of all writes, or of all reads.
+/// What all the writes of a tile cost together, or all its reads.
 struct SideCost {
     double requests = 0;
     double transactions = 0;

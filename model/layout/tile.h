@@ -20,7 +20,7 @@ struct CellType {
 inline constexpr std::array kCellTypes{CellType{"char", 1}, CellType{"__half", 2},
                                        CellType{"float", 4}, CellType{"double", 8},
                                        CellType{"float4", 16}};
-/// The type above that has a size.
+/// The name of the one of kCellTypes that has this size.
 const char* typeOfSize(int bytes);
 
 struct Tile {
@@ -55,7 +55,7 @@ struct Arrangement {
     bool operator==(const Arrangement&) const = default;
 };
 
-/// Of elements. Throws InputError if the arrangement does not suit the tile.
+/// Where each element lies. Throws InputError if the arrangement does not suit the tile.
 Placement placementOf(const Tile& tile, const Arrangement& arrangement);
 /// The elements from one row to the next, or one column for ColumnMajor. Zero if there is none.
 int pitchOf(const Tile& tile, const Arrangement& arrangement);
