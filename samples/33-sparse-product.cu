@@ -1,6 +1,6 @@
 //@ title A sparse product
 //@ note With one lane for each row, neighbouring lanes read values a whole row apart: 32 sectors a request.
-//@ note Raise LANES, the lanes that share a row. From 8 on, they use every sector of value and column in full: 4 a request. The reads of x stay scattered, because the data decides where they go.
+//@ note Raise LANES, the lanes that share a row. At 8, 16 or 32, they use every sector of value and column in full: 4 a request. The reads of x stay scattered, because the data decides where they go.
 //@ question Each lane reads its row from start to end, in order. Is that coalesced?
 //@ arch sm_90
 //@ param LANES = 1 in 1..32

@@ -1,6 +1,6 @@
 //@ title Hiding latency
 //@ note Each thread follows a chain in which every address needs the load before it. In the Cycles view, a warp runs for a few cycles and then waits hundreds for DRAM, and 4 warps keep only 512 bytes in flight.
-//@ note Raise WARPS. The time hardly grows, because the waits overlap, until enough is in flight to fill DRAM. That is Little's law: bandwidth times latency. LOADS gets there with fewer warps, by giving each thread several chains.
+//@ note Raise WARPS. The time grows far less than the bytes, because the waits overlap, until enough is in flight to fill DRAM. That is Little's law: bandwidth times latency. LOADS gets there with fewer warps, by giving each thread several chains.
 //@ question Eight times the warps read eight times the bytes. Does that take eight times as long?
 //@ view cycles
 //@ arch gtx1080

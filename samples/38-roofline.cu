@@ -1,6 +1,6 @@
 //@ title The roofline
-//@ note Each thread moves 8 bytes and does 2 FLOP for each turn of its loop. With 4 turns that is 1 FLOP a byte, and the T4's arithmetic waits for DRAM.
-//@ note Raise turns, and watch the estimated time: the extra arithmetic is nearly free until the kernel reaches the roof, and only then does the time grow with it.
+//@ note Each thread loads 4 bytes and does 2 FLOP in each turn of its loop. With 4 turns that is 2 FLOP for each byte loaded, and the T4's arithmetic waits for DRAM.
+//@ note Raise turns, and watch the estimated time: the extra arithmetic is nearly free until the kernel reaches the roof at about 50 turns, and only then does the time grow with it.
 //@ question Twice the arithmetic on the same data: how much longer does it take?
 //@ view roofline
 //@ arch t4

@@ -3,6 +3,7 @@
 #include "model/explain/time_estimate.h"
 #include "model/scenario/lessons.h"
 #include "model/simulation/counts/counter_names.h"
+#include "model/simulation/recording/launch_timeline.h"
 #include "model/whatif/sweep.h"
 #include "tests/support/test.h"
 #include "tests/support/toolkit.h"
@@ -152,6 +153,7 @@ const std::vector<Claim> kClaims{
     {"histogram", "PRIVATE=1", "shared.atomic.wavefronts=256 global.reduce.requests=1"},
     {"sparse-product", "", "value: global.load.requests=64 global.load.sectors=2048"},
     {"sparse-product", "LANES=8", "value: global.load.requests=64 global.load.sectors=256"},
+    {"sparse-product", "LANES=16", "value: global.load.sectors=256"},
     {"sparse-product", "LANES=32", "column: global.load.sectors=256"},
 
     {"divergence", "", "global.load.requests=8"},
@@ -165,7 +167,7 @@ const std::vector<Claim> kClaims{
     {"latency-hiding", "WARPS=16 LOADS=4", "bound_by_dram=1"},
     {"dram-bursts", "", "dram.read.sectors=2048"},
     {"dram-bursts", "stride=1", "dram.read.sectors=128"},
-    {"roofline", "", "flops=1310720 bound_by_dram=1"},
+    {"roofline", "", "flops=1310720 global.load.requested_bytes=655360 bound_by_dram=1"},
     {"roofline", "turns=512", "bound_by_dram=0"},
     // A wave is 2,000 dependent multiply-adds of 4 cycles, and a load.
     {"waves", "", "blocks_per_sm=1 tens_of_kilocycles=2"},
@@ -173,14 +175,36 @@ const std::vector<Claim> kClaims{
     {"waves", "BLOCKS=80", "tens_of_kilocycles=2"},
 };
 
-Run runLesson(const Lesson& lesson, const QString& toggles) {
+/// How many times the cycles grow from one setting to another.
+struct TimeClaim {
+    const char* lesson;
+    const char* before;
+    const char* after;
+    double least;
+    double most;
+};
+
+const std::vector<TimeClaim> kTimeClaims{
+    // Eight or four times the bytes, while the waits overlap. Once DRAM is full, the bytes decide.
+    {"latency-hiding", "", "WARPS=32", 1, 2},
+    {"latency-hiding", "", "LOADS=4", 1, 1.5},
+    {"latency-hiding", "WARPS=64 LOADS=2", "WARPS=64 LOADS=4", 1.8, 2.2},
+    // The ridge is at 8,141 GFLOP/s over 320 GB/s, which is 25 FLOP a byte, or 51 turns.
+    {"roofline", "", "turns=8", 0.95, 1.05},
+    {"roofline", "", "turns=32", 0.95, 1.25},
+    {"roofline", "turns=256", "turns=512", 1.8, 2.2},
+    {"waves", "BLOCKS=40", "", 1.9, 2.1},
+    {"waves", "", "BLOCKS=80", 0.95, 1.05},
+};
+
+Run runLesson(const Lesson& lesson, const QString& toggles, const RunOptions& options = {}) {
     std::vector<SweepAxis> axes;
     std::vector<std::string> values;
     for (const QString& toggle : toggles.split(' ', Qt::SkipEmptyParts)) {
         axes.push_back(parseAxis(toggle.toStdString()));
         values.push_back(axes.back().values.front());
     }
-    return simulate(scenarioAt(test::withToolkit(lesson.scenario()), axes, values));
+    return simulate(scenarioAt(test::withToolkit(lesson.scenario()), axes, values), options);
 }
 
 bool hasWarnings(const Run& run) {
@@ -239,6 +263,36 @@ private slots:
         QCOMPARE(actual.join(' '), expected.join(' '));
     }
 
+    void timesChangeAsTheNotesSay() {
+        for (const TimeClaim& claim : kTimeClaims) {
+            const auto cycles = [&](const char* toggles) -> double {
+                return runLesson(*findLesson(claim.lesson), toggles)
+                    .report.launches.at(0)
+                    .time.cycles;
+            };
+            const double growth = cycles(claim.after) / cycles(claim.before);
+            QVERIFY2(claim.least <= growth && growth <= claim.most,
+                     qPrintable(QString("%1, from '%2' to '%3': %4")
+                                    .arg(claim.lesson, claim.before, claim.after)
+                                    .arg(growth)));
+        }
+    }
+
+    void fromAStrideOf256EveryBurstOpensARow() {
+        const auto rowsOpened = [](const char* toggles) -> std::int64_t {
+            RunOptions options;
+            options.record = true;
+            const Run run = runLesson(*findLesson("dram-bursts"), toggles, options);
+            const auto& timeline = run.report.launches.at(0).time.timeline;
+            return timeline ? std::ranges::count(timeline->bursts, true,
+                                                 &LaunchTimeline::Burst::opensRow)
+                            : 0;
+        };
+        // 1,024 lanes, and rows of 1 KB.
+        QCOMPARE(rowsOpened("stride=128"), 512);
+        QCOMPARE(rowsOpened("stride=256"), 1024);
+    }
+
     void everyLessonIsCompleteAndChecked() {
         QVERIFY(lessons().size() >= 20);
         for (const Lesson& lesson : lessons()) {
@@ -258,10 +312,9 @@ private slots:
     }
 
     void everyLessonRunsOnEveryGpuOrSaysWhyNot() {
-        // Compute capability 1.x has blocks of at most 512 threads and 16 KB, and G80 no atomics.
+        // Compute capability 1.x has blocks of at most 512 threads and 16 KB.
         const std::set<std::string> tooNewForTesla{"07-rows-and-columns.cu", "24-scheduler.cu",
-                                                   "32-histogram.cu",        "33-sparse-product.cu",
-                                                   "35-occupancy.cu",        "39-waves.cu"};
+                                                   "35-occupancy.cu", "39-waves.cu"};
         for (const Lesson& lesson : lessons()) {
             Sweep sweep = planSweep(lesson.scenario(), {everyGpu()});
             runSweep(sweep, lesson.scenario(), {});
