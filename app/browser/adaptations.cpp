@@ -18,6 +18,7 @@ namespace {
 /// Browsers keep some keys to themselves, and others must go on reloading the page.
 void leaveKeysToBrowser(const QWidget& window) {
     const std::map<QString, QString> replacements{{"F5", "F4"},
+                                                  {"F4", "Shift+F4"},
                                                   {"Ctrl+R", ""},
                                                   {"Ctrl+Shift+R", ""},
                                                   {"Ctrl+N", ""},
