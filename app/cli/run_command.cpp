@@ -1,6 +1,8 @@
 #include "app/cli/commands.h"
 #include "app/cli/console.h"
 #include "app/platform/profile_file.h"
+#include "model/base/diagnostic_codes.h"
+#include "model/explain/missing_tool.h"
 #include "model/explain/profile_comparison.h"
 #include "model/explain/profile_settings.h"
 #include "model/report/all_kernels_output.h"
@@ -59,6 +61,10 @@ int runAndReport(const Invocation& invocation) {
         for (const Diagnostic& diagnostic : profile->diagnostics)
             run.diagnostics.push_back(diagnostic);
     }
+
+    if (const auto missing = forPeople ? missingToolOf(run) : std::nullopt)
+        run.diagnostics.push_back(
+            noteOf(codes::kFrontEnd, {}, missing->consequence + " " + missing->howToGet));
 
     const int status = printDiagnostics(run);
     if (invocation.has("--json"))

@@ -46,6 +46,16 @@ class CertaintyTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void aKernelThatLacksTheCompilerSaysHowToGetIt() {
+        const auto notes = [](const QString& arguments) {
+            return Program().shell("WARPSCOPE_CUDA=none warpscope run " + arguments).errors;
+        };
+        const QString kernel = "-e '__global__ void k(float* a) { a[threadIdx.x] = 1; }'";
+        QVERIFY(notes(kernel).contains("imitated. NVRTC, the CUDA Toolkit's compiler, was not"));
+        QVERIFY(!notes(kernel + " --compiler optimised").contains("NVRTC"));
+        QVERIFY(!notes("-e 'a[i]'").contains("NVRTC"));
+    }
+
     // Lanes 2 floats apart take 8 sectors, and lanes 8 or more apart take 32.
     void aGuessThatDecidesACostIsNamedInItsRow() {
         const Program program;

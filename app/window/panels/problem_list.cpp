@@ -6,6 +6,7 @@
 #include "model/base/diagnostic_codes.h"
 #include "model/base/wording.h"
 #include "model/explain/certainty.h"
+#include "model/explain/missing_tool.h"
 #include "views/theme/qt_text.h"
 
 #include <algorithm>
@@ -53,6 +54,15 @@ QString problemMarkup(const Diagnostic& diagnostic, std::size_t index, const The
     return markup + "</p>";
 }
 
+/// It stands under every kernel, so it takes one line until it is opened.
+QString missingToolMarkup(const MissingTool& missing, bool open, const Theme& theme) {
+    return QString("<p style='margin:0; color:%1'>%2 %3</p>")
+        .arg(theme.muted.name(),
+             escapedText(missing.consequence + (open ? " " + missing.howToGet : "")),
+             linkMarkup("tool", open ? ProblemList::tr("Hide") : ProblemList::tr("Why?"),
+                        theme.accent));
+}
+
 } // namespace
 
 ProblemList::ProblemList(Session& session) : session_(session), text_(proseLabel()) {
@@ -88,13 +98,16 @@ void ProblemList::present() {
         markup +=
             "<p style='margin:0'>" + linkMarkup("notes", text, session_.theme().accent) + "</p>";
     }
+    if (const auto missing = run ? missingToolOf(*run) : std::nullopt)
+        markup += missingToolMarkup(*missing, missingToolOpen_, session_.theme());
     text_->setText(markup);
-    setVisible(!order.empty());
+    setVisible(!markup.isEmpty());
 }
 
 void ProblemList::follow(const QString& link) {
-    if (link == "notes") {
-        notesOpen_ = !notesOpen_;
+    if (link == "notes" || link == "tool") {
+        bool& open = link == "notes" ? notesOpen_ : missingToolOpen_;
+        open = !open;
         present();
         return;
     }

@@ -28,6 +28,7 @@ private:
     Session& session_;
     QLabel* text_;
     bool notesOpen_ = false;
+    bool missingToolOpen_ = false;
 };
 
 } // namespace warpscope
