@@ -81,7 +81,7 @@ ChartAxis sweptAxis(SweepAxis swept, double width) {
 }
 
 double roundTop(const Metric& metric, double largest) {
-    if (metric.unit == Metric::Unit::Share || largest <= 0)
+    if (metric.unit == Metric::Unit::Share)
         return std::max(1.0, largest);
     const bool small = metric.unit == Metric::Unit::Ratio || metric.unit == Metric::Unit::Factor;
     if (metric.unit == Metric::Unit::Bytes || small ||

@@ -18,20 +18,18 @@ constexpr double kWidthForBanks = 560;
 constexpr std::ptrdiff_t kBurstsInSight = 96;
 constexpr Cycle kFewestDramCycles = 80;
 
-/// Of the reads, on average.
+/// Of the reads.
 struct BurstSummary {
-    double bytes = 0;
+    bool any = false;
     double wantedShare = 0;
     double openRowShare = 0;
 };
 
 BurstSummary summaryOfBursts(const LaunchReport& launch) {
     double bursts = 0;
-    double bytes = 0;
     double inOpenRows = 0;
     for (const LaunchTimeline::Burst& burst : launch.time.timeline->bursts) {
         bursts += burst.writes ? 0 : 1;
-        bytes += burst.writes ? 0 : burst.bytes;
         inOpenRows += burst.writes || burst.opensRow ? 0 : 1;
     }
     // Over the launch, since a later request may use what an earlier one brought along.
@@ -39,7 +37,7 @@ BurstSummary summaryOfBursts(const LaunchReport& launch) {
         [](const AccessKind& kind) { return reachesL2(kind.space) && kind.op != Op::Store; });
     if (bursts == 0 || traffic.dramReadSectors == 0)
         return {};
-    return {bytes / bursts,
+    return {true,
             std::min(1.0, static_cast<double>(demand.distinctBytes) /
                               static_cast<double>(traffic.dramReadSectors * kSectorBytes)),
             inOpenRows / bursts};
@@ -155,7 +153,7 @@ private:
     }
 
     QColor colourOfCrowd(bool writes) const {
-        return theme_.tint(writes ? theme_.dirty : theme_.miss, 0.3);
+        return theme_.tint(writes ? theme_.dirty : theme_.hit, 0.3);
     }
 
     /// The clock knows how long the other SMs keep DRAM busy, but not on which channel.
@@ -177,7 +175,7 @@ private:
     void paintBurst(const TimeAxis& axis, const LaunchTimeline::Burst& burst, const QRectF& place) {
         const double inset = place.height() > 4 ? 0.14 * place.height() : 0;
         QRectF bar = place.adjusted(0, inset, place.width() > 6 ? -1 : 0, -inset);
-        const QColor colour = burst.writes ? theme_.dirty : theme_.miss;
+        const QColor colour = burst.writes ? theme_.dirty : theme_.hit;
         writes_ |= burst.writes;
         if (burst.opensRow && bar.width() > 5) {
             const double opening = std::max(
@@ -207,7 +205,7 @@ private:
                                                  .arg(bytesText(burst.wantedBytes)))});
     }
 
-    void paintGauge(const QRectF& place, double share, const QString& words, const QColor& ofWords,
+    void paintGauge(const QRectF& place, double share, const QString& words, const QColor& colour,
                     bool restIsWasted) const {
         const QRectF bar(place.left(), place.top() + 19, place.width(), 18);
         if (restIsWasted)
@@ -216,21 +214,22 @@ private:
             canvas_.fill(bar, theme_.inset, 4);
         canvas_.frame(bar, theme_.outline, 4);
         canvas_.fill({bar.left(), bar.top(), std::max(2.0, bar.width() * share), bar.height()},
-                     theme_.miss, 4);
+                     colour, 4);
         canvas_.label({place.left(), place.top(), place.width(), 17},
-                      words.arg(qtText(formatPercent(share))), type::kStrong, ofWords);
+                      words.arg(qtText(formatPercent(share))), type::kStrong, colour);
     }
 
     void paintSummary(const QRectF& card) const {
         const BurstSummary summary = summaryOfBursts(launch_);
         const QRectF inside = context_.titledCard(card, "Over the launch", {});
         paintGauge(inside, launch_.time.busy(Unit::Dram) / launch_.time.cycles, "%1 busy",
-                   theme_.text, false);
-        if (summary.bytes > 0)
-            paintGauge(inside.translated(0, 46), summary.wantedShare,
-                       "%1 of " + bytesText(std::llround(summary.bytes)) + " wanted",
+                   theme_.accent, false);
+        if (summary.any)
+            paintGauge(inside.translated(0, 46), summary.wantedShare, "%1 wanted",
                        theme_.costColour(1 / std::max(summary.wantedShare, 0.01)), true);
     }
+
+    QColor colourOfOpenRow() const { return theme_.tint(theme_.accent, 0.35); }
 
     void paintBanks(const QRectF& card, Cycle now) const {
         const QRectF inside =
@@ -253,8 +252,8 @@ private:
                           grid.top() + static_cast<double>(row) * cell.height(), cell.width() - 1.5,
                           cell.height() - gap},
                          burst == nullptr   ? theme_.inset
-                         : now < burst->end ? theme_.miss
-                                            : theme_.tint(theme_.accent, 0.5),
+                         : now < burst->end ? theme_.accent
+                                            : colourOfOpenRow(),
                          gap > 0 ? 2 : 0);
         }
         canvas_.label(
@@ -262,11 +261,11 @@ private:
             QString("%1 of %2").arg(rowOf_.size()).arg(countOf(timeline_.channels, "channel")),
             type::kSmall, theme_.muted);
         paintLegend(context_, {inside.left(), inside.bottom() - 16, inside.width(), kLegendHeight},
-                    {{"row open", theme_.tint(theme_.accent, 0.5)}, {"busy", theme_.miss}});
+                    {{"row open", colourOfOpenRow()}, {"busy", theme_.accent}});
     }
 
     std::vector<LegendEntry> legend() const {
-        std::vector<LegendEntry> entries{{"opens a row", theme_.muted}, {"wanted", theme_.miss}};
+        std::vector<LegendEntry> entries{{"opens a row", theme_.muted}, {"wanted", theme_.hit}};
         if (hasCrowd())
             entries.push_back({"other SMs", colourOfCrowd(false)});
         if (wastes_)
@@ -299,14 +298,14 @@ LaunchWords wordsOnDram(const Run& run, const LaunchReport& launch) {
         return {"DRAM is idle", "The caches serve all of this launch."};
     const BurstSummary summary = summaryOfBursts(launch);
     const double busy = launch.time.busy(Unit::Dram) / launch.time.cycles;
-    const bool wastes = summary.bytes > 0 && summary.wantedShare < 0.75;
+    const bool wastes = summary.any && summary.wantedShare < 0.75;
     const QString detail =
         QString("It moves %1 over %2, and is busy in %3 of all cycles.")
             .arg(bytesText(bytes), countOf(launch.time.timeline->channels, "channel"),
                  qtText(formatPercent(busy)));
-    const QString rows = summary.bytes == 0 ? QString()
-                                            : QString(" %1 of the bursts find their row open.")
-                                                  .arg(qtText(formatPercent(summary.openRowShare)));
+    const QString rows = !summary.any ? QString()
+                                      : QString(" %1 of the bursts find their row open.")
+                                            .arg(qtText(formatPercent(summary.openRowShare)));
     if (wastes)
         return {QString("Only %1 of what DRAM delivers is wanted")
                     .arg(qtText(formatPercent(summary.wantedShare))),

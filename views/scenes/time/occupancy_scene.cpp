@@ -2,6 +2,7 @@
 // which the grid passes over all SMs.
 
 #include "model/base/wording.h"
+#include "model/explain/time_estimate.h"
 #include "views/scenes/context.h"
 #include "views/scenes/naming.h"
 
@@ -210,8 +211,10 @@ LaunchWords wordsOnOccupancy(const Run& run, const LaunchReport& launch) {
                          .arg(countOf(occupancy.blocksPerSm, "block"),
                               plainCount(occupancy.warpsPerSm), plainCount(gpu.maxWarpsPerSm));
     if (run.complete() && !run.preview)
-        detail += QString(" Over the launch, it achieves %1.")
-                      .arg(qtText(formatPercent(launch.time.achievedOccupancy)));
+        detail += QString(" The launch achieves %1, and takes about %2 in %3.")
+                      .arg(qtText(formatPercent(launch.time.achievedOccupancy)),
+                           qtText(formatSeconds(estimateTime(run.machine, launch).seconds)),
+                           countOf(wavesOf(gpu, launch).count, "wave"));
     if (resident < occupancy.blocksPerSm)
         return {
             "The grid is too small to fill the GPU", detail,
