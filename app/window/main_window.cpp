@@ -120,7 +120,7 @@ void MainWindow::keyPressEvent(QKeyEvent* event) {
         transport_->step(Direction::Back);
     else if ((key == Qt::Key_Up || key == Qt::Key_Down) && presentAction_->isChecked())
         views_->stepPresentedInput(key == Qt::Key_Up ? 1 : -1);
-    else if (key == Qt::Key_Escape && presentAction_->isChecked() && presentAction_->isEnabled())
+    else if (key == Qt::Key_Escape && presentAction_->isChecked() && !onlyPicture_)
         presentAction_->setChecked(false);
     else if (key == Qt::Key_Escape)
         views_->setFocus();
@@ -148,11 +148,11 @@ void MainWindow::openDropped(const QString& path) {
 }
 
 void MainWindow::showOnlyPicture() {
+    onlyPicture_ = true;
     presentAction_->setChecked(true);
     toggles_->hide();
     for (QAction* action : actions())
         action->setShortcuts(QList<QKeySequence>());
-    presentAction_->setEnabled(false);
     setMinimumSize(1, 1);
     // It is read from near by.
     for (QWidget* part : views_->findChildren<QWidget*>()) {

@@ -95,6 +95,7 @@ private:
     QAction* exportAction_ = nullptr;
     Qt::WindowStates stateBeforePresenting_;
     double zoom_ = 1;
+    bool onlyPicture_ = false;
 };
 
 } // namespace warpscope

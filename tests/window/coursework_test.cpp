@@ -1,7 +1,12 @@
 #include "tests/support/test.h"
 #include "tests/window/window_driver.h"
 
+#include "app/window/panels/answer_row.h"
+#include "app/window/panels/register_row.h"
 #include "app/window/panels/targets_card.h"
+#include "app/window/whatif/layout_form.h"
+#include "model/scenario/directive_edits.h"
+#include "model/scenario/lessons.h"
 
 #include <QLabel>
 
@@ -34,6 +39,29 @@ private slots:
 
         user.open("a[i]");
         QVERIFY(!user.find<TargetsCard>().isVisible());
+    }
+
+    void anAssignmentOffersNoLayoutsAndNoRegisters() {
+        WindowDriver user;
+        user.click("Lessons");
+        user.enter("Search the lessons", "No room for padding");
+        user.command("Layout");
+        QTRY_VERIFY(user.label("Layout status").contains("yours to find"));
+        QVERIFY(user.find<RegisterRow>().isHidden());
+        QVERIFY(!user.find<LayoutForm>().isVisible());
+
+        user.session().applyEdit(withoutDirective(user.session().document().text(), "hide"));
+        QTRY_VERIFY(user.find<LayoutForm>().isVisible());
+    }
+
+    void predictAsksALessonsOwnQuestionInAViewOfTheLaunch() {
+        WindowDriver user;
+        user.open(findLesson("waves")->scenario().text);
+        user.command("Predict");
+        QVERIFY(user.label("Headline").startsWith("One block more"));
+        QVERIFY(!user.find<AnswerRow>().isVisible());
+        user.click("Reveal");
+        QVERIFY(user.label("Detail").contains("µs in 2 waves"));
     }
 
     void predictScoresTheFirstAnswerToEachRequest() {

@@ -90,17 +90,24 @@ void ExplanationCard::present() {
     const RunPointer& shown = session_.shownRun();
     const Step* step = session_.playback().step();
     const Prediction& prediction = session_.prediction();
+    const auto wordsOf = descriptorOf(session_.view()).words;
+    // A view of the whole launch cannot show what one request costs.
+    const bool asksLessonsQuestion =
+        wordsOf && step && shown && prediction.answerHidden() && !shown->preamble.question.empty();
     reveal_->setVisible(step && prediction.answerHidden());
-    answers_->setVisible(step && prediction.answerHidden() && latest == shown);
+    answers_->setVisible(step && prediction.answerHidden() && latest == shown &&
+                         !asksLessonsQuestion);
     score_->setVisible(prediction.enabled() && prediction.answered() > 0);
     score_->setText(
         tr("%1 of %2 right").arg(prediction.answeredRight()).arg(prediction.answered()));
     if (latest && latest->failed() && latest != shown) {
         say(errorHeadline(*latest),
             step ? tr("The picture is of the last text that ran.") : QString(), theme.error);
-    } else if (const auto wordsOf = descriptorOf(session_.view()).words;
-               wordsOf && shown && !shown->report.launches.empty() && !shown->failed() &&
-               !session_.answerHidden()) {
+    } else if (asksLessonsQuestion) {
+        say(qtText(shown->preamble.question), tr("Make your prediction. Page Down goes on."),
+            theme.accent);
+    } else if (wordsOf && shown && !shown->report.launches.empty() && !shown->failed() &&
+               !session_.answerHidden() && !prediction.guess()) {
         const LaunchWords words = wordsOf(*shown, launchInView({shown.get(), step}));
         say(words.headline,
             QString("%1 <span style='color:%2'>%3</span>")

@@ -32,10 +32,9 @@ QString spillsInWords(const Run& run) {
 
 RegisterRow::RegisterRow(Session& session)
     : session_(session), slider_(new ParameterSlider(tr("Registers"))),
-      effect_(plainLabel({}, "muted")), unlimited_(textButton(tr("No limit"), "link")) {
+      effect_(proseLabel("muted")), unlimited_(textButton(tr("No limit"), "link")) {
     setToolTip(tr("<p>The most registers that a thread may have. With fewer, more warps fit on an "
                   "SM, but values that find no register are spilled to local memory.</p>"));
-    effect_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     auto* control = new QWidget;
     QHBoxLayout* first = rowIn(control);
     first->addWidget(plainLabel(tr("Registers"), "muted"));
@@ -43,7 +42,7 @@ RegisterRow::RegisterRow(Session& session)
     auto* outcome = new QWidget;
     QHBoxLayout* second = rowIn(outcome);
     second->addWidget(effect_, 1);
-    second->addWidget(unlimited_);
+    second->addWidget(unlimited_, 0, Qt::AlignTop);
     QVBoxLayout* column = columnIn(this);
     column->addWidget(control);
     column->addWidget(outcome);
@@ -69,8 +68,7 @@ void RegisterRow::present() {
     const int most = run->machine.gpu->maxRegistersPerThread;
     const std::optional<int> limit =
         (session_.latestRun() ? *session_.latestRun() : *run).preamble.settings.registers;
-    const bool asWritten =
-        run->outline.snippet || run->preamble.settings.compiler == Compiler::Builtin;
+    const bool asWritten = run->outline.snippet || run->outline.compiler == Compiler::Builtin;
     setVisible(!run->fromTrace && (!asWritten || limit));
     unlimited_->setVisible(limit.has_value());
     slider_->present({"registers", limit.value_or(most), std::min(kFewestRegisters, most), most});
@@ -78,7 +76,7 @@ void RegisterRow::present() {
         launch.shape.registers == 0 ? QString() : tr("%1 used · ").arg(launch.shape.registers);
     effect_->setText(
         used + qtText(counted(static_cast<std::uint64_t>(launch.occupancy.warpsPerSm), "warp")) +
-        tr(" per SM · ") + spillsInWords(*run));
+        tr(" fit on an SM · ") + spillsInWords(*run));
 }
 
 } // namespace warpscope

@@ -218,7 +218,7 @@ void Session::takeResult(const RunPointer& run) {
     logDebug(fmt::format("ran {} in {} ms{}", run->scenario.name, runClock_.elapsed(),
                          run->failed() ? ", with errors" : ""));
     if (search_.sought) {
-        takeSearchResult(run, filterFor(*search_.sought));
+        takeSearchResult(run);
         return;
     }
     const bool refined = activity_ == Activity::Refining;
@@ -249,11 +249,11 @@ void Session::takeResult(const RunPointer& run) {
         toggle(planned->first, planned->second);
 }
 
-void Session::takeSearchResult(const RunPointer& run, const RequestFilter& filter) {
+void Session::takeSearchResult(const RunPointer& run) {
     const Search search = std::exchange(search_, {});
-    if (hasRequests(*run))
-        destination_ =
-            findRequest(*run->recording, run->recording->first(), Direction::Forward, filter);
+    if (search.sought && hasRequests(*run))
+        destination_ = findRequest(*run->recording, run->recording->first(), Direction::Forward,
+                                   filterFor(*search.sought));
     if (destination_) {
         takeResult(run);
         return;

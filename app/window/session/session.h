@@ -88,7 +88,7 @@ private:
     void startRun(Activity activity, RequestIndex recordFrom, const Search& search = {});
     void takePreview(const RunPointer& run);
     void takeResult(const RunPointer& run);
-    void takeSearchResult(const RunPointer& run, const RequestFilter& filter);
+    void takeSearchResult(const RunPointer& run);
     void show(const RunPointer& run);
     void aimAtWorstAccess(const Run& run);
     void planRefinement(int milliseconds);

@@ -19,7 +19,7 @@ class RooflineView : public QWidget {
 public:
     RooflineView() {
         nameWidget(*this, "Roofline");
-        setMinimumHeight(160);
+        setMinimumHeight(220);
         setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
     }
 
@@ -80,7 +80,8 @@ AdvisePanel::AdvisePanel(Workspace& workspace, QWidget* parent)
     status_->setAlignment(Qt::AlignLeft | Qt::AlignVCenter);
     controls_->addWidget(status_, 1);
     addPages(
-        {{"Fixes", fixes_}, {"Time", cardAround({timeHeadline_, timeDetail_, units_, roofline_})}});
+        {{"Fixes", fixes_},
+         {"Time", scrollingColumn(cardAround({timeHeadline_, timeDetail_, units_, roofline_}))}});
 }
 
 void AdvisePanel::refresh() {

@@ -59,6 +59,7 @@ LayoutPanel::LayoutPanel(Session& session)
     body->addWidget(emptyHint_, 1);
     column_->addLayout(body, 1);
     needStudy_ << scrolling << surface_;
+    giveAdvice_ << form_;
 
     connect(form_, &LayoutForm::changed, this, &LayoutPanel::takeForm);
     connect(&session.document(), &ScenarioDocument::edited, this, [this] {
@@ -89,9 +90,9 @@ void LayoutPanel::addButtons() {
         controls_->addWidget(button);
         return button;
     };
-    needStudy_ << add(tr("Find the best"), "primary",
-                      tr("Search for the smallest layout that makes the write and the read ideal"),
-                      [this] { findBest(); });
+    giveAdvice_ << add(tr("Find the best"), "primary",
+                       tr("Search for the smallest layout that makes the write and the read ideal"),
+                       [this] { findBest(); });
     add(tr("New tile"), nullptr, tr("Start from a tile, with no code"), [this] {
         const layout::Design design;
         const layout::Study study = layout::study(benchOf(design, machine()), design.arrangement);
@@ -103,10 +104,10 @@ void LayoutPanel::addButtons() {
         session_.playback().pause();
     });
     controls_->addWidget(status_, 1);
-    needStudy_ << add(tr("Copy as CUDA"), "link", tr("The declaration and the index"),
-                      [this] { copy(layout::cudaText, "CUDA"); })
-               << add(tr("Copy as CuTe"), "link", tr("The layout, and a tensor over it"),
-                      [this] { copy(layout::cuteText, "CuTe"); });
+    giveAdvice_ << add(tr("Copy as CUDA"), "link", tr("The declaration and the index"),
+                       [this] { copy(layout::cudaText, "CUDA"); })
+                << add(tr("Copy as CuTe"), "link", tr("The layout, and a tensor over it"),
+                       [this] { copy(layout::cuteText, "CuTe"); });
 }
 
 void LayoutPanel::addArrayRow(QVBoxLayout& column) {
@@ -130,6 +131,10 @@ void LayoutPanel::addArrayRow(QVBoxLayout& column) {
 Machine LayoutPanel::machine() const {
     Diagnostics ignored;
     return state_.run ? state_.run->machine : configure({}, ignored);
+}
+
+bool LayoutPanel::hidesAdvice() const {
+    return !design_ && state_.run && state_.run->preamble.hidesAdvice;
 }
 
 void LayoutPanel::refresh() {
@@ -207,7 +212,9 @@ void LayoutPanel::takeArray(const RunPointer& run, const ArrayStudy& found) {
     present(onTrial ? sharedStudy(layout::study(given->bench, study()->arrangement)) : given);
     if (given && !onTrial) {
         form_->present({given->bench->tile, given->arrangement}, true);
-        say(tr("Layouts are tried on the kernel's own requests. Its code stays as it is."));
+        say(hidesAdvice()
+                ? tr("This assignment hides the advice, so the layout is yours to find.")
+                : tr("Layouts are tried on the kernel's own requests. Its code stays as it is."));
     }
 }
 
@@ -268,6 +275,8 @@ void LayoutPanel::jobCutShort(const QString& reason) {
 void LayoutPanel::present(std::shared_ptr<const layout::Study> study) {
     for (QWidget* part : std::as_const(needStudy_))
         part->setVisible(study != nullptr);
+    for (QWidget* part : std::as_const(giveAdvice_))
+        part->setVisible(study != nullptr && !hidesAdvice());
     emptyHint_->setVisible(!study);
     if (study)
         surface_->setAccessibleDescription(qtText(summaryOf(*study)));

@@ -35,6 +35,7 @@ private:
     void addButtons();
     void addArrayRow(QVBoxLayout& column);
     Machine machine() const;
+    bool hidesAdvice() const;
     void followText();
     void openArray();
     void takeForm(bool continuesDrag);
@@ -55,6 +56,7 @@ private:
     QLabel* status_;
     QLabel* emptyHint_;
     QList<QWidget*> needStudy_;
+    QList<QWidget*> giveAdvice_; ///< These need a study too.
 
     std::optional<layout::Design> design_; ///< That of the text, if it is a workbench's document.
     std::string followedText_;

@@ -81,15 +81,15 @@ void SweepPanel::chooseSubject(const QString& title) {
 
 void SweepPanel::refresh() {
     if (textbook_)
-        offerAxes({textbook_->axis, kContrastingGpus, "dlcm=ca,cg"});
+        offerAxes({textbook_->axis, kContrastingGpus, "dlcm=ca,cg"}, true);
     else if (const std::shared_ptr<const Run> run = workspace_.run())
-        offerAxes(suggestedAxes(*run));
+        offerAxes(suggestedAxes(*run), run->outline.snippet);
     restart();
 }
 
-/// If the parameters are new, so is the scenario. Its first parameter is then swept on several
-/// GPUs.
-void SweepPanel::offerAxes(const std::vector<std::string>& axes) {
+/// If the parameters are new, so is the scenario. Its first parameter is then swept: an access
+/// on several GPUs, and a whole kernel on the one that it was written for.
+void SweepPanel::offerAxes(const std::vector<std::string>& axes, bool onSeveralGpus) {
     const auto gpus = std::find(axes.begin(), axes.end(), kContrastingGpus);
     std::vector<std::string> names;
     for (auto axis = axes.begin(); axis <= gpus; ++axis)
@@ -98,7 +98,7 @@ void SweepPanel::offerAxes(const std::vector<std::string>& axes) {
     down_->offer(axes, axes.size());
     if (std::exchange(offeredNames_, names) != names) {
         across_->choose(axes.front());
-        down_->choose(gpus == axes.begin() ? "" : *gpus);
+        down_->choose(gpus == axes.begin() || !onSeveralGpus ? "" : *gpus);
         metricChosen_ = false;
         chosenStyle_.reset();
     }

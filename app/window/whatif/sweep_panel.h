@@ -34,7 +34,7 @@ protected:
 private:
     void connectControls();
     void chooseSubject(const QString& title);
-    void offerAxes(const std::vector<std::string>& axes);
+    void offerAxes(const std::vector<std::string>& axes, bool onSeveralGpus);
     void restart();
     void openPoint(std::size_t point);
 
