@@ -75,8 +75,9 @@ void RegisterRow::present() {
     const QString used =
         launch.shape.registers == 0 ? QString() : tr("%1 used · ").arg(launch.shape.registers);
     effect_->setText(
-        used + qtText(counted(static_cast<std::uint64_t>(launch.occupancy.warpsPerSm), "warp")) +
-        tr(" fit on an SM · ") + spillsInWords(*run));
+        used + tr("room for ") +
+        qtText(counted(static_cast<std::uint64_t>(launch.occupancy.warpsPerSm), "warp")) +
+        tr(" on an SM · ") + spillsInWords(*run));
 }
 
 } // namespace warpscope
