@@ -31,7 +31,22 @@ const std::vector<int>& Scheduler::dealBlocks() {
     for (int sm = 0; sm < smCount; ++sm)
         if (sms_[sm].ready != 0)
             busySms_.push_back(sm);
+    if (!blocksLeft_)
+        shareOutTurns();
     return busySms_;
+}
+
+void Scheduler::shareOutTurns() {
+    const auto blocksOn = [&](int sm) {
+        const std::vector<Resident>& residents = sms_[sm].residents;
+        return static_cast<int>(std::ssize(residents) -
+                                std::ranges::count(residents, WarpSet{0}, &Resident::live));
+    };
+    int most = 1;
+    for (const int sm : busySms_)
+        most = std::max(most, blocksOn(sm));
+    for (const int sm : busySms_)
+        sms_[sm].eventsPerTurn = kEventsPerTurn * blocksOn(sm) / most;
 }
 
 bool Scheduler::startBlock(int smNumber) {

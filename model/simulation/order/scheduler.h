@@ -3,7 +3,8 @@
 // Order, not cycles. A launch runs in rounds: free slots take the next blocks, and then each SM has
 // a turn in which its resident warps make requests under the machine's policy. A turn also ends
 // once it has sent the GPU's `l2LinesPerTurn` to L2, or one SM would get so far ahead of the others
-// that L2 saw reuse where the GPU has none.
+// that L2 saw reuse where the GPU has none. For the same reason an SM with fewer blocks than the
+// others has a shorter turn.
 
 #include "model/executor/block_executor.h"
 #include "model/gpu/occupancy.h"
@@ -43,7 +44,7 @@ public:
         WarpRequest request;
         int waits = 0;
         int lastWaitAt = -1;
-        for (int events = 0; events < kEventsPerTurn && sm.ready != 0; ++events) {
+        for (int events = 0; events < sm.eventsPerTurn && sm.ready != 0; ++events) {
             const int warpSlot = pickWarp(sm);
             const Seat seat = seats_[warpSlot];
             Resident& resident = sm.residents[seat.resident];
@@ -97,6 +98,7 @@ private:
     struct alignas(64) Sm {
         std::vector<Resident> residents;
         WarpSet ready = 0;
+        int eventsPerTurn = kEventsPerTurn;
         int lastWarp = 63;
         std::uint64_t burst = 0; ///< Requests that the last warp has made without giving way.
         std::uint64_t randomState = 0;
@@ -123,6 +125,7 @@ private:
     static int pickAtRandom(Sm& sm);
     void setAside(Sm& sm, int warpSlot, WarpEvent event) const;
     bool startBlock(int smNumber);
+    void shareOutTurns();
 
     SchedulerPolicy policy_;
     std::size_t l2LinesPerTurn_;
