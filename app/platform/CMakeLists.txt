@@ -12,8 +12,8 @@ if(EMSCRIPTEN)
 endif()
 
 # NVRTC runs in a program of its own. In the build it lies beside the programs that start it.
-add_executable(warpscope-nvrtc nvrtc_helper/main.cpp)
-target_link_libraries(warpscope-nvrtc PRIVATE Qt6::Core)
+add_executable(warpscope-nvrtc nvrtc_helper/main.cpp nvrtc_helper/confinement.cpp)
+target_link_libraries(warpscope-nvrtc PRIVATE Qt6::Core $<$<PLATFORM_ID:Windows>:dbghelp>)
 set_target_properties(warpscope-nvrtc PROPERTIES ENABLE_EXPORTS ON)
 if(WARPSCOPE_SANITIZED)
     # A sanitizer's shadow memory would not fit under the helper's cap.

@@ -1,7 +1,10 @@
 // Stands in for NVRTC's DLL, for scripts/check-windows. Whatever it is asked to compile, it answers
-// with a kernel in which each thread stores 32 bytes after the last.
+// with a kernel in which each thread stores 32 bytes after the last. It fails if it can read a file
+// that lies outside the toolkit.
 
+#include <stdio.h>
 #include <string.h>
+#include <windows.h>
 
 static const char kPtx[] = ".version 8.0\n.target sm_90\n.address_size 64\n"
                            ".visible .entry k(.param .u64 a) {\n"
@@ -18,6 +21,15 @@ int nvrtcGetNumSupportedArchs(int* count) {
 int nvrtcGetSupportedArchs(int* targets) {
     *targets = 90;
     return 0;
+}
+
+int nvrtcCompileProgram(void) {
+    const HANDLE wide =
+        CreateFileW(L"C:\\private.h", GENERIC_READ, FILE_SHARE_READ, 0, OPEN_EXISTING, 0, 0);
+    const HANDLE narrow =
+        CreateFileA("C:/private.h", GENERIC_READ, FILE_SHARE_READ, 0, OPEN_EXISTING, 0, 0);
+    return wide != INVALID_HANDLE_VALUE || narrow != INVALID_HANDLE_VALUE ||
+           fopen("C:/private.h", "r") != NULL;
 }
 
 int nvrtcGetPTXSize(void* program, size_t* size) {
@@ -42,6 +54,5 @@ int nvrtcGetLoweredName(void* program, const char* name, const char** symbol) {
 
 RETURNS(nvrtcCreateProgram, 0)
 RETURNS(nvrtcAddNameExpression, 0)
-RETURNS(nvrtcCompileProgram, 0)
 RETURNS(nvrtcGetProgramLogSize, 1)
 RETURNS(nvrtcGetCUBINSize, 1)

@@ -2,6 +2,7 @@
 // any amount of memory, so it runs here, in a process that warpscope can limit and end. The
 // question comes on standard input and the reply goes to standard output, as messages.h describes.
 
+#include "app/platform/nvrtc_helper/confinement.h"
 #include "app/platform/nvrtc_helper/messages.h"
 
 #include <QDir>
@@ -10,13 +11,8 @@
 
 #include <algorithm>
 #include <iostream>
-#include <optional>
 #include <vector>
 
-#ifdef Q_OS_LINUX
-#include <cerrno>
-#include <fcntl.h>
-#endif
 #ifdef Q_OS_WIN
 #include <fcntl.h>
 #include <io.h>
@@ -25,23 +21,6 @@
 namespace {
 
 using namespace warpscope;
-
-/// Once it is set, NVRTC opens no file that lies elsewhere.
-std::optional<QStringList> readableFolders;
-
-void readOnlyUnder(const QByteArrayList& folders) {
-    readableFolders.emplace();
-    for (const QByteArray& folder : folders)
-        *readableFolders << QDir::cleanPath(QString::fromUtf8(folder)) + "/";
-}
-
-[[maybe_unused]] bool mayRead(const char* name) {
-    // A toolkit may be put together from links, so the path is taken as it is spelled.
-    const QString path = QDir::cleanPath(QFile::decodeName(name));
-    return !readableFolders || std::ranges::any_of(*readableFolders, [&](const QString& folder) {
-        return path.startsWith(folder);
-    });
-}
 
 std::vector<const char*> pointersTo(const QByteArrayList& texts, int first = 0, int step = 1) {
     std::vector<const char*> pointers;
@@ -138,7 +117,7 @@ QByteArrayList replyTo(const QByteArrayList& question) {
     const QByteArray target = nvrtc.nearestTarget(question[kAskedTarget]);
     QByteArrayList reply(kReplyFieldCount);
     reply[kReplyStatus] = "0";
-    readOnlyUnder(unpackedTexts(question[kAskedHeaderFolders]));
+    confine(unpackedTexts(question[kAskedLibraries]), unpackedTexts(question[kAskedHeaderFolders]));
     if (!question[kAskedSource].isEmpty())
         reply = nvrtc.compile(question, question[kAskedStage] + target);
     // The assembler's errors name lines of the PTX, which only a run without it gives.
@@ -149,23 +128,6 @@ QByteArrayList replyTo(const QByteArrayList& question) {
 }
 
 } // namespace
-
-#ifdef Q_OS_LINUX
-// The engine has resolved every #include that it saw, but macros can build others. NVRTC opens
-// files through these functions, and finds ours before the C library's.
-extern "C" std::FILE* warpscopeOpenStream(const char* name, const char* mode) __asm__("fopen");
-extern "C" int warpscopeOpen(const char* name, int flags, mode_t mode) __asm__("open");
-
-std::FILE* warpscopeOpenStream(const char* name, const char* mode) {
-    errno = ENOENT;
-    return mayRead(name) ? fopen64(name, mode) : nullptr;
-}
-
-int warpscopeOpen(const char* name, int flags, mode_t mode) {
-    errno = ENOENT;
-    return mayRead(name) ? openat(AT_FDCWD, name, flags, mode) : -1;
-}
-#endif
 
 int main(int argc, char**) {
 #ifdef Q_OS_WIN
