@@ -2,7 +2,8 @@
 // Expected figures are worked by hand: a sector has 32 bytes, a line 128, and a bank 4.
 
 import assert from "node:assert/strict";
-import { mkdtempSync, readFileSync, writeFileSync } from "node:fs";
+import { spawnSync } from "node:child_process";
+import { mkdtempSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { after, afterEach, before, describe, it } from "node:test";
@@ -26,6 +27,15 @@ const snippet = (text) => `${site.address}#e=${encodeURIComponent(text)}`;
 const counter = async (user, name) => (await user.report())?.counters[name];
 /** Waits until the counters' panel shows it. */
 const shows = (user, row, total) => user.control(new RegExp(`^${row}, ([\\d,]+, )?${total}(,|$)`));
+
+const sourcesIn = (path) => readdirSync(path).filter((name) => name.endsWith(".cu"));
+
+/** What the page must agree with the desktop on, which has no toolkit here either. */
+const essenceOf = ({ counters, launches }) => ({ counters, cycles: launches.map(({ cycles }) => cycles) });
+function onTheDesktop(path) {
+  const env = { ...process.env, WARPSCOPE_CUDA: "none" };
+  return essenceOf(JSON.parse(spawnSync("build/release/bin/warpscope", ["run", path, "--json"], { env }).stdout));
+}
 
 const ENDLESS_WORK = `__global__ void k(int* a) {
   unsigned x = threadIdx.x;
@@ -83,6 +93,23 @@ for (const kind of (process.env.WARPSCOPE_BROWSERS ?? "chromium firefox").split(
       await eventually(async () => (await user.page.title()).startsWith("08-"), "the lesson");
       await user.go(link.slice(0, -9));
       await user.control(/cut off or damaged/);
+    });
+
+    it("gives the desktop's counters and time for every lesson and assignment", async () => {
+      user = await browser.open(snippet("a[0]"));
+      for (const name of sourcesIn("samples")) {
+        await user.go(`${site.address}#lesson=${parseInt(name, 10)}`);
+        await eventually(async () => (await user.page.title()).startsWith(name), name);
+        await user.settle();
+        assert.deepEqual(essenceOf(await user.report()), onTheDesktop(join("samples", name)), name);
+      }
+      for (const name of sourcesIn("samples/assignments")) {
+        const path = join("samples/assignments", name);
+        await user.drop(name, readFileSync(path, "utf8"));
+        await eventually(async () => (await user.page.title()).startsWith(name), name);
+        await user.settle();
+        assert.deepEqual(essenceOf(await user.report()), onTheDesktop(path), name);
+      }
     });
 
     it("opens a kernel with its header, and keeps both over a reload", async () => {
