@@ -78,9 +78,14 @@ void GlobalRaces::touch(std::uint64_t address, const Touch& now, const ArrayInfo
     // An access from another block races with more than one from this block does.
     auto& [latest, byAnother] = word[raceKindOf(now.op)];
     const bool keepsOtherBlock = byAnother.bytes != 0 && byAnother.block != now.block;
+    // Lanes may touch a word a byte at a time.
+    const bool continues =
+        latest.block == now.block && latest.warp == now.warp && latest.barriers == now.barriers;
+    const std::uint8_t earlierBytes = continues ? latest.bytes : 0;
     if (latest.block != now.block || (latest.warp != now.warp && !keepsOtherBlock))
         byAnother = latest;
     latest = now;
+    latest.bytes |= earlierBytes;
 }
 
 } // namespace warpscope::course

@@ -16,6 +16,9 @@ constexpr double kWastefulCost = 1.3;
 constexpr const char* kFewerBytes =
     "Only fewer bytes would help: narrower types, or fusing kernels that pass over the same data";
 
+constexpr const char* kLessLocalData =
+    "Most of the traffic is local memory's, so more registers or smaller arrays would help";
+
 std::string cyclesText(double cycles) {
     return counted(std::llround(cycles), "cycle");
 }
@@ -50,7 +53,8 @@ public:
         case Unit::L2:
             return {"L2 is the limit",
                     fmt::format("It, or the way to it, is busy in {} of all cycles", busy),
-                    wastes(Space::Global) ? "Coalescing the accesses would help"
+                    movesMostlyLocalData()  ? kLessLocalData
+                    : wastes(Space::Global) ? "Coalescing the accesses would help"
                     : rereadsL2() ? "Reusing more data within a block, in larger tiles, would help"
                                   : kFewerBytes};
         case Unit::Atomics:
@@ -60,7 +64,9 @@ public:
                     "further apart"};
         case Unit::Dram:
             return {"DRAM is the limit", fmt::format("It is busy in {} of all cycles", busy),
-                    wastes(Space::Global) ? "Using all of each sector would help" : kFewerBytes};
+                    movesMostlyLocalData()  ? kLessLocalData
+                    : wastes(Space::Global) ? "Using all of each sector would help"
+                                            : kFewerBytes};
         default:
             return {"Starting blocks is the limit",
                     fmt::format("Blocks end almost as fast as the GPU can start them, which takes "
@@ -109,6 +115,13 @@ public:
 
 private:
     bool wastes(Space space) const { return counters_.of(space).cost() > kWastefulCost; }
+
+    bool movesMostlyLocalData() const {
+        const auto sectorsOf = [](const Tally& tally) {
+            return tally.traffic.l2ReadSectors + tally.traffic.l2WriteSectors;
+        };
+        return 2 * sectorsOf(counters_.of(Space::Local)) > sectorsOf(counters_.total());
+    }
 
     bool rereadsL2() const {
         const Traffic traffic = counters_.total().traffic;

@@ -101,7 +101,7 @@ Explanation explain(const Run& run, const Step& step) {
     return explanation;
 }
 
-std::string describeBankConflicts(const LaunchReport& launch) {
+std::string describeBankConflicts(const Gpu& gpu, const LaunchReport& launch) {
     std::vector<std::string> kinds;
     for (const Op op : {Op::Load, Op::Store}) {
         const Demand demand = launch.counters().of(Space::Shared, op).demand;
@@ -113,7 +113,9 @@ std::string describeBankConflicts(const LaunchReport& launch) {
                 formatCount(demand.idealTransactions)));
     }
     return kinds.empty() ? ""
-                         : fmt::format("Over the whole launch, Nsight Compute counts {}.",
+                         : fmt::format("Over the whole launch, {} {}.",
+                                       gpu.profilers == Profilers::Nvprof ? "that makes"
+                                                                          : "Nsight Compute counts",
                                        fmt::join(kinds, " and "));
 }
 

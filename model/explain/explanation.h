@@ -23,7 +23,7 @@ struct Explanation {
 Explanation explain(const Run& run, const Step& step);
 
 /// The profiler's figure, which is not the "n-way" of one request. Empty if there are none.
-std::string describeBankConflicts(const LaunchReport& launch);
+std::string describeBankConflicts(const Gpu& gpu, const LaunchReport& launch);
 
 /// Asks for the headline's figure without giving it away.
 std::string questionFor(const Run& run, const Step& step);

@@ -119,6 +119,9 @@ std::string describe(const Pattern& pattern) {
         return fmt::format("All {} lanes want the same {}", pattern.lanes,
                            pattern.width == 1 ? "byte" : counted(pattern.width, "byte"));
     case Pattern::Kind::Strided:
+        if (!pattern.dense() && pattern.strideBytes() == static_cast<std::uint64_t>(pattern.width))
+            return fmt::format("Only {} lanes take part, and those between them are idle",
+                               pattern.lanes);
         if (!pattern.dense())
             return fmt::format("Lanes are {} apart", counted(pattern.strideBytes(), "byte"));
         return fmt::format("Lanes want {} consecutive bytes{}", span,

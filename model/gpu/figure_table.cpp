@@ -215,6 +215,8 @@ std::vector<FigureSpec> memoryTimeFigures() {
               &Gpu::sectorsOutOfSmPerCycle, 0.01, 64),
         count("sectors_in_flight_per_sm", "Sectors in flight per SM", &Gpu::sectorsInFlightPerSm, 1,
               65536),
+        count("joining_store_lines", "Lines of a store that the next can join",
+              &Gpu::joiningStoreLines, 1, 32),
         bytes("operand_cache_bytes", "A scheduler's cache of constant operands",
               &Gpu::operandCacheBytes, 64, 8 * kKb),
         bytes("constant_load_cache_bytes", "First cache of other constants",

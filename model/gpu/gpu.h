@@ -145,6 +145,7 @@ struct Gpu {
     double sectorsIntoSmPerCycle = 0;
     double sectorsOutOfSmPerCycle = 0;
     int sectorsInFlightPerSm = 0;
+    int joiningStoreLines = 0; ///< The most that a store may touch, if the next is to join it.
     int operandCacheBytes = 0; ///< Of each scheduler, for constants that all lanes share.
     int constantLoadCacheBytes = 0;
     int constantMissCycles = 0; ///< What a miss in either adds.

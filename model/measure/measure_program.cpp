@@ -207,8 +207,8 @@ MeasureProgram writeMeasureProgram(const Run& run, const Control& control,
                                  source::textureStandIns(unit, source::ReferenceHandle::ItsValue)
                            : "");
     program.text = fmt::format(
-        "{}{}{}\n{}\n#line 1 \"launches\"\nint main(int count, char** words) "
-        "{{\n    warpscope_host::start(count, words);\n{}}}\n",
+        "{}{}{}\n{}\n#line 1 \"launches\"\nint main(int warpscope_count, char** warpscope_words) "
+        "{{\n    warpscope_host::start(warpscope_count, warpscope_words);\n{}}}\n",
         headingOf(run, program), includeLines(unit, code.text), helpers, code.text, steps);
     return program;
 }

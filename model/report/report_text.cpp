@@ -214,7 +214,8 @@ private:
         printExplanation(launch, explained);
         if (const std::string calls = callsText(sites[explained].site); !calls.empty())
             text_ += style_.wrapped(printable(calls), 2);
-        if (const std::string conflicts = describeBankConflicts(run_.report.launches[launch]);
+        if (const std::string conflicts =
+                describeBankConflicts(*run_.machine.gpu, run_.report.launches[launch]);
             !conflicts.empty())
             text_ += style_.wrapped(conflicts, 2);
     }

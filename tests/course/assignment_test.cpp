@@ -152,6 +152,10 @@ private slots:
         QTest::newRow("blocks take turns by luck")
             << "if (threadIdx.x == 0) for (int k = 0; k < 64; ++k) *out += in[i + k];"
             << "-";
+        QTest::newRow("a race on one byte of a word")
+            << "char* bytes = (char*)out; if (i < 4) bytes[i] = 0;"
+               "if (i == 64 && bytes[0] == 7) *out = 1;"
+            << "-";
         QTest::newRow("warps take turns at barriers")
             << "for (int w = 0; w < 2; ++w) { __syncthreads();"
                "if (i == 32 * w) for (int k = 0; k < 128; ++k) *out += in[128 * w + k]; }"

@@ -34,6 +34,8 @@ private slots:
             "would move 128 bytes");
         row("sm_90", "tile[tid * 8]", "8 wavefronts, where 1 would do", "an 8-way conflict",
             "stride of 36");
+        row("sm_90", "if (tid % 2) a[tid];", "4 sectors, where 2 would do",
+            "Only 16 lanes take part", "");
         row("sm_20", "a[tid ^ 5]", "1 transaction, the fewest possible", "in a shuffled order", "");
         row("sm_20", "a[tid * 3 + 8]", "4 transactions, where 1 would do",
             "Lanes are 12 bytes apart and start 32 bytes into a line, so they touch 4 lines: 128 "

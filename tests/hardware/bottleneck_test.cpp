@@ -40,6 +40,12 @@ private slots:
         QVERIFY2(said.contains(remedy), qPrintable(said));
     }
 
+    void localMemoryIsBlamedForItsOwnTraffic() {
+        const Run run = simulate(scenarioOfReading("calibration", {{"file", "local_frames.cu"}}));
+        QVERIFY(bottleneckOf(run.machine, run.report.launches.at(0)).remedy.find("local memory") !=
+                std::string::npos);
+    }
+
     void anAddDoesOneFlopForTwelveBytes() {
         const Run run = simulate(scenarioOfReading("kernels", {{"file", "add.cu"}}));
         const LaunchReport& launch = run.report.launches.at(0);

@@ -6,6 +6,7 @@
 #include "tests/support/test.h"
 #include "tests/support/toolkit.h"
 
+#include <QRegularExpression>
 #include <QTemporaryDir>
 
 using namespace warpscope;
@@ -113,6 +114,13 @@ private slots:
         scenario.overrides.standard = 20;
         QCOMPARE(writeMeasureProgram(predictForMeasuring(scenario, {})).compilerFlags.front(),
                  "-std=c++20");
+    }
+
+    void noNameInMainHidesTheUsers() {
+        const QString text = QString::fromStdString(
+            writeMeasureProgram(predictForMeasuring(gatherScenario(), {})).text);
+        QVERIFY(text.contains(QRegularExpression(
+            R"(int main\(int warpscope_\w+, char\*\* warpscope_\w+\) \{\s+warpscope_host::start)")));
     }
 
     void whatTheHostCopiesToAVariableIsCopiedAgain() {

@@ -65,6 +65,35 @@ class ClockTest : public QObject {
     Q_OBJECT
 
 private slots:
+    /// On the H200, a second store adds at most 16% up to six lines, and doubles the time at eight.
+    void storesToTheFieldsOfASmallStructTravelTogether() {
+        const auto secondStoreCosts = [](int words) {
+            const auto cycles = [&](const char* second) {
+                return clockedTime(fmt::format("for (int n = 0; n < 32; ++n) {{ int* p = a + (i + "
+                                               "n % 2 * 33792) * {}; p[0] = n; {} }}",
+                                               words, second),
+                                   "132, 256")
+                    .cycles;
+            };
+            return cycles("p[1] = n;") / cycles("");
+        };
+        COMPARE_WITHIN(secondStoreCosts(4), 1.11, 0.15);
+        COMPARE_WITHIN(secondStoreCosts(8), 2.1, 0.15);
+    }
+
+    /// The H100 takes 17.3 µs, since all its SMs wait for the same cold lines.
+    void anSmWithFewerBlocksDoesNotWarmL2ForTheOthers() {
+        const Run run = simulate({"__global__ void k(float* c, float* a, float* b, int n) {\n"
+                                  "int x = blockIdx.x * 32 + threadIdx.x, y = blockIdx.y * 8 + "
+                                  "threadIdx.y; float s = 0;\n"
+                                  "for (int k = 0; k < n; ++k) s += a[y * n + k] * b[k * n + x];\n"
+                                  "c[y * n + x] = s; }\n//@ compiler builtin\n"
+                                  "//@ buffer float a[65536]\n//@ buffer float b[65536]\n"
+                                  "//@ buffer float c[65536]\n"
+                                  "//@ launch k<<<dim3(8, 32), dim3(32, 8)>>>(c, a, b, 256)\n"});
+        COMPARE_WITHIN(run.report.launches.at(0).time.cycles, (17.3 - 2.2) * 1980, 0.15);
+    }
+
     /// The latencies of gpu-benches, mt4g and Wong et al., which include their loops' own few
     /// cycles.
     void aChaseTakesThePublishedLatency_data() {

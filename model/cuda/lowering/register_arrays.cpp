@@ -95,6 +95,11 @@ private:
         return bytes / kRegisterBytes;
     }
 
+    bool isAccessed(ir::ArrayId array) const {
+        return std::ranges::any_of(
+            targets, [&](const auto& each) { return std::ranges::count(each.second, array) > 0; });
+    }
+
     void conclude(const Placement& placement) {
         ArrayInfo& info = c.memory.arrays[placement.array].info;
         const auto reason = reasons.find(placement.array);
@@ -113,7 +118,7 @@ private:
                                       "is not counted.",
                                       name, wantedRegisters, registerLimit),
                           codes::kUncountedSpills);
-        else
+        else if (isAccessed(placement.array))
             c.unit.report(Severity::Note, *placement.name,
                           name + " is in registers, since its indices are constant once "
                                  "fixed-count loops are unrolled.",

@@ -31,7 +31,10 @@ OffChip::OffChip(const Gpu& gpu, const std::optional<Crowd>& crowd, LaunchTimeli
 }
 
 Arrival OffChip::serve(const ServedLog::Line& line, bool onFloats, Cycle now) {
-    const Cycle inL2 = gpu_.l2Bytes > 0 ? waitInL2(line, onFloats, now) : 0;
+    return serveBehindL2(line, gpu_.l2Bytes > 0 ? waitInL2(line, onFloats, now) : 0, now);
+}
+
+Arrival OffChip::serveBehindL2(const ServedLog::Line& line, Cycle inL2, Cycle now) {
     const int extra = line.op == Op::Atomic ? gpu_.atomicExtraCycles : 0;
     Arrival arrival{now + inL2 + gpu_.l2LatencyCycles + extra, Level::L2};
     if (line.readFromDram != 0) {

@@ -63,6 +63,8 @@ public:
 
     /// For a line that leaves its SM now. A write is answered once it has been taken.
     Arrival serve(const ServedLog::Line& line, bool onFloats, Cycle now);
+    /// The rest of that, for a line that waits so long in L2.
+    Arrival serveBehindL2(const ServedLog::Line& line, Cycle inL2, Cycle now);
 
     double l2BusyCycles() const;
     double atomicBusyCycles() const;

@@ -1,5 +1,7 @@
 #include "model/simulation/clock/sm_memory.h"
 
+#include <utility>
+
 namespace warpscope {
 namespace {
 
@@ -9,8 +11,21 @@ constexpr int kCyclesBetweenOwnPasses = 2;
 constexpr Cycle kCyclesAheadOfPort = 32;
 /// It is assumed to have come with the uniform registers.
 constexpr int kFirstWithOperandCache = 75;
+/// It is assumed to have come with the L1 that Hopper still has.
+constexpr int kFirstThatJoinsStores = 70;
 
 } // namespace
+
+/// Such as the stores to the fields of one struct, which then travel to L2 as one.
+bool SmMemory::joinsLastStore(const ServedLog& log, const ServedLog::Line& line,
+                              const LaunchTimeline::Trip& trip) const {
+    const HeldStore& last = lastStores_[trip.issuer.slot];
+    return line.op == Op::Store && trip.issued < last.until &&
+           std::any_of(log.lines.begin() + last.firstLine, log.lines.begin() + last.endLine,
+                       [&](const ServedLog::Line& held) {
+                           return held.partial && held.address == line.address;
+                       });
+}
 
 Cycle SmMemory::takeTurn(Cycle now, Cycle passes) {
     const Cycle start = std::max(now, l1FreeAt_);
@@ -82,6 +97,8 @@ void SmMemory::serve(const ServedLog& log, const ServedLog::Entry& request, Cycl
         if (answer.at != 0)
             return answer;
         const ServedLog::Line& line = log.lines[number];
+        if (joinsLastStore(log, line, trip))
+            return answer = offChip_.serveBehindL2(line, 0, trip.served);
         const Cycle left = admit(line, trip.served);
         answer = offChip_.serve(line, onFloats, left);
         if (awaitsData(line.op)) {
@@ -105,6 +122,10 @@ void SmMemory::serve(const ServedLog& log, const ServedLog::Entry& request, Cycl
             arrival.keepLater(answer);
         trip.bytes += log.lines[at].sectors * kSectorBytes;
     }
+    if (request.op == Op::Store && request.space == Space::Global &&
+        gpu_.computeCapability >= kFirstThatJoinsStores &&
+        std::cmp_less_equal(request.endLine - request.firstLine, gpu_.joiningStoreLines))
+        lastStores_[trip.issuer.slot] = {request.firstLine, request.endLine, trip.leaves + latency};
     if (!byEngine)
         l1FreeAt_ = std::max(l1FreeAt_, trip.leaves - std::max(kCyclesAheadOfPort, passes));
     trip.done = arrival.at;

@@ -40,6 +40,15 @@ private:
         int sectors = 0;
     };
 
+    /// Its lines, as places in the log, and how long L1 holds them back.
+    struct HeldStore {
+        std::uint32_t firstLine = 0;
+        std::uint32_t endLine = 0;
+        Cycle until = 0;
+    };
+
+    bool joinsLastStore(const ServedLog& log, const ServedLog::Line& line,
+                        const LaunchTimeline::Trip& trip) const;
     Cycle takeTurn(Cycle now, Cycle passes);
     int latencyInSm(Space space) const;
     /// Returns when the line may leave.
@@ -59,6 +68,7 @@ private:
     Cycle lastLeft_ = 0;
     UnitQueue out_;
     UnitQueue in_;
+    std::array<HeldStore, 64> lastStores_{}; ///< By slot.
     std::deque<InFlight> inFlight_;
     int sectorsInFlight_ = 0;
 };

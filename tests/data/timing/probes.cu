@@ -263,6 +263,22 @@ __global__ void storeLocally(char* p, int steps) {
     keep(p, frame[steps & 7] + 0);
 }
 
+/// Two stores in a row to the same lines. If they join, a step takes as long as with one.
+template <int STORES> __global__ void storeNeighbours(char* p, int steps, int lines) {
+#pragma unroll 1
+    for (int s = 0; s < steps; ++s) {
+        float* q = (float*)p + (thread() + s * threads()) % (1 << 18) * lines;
+        for (int k = 0; k < STORES; ++k) q[k] = s;
+    }
+}
+
+void measureNeighbouringStores() {
+    for (int lines = 2; lines <= 8; ++lines)
+        print("two_stores_against_one_of_lines" + n(lines),
+              timeOf(50, kInL2, [&](int s) { storeNeighbours<2><<<8 * sms, 256>>>(memory, s, lines); }) /
+                  timeOf(50, kInL2, [&](int s) { storeNeighbours<1><<<8 * sms, 256>>>(memory, s, lines); }));
+}
+
 void measureHotLines() {
     for (int bytes : {128, 256, 512, 1024, 4096, 16384, 65536}) {
         const size_t span = bytes;
@@ -388,6 +404,7 @@ int main(int count, char**) {
     print("latency_of_no_load", cyclesPerStep<Nothing, int, 1>(1, 1, {32, 4, 128, kInL2, true}));
     measureOffChip("l2", kInL2);
     measureOffChip("dram", kInDram);
+    measureNeighbouringStores();
     measureHotLines();
     measureHandOver<Load>("read_by_others"), measureHandOver<Store>("written_by_others");
     print("local_store_lines_per_kilocycle", 1000.0 * sms * 64 * 8 / timeOf(100, 0, [](int s) { storeLocally<<<2 * sms, 1024>>>(memory, s); }));
