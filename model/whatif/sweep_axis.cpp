@@ -143,7 +143,7 @@ std::vector<std::string> suggestedAxes(const Run& run) {
         axes.push_back(fmt::format("l1={}", fmt::join(sizes, ",")));
     }
     if (!run.fromTrace && !run.report.launches.empty()) {
-        axes.emplace_back("scheduler=round-robin,greedy,random");
+        axes.emplace_back("scheduler=clock,round-robin,greedy,random");
         axes.push_back(blockShapes(run.report.launches.front().shape.block));
         axes.emplace_back("grid=1..256:x2");
     }
