@@ -37,6 +37,9 @@ struct TimedOp {
         Fence, ///< It waits until the warp's stores have reached L2.
     };
 
+    /// How it finds an operand in constant memory. A fixed address is fetched ahead.
+    enum class Constant : std::uint8_t { None, Fixed, Indexed };
+
     Kind kind = Kind::Compute;
     Pipe pipe = Pipe::None;
     std::uint8_t stallCycles = 1;      ///< Until the warp may issue again.
@@ -46,6 +49,7 @@ struct TimedOp {
     /// It needs the result of the last chained instruction. Machine code has stall cycles instead.
     bool chained = false;
     bool onFloats = false; ///< Of an atomic.
+    Constant constant = Constant::None;
     /// For the tensor pipe, its FLOP for each lane, as if its operands had 16 bits. For the kinds
     /// that await, how many groups may still be on their way. For an access that others are merged
     /// into, its words.

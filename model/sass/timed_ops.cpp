@@ -59,6 +59,16 @@ TimedOp::Kind kindOf(const Instruction& instruction) {
     return opcode == "MEMBAR" && !instruction.has("CTA") ? Fence : Compute;
 }
 
+TimedOp::Constant constantOf(const Instruction& instruction) {
+    const auto operand =
+        std::ranges::find(instruction.operands, Operand::Kind::Constant, &Operand::kind);
+    if (operand == instruction.operands.end())
+        return TimedOp::Constant::None;
+    return std::ranges::count(operand->parts, Operand::Kind::Register, &Operand::kind) > 0
+               ? TimedOp::Constant::Indexed
+               : TimedOp::Constant::Fixed;
+}
+
 TimedOp decoded(const Instruction& instruction) {
     const std::uint64_t bits = instruction.encoding[1] >> 41;
     const auto scoreboardAt = [&](int shift) {
@@ -70,6 +80,7 @@ TimedOp decoded(const Instruction& instruction) {
                .sets = scoreboardAt(5),
                .guards = scoreboardAt(8),
                .onFloats = instruction.has("F32") || instruction.has("F64"),
+               .constant = constantOf(instruction),
                .awaits = static_cast<std::uint32_t>(bits >> 11 & 63)};
     if (op.kind == TimedOp::Kind::Compute || op.kind == TimedOp::Kind::Product)
         op.pipe = pipeOf(instruction.opcode());

@@ -81,6 +81,25 @@ private slots:
         COMPARE_WITHIN(secondStoreCosts(8), 2.1, 0.15);
     }
 
+    /// On the H200, four loads take 4.02 cycles of an SM, and 8.11 beside four without lanes.
+    void anAccessWithoutLanesTakesItsTurn() {
+        COMPARE_WITHIN(
+            cyclesPerTurn("volatile int* p = tile; s += p[t] + p[t ^ 1] + p[t ^ 2] + p[t ^ 3];"
+                          "if (t > 2000) s += p[t ^ 4] + p[t ^ 5] + p[t ^ 6] + p[t ^ 7];",
+                          "1, 1024") /
+                32,
+            8.11, 0.1);
+    }
+
+    /// On the H200, straight code reads 2 KB of constants as quickly as 256 bytes.
+    void constantsAtFixedAddressesAreNotWaitedFor() {
+        const Run run = simulate({"__constant__ float table[512];\n__global__ void k(float* c) { "
+                                  "float x = threadIdx.x, s = 0; for (int n = 0; n < 512; ++n) s = "
+                                  "s * x + table[n]; c[threadIdx.x] = s; }\n"
+                                  "//@ compiler builtin\n//@ grid 1\n//@ block 1024\n"});
+        QCOMPARE(stallOf(run.report.launches.at(0).time.stalls, Stall::ImcMiss), 0);
+    }
+
     /// The H100 takes 17.3 µs, since all its SMs wait for the same cold lines.
     void anSmWithFewerBlocksDoesNotWarmL2ForTheOthers() {
         const Run run = simulate({"__global__ void k(float* c, float* a, float* b, int n) {\n"
@@ -199,13 +218,14 @@ private slots:
     /// Measured on the H200: 72 cycles more for each line, once a warp goes through more than four.
     void aSchedulerKeepsFourLinesOfConstants() {
         const auto cycles = [](int lines) {
-            return simulate({fmt::format(
-                                "__constant__ float table[4096];\n__global__ void k(float* c) {{ "
-                                "float x = threadIdx.x; for (int n = 0; n < 1024; ++n) x += "
-                                "table[n % {}u * 16]; c[threadIdx.x] = x; }}\n"
-                                "//@ compiler builtin\n//@ buffer float c[32]\n"
-                                "//@ launch k<<<1, 32>>>(c)\n",
-                                lines)})
+            return simulate(
+                       {fmt::format("__constant__ float table[4096];\n__global__ void k(float* c, "
+                                    "int turns) {{ "
+                                    "float x = threadIdx.x; for (int n = 0; n < turns; ++n) x += "
+                                    "table[n % {}u * 16]; c[threadIdx.x] = x; }}\n"
+                                    "//@ compiler builtin\n//@ buffer float c[32]\n"
+                                    "//@ launch k<<<1, 32>>>(c, 1024)\n",
+                                    lines)})
                 .report.launches.at(0)
                 .time.cycles;
         };

@@ -28,7 +28,7 @@ public:
     /// A constant that is an operand takes no turn at L1. Returns when it is there.
     Cycle readOperand(const ServedLog& log, const ServedLog::Entry& request, int scheduler,
                       Cycle now);
-    /// A shuffle. Returns when it is served.
+    /// A shuffle, or an access without lanes. Returns when it is served.
     Cycle exchange(Cycle now) { return takeTurn(now, 1); }
 
     double l1BusyCycles() const { return static_cast<double>(l1Busy_); }

@@ -153,6 +153,12 @@ std::optional<TimedSm::FreeSeat> TimedSm::issue() {
                   Doing::WaitsForSm};
     }
     bool goesOn = takeEvents(slot, now, result, queued);
+    // An access takes its turn even if its predicate leaves it no lane.
+    if (op.kind == OpKind::Access && op.constant == ir::TimedOp::Constant::None &&
+        !queued.hasRequest) {
+        queued.readAt = memory_.exchange(now);
+        result.until = queued.readAt + gpu_.sharedLatencyCycles;
+    }
     if (queuesForL1(op)) {
         scheduler.enqueue(queued.readAt);
         warp.drainedAt = queued.readAt;
@@ -300,7 +306,7 @@ Awaited TimedSm::request(int slot, const TimedWarp::Event& event, Cycle now, Que
     const Cycle passes = std::max<Cycle>(entry.passes, widened ? warp.op->amount / 2 : 0);
     const bool isOperand = entry.space == Space::Constant && !queuesForL1(*warp.op);
     const bool free = isOperand || (isFree(*warp.op) && entry.firstLine == entry.endLine);
-    if (isOperand)
+    if (isOperand && warp.op->constant == ir::TimedOp::Constant::Indexed)
         warp.atBarrier.keepLater(
             {memory_.readOperand(plan.log, entry, slot % gpu_.schedulersPerSm, now), Stall::ImcMiss,
              Doing::WaitsForSm});
@@ -309,7 +315,7 @@ Awaited TimedSm::request(int slot, const TimedWarp::Event& event, Cycle now, Que
     all_.result.passesCounted += entry.passes;
     all_.result.passesTaken += free ? 0 : passes;
     queued = {std::max(queued.readAt, entry.space == Space::Bulk ? now : trip.served),
-              throttleOf(entry.space)};
+              throttleOf(entry.space), true};
 
     const Awaited result{
         trip.done, movesSectors(entry.space) ? Stall::LongScoreboard : Stall::ShortScoreboard,

@@ -69,6 +69,7 @@ private:
     struct Queued {
         Cycle readAt = 0;
         Stall throttle = Stall::MioThrottle;
+        bool hasRequest = false;
     };
     /// These two return false if the warp must wait for others.
     bool takeEvents(int slot, Cycle now, Awaited& result, Queued& queued);

@@ -318,6 +318,42 @@ template <int STRIDE> void measureConstants() {
         }
 }
 
+/// Straight code that reads BYTES of constants, each at an address that is part of its instruction.
+template <int BYTES> __global__ void readFixedConstants(char* p) {
+    float x = threadIdx.x, sum = 0;
+#pragma unroll
+    for (int k = 0; k < BYTES / 4; ++k) sum = sum * x + ((const float*)constants)[k];
+    keep(p, sum);
+}
+
+template <int BYTES> void measureFixedConstants() {
+    print("fixed_constant_in" + n(BYTES) + "_cycles_per_sm",
+          timeOf(8, 0, [](int s) { readFixedConstants<BYTES><<<8 * sms * s, 256>>>(memory); }) / 64 / (BYTES / 4));
+    if constexpr (BYTES < 8192) measureFixedConstants<2 * BYTES>();
+}
+
+/// Each step has four shared loads, and then four that no lane makes, or a barrier, or nothing.
+template <int MORE> __global__ void besideLoads(char* p, int steps, int never) {
+    __shared__ int tile[1024];
+    const unsigned at = sharedAddress(tile + threadIdx.x);
+    unsigned sum = 0, v[8] = {};
+#pragma unroll 4
+    for (int s = 0; s < steps; ++s) {
+        for (int k = 0; k < 4; ++k) asm volatile("ld.volatile.shared.u32 %0, [%1];" : "=r"(v[k]) : "r"(at + 128 * k));
+        for (int k = 4; k < 8 && MORE == 1; ++k)
+            asm volatile("{ .reg .pred p; setp.eq.u32 p, %1, %2; @p ld.volatile.shared.u32 %0, [%1]; }" : "+r"(v[k]) : "r"(at), "r"(never + k));
+        if (MORE == 2) __syncthreads();
+        sum ^= v[0] ^ v[1] ^ v[2] ^ v[3];
+    }
+    keep(p, sum ^ v[4] ^ v[5] ^ v[6] ^ v[7]);
+}
+
+void measureBesideLoads() {
+    print("four_loads_cycles_per_sm", timeOf(400, 0, [](int s) { besideLoads<0><<<8 * sms, 256>>>(memory, s, -9); }) / 64);
+    print("four_loads_and_four_idle_ones", timeOf(400, 0, [](int s) { besideLoads<1><<<8 * sms, 256>>>(memory, s, -9); }) / 64);
+    print("four_loads_and_a_barrier", timeOf(400, 0, [](int s) { besideLoads<2><<<8 * sms, 256>>>(memory, s, -9); }) / 64);
+}
+
 __global__ void fetchTexels(char* p, int steps, cudaTextureObject_t texture, bool chained) {
     float x = threadIdx.x % 32, sum = 0;
 #pragma unroll 1
@@ -400,6 +436,8 @@ int main(int count, char**) {
     measureOnChip<SharedStore, 1>(4), measureOnChip<SharedStore, 4>(16), measureOnChip<Matrix, 4>(16);
     for (int sharers : {1, 4, 32}) measureOnChip<SharedAtomic, 1>(4, sharers), measureOnChip<Constant, 1>(4, sharers);
     measureConstants<8>(), measureConstants<16>(), measureConstants<32>(), measureConstants<64>();
+    measureFixedConstants<256>();
+    measureBesideLoads();
     measureTextures();
     print("latency_of_no_load", cyclesPerStep<Nothing, int, 1>(1, 1, {32, 4, 128, kInL2, true}));
     measureOffChip("l2", kInL2);

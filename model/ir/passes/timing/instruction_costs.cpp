@@ -217,7 +217,7 @@ TimedOp opOfAccess(const Node& access) {
     const Opcode opcode = access.operation.opcode;
     // Such a constant goes to a uniform register, without a turn at L1.
     if (access.uniform && !access.isFree())
-        return {};
+        return {.constant = TimedOp::Constant::Indexed};
     const bool copies = opcode == Opcode::AsyncCopy || opcode == Opcode::BulkCopy ||
                         opcode == Opcode::TensorCopy ||
                         (opcode == Opcode::Load && access.inputs.size() > 2);

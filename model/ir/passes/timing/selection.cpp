@@ -77,6 +77,9 @@ void findUniformValues(UnrolledCode& code) {
         else if (node.kind <= Node::Kind::Pure ||
                  (node.loads() && node.target.space == Space::Constant))
             node.uniform = std::ranges::all_of(node.inputs, isUniform);
+        // The assembler unrolls even a long loop whole if that fixes the addresses of constants.
+        const std::uint32_t loop = code.pieces[node.piece].loop;
+        node.atHand |= node.loads() && node.uniform && loop != kNone && code.loops[loop].fixedCount;
     }
 }
 

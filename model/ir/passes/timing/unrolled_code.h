@@ -100,6 +100,7 @@ using LoopPath = std::vector<std::uint32_t>;
 struct Unrolling {
     std::uint32_t turns = 1;
     bool whole = false;
+    bool fixedCount = false;
 };
 using Unrollings = std::map<LoopPath, Unrolling>;
 
@@ -113,6 +114,7 @@ struct RolledLoop {
     std::size_t size = 0;    ///< In instructions and blocks of the kernel.
     std::uint32_t asked = 0; ///< As Terminator::unroll.
     bool indexesRegisters = false;
+    bool fixedCount = false; ///< Known only once it has been unrolled in part.
 };
 
 struct UnrolledCode {

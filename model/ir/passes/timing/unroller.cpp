@@ -121,6 +121,7 @@ private:
         LoopWrites writes;
         RolledLoop rolled{path_, maker_.piece() + 1};
         rolled.size = code_.size;
+        rolled.fixedCount = loop.unrolling.fixedCount;
         rolled.asked = std::max(kernel_.blocks[loop.first].terminator.unroll,
                                 kernel_.blocks[loop.last].terminator.unroll);
         for (BlockId id = loop.first; id <= loop.last; ++id) {

@@ -192,7 +192,7 @@ bool unrollInPart(const UnrolledCode& code, bool isAsWritten, Unrollings& unroll
                                         : std::min(loop.asked, kMostTurnsAtATime);
         if (turns == 1 || size + turns * loop.size > kLargestCode)
             continue;
-        unrollings[loop.path] = {turns};
+        unrollings[loop.path] = {.turns = turns, .fixedCount = TurnCounter(code, loop).isFixed()};
         repeatInnerChoices(loop.path, turns, unrollings);
         size += turns * loop.size;
     }

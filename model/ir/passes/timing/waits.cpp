@@ -304,11 +304,12 @@ private:
             owed_ |= std::exchange(awaits_, 0);
         if (awaits_ != 0)
             emit({.line = piece.line});
-        // A predicated instruction is issued even if no lane wants it. A request cannot be.
+        // A predicated instruction is issued even if no lane wants it. The clock looks only one
+        // block ahead for an instruction's requests.
         const auto end = static_cast<std::uint32_t>(code_.timed.ops.size());
         const bool onlyComputes = std::ranges::all_of(
             piece.nodes, [&](NodeId node) { return code_.nodes[node].kind != Node::Kind::Access; });
-        if (!guarded || !onlyComputes)
+        if (!guarded || (!onlyComputes && guarded_[id - firstOfRegion_ - 1]))
             host_ = guarded ? kNone : piece.slot;
         if (first != end)
             code_.timed.blocks[host_ != kNone ? host_ : piece.slot].ops.push_back({first, end});
