@@ -35,6 +35,13 @@ FigureSpec count(const char* key, const char* label, int Gpu::*member, double lo
     return spec;
 }
 
+FigureSpec count(const char* key, const char* label, int OrderLimits::*member, double lowest,
+                 double highest) {
+    FigureSpec spec{key, label, FigureKind::Count, lowest, highest};
+    spec.store = [member](Gpu& gpu, double value) { gpu.order.*member = static_cast<int>(value); };
+    return spec;
+}
+
 template <typename Value>
 FigureSpec bytes(const char* key, const char* label, Value Gpu::*member, double lowest,
                  double highest) {
@@ -173,12 +180,13 @@ FigureSpec cycles(const char* key, const char* label, int Gpu::*member) {
 std::vector<FigureSpec> roundFigures() {
     return borrowedIfAbsent({
         // No fewer than one batch of the pipeline's lines may send to L2.
-        count("l2_lines_per_turn", "Lines sent to L2 in an SM's turn", &Gpu::l2LinesPerTurn, 128,
-              65536),
-        count("scattered_lines", "Lines of a scattered request", &Gpu::scatteredLines, 1, 1024),
-        count("crowded_warps", "Ready warps of a crowded SM", &Gpu::crowdedWarps, 0,
+        count("l2_lines_per_turn", "Lines sent to L2 in an SM's turn", &OrderLimits::l2LinesPerTurn,
+              128, 65536),
+        count("scattered_lines", "Lines of a scattered request", &OrderLimits::scatteredLines, 1,
+              1024),
+        count("crowded_warps", "Ready warps of a crowded SM", &OrderLimits::crowdedWarps, 0,
               kMaxWarpsPerSm),
-        count("longest_burst", "Scattered requests in a row", &Gpu::longestBurst, 1, 1024),
+        count("longest_burst", "Scattered requests in a row", &OrderLimits::longestBurst, 1, 1024),
     });
 }
 

@@ -50,7 +50,16 @@ enum class SetIndex {
 enum class DefaultSplit { MostShared, KeepOccupancy };
 enum class Profilers { Nvprof, Both, NsightCompute };
 
-/// docs/gpus.md defines each figure, and figure_table.cpp names it in files.
+/// They shape the order of requests. scheduler.h says why each is needed.
+struct OrderLimits {
+    int l2LinesPerTurn = 0;
+    int scatteredLines = 0; ///< A request that touches this many lines counts as scattered.
+    int crowdedWarps = 0;   ///< An SM with more ready warps than this counts as crowded.
+    int longestBurst = 0;   ///< Of scattered requests from one warp of a crowded SM.
+};
+
+/// docs/gpus.md defines each figure, and figure_table.cpp names it in files. app/crossing can copy
+/// at most 100 members of a struct, so further figures go into groups such as `order`.
 struct Gpu {
     /// What `--arch` and traces call it: "sm_35", "toy" or "t4". Empty for a user's own file.
     std::string id;
@@ -118,11 +127,7 @@ struct Gpu {
     int l2PartialLines = 0;
     int dramFetchBytes = 32;
 
-    // The order of requests. scheduler.h says why each limit is needed.
-    int l2LinesPerTurn = 0;
-    int scatteredLines = 0; ///< A request that touches this many lines counts as scattered.
-    int crowdedWarps = 0;   ///< An SM with more ready warps than this counts as crowded.
-    int longestBurst = 0;   ///< Of scattered requests from one warp of a crowded SM.
+    OrderLimits order;
 
     // The clock: an SM's arithmetic,
     int integerLanesPerSm = 0;

@@ -77,7 +77,7 @@ inline Scheduler::Served Pipeline::serveKnown(const KnownRequest& known, std::ui
         return {known.globalLines};
     caches_.serveInSm(worker.forSm, worker.traffic, forL2);
     // Lines wait only while they could not end the turn, so waiting changes no order.
-    const std::size_t limit = machine_.gpu->l2LinesPerTurn;
+    const std::size_t limit = machine_.gpu->order.l2LinesPerTurn;
     const std::size_t sent = std::min<std::uint64_t>(forL2.everAdded() - worker.turnStart, limit);
     worker.linesThatMayWait =
         std::min(kLinesPerBatch, (limit - sent) / Hierarchy::kMostSentDownPerLine);

@@ -6,10 +6,12 @@ namespace warpscope {
 
 Scheduler::Scheduler(const Machine& machine, int smCount, int blocksPerSm, int warpsPerBlock,
                      SlotMaker makeSlot)
-    : policy_(machine.scheduler), l2LinesPerTurn_(machine.gpu->l2LinesPerTurn),
-      scatteredLines_(machine.gpu->scatteredLines), crowdedWarps_(machine.gpu->crowdedWarps),
-      longestBurst_(machine.gpu->longestBurst), warpsPerBlock_(std::clamp(warpsPerBlock, 1, 64)),
-      makeSlot_(std::move(makeSlot)), sms_(smCount) {
+    : policy_(machine.scheduler), l2LinesPerTurn_(machine.gpu->order.l2LinesPerTurn),
+      scatteredLines_(machine.gpu->order.scatteredLines),
+      crowdedWarps_(machine.gpu->order.crowdedWarps),
+      longestBurst_(machine.gpu->order.longestBurst),
+      warpsPerBlock_(std::clamp(warpsPerBlock, 1, 64)), makeSlot_(std::move(makeSlot)),
+      sms_(smCount) {
     blocksPerSm = std::clamp(blocksPerSm, 1, 64 / warpsPerBlock_);
     for (int warpSlot = 0; warpSlot < blocksPerSm * warpsPerBlock_; ++warpSlot)
         seats_.push_back({static_cast<std::uint8_t>(warpSlot / warpsPerBlock_),

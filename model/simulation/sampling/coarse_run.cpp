@@ -20,7 +20,7 @@ CoarseRun::CoarseRun(const RunningLaunch& launch, const LaunchSurvey& survey,
                      PaceJitter jitter)
     : boxes_(survey.boxes()), boxOfBlock_(boxOfBlock), lines_(lines), jitter_(std::move(jitter)),
       blocksPerSm_(launch.report.occupancy.blocksPerSm),
-      crowdedWarps_(launch.machine.gpu->crowdedWarps), next_(lines.firstBlock),
+      crowdedWarps_(launch.machine.gpu->order.crowdedWarps), next_(lines.firstBlock),
       sms_(launch.machine.gpu->smCount), blocksBySm_(sms_.size()) {
     std::vector<std::size_t> all(sms_.size());
     std::iota(all.begin(), all.end(), 0);

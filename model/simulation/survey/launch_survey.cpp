@@ -208,7 +208,7 @@ void LaunchSurvey::add(const Dim3& corner, const BlockSurvey& survey) {
         reached = std::max(reached, lastReachOf(request));
     }
     boxes_.push_back({corner, survey.box, work.steps, work.events, survey.duration,
-                      groupWarps(survey, scattered, machine_.gpu->longestBurst)});
+                      groupWarps(survey, scattered, machine_.gpu->order.longestBurst)});
     work_.add(work, blocks);
     blocksCovered_ += blocks;
 }
@@ -237,7 +237,7 @@ LaunchSurvey::Cost LaunchSurvey::addDemand(const RepeatedRequest& repeated) {
             measureFootprint(machine_, request, footprint_);
             cost = {footprint_.demand, static_cast<double>(Pipeline::stepsToServe(footprint_)),
                     footprint_.space == Space::Global &&
-                        std::ssize(footprint_.lines) >= machine_.gpu->scatteredLines};
+                        std::ssize(footprint_.lines) >= machine_.gpu->order.scatteredLines};
         }
         for (const auto field : Demand::kFields)
             demands_[first.site].*field += countNear(repeats) * (cost.demand.*field);
