@@ -265,10 +265,8 @@ private slots:
 
     void timesChangeAsTheNotesSay() {
         for (const TimeClaim& claim : kTimeClaims) {
-            const auto cycles = [&](const char* toggles) -> double {
-                return runLesson(*findLesson(claim.lesson), toggles)
-                    .report.launches.at(0)
-                    .time.cycles;
+            const auto cycles = [lesson = claim.lesson](const char* toggles) -> double {
+                return runLesson(*findLesson(lesson), toggles).report.launches.at(0).time.cycles;
             };
             const double growth = cycles(claim.after) / cycles(claim.before);
             QVERIFY2(claim.least <= growth && growth <= claim.most,

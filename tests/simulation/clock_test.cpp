@@ -355,7 +355,7 @@ private slots:
     }
 
     void idleLanesShowInTheMean() {
-        const std::string chain = "for (int n = 0; n < 500; ++n) x = fmaf(x, x, x);";
+        const std::string chain = "for (int n = 0; n < 2000; ++n) x = fmaf(x, x, x);";
         COMPARE_WITHIN(clockedTime(chain).activeLanes, 32, 0.001);
         COMPARE_WITHIN(clockedTime("if (t < 8) " + chain).activeLanes, 8, 0.05);
     }
