@@ -109,16 +109,25 @@ private:
                                              load.text)));
     }
 
+    /// Null where there is no thread to be had, as in a browser. The run needs no draft.
+    static std::unique_ptr<DeepThread> startDraft(const WhileCompiling& whileCompiling) {
+        try {
+            return std::make_unique<DeepThread>([&](const std::stop_token& compiled) {
+                if (staysUnstoppedFor(kPatienceWithCompiler, compiled))
+                    whileCompiling(compiled);
+            });
+        } catch (const std::system_error&) {
+            return nullptr;
+        }
+    }
+
     Translation compileOrOptimise(ptx::WrittenForm written, const WhileCompiling& whileCompiling) {
         if (asked == Compiler::Optimised || (asked == Compiler::Auto && !canCompile(scenario)))
             return optimise(std::move(written.translation));
         try {
-            std::optional<DeepThread> meanwhile;
-            if (whileCompiling && !written.translation.outline.snippet)
-                meanwhile.emplace([&](const std::stop_token& compiled) {
-                    if (staysUnstoppedFor(kPatienceWithCompiler, compiled))
-                        whileCompiling(compiled);
-                });
+            const std::unique_ptr<DeepThread> meanwhile =
+                whileCompiling && !written.translation.outline.snippet ? startDraft(whileCompiling)
+                                                                       : nullptr;
             return compile(&written);
         } catch (const InputError& failure) {
             if (isNvidias(asked))
