@@ -124,14 +124,14 @@ void applyLook(const Theme& theme) {
     if (first) {
         QApplication::setStyle(new WindowStyle);
         QApplication::setFont(sansFont(13));
-        // Windows gives menus a font of their own.
-        for (const char* menus : {"QMenuBar", "QMenu"})
-            QApplication::setFont(sansFont(13), menus);
-        QToolTip::setFont(sansFont(12));
         QApplication::setWindowIcon(themedIcon("warpscope"));
     }
     QApplication::setPalette(theme.palette());
     qApp->setStyleSheet(styleSheetOf(theme));
+    // Windows gives these a font of their own, and a new style sheet brings that back.
+    for (const char* menus : {"QMenuBar", "QMenu"})
+        QApplication::setFont(sansFont(13), menus);
+    QToolTip::setFont(sansFont(12));
 }
 
 QIcon themedIcon(const QString& name, QColor Theme::*colour) {
