@@ -15,8 +15,7 @@ namespace {
 constexpr double kLiveSweepEffort = 0.1;
 
 TaskOutput writtenUnlessFailed(const Run& run, const std::filesystem::path& path) {
-    const auto error = std::ranges::find(run.diagnostics, Severity::Error, &Diagnostic::severity);
-    if (error != run.diagnostics.end())
+    if (const std::optional<Diagnostic> error = firstErrorIn(run.diagnostics))
         return TaskFailure{error->message};
     return WrittenFiles{path};
 }
